@@ -1,0 +1,1 @@
+"""Event logs in; curves, comparisons and figures out."""

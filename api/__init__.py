@@ -1,0 +1,1 @@
+"""Exact simulation of how recommended content spreads through a network."""

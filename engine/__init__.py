@@ -1,0 +1,1 @@
+"""Networks, models and the exact simulation that turns them into event logs."""

@@ -1,0 +1,23 @@
+"""The one error that users are meant to read."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from itertools import islice
+
+
+class InputError(ValueError):
+    """Something the user gave cannot be used. The message names the cause and the cure."""
+
+
+def some(values: Iterable[object], most: int = 8) -> str:
+    """The first few values, quoted, for a message."""
+    shown = [repr(str(value)) for value in islice(values, most + 1)]
+    return ", ".join(shown[:most]) + (", ..." if len(shown) > most else "")
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the nearest choice, or else lists them."""
+    choices = list(choices)
+    if nearest := get_close_matches(word, choices, n=1):
+        return f"Did you mean {nearest[0]!r}?"
+    return f"Choose from {some(choices, most=20)}." if choices else "There are none."

@@ -1,0 +1,1 @@
+"""Interactions in; scores out."""

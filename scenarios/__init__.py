@@ -1,0 +1,1 @@
+"""Scenario files, their inputs, and running them into a result."""

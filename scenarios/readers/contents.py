@@ -1,0 +1,51 @@
+"""What the readers return. Ids and attributes are pandas ``str`` columns, exactly as written."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+
+@dataclass(kw_only=True)
+class Reading:
+    """The files behind a table, and what was assumed, merged or left out on the way."""
+
+    files: list[Path] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(kw_only=True)
+class EdgeFile(Reading):
+    """A network as listed: repeats and loops are still there.
+
+    ``edges`` has ``source`` and ``target``, and perhaps ``weight``, ``layer``, and either ``time``
+    or ``start`` and ``end``. Times are floats, or datetimes for dates and Unix times. ``users``
+    holds, indexed by id, the nodes and attributes that the file declares. ``directed`` is None
+    where the format does not say.
+    """
+
+    edges: pd.DataFrame
+    users: pd.DataFrame = field(default_factory=pd.DataFrame)
+    directed: bool | None = None
+
+
+@dataclass(kw_only=True)
+class DataFiles(Reading):
+    """An interaction log and what is known about its users and items.
+
+    ``adoptions`` has one ``user, item`` row for each pair that counts as an adoption. ``users``
+    and ``items`` are indexed by id and list everyone, adopter or not; a missing attribute is NA.
+    ``features`` has ``item, feature, weight`` rows for content-based recommenders.
+    """
+
+    adoptions: pd.DataFrame
+    users: pd.DataFrame
+    items: pd.DataFrame
+    features: pd.DataFrame
+
+
+@dataclass(kw_only=True)
+class SeedFile(Reading):
+    """``seeds`` has ``user``, and perhaps ``item`` and ``time`` (text, such as ``36 hours``)."""
+
+    seeds: pd.DataFrame
