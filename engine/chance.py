@@ -1,0 +1,37 @@
+"""The kernel's counter-based draws, for whole arrays at a time."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from recspread.engine.kernel.draws import fold, uniform
+from recspread.engine.kernel.jit import entry
+
+Words = NDArray[np.uint64]
+
+
+@entry
+def _fold_each(keys: Words, words: Words) -> None:
+    for at in range(len(keys)):
+        keys[at] = fold(keys[at], words[at if len(words) > 1 else 0])
+
+
+@entry
+def _draw_each(key: np.uint64, subjects: Words, draws: NDArray[np.float64]) -> None:
+    for at in range(len(draws)):
+        draws[at] = uniform(key, subjects[at])
+
+
+def keys(*parts: ArrayLike) -> Words:
+    """Fold whole numbers or hashes, in order, into keys. Arrays give one key per element."""
+    words = [np.require(np.atleast_1d(part), np.uint64, "CW") for part in parts]
+    folded = np.zeros(np.broadcast(*words).size, np.uint64)
+    for word in words:
+        _fold_each(folded, word)
+    return folded
+
+
+def draws(key: np.uint64, subjects: Words) -> NDArray[np.float64]:
+    """One uniform draw for each hashed subject."""
+    uniforms = np.empty(len(subjects))
+    _draw_each(np.uint64(key), np.require(subjects, np.uint64, "CW"), uniforms)
+    return uniforms

@@ -1,0 +1,132 @@
+"""The states that a user can be in towards an item, and the ways between them."""
+
+import math
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from recspread.engine.errors import InputError, suggest
+from recspread.engine.fields import Duration, Factor, Positive, Rate, Settings
+
+MOST_STATES = 100
+
+
+class Wait(Settings):
+    """How long a user stays before a transition. A bare rate means an exponential wait."""
+
+    distribution: Literal["exponential", "fixed", "gamma", "weibull", "lognormal"] = "exponential"
+    rate: Rate | None = None
+    """1 / mean, for an exponential wait."""
+    mean: Duration | None = None
+    shape: Annotated[Positive, Field(ge=0.01, le=1e6)] | None = None
+    """The shape of a gamma or Weibull wait; the standard deviation of a lognormal's logarithm."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_rate(cls, value: Any) -> Any:
+        return value if isinstance(value, dict | Wait) else {"rate": value}
+
+    @model_validator(mode="after")
+    def _has_what_it_needs(self) -> Self:
+        if self.distribution == "exponential":
+            self.require_one("rate", "mean")
+        elif self.mean is None or self.rate is not None:
+            raise InputError(f"A {self.distribution} wait takes a mean, not a rate.")
+        has_shape = self.distribution not in ("exponential", "fixed")
+        if has_shape != (self.shape is not None):
+            verb = "needs a" if has_shape else "has no"
+            raise InputError(f"A {self.distribution} wait {verb} shape.")
+        return self
+
+    @property
+    def scale(self) -> float:
+        """What a draw of unit scale is multiplied by."""
+        mean = self.mean or (1.0 / self.rate if self.rate else math.inf)
+        shape = self.shape or 1.0
+        if self.distribution == "weibull":
+            return mean / math.gamma(1.0 + 1.0 / shape)
+        if self.distribution == "lognormal":
+            return mean * math.exp(-shape * shape / 2.0)
+        return mean / shape
+
+
+class Transition(Settings):
+    """A move that happens by itself. Of those out of one state, the earliest wins."""
+
+    model_config = Settings.model_config | {"validate_by_name": True, "serialize_by_alias": True}
+
+    source: str = Field(alias="from")
+    to: str
+    wait: Wait
+
+
+def _with_strengths(value: Any) -> Any:
+    names = [value] if isinstance(value, str) else value
+    return dict.fromkeys(names, 1.0) if isinstance(names, list | tuple) else value
+
+
+Strengths = Annotated[
+    dict[str, Factor],
+    BeforeValidator(_with_strengths, json_schema_input_type=str | list[str] | dict[str, Factor]),
+]
+
+
+class Compartments(Settings):
+    """A contagion as data. Every preset, such as `sir`, is one of these."""
+
+    states: Annotated[list[str], Field(min_length=2, max_length=MOST_STATES)]
+    """Everyone starts in the first."""
+    infectious: Strengths
+    """The states that pass the item on, with a factor on the hazard. Seeds start in the first."""
+    susceptible: Strengths = {}
+    """Further states that can adopt, with a factor on the hazard. The first state has 1."""
+    adoption: str | None = None
+    """The state that an adopter enters; by default the second."""
+    transitions: dict[str, Transition] = {}
+    """By name, so that an intervention can scale them."""
+
+    @model_validator(mode="after")
+    def _makes_sense(self) -> Self:
+        if len(set(self.states)) < len(self.states) or "adopted" in self.states:
+            raise InputError("Each state needs a name of its own, and 'adopted' is taken.")
+        if taken := {"beta0", "outside"} & set(self.transitions):
+            raise InputError(f"A transition cannot be called {taken.pop()!r}: that is a rate.")
+        ends = [end for move in self.transitions.values() for end in (move.source, move.to)]
+        for name in [*self.infectious, *self.susceptible, self.on_adoption, *ends]:
+            if name not in self.states:
+                raise InputError(f"{name!r} is not a state. {suggest(name, self.states)}")
+        if not any(self.infectious.values()) or not self.susceptibility[self.states[0]]:
+            raise InputError("The first state must be susceptible, and another infectious.")
+        if both := {*self.infectious, self.on_adoption} & set(self.susceptibility):
+            raise InputError(f"State {both.pop()!r} holds the item, so it cannot be susceptible.")
+        if self.reachable(self.states[0]) & set(self.infectious):
+            raise InputError(
+                "Transitions alone lead from the first state to an infectious one. "
+                "For adoption without a friend, use `outside`."
+            )
+        return self
+
+    @property
+    def on_adoption(self) -> str:
+        return self.adoption or self.states[1]
+
+    @property
+    def susceptibility(self) -> dict[str, float]:
+        return {self.states[0]: 1.0, **self.susceptible}
+
+    def reachable(self, state: str) -> set[str]:
+        """The states that transitions alone can lead to, and this one."""
+        found = {state}
+        while further := {m.to for m in self.transitions.values() if m.source in found} - found:
+            found |= further
+        return found
+
+    def may_adopt(self, state: str) -> bool:
+        """Whether a user in this state can adopt, now or later."""
+        return any(self.susceptibility.get(later) for later in self.reachable(state))
+
+    @property
+    def has_second_chances(self) -> bool:
+        """Whether anyone can adopt after leaving the first state."""
+        returns = any(move.to == self.states[0] for move in self.transitions.values())
+        return returns or any(self.may_adopt(state) for state in self.states[1:])

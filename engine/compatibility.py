@@ -1,0 +1,100 @@
+"""Combinations that are refused by name, rather than ignored or approximated."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from recspread.engine.errors import InputError, some
+from recspread.engine.model import ROUND_BASED, Item, Model
+from recspread.engine.network import Network
+
+
+def check_combination(
+    network: Network, model: Model, items: Sequence[Item], horizon: float, step: float | None
+) -> None:
+    for problems in (
+        _items(model, items, horizon),
+        _rates(network, model, items),
+        _shapes(model, items),
+        _timing(network, model, items, horizon, step),
+    ):
+        for problem in problems:
+            raise InputError(problem)
+
+
+def _items(model: Model, items: Sequence[Item], horizon: float) -> Iterator[str]:
+    ids = Counter(item.id for item in items)
+    if not items:
+        yield "There are no items to spread."
+    if repeated := [item for item, count in ids.items() if count > 1]:
+        yield f"These items are listed twice: {some(repeated)}."
+    if late := [item.id for item in items if item.launch > horizon]:
+        yield f"These items launch after the horizon: {some(late)}."
+    if model.cross_effect is not None and len(items) < 2:
+        yield "model.cross_effect needs at least two items."
+    if isinstance(pairs := model.cross_effect, dict):
+        if unknown := set(pairs).union(*pairs.values()) - set(ids):
+            yield f"model.cross_effect names items that are not spread: {some(sorted(unknown))}."
+        if any(held in others for held, others in pairs.items()):
+            yield "model.cross_effect cannot relate an item to itself."
+    if model.fatigue is not None and len(items) < 2 and not model.scheme.has_second_chances:
+        yield (
+            "model.fatigue would change nothing, because no edge is used twice. "
+            "It needs several items, or a model such as sis in which users adopt again."
+        )
+
+
+def _rates(network: Network, model: Model, items: Sequence[Item]) -> Iterator[str]:
+    has_contacts = bool(network.is_contact.any())
+    only_contacts = has_contacts and bool(network.is_contact.all())
+    in_rounds = model.kind in ROUND_BASED
+    if in_rounds and "start" in network.edges:
+        yield f"Model kind {model.kind} cannot be combined with timed edges."
+    uses = {
+        "beta0": not in_rounds and not only_contacts,
+        "probability": model.kind == "ic" or has_contacts,
+    }
+    setting = f"Model kind {model.kind} on a network "
+    setting += "of timed contacts" if has_contacts else "without timed contacts"
+    for key, is_used in uses.items():
+        given = [getattr(part, key) is not None for part in (model, *items)]
+        if is_used and not (given[0] or all(given[1:])):
+            yield f"{setting} needs model.{key}."
+        if any(given) and not is_used:
+            yield f"{setting} does not use {key}."
+
+
+def _shapes(model: Model, items: Sequence[Item]) -> Iterator[str]:
+    decays = any(part.decay is not None for part in (model, *items))
+    if decays and model.power_law:
+        yield "decay and model.power_law cannot be combined: choose one."
+    if decays and model.kind == "lt":
+        yield "Model kind lt does not use decay."
+    ages = decays or model.power_law or (model.table and not model.repeat)
+    if model.clock == "adoption" and not ages:
+        yield "model.clock would change nothing: it needs decay, power_law or a table over age."
+
+
+def _timing(
+    network: Network, model: Model, items: Sequence[Item], horizon: float, step: float | None
+) -> Iterator[str]:
+    if not horizon > 0 or not (step is None or 0 < step < math.inf):
+        yield "The horizon and the step must be above 0."
+    if "start" in network.edges and step:
+        yield "time.step cannot be combined with timed edges."
+    if "start" in network.edges and model.friends:
+        yield "model.friends cannot be combined with timed edges."
+    if step and step > horizon:
+        yield "The step is longer than the horizon, so nothing could happen."
+    if horizon < math.inf or model.kind in ROUND_BASED:
+        return
+    if step and model.power_law:
+        yield "time.step with model.power_law needs a finite horizon."
+    scheme = model.scheme
+    fades = all((model.decay if item.decay is None else item.decay) for item in items)
+    stops = set(scheme.infectious) <= {move.source for move in scheme.transitions.values()}
+    if model.friends and not (fades or stops or model.friends.per_friend(1000).all()):
+        yield (
+            "With this model.friends and no decay or recovery, a user can be tried in vain for "
+            "ever. Set a finite horizon."
+        )

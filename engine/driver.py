@@ -1,0 +1,201 @@
+"""The Python side of the kernel: it owns the memory, and gives the loop its orders."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recspread.engine import contagion as limits
+from recspread.engine.contagion import Contagion
+from recspread.engine.errors import InputError
+from recspread.engine.kernel import loop
+from recspread.engine.kernel.loop import PAUSED, Orders
+from recspread.engine.kernel.queue import grown, new_queue, reserve
+from recspread.engine.kernel.state import Cascade, Log
+from recspread.engine.log import COLUMNS, EventLog
+from recspread.engine.model import ROUND_BASED, Item
+from recspread.engine.rates import Rates
+
+WORK_PER_CALL = 1_000_000  # about a tenth of a second
+LOG_CAPACITY = 1 << 16  # at first; a log that is binned while still in the cache costs least
+Affinity = NDArray[np.float64] | None
+
+
+@dataclass(frozen=True)
+class Seeds:
+    """The seeds of some replicates: those of ``r`` are ``first[r]:first[r + 1]``."""
+
+    first: NDArray[np.int64]
+    node: NDArray[np.int32]
+    time: NDArray[np.float64]
+
+
+@cache
+def compiled_loop() -> Callable[[Cascade, Orders, float], float]:
+    """The loop's entry point. Calling it directly spares each call a look at its arguments."""
+    dispatcher: Any = loop.advance
+    return dispatcher.compile((Cascade._numba_type_, Orders._numba_type_, loop.TIME))  # type: ignore[no-any-return]
+
+
+class Driver:
+    """Runs items that share a queue: many replicates in turn, or one that can be steered.
+
+    ``heartbeat`` is called between stretches of work, and may raise to stop the run.
+    """
+
+    def __init__(
+        self,
+        contagion: Contagion,
+        items: Sequence[Item],
+        affinities: Sequence[Affinity],
+        heartbeat: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.contagion, self.items, self.heartbeat = contagion, items, heartbeat
+        self.stride = contagion.edges.stride
+        self.rates = Rates(contagion, items)
+        self.cascade = _new_cascade(contagion, self.rates, affinities)
+        self.log = self.cascade.log
+        self._loop = compiled_loop()
+        self._orders = Orders()
+        self._calls_without_event = 0
+        self._logged = 0
+
+    def run(self, keys: NDArray[np.uint64], seeds: Seeds) -> Iterator[EventLog]:
+        """Run one replicate for each key. A log is valid only until the next is asked for."""
+        orders = self._order(keys, seeds, self._start_up_time(), forgets=True)
+        log, told = self.log, 0
+        while told < len(keys):
+            is_paused = self._loop(self.cascade, orders, math.inf) == PAUSED
+            if orders.finished > told:
+                first_event = orders.first_event[told : orders.finished + 1]
+                yield self._events(first_event.copy())
+                for name in COLUMNS:
+                    unfinished = getattr(log, name)[first_event[-1] : log.size]
+                    getattr(log, name)[: len(unfinished)] = unfinished
+                log.size -= first_event[-1]
+                told, first_event[-1], self._logged = orders.finished, 0, -1
+            if is_paused:
+                self._make_room()
+
+    def start(self, key: np.uint64) -> None:
+        """Begin one replicate, to be steered by the methods below."""
+        self._key = np.array([key])
+        self._order(self._key, _seeds_at([], 0.0), self._start_up_time())
+
+    def advance(self, until: float) -> float:
+        """Carry out every event up to and including ``until``. Returns the next one's time."""
+        while (time := self._loop(self.cascade, self._orders, until)) == PAUSED:
+            self._make_room()
+        return time
+
+    def seed(self, nodes: NDArray[np.int32], now: float) -> None:
+        self._order(self._key, _seeds_at(nodes, now), None)
+
+    def rebuild(self, now: float) -> None:
+        """Throw the queue away and fill it again, from the same draws, under the present rules."""
+        self.cascade.clocks, self.cascade.queue = self.rates.clocks(), new_queue()
+        self._order(self._key, _seeds_at([], now), now)
+
+    def blocks(self) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
+        """Which nodes and which edges are blocked, by item. `rebuild` after changing them."""
+        cascade, count = self.cascade, len(self.items)
+        if not cascade.has_blocks:
+            cascade.blocked = np.zeros((count, self.stride), np.int8)
+            cascade.cut = np.zeros((count, cascade.edges.count), np.int8)
+            cascade.has_blocks = True
+        return cascade.blocked, cascade.cut
+
+    def events(self) -> EventLog:
+        return self._events(np.array([0, self.log.size]))
+
+    def _events(self, first_event: NDArray[np.int64]) -> EventLog:
+        columns = (getattr(self.log, name)[: first_event[-1]] for name in COLUMNS)
+        return EventLog(self.stride, first_event, *columns)
+
+    def _start_up_time(self) -> float | None:
+        """Outside exposure and transitions out of the first state need no seed to set them off."""
+        starts_itself = self.contagion.model.outside or self.cascade.states.first_transition[1]
+        return 0.0 if starts_itself else None
+
+    def _order(
+        self, keys: NDArray[np.uint64], seeds: Seeds, resume: float | None, forgets: bool = False
+    ) -> Orders:
+        resumed = 0 if resume is None else 2 * len(self.cascade.state)
+        reserve(self.cascade.queue, int(np.diff(seeds.first).max()) + resumed)
+        self._orders = Orders(
+            replicates=len(keys),
+            key=keys,
+            first_seed=seeds.first,
+            seed_node=seeds.node,
+            seed_time=seeds.time + 0.0,  # -0.0 would not sort like its bits
+            resumes_at=-1.0 if resume is None else resume,
+            forgets=forgets,
+            first_event=np.zeros(len(keys) + 1, np.int64),
+        )
+        return self._orders
+
+    def _make_room(self) -> None:
+        self.heartbeat()
+        cascade, log = self.cascade, self.log
+        if cascade.work_left <= 0:
+            is_idle = log.size == self._logged and self.contagion.horizon == math.inf
+            self._calls_without_event = self._calls_without_event + 1 if is_idle else 0
+            self._logged, cascade.work_left = log.size, WORK_PER_CALL
+        if max(log.size, self._calls_without_event * WORK_PER_CALL) >= limits.MOST_EVENTS:
+            raise InputError(
+                f"One replicate passed the limit of {limits.MOST_EVENTS:,} events, so it may never "
+                "end. Set a shorter horizon."
+            )
+        if log.size == log.capacity:
+            log.capacity = min(max(4 * log.capacity, LOG_CAPACITY), limits.MOST_EVENTS)
+            for name in COLUMNS:
+                setattr(log, name, grown(getattr(log, name), log.capacity))
+        reserve(cascade.queue, cascade.edges.widest + 1024)
+
+
+def _seeds_at(nodes: Any, now: float) -> Seeds:
+    return Seeds(np.array([0, len(nodes)]), np.asarray(nodes, np.int32), np.full(len(nodes), now))
+
+
+def _new_cascade(contagion: Contagion, rates: Rates, affinities: Sequence[Affinity]) -> Cascade:
+    model, edges, states, items = contagion.model, contagion.edges, contagion.states, rates.items
+    nodes = len(items) * edges.stride
+    state = np.zeros((len(items), edges.stride), np.int8)
+    state[:, edges.users :] = states.count
+    cascade = Cascade(
+        edges=edges,
+        states=states,
+        clocks=rates.clocks(),
+        thinning=rates.thinning(),
+        queue=new_queue(),
+        log=Log(**{name: [] for name in COLUMNS}),
+        horizon=min(contagion.horizon, 1e300),
+        span=contagion.step if model.kind in ROUND_BASED else math.inf,
+        sender_clock=model.clock == "adoption",
+        work_left=WORK_PER_CALL,
+        items=len(items),
+        clocks_per_item=len(rates.names),
+        item_hash=[contagion.item_hashes[item.id] for item in items],
+        launch=[item.launch for item in items],
+        rate=rates.per_clock([*map(contagion.rate, items)], model.outside or 0.0),
+        probability=[*map(contagion.probability, items)],
+        key=np.zeros(len(items)),
+        reach=np.zeros(len(items)),
+        state=state.ravel(),
+        due=np.full(nodes, math.inf),
+        picks=np.empty(edges.widest + 1, np.int32),
+    )
+    # Zeroed memory costs nothing until it is touched, so these are free where a model skips them.
+    for name in ("has_adopted", "source", "since", "ends", "next_state", "episode", "adopted_at"):
+        setattr(cascade, name, np.zeros(nodes, Cascade._dtypes[name]))
+    if any(affinity is not None for affinity in affinities):
+        cascade.has_affinity, cascade.affinity = True, np.ones((len(items), edges.stride))
+        for row, affinity in zip(cascade.affinity, affinities, strict=True):
+            row[: edges.users] = 1.0 if affinity is None else affinity
+    if contagion.never is not None:
+        cascade.has_never, cascade.never = True, contagion.never
+    return cascade

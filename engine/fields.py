@@ -1,0 +1,128 @@
+"""The building blocks of every settings class: checked numbers, durations and rates.
+
+Durations and rates are stored as bare numbers in the current time unit. They are converted as
+exact fractions, so that ``7/week`` is the very same number as ``1/day``.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from fractions import Fraction
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from recspread.engine.errors import InputError, suggest
+
+Unit = Literal["second", "minute", "hour", "day", "week", "month", "year"]
+
+DAYS: dict[str, Fraction] = {
+    "second": Fraction(1, 86400),
+    "minute": Fraction(1, 1440),
+    "hour": Fraction(1, 24),
+    "day": Fraction(1),
+    "week": Fraction(7),
+    "month": Fraction(1461, 48),
+    "year": Fraction(1461, 4),
+}
+_SHORT = {"s": "second", "min": "minute", "h": "hour", "d": "day", "w": "week", "y": "year"}
+_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?"
+_DURATION = re.compile(rf"({_NUMBER})?\s*([a-z]+)?")
+_RATE = re.compile(rf"({_NUMBER})\s*(?:(?:/|per)\s*(.+))?")
+
+_unit: ContextVar[str] = ContextVar("unit", default="day")
+
+
+@contextmanager
+def time_unit(unit: str) -> Iterator[None]:
+    """Read durations and rates into ``unit``, rather than days, within the block."""
+    token = _unit.set(unit)
+    try:
+        yield
+    finally:
+        _unit.reset(token)
+
+
+def unit_named(word: str) -> str:
+    word = word.strip().lower()
+    unit = _SHORT.get(word, word.removesuffix("s"))
+    if unit not in DAYS:
+        raise InputError(f"{word!r} is not a unit of time. {suggest(word, DAYS)}")
+    return unit
+
+
+def as_fraction(number: float) -> Fraction:
+    """The simple fraction, such as 1/24, that a float stands for."""
+    simple = Fraction(number).limit_denominator(10**9)
+    return simple if float(simple) == number else Fraction(number)
+
+
+def duration(text: str) -> Fraction:
+    """``36 hours``, ``week`` or a bare number, in the current unit."""
+    match = _DURATION.fullmatch(text.strip().lower())
+    if not match or not any(match.groups()):
+        raise InputError(f"{text!r} is not a duration. Write a number, or one like '36 hours'.")
+    count, word = match.groups()
+    return Fraction(count or 1) * (DAYS[unit_named(word)] / DAYS[_unit.get()] if word else 1)
+
+
+def _rate(text: str) -> Fraction:
+    match = _RATE.fullmatch(text.strip().lower())
+    if not match or not (period := duration(match[2] or "1")):
+        raise InputError(f"{text!r} is not a rate. Write a number, or one like '0.7/week'.")
+    return Fraction(match[1]) / period
+
+
+def _share(text: str) -> Fraction:
+    match = re.fullmatch(rf"({_NUMBER})\s*(%?)", text.strip().lower())
+    if not match:
+        raise InputError(f"{text!r} is not a number. Write one like 0.25 or 25%.")
+    return Fraction(match[1]) / (100 if match[2] else 1)
+
+
+def _reading(parse: Any) -> BeforeValidator:
+    def read(value: Any) -> Any:
+        if isinstance(value, bool):
+            raise InputError(f"{value} is not a number.")
+        try:
+            return float(parse(value)) if isinstance(value, str) else value
+        except OverflowError:
+            raise InputError(f"{value!r} is too large.") from None
+
+    return BeforeValidator(read, json_schema_input_type=float | str)
+
+
+_Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Factor = Annotated[_Amount, _reading(_share)]
+Positive = Annotated[_Amount, Field(gt=0), _reading(_share)]
+Share = Annotated[_Amount, Field(le=1), _reading(_share)]
+Rate = Annotated[_Amount, _reading(_rate)]
+Moment = Annotated[_Amount, _reading(duration)]
+Duration = Annotated[_Amount, Field(gt=0), _reading(duration)]
+
+
+class Settings(BaseModel):
+    """Frozen, and strict about unknown keys. Numbers given for ids become text."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        coerce_numbers_to_str=True,
+        arbitrary_types_allowed=True,
+        use_attribute_docstrings=True,
+        defer_build=True,
+    )
+
+    def given(self) -> list[str]:
+        """The keys whose values are not the defaults."""
+        return [
+            key
+            for key, field in type(self).model_fields.items()
+            if (value := getattr(self, key)) is not field.default
+            and (field.default is None or value != field.default)
+        ]
+
+    def require_one(self, *keys: str) -> None:
+        if sum(getattr(self, key) is not None for key in keys) != 1:
+            raise InputError(f"Give exactly one of {', '.join(keys)}.")

@@ -1,0 +1,87 @@
+"""Other libraries' graphs as networks. None of them is imported unless the caller has it."""
+
+import sys
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from recspread.engine.errors import InputError, some
+from recspread.engine.ids import as_ids, in_order, positions
+from recspread.engine.network import Network, from_positions, from_table
+
+_EDGE_COLUMNS = ("weight", "layer", "time", "start", "end")
+
+
+def convert(graph: Any, directed: bool | None) -> Network:
+    if isinstance(graph, Network):
+        if directed not in (None, graph.directed):
+            raise InputError("A Network's direction is fixed when it is built.")
+        return graph
+    if isinstance(graph, pd.DataFrame):
+        return from_table(graph, directed=bool(directed))
+    if _is(graph, "igraph", "Graph"):
+        vertices, edges, is_directed = _from_igraph(graph)
+    elif _is(graph, "networkx", "Graph"):
+        vertices, edges, is_directed = _from_networkx(graph)
+    elif isinstance(graph, np.ndarray) or _is(graph, "scipy.sparse", "sparray", "spmatrix"):
+        vertices, edges, is_directed = _from_matrix(graph)
+    else:
+        raise InputError(
+            f"A {type(graph).__name__} is not a network. Pass an igraph or NetworkX graph, "
+            "a SciPy matrix, or a DataFrame with source and target columns."
+        )
+    ids = vertices.index
+    users = in_order(ids)
+    if len(users) < len(ids):
+        raise InputError(f"Different nodes have the same id as text: {some(ids[ids.duplicated()])}.")
+    moved = positions(users, ids, "")
+    edges = edges.assign(**{end: moved[edges[end].to_numpy(int)] for end in ("source", "target")})
+    if directed and not is_directed:
+        reverse = edges.rename(columns={"source": "target", "target": "source"})
+        edges = pd.concat([edges, reverse])
+    network = from_positions(users, edges, is_directed if directed is None else directed)
+    return replace(network, attributes=vertices.astype("str"))
+
+
+def _is(graph: Any, module: str, *classes: str) -> bool:
+    library = sys.modules.get(module)
+    return bool(library) and isinstance(graph, tuple(getattr(library, name) for name in classes))
+
+
+def pairs_of(graph: Any) -> pd.DataFrame:
+    """The edges of an igraph graph, as vertex indices."""
+    pairs = np.fromiter(graph.get_edgelist(), np.dtype((np.int32, 2)), graph.ecount())
+    return pd.DataFrame(pairs, columns=["source", "target"])
+
+
+def _from_igraph(graph: Any) -> tuple[pd.DataFrame, pd.DataFrame, bool]:
+    columns = {name: graph.vs[name] for name in graph.vs.attributes()}
+    ids = as_ids(columns.pop("name", np.arange(graph.vcount())))
+    details = {name: graph.es[name] for name in _EDGE_COLUMNS if name in graph.es.attributes()}
+    return pd.DataFrame(columns, index=ids), pairs_of(graph).assign(**details), graph.is_directed()
+
+
+def _from_networkx(graph: Any) -> tuple[pd.DataFrame, pd.DataFrame, bool]:
+    index = {node: at for at, node in enumerate(graph)}
+    rows = list(graph.edges(data=True))
+    edges = pd.DataFrame([(index[a], index[b]) for a, b, _ in rows], columns=["source", "target"])
+    details = pd.DataFrame([data for _, _, data in rows]).filter(_EDGE_COLUMNS)
+    vertices = pd.DataFrame([data for _, data in graph.nodes(data=True)], index=as_ids(index))
+    # NetworkX reads a missing weight as 1.
+    return vertices, edges.join(details.fillna({"weight": 1.0})), graph.is_directed()
+
+
+def _from_matrix(matrix: Any) -> tuple[pd.DataFrame, pd.DataFrame, bool]:
+    from scipy import sparse
+
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+        raise InputError(f"An adjacency matrix must be square, not {matrix.shape}.")
+    matrix = sparse.csr_array(matrix, dtype=np.float64)
+    directed = (matrix != matrix.T).nnz > 0
+    entries = (matrix if directed else sparse.triu(matrix)).tocoo()
+    edges = pd.DataFrame({"source": entries.row, "target": entries.col, "weight": entries.data})
+    if (entries.data == 1).all():
+        del edges["weight"]
+    return pd.DataFrame(index=as_ids(np.arange(matrix.shape[0]))), edges, directed

@@ -1,0 +1,51 @@
+"""Ids are text. Sorting and hashing them frees every result from the order of rows."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from recspread.engine.errors import InputError, some
+
+
+def as_ids(values: Any) -> "pd.Index[str]":
+    """One id or many, as text: 10 and "10" are the same user."""
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        values = [values]
+    if not isinstance(values, pd.Index | pd.Series | np.ndarray):
+        values = np.array([str(value) for value in values], dtype=object)
+    elif pd.api.types.is_integer_dtype(values.dtype):
+        values = pa.array(values).cast(pa.large_string())
+    return pd.Index(pd.array(values, dtype="str"))
+
+
+def in_order(*groups: "pd.Index[str] | pd.Series[str]") -> "pd.Index[str]":
+    """The distinct ids, shortest first and then alphabetically, so that 9 comes before 10."""
+    arrays = [pa.table({"id": as_ids(group).array})["id"] for group in groups]
+    ids = pc.unique(pa.chunked_array([c for a in arrays for c in a.chunks], pa.large_string()))
+    keys = pa.table({"length": pc.binary_length(ids), "id": ids})
+    order = pc.sort_indices(keys, [("length", "ascending"), ("id", "ascending")])
+    return pd.Index(pd.array(ids.take(order), dtype="str"))
+
+
+def positions(known: "pd.Index[str]", ids: Any, missing: str) -> NDArray[np.int32]:
+    """Where each id stands in ``known``. Any that is not there is named after ``missing``."""
+    ids = as_ids(ids)
+    if 100 * len(ids) < len(known):
+        found = known.get_indexer(ids)  # pandas keeps its table, which suits repeated look-ups.
+    else:
+        matches = pc.index_in(pa.array(ids.array), value_set=pa.array(known.array))
+        found = matches.fill_null(-1).to_numpy()
+    if (found < 0).any():
+        raise InputError(f"{missing}: {some(ids[found < 0].unique())}.")
+    return np.array(found, dtype=np.int32)
+
+
+def hashes(ids: Any) -> NDArray[np.uint64]:
+    """A 64-bit SipHash of each id, the same in every process."""
+    text = as_ids(ids).to_numpy(dtype=object)
+    return np.array(pd.util.hash_array(text, categorize=False), dtype=np.uint64)

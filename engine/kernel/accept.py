@@ -1,0 +1,116 @@
+"""Whether an attempt succeeds, judged on the state just before its instant."""
+
+import numpy as np
+
+from recspread.engine.kernel.clock import first_step, piece_at, step_time
+from recspread.engine.kernel.draws import Purpose, fold, stream, uniform
+from recspread.engine.kernel.jit import hot, part
+from recspread.engine.kernel.machine import bits_of
+from recspread.engine.kernel.propose import Sender, claim, offer, pull, sender_at
+from recspread.engine.kernel.state import DETAIL_BITS, Cascade, locate
+
+
+@part
+def cross_factor(cascade: Cascade, node: int) -> float:
+    """How the other items that the user holds change this one's hazard."""
+    item, user = locate(cascade, node)
+    factor = 1.0
+    for other in range(cascade.items):
+        held = other * cascade.edges.stride + user
+        if cascade.has_adopted[held] and cascade.state[held] != 0:
+            factor *= cascade.thinning.cross_factor[other * cascade.items + item]
+    return factor
+
+
+@part
+def _cycle_level(cascade: Cascade, time: float) -> float:
+    thinning = cascade.thinning
+    phase = (time + cascade.clocks.slack) % thinning.cycle_start[thinning.cycle_rows]
+    row = 0
+    while thinning.cycle_start[row + 1] <= phase:
+        row += 1
+    return float(thinning.cycle_level[row])
+
+
+@hot
+def _factor(cascade: Cascade, sender: Sender, edge: int, node: int, time: float) -> float:
+    """What multiplies the edge's hazard at ``time``. It never exceeds the clock's bound."""
+    thinning = cascade.thinning
+    factor = cascade.states.susceptible[cascade.state[node]]
+    if thinning.crosses:
+        factor *= cross_factor(cascade, node)
+    if sender.user < cascade.edges.users:
+        if thinning.counts_friends:
+            factor *= thinning.friend_factor[thinning.friends[node]]
+        if thinning.tires:
+            factor *= thinning.wear[edge]
+        if thinning.cycle_rows:
+            factor *= _cycle_level(cascade, time)
+    return float(factor)
+
+
+@part
+def _passes_threshold(cascade: Cascade, sender: Sender, edge: int, node: int) -> bool:
+    cascade.thinning.pressure[node] += pull(cascade, edge, node)
+    key = stream(cascade.key[sender.item], Purpose.THRESHOLD)
+    threshold = uniform(key, cascade.edges.user_hash[node - sender.base])
+    return bool(cascade.thinning.pressure[node] >= threshold)
+
+
+@hot
+def _chance(cascade: Cascade, sender: Sender, edge: int, node: int, time: float) -> float:
+    clocks, bound = cascade.clocks, cascade.thinning.bound[sender.clock]
+    if cascade.thinning.has_thresholds:
+        return 1.0 if _passes_threshold(cascade, sender, edge, node) else 0.0
+    if clocks.step:
+        time = step_time(clocks, first_step(clocks, time) - 1.0)
+        probability = cascade.rate[sender.clock] * clocks.step
+    elif cascade.edges.timed and cascade.edges.opens[edge] == cascade.edges.closes[edge]:
+        probability = cascade.probability[sender.item]
+    else:
+        return float(_factor(cascade, sender, edge, node, time) / bound)
+    # A probability stops at 1, so the true one and the bound's are clipped apart.
+    level = piece_at(clocks, sender.clock, sender.origin, time).level
+    probability *= sender.strength * pull(cascade, edge, node) * level
+    share = _factor(cascade, sender, edge, node, time) / bound
+    return float(min(probability * share, 1.0) / min(probability, 1.0))
+
+
+@part
+def attempt(cascade: Cascade, sender_node: int, edge: int, time: float) -> None:
+    """Accept or refuse an attempt, and queue the edge's next."""
+    edges, thinning = cascade.edges, cascade.thinning
+    sender = sender_at(cascade, sender_node)
+    node = sender.base + edges.target[edge]
+    if cascade.due[node] < time:
+        return  # The receiver is out of reach for good.
+    made = thinning.attempts[sender.item * edges.count + edge]
+    chance = _chance(cascade, sender, edge, node, time)
+    if uniform(stream(fold(sender.key, made), Purpose.ACCEPT), edges.salt[edge]) < chance:
+        order = 0
+        if thinning.crosses:  # Items that reach a user together take turns by lot.
+            key = fold(stream(cascade.key[sender.item], Purpose.TIE), bits_of(time))
+            lot = fold(key, edges.user_hash[node - sender.base])
+            order = int(np.int64(lot >> np.uint64(64 - DETAIL_BITS)))
+        if claim(cascade, node, sender.user, time, order) and thinning.tires:
+            thinning.via[node] = edge
+    elif chance == 0.0 and thinning.lasting:
+        return
+    piece = piece_at(cascade.clocks, sender.clock, sender.origin, time)
+    offer(cascade, sender, edge, made, time, piece, time)
+
+
+@part
+def count_friend(cascade: Cascade, node: int, change: int) -> None:
+    """Tell a node's neighbours that it has started or stopped sending."""
+    edges = cascade.edges
+    item, user = locate(cascade, node)
+    if user == edges.users or (cascade.has_blocks and cascade.blocked[node]):
+        return
+    counted = -1
+    for edge in range(edges.first[user], edges.first[user + 1]):
+        is_cut = cascade.has_blocks and cascade.cut[item * edges.count + edge]
+        is_void = edges.weighted and edges.weight[edge] == 0.0
+        if edges.target[edge] != counted and not (is_cut or is_void):  # Layers repeat a friend.
+            counted = edges.target[edge]
+            cascade.thinning.friends[node - user + counted] += change

@@ -1,0 +1,77 @@
+"""Counter-based draws: each is a hash of what it is for, never the next of a sequence.
+
+A key is built by folding in the seed, the replicate, the item and a purpose. The draw for an edge
+or a user then mixes that key with the hash of their ids.
+"""
+
+import math
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+
+from recspread.engine.kernel.jit import hot, part
+
+
+class Purpose(IntEnum):
+    """Each source of chance has a stream of its own. Changing a value changes every result."""
+
+    ATTEMPT = 1
+    ACCEPT = 2
+    TIE = 3
+    TIMER = 4
+    THRESHOLD = 5
+    NEVER = 6
+    PICK = 7
+    TAKE_UP = 8
+    HOLD_OUT = 9
+    SCORE = 10
+
+
+@hot
+def mix(word: np.uint64) -> np.uint64:
+    """Scramble 64 bits one to one, with the constants of Stafford's Mix13."""
+    word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return word ^ (word >> np.uint64(31))
+
+
+@hot
+def fold(key: np.uint64, word: Any) -> np.uint64:
+    """A new key that depends on ``key`` and then on ``word``, so order matters."""
+    return mix(key + (np.uint64(word) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15))
+
+
+@hot
+def stream(key: np.uint64, purpose: Purpose) -> np.uint64:
+    return fold(key, purpose.value)
+
+
+@hot
+def uniform(key: np.uint64, subject: np.uint64) -> float:
+    """A draw strictly between 0 and 1 for a hashed user or edge. ``1 - draw`` is exact."""
+    return float((np.int64(mix(key ^ subject) >> np.uint64(12)) + 0.5) * 2.0**-52)
+
+
+@part
+def normal(key: np.uint64, subject: np.uint64) -> float:
+    radius = math.sqrt(-2.0 * math.log(uniform(key, subject)))
+    return radius * math.cos(2.0 * math.pi * uniform(fold(key, 0), subject))
+
+
+@part
+def gamma(key: np.uint64, subject: np.uint64, shape: float) -> float:
+    """A unit-scale gamma draw, by Marsaglia and Tsang's rejection method."""
+    boost = 1.0
+    if shape < 1.0:
+        boost = uniform(key, subject) ** (1.0 / shape)
+        shape += 1.0
+    mode = shape - 1.0 / 3.0
+    while True:
+        key = fold(key, 1)
+        spread = normal(key, subject)
+        cube = (1.0 + spread / math.sqrt(9.0 * mode)) ** 3
+        if cube > 0.0:
+            ceiling = 0.5 * spread * spread + mode * (1.0 - cube + math.log(cube))
+            if math.log(uniform(fold(key, 2), subject)) < ceiling:
+                return boost * mode * cube

@@ -1,0 +1,208 @@
+"""The event loop. It stops at any time it is told to, and resumes where it stopped."""
+
+import math
+
+import numba
+import numpy as np
+
+from recspread.engine.kernel.accept import attempt, count_friend, cross_factor
+from recspread.engine.kernel.draws import fold
+from recspread.engine.kernel.jit import entry, hot, part
+from recspread.engine.kernel.propose import propose
+from recspread.engine.kernel.queue import next_time, pop, push
+from recspread.engine.kernel.state import (
+    ADOPTION,
+    ATTEMPT,
+    FROM_OUTSIDE,
+    FROM_SEED,
+    FROM_TIMER,
+    RESUME,
+    SEED,
+    TIMER,
+    Cascade,
+    code_of,
+    decode,
+    locate,
+)
+from recspread.engine.kernel.struct import Floats, Hashes, Ints, Longs, Struct
+from recspread.engine.kernel.timers import start_timer
+
+TIME = numba.float64
+PAUSED = -1.0
+"""Returned in place of a time when the log or the queue is full, or the work allowed is done."""
+
+
+@hot
+def _enter(cascade: Cascade, node: int, state: int, source: int, time: float) -> None:
+    """Move a node to a state, and log it."""
+    states, log, previous = cascade.states, cascade.log, cascade.state[node]
+    is_first = source != FROM_TIMER and not cascade.has_adopted[node]
+    at = log.size
+    log.size = at + 1
+    log.time[at], log.node[at], log.source[at] = time, node, source
+    log.state[at], log.previous[at], log.is_first[at] = state, previous, is_first
+
+    cascade.state[node] = state
+    cascade.has_adopted[node] |= is_first
+    cascade.reach[locate(cascade, node)[0]] += is_first
+    cascade.since[node] = time
+    cascade.due[node] = states.idle_due[state]
+    if cascade.sender_clock and source != FROM_TIMER:
+        cascade.adopted_at[node] = time
+    if states.timed and (states.infectious[previous] > 0.0 or state <= previous):
+        cascade.episode[node] += 1  # So no draw is ever used twice.
+    if cascade.thinning.counts_friends and states.infectious[previous] > 0.0:
+        count_friend(cascade, node, -1)
+
+
+@hot
+def _take_adoption(cascade: Cascade, node: int, time: float) -> bool:
+    thinning = cascade.thinning
+    if thinning.crosses and cross_factor(cascade, node) == 0.0:
+        cascade.due[node] = math.inf  # An exclusive rival won this instant's lot.
+        return False
+    if thinning.tires and cascade.source[node] < cascade.edges.users:
+        thinning.wear[thinning.via[node]] *= 1.0 - thinning.fatigue
+    return True
+
+
+@hot
+def _handle(cascade: Cascade, code: int, time: float) -> None:
+    states = cascade.states
+    kind, detail, node = decode(code)
+    state, source, since = cascade.state[node], FROM_TIMER, time
+    if kind == ADOPTION:
+        if cascade.due[node] != time or not _take_adoption(cascade, node, time):
+            return
+        state, source = states.on_adoption, cascade.source[node]
+        if source == cascade.edges.users:
+            source = FROM_OUTSIDE
+    elif kind == ATTEMPT:
+        attempt(cascade, node, detail, time)
+        return
+    elif kind == TIMER:
+        if cascade.ends[node] != time:
+            return  # An adoption came first.
+        state = cascade.next_state[node]
+    elif kind == SEED:
+        if states.susceptible[state] == 0.0 or (cascade.has_blocks and cascade.blocked[node]):
+            return
+        state, source = states.on_seed, FROM_SEED
+        cascade.source[node] = FROM_SEED
+
+    if kind == RESUME:
+        since = cascade.since[node]
+    else:
+        _enter(cascade, node, state, source, time)
+        if states.timed:
+            start_timer(cascade, node, time)
+    if states.infectious[state] > 0.0:
+        if cascade.thinning.counts_friends:
+            count_friend(cascade, node, 1)
+        propose(cascade, node, since, time)
+
+
+@part
+def _advance(cascade: Cascade, until: float) -> float:
+    queue, log = cascade.queue, cascade.log
+    most_queued = queue.capacity - cascade.edges.widest - 2
+    while True:
+        if queue.size == 0:
+            return math.inf
+        time = next_time(queue)
+        if time > until:
+            # Overtaken adoptions are dropped, so that SimPy is not woken for them.
+            kind, _, node = decode(queue.heap[1])
+            if kind != ADOPTION or cascade.due[node] == time:
+                return time
+        elif cascade.work_left <= 0 or log.size == log.capacity or queue.size > most_queued:
+            return PAUSED
+        cascade.work_left -= 1
+        _handle(cascade, pop(queue), time)
+
+
+@part
+def _resume(cascade: Cascade, now: float) -> None:
+    """Queue afresh the timers and attempts of every node. The queue must be empty."""
+    states = cascade.states
+    for node in range(cascade.items * cascade.edges.stride):
+        state = cascade.state[node]
+        cascade.due[node] = states.idle_due[state]
+        if cascade.thinning.counts_friends:
+            cascade.thinning.friends[node] = 0
+        since = max(cascade.since[node], cascade.launch[locate(cascade, node)[0]])
+        cascade.since[node] = since
+        if states.timed:
+            start_timer(cascade, node, since)
+        if states.infectious[state] > 0.0 and since <= cascade.horizon:
+            push(cascade.queue, max(now, since), code_of(RESUME, 0, node))
+
+
+@part
+def _forget(cascade: Cascade, first_event: int) -> None:
+    """Undo a finished replicate, at a cost that follows its size rather than the network's."""
+    for at in range(first_event, cascade.log.size):
+        node = cascade.log.node[at]
+        cascade.state[node] = cascade.has_adopted[node] = 0
+        cascade.due[node], cascade.since[node] = math.inf, 0.0
+        if cascade.states.timed:
+            cascade.episode[node] = 0
+    thinning = cascade.thinning
+    if thinning.counts_friends or thinning.has_thresholds:
+        for node in range(cascade.items * cascade.edges.stride):
+            if thinning.counts_friends:
+                thinning.friends[node] = 0
+            else:
+                thinning.pressure[node] = 0.0
+    for edge in range(cascade.edges.count if thinning.tires else 0):
+        thinning.wear[edge] = 1.0
+
+
+class Orders(Struct):
+    """What Python asks of the loop: the seeds of some replicates, and how far to run each."""
+
+    replicates: int
+    key: Hashes
+    first_seed: Longs
+    seed_node: Ints
+    seed_time: Floats
+    resumes_at: float  # negative if nobody is waiting to be resumed
+    forgets: bool  # each replicate runs to its end and makes way for the next
+    started: int
+    finished: int
+    first_event: Longs  # for each replicate, closed by the log's size
+
+
+@part
+def _start(cascade: Cascade, orders: Orders) -> None:
+    replicate = orders.started
+    orders.started += 1
+    cascade.replicate_key = orders.key[replicate]
+    for item in range(cascade.items):
+        cascade.key[item] = fold(np.uint64(orders.key[replicate]), cascade.item_hash[item])
+    if cascade.queue.size == 0:
+        cascade.queue.pivot = 0
+    if orders.resumes_at >= 0.0:
+        _resume(cascade, orders.resumes_at)
+    for seed in range(orders.first_seed[replicate], orders.first_seed[replicate + 1]):
+        if orders.seed_time[seed] <= cascade.horizon:
+            push(cascade.queue, orders.seed_time[seed], code_of(SEED, 0, orders.seed_node[seed]))
+
+
+@entry
+def advance(cascade: Cascade, orders: Orders, until: float) -> float:
+    """Carry out the orders, and every event up to and including ``until``.
+
+    Returns the time of the next pending event (infinity if there is none), or `PAUSED`.
+    """
+    while True:
+        if orders.started == orders.finished:
+            _start(cascade, orders)
+        time = _advance(cascade, until)
+        if time == PAUSED or not orders.forgets:
+            return time
+        _forget(cascade, orders.first_event[orders.finished])
+        orders.finished += 1
+        orders.first_event[orders.finished] = cascade.log.size
+        if orders.finished == orders.replicates:
+            return time

@@ -1,0 +1,49 @@
+"""Single processor instructions that Numba does not name."""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from recspread.engine.kernel.struct import element
+
+
+def _instruction(signature: Any, emit: Callable[[Any, Any], Any]) -> Callable[[Any], Any]:
+    def typed(typing_context: Any, value: Any) -> Any:
+        return signature, lambda context, builder, _, args: emit(builder, args[0])
+
+    return cast(Callable[[Any], Any], intrinsic(typed))
+
+
+_NEVER_ZERO = ir.IntType(1)(1)
+
+leading_zeros: Callable[[int], int] = _instruction(
+    types.int64(types.int64), lambda builder, word: builder.ctlz(word, _NEVER_ZERO)
+)
+trailing_zeros: Callable[[int], int] = _instruction(
+    types.int64(types.int64), lambda builder, word: builder.cttz(word, _NEVER_ZERO)
+)
+bits_of: Callable[[float], int] = _instruction(
+    types.int64(types.float64), lambda builder, time: builder.bitcast(time, ir.IntType(64))
+)
+float_of: Callable[[int], float] = _instruction(
+    types.float64(types.int64), lambda builder, bits: builder.bitcast(bits, ir.DoubleType())
+)
+
+
+def _prefetch(typing_context: Any, buffer: Any, index: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = builder.bitcast(element(context, builder, signature, args), cgutils.voidptr_t)
+        option = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, option, option, option])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(hint, [address, option(0), option(3), option(1)])  # read, keep, data
+        return context.get_dummy_value()
+
+    return types.none(buffer, index), emit
+
+
+prefetch: Callable[[Any, int], None] = intrinsic(_prefetch)

@@ -1,0 +1,163 @@
+"""Everything that the loop reads and writes.
+
+A node is one user's standing towards one item: ``item * stride + user``. With outside exposure
+the last "user" is a virtual sender with an edge to everyone.
+"""
+
+from enum import IntEnum
+
+import numpy as np
+
+from recspread.engine.kernel.clock import Clocks
+from recspread.engine.kernel.jit import hot
+from recspread.engine.kernel.queue import Queue
+from recspread.engine.kernel.struct import Bytes, Floats, Hashes, Ints, Longs, Struct
+
+# Kinds of event, in the order they take within an instant.
+ATTEMPT, ADOPTION, TIMER, SEED, RESUME = range(5)
+NODE_BITS, DETAIL_BITS = 29, 31
+
+# What the log gives as the source when no user passed the item on.
+FROM_SEED, FROM_OUTSIDE, FROM_TIMER = -1, -2, -3
+
+# Each item's clocks; the transitions' follow.
+WORD_OF_MOUTH, OUTSIDE, FIRST_TRANSITION = range(3)
+
+
+class Waiting(IntEnum):
+    EXPONENTIAL = 0
+    FIXED = 1
+    GAMMA = 2
+    WEIBULL = 3
+    LOGNORMAL = 4
+
+
+class Edges(Struct):
+    """The network in compressed rows, sorted by target. Shared by all threads."""
+
+    users: int
+    stride: int
+    count: int
+    widest: int  # the longest row
+    first: Ints
+    target: Ints
+    salt: Hashes
+    user_hash: Hashes
+    weighted: bool
+    weight: Floats
+    timed: bool  # an edge that closes as it opens is a contact
+    opens: Floats
+    closes: Floats
+
+
+class States(Struct):
+    """The compartments. State 0 is everyone's first; one more, last, is the virtual sender's."""
+
+    count: int
+    infectious: Floats
+    susceptible: Floats
+    idle_due: Floats  # infinity if a user here may yet adopt, else minus infinity
+    on_adoption: int
+    on_seed: int
+    timed: bool  # there are transitions
+    first_transition: Longs
+    to: Longs
+    waiting: Longs
+    scale: Floats
+    shape: Floats
+
+
+class Thinning(Struct):
+    """What may refuse an attempt. When nothing can, only a node's earliest attempt is queued."""
+
+    active: bool
+    lasting: bool  # a refusal for certain holds for good
+    bound: Floats  # for each clock, the largest factor
+    attempts: Ints  # for each item and edge, how many the sender's episode has made
+    counts_friends: bool
+    friends: Ints
+    friend_factor: Floats
+    tires: bool
+    fatigue: float
+    wear: Floats
+    via: Ints
+    crosses: bool
+    cross_factor: Floats  # held item by offered item
+    cycle_rows: int
+    cycle_start: Floats  # closed by the period
+    cycle_level: Floats
+    has_thresholds: bool
+    pressure: Floats
+
+
+class Log(Struct):
+    capacity: int
+    size: int
+    time: Floats
+    node: Ints
+    source: Ints
+    state: Bytes
+    previous: Bytes
+    is_first: Bytes  # the node's first adoption
+
+
+class Cascade(Struct):
+    """One replicate in progress, of one item or of several that interact."""
+
+    edges: Edges
+    states: States
+    clocks: Clocks
+    thinning: Thinning
+    queue: Queue
+    log: Log
+    horizon: float  # finite, so that what never happens is never queued
+    span: float  # how long a sender keeps trying
+    sender_clock: bool
+    work_left: int  # until the loop returns, so that Python can notice an interrupt
+
+    items: int
+    clocks_per_item: int
+    item_hash: Hashes
+    launch: Floats
+    rate: Floats  # for each clock
+    probability: Floats  # of a contact, for each item
+    key: Hashes  # for each item, in this replicate
+    replicate_key: np.uint64
+    reach: Longs
+
+    has_affinity: bool
+    affinity: Floats
+    has_never: bool
+    never: Floats  # for each user, the chance of never adopting
+    has_blocks: bool
+    blocked: Bytes
+    cut: Bytes  # for each item and edge
+
+    state: Bytes
+    has_adopted: Bytes
+    due: Floats  # the time of the earliest queued adoption, else the state's `idle_due`
+    source: Ints  # of that adoption
+    since: Floats
+    ends: Floats
+    next_state: Bytes
+    episode: Ints
+    adopted_at: Floats
+    picks: Ints  # scratch space for one row
+
+
+@hot
+def code_of(kind: int, detail: int, node: int) -> int:
+    return (kind << (NODE_BITS + DETAIL_BITS)) | (detail << NODE_BITS) | node
+
+
+@hot
+def decode(code: int) -> tuple[int, int, int]:
+    detail = (code >> NODE_BITS) & ((1 << DETAIL_BITS) - 1)
+    return code >> (NODE_BITS + DETAIL_BITS), detail, code & ((1 << NODE_BITS) - 1)
+
+
+@hot
+def locate(cascade: Cascade, node: int) -> tuple[int, int]:
+    """A node's item and user."""
+    item = 0 if cascade.items == 1 else node // cascade.edges.stride
+    return item, node - item * cascade.edges.stride

@@ -1,0 +1,166 @@
+"""Mutable records that Python fills and compiled code reads through one pointer.
+
+A tuple of arrays costs microseconds to pass, which `dispatch: each` would pay for every event.
+Numba's own mutable records count references atomically, which makes threads fight over the shared
+network. Here Python keeps the arrays alive and compiled code sees bare pointers, whose indices are
+checked when NUMBA_BOUNDSCHECK=1.
+"""
+
+import operator
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, get_args, get_type_hints
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba import extending, types
+from numba.core import cgutils
+from numba.core.typing.templates import AttributeTemplate, infer_getattr
+from numpy.typing import NDArray
+
+Floats = Annotated[NDArray[np.float64], np.float64]
+Bytes = Annotated[NDArray[np.int8], np.int8]
+Ints = Annotated[NDArray[np.int32], np.int32]
+Longs = Annotated[NDArray[np.int64], np.int64]
+Hashes = Annotated[NDArray[np.uint64], np.uint64]
+
+_SCALARS = {bool: types.boolean, int: types.int64, float: types.float64, np.uint64: types.uint64}
+_WORD = ir.IntType(64)
+
+
+class Struct:
+    """Subclasses declare fields by annotation. A field that is never set is zero or empty."""
+
+    _numba_type_: ClassVar[Any]
+    _layout: ClassVar["np.dtype[np.void]"]
+    _dtypes: ClassVar[dict[str, Any]]
+
+    def __init_subclass__(cls) -> None:
+        hints = get_type_hints(cls, include_extras=True)
+        hints = {name: hints[name] for name in cls.__annotations__}
+        cls._dtypes = {name: get_args(hint)[1] for name, hint in hints.items() if get_args(hint)}
+        fields = {
+            name: _BufferType(numba.from_dtype(cls._dtypes[name]))
+            if name in cls._dtypes
+            else _SCALARS.get(hint) or hint._numba_type_
+            for name, hint in hints.items()
+        }
+        cls._numba_type_ = _StructType(cls.__name__, fields)
+        # Two words for each field: its value, or a buffer's address and length.
+        formats = [hint if hint in _SCALARS else (np.intp, 2) for hint in hints.values()]
+        offsets = [16 * index for index in range(len(hints))]
+        cls._layout = np.dtype({"names": list(hints), "formats": formats, "offsets": offsets})
+
+    def __init__(self, **fields: Any) -> None:
+        memory = np.zeros(1, self._layout)
+        self.__dict__.update(_record=memory[0], _address=memory.ctypes.data)
+        for name, value in fields.items():
+            setattr(self, name, value)
+
+    if not TYPE_CHECKING:
+
+        def __setattr__(self, name, value):
+            if name in self._dtypes:
+                array = self.__dict__[name] = np.ascontiguousarray(value, self._dtypes[name])
+                self._record[name] = array.ctypes.data, array.size
+            elif isinstance(value, Struct):
+                self.__dict__[name] = value
+                self._record[name] = value._address, 1
+            else:
+                self._record[name] = value
+
+        def __getattr__(self, name):
+            if name not in self._layout.fields:
+                raise AttributeError(name)
+            return self._record[name].item()
+
+
+class _StructType(types.Type):  # type: ignore[misc]
+    def __init__(self, name: str, fields: dict[str, Any]) -> None:
+        self.fields = fields
+        super().__init__(name=f"recspread.{name}")
+
+
+class _BufferType(types.Type):  # type: ignore[misc]
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        super().__init__(name=f"recspread.Buffer({dtype})")
+
+
+def _struct_model(manager: Any, struct: _StructType) -> Any:
+    return extending.models.PrimitiveModel(manager, struct, _WORD.as_pointer())
+
+
+def _buffer_model(manager: Any, buffer: _BufferType) -> Any:
+    members = [("data", types.CPointer(buffer.dtype)), ("size", types.intp)]
+    return extending.models.StructModel(manager, buffer, members)
+
+
+def _unbox(struct: _StructType, instance: Any, c: Any) -> Any:
+    address = c.pyapi.object_getattr_string(instance, "_address")
+    pointer = c.builder.bitcast(c.pyapi.long_as_voidptr(address), _WORD.as_pointer())
+    c.pyapi.decref(address)
+    return extending.NativeValue(pointer)
+
+
+class _Fields(AttributeTemplate):  # type: ignore[misc]
+    key = _StructType
+
+    def generic_resolve(self, struct: _StructType, name: str) -> Any:
+        return struct.fields.get(name)
+
+
+def _field(context: Any, builder: Any, struct: _StructType, pointer: Any, name: str) -> Any:
+    word = builder.gep(pointer, [_WORD(2 * list(struct.fields).index(name))])
+    return builder.bitcast(word, context.get_data_type(struct.fields[name]).as_pointer())
+
+
+def _get_field(context: Any, builder: Any, struct: _StructType, pointer: Any, name: str) -> Any:
+    field = _field(context, builder, struct, pointer, name)
+    return context.unpack_value(builder, struct.fields[name], field)
+
+
+def _set_field(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
+    struct, given = signature.args
+    value = context.cast(builder, args[1], given, struct.fields[name])
+    field = _field(context, builder, struct, args[0], name)
+    context.pack_value(builder, struct.fields[name], value, field)
+
+
+def element(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    """The address of ``buffer[index]``, the first two arguments of a lowered call."""
+    index = context.cast(builder, args[1], signature.args[1], types.intp)
+    if numba.config.BOUNDSCHECK:
+        size = builder.extract_value(args[0], 1)
+        with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, size)):
+            context.call_conv.return_user_exc(builder, IndexError, ("kernel index out of bounds",))
+    return builder.gep(builder.extract_value(args[0], 0), [index])
+
+
+def _type_get(context: Any) -> Any:
+    return lambda buffer, index: buffer.dtype if isinstance(buffer, _BufferType) else None
+
+
+def _type_set(context: Any) -> Any:
+    return lambda buffer, index, value: types.none if isinstance(buffer, _BufferType) else None
+
+
+def _get(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.load(element(context, builder, signature, args))
+
+
+def _set(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    value = context.cast(builder, args[2], signature.args[2], signature.args[0].dtype)
+    builder.store(value, element(context, builder, signature, args))
+    return context.get_dummy_value()
+
+
+extending.register_model(_StructType)(_struct_model)
+extending.register_model(_BufferType)(_buffer_model)
+extending.unbox(_StructType)(_unbox)
+infer_getattr(_Fields)
+extending.lower_getattr_generic(_StructType)(_get_field)
+extending.lower_setattr_generic(_StructType)(_set_field)
+extending.type_callable(operator.getitem)(_type_get)
+extending.type_callable(operator.setitem)(_type_set)
+extending.lower_builtin(operator.getitem, _BufferType, types.Integer)(_get)
+extending.lower_builtin(operator.setitem, _BufferType, types.Integer, types.Any)(_set)

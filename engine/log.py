@@ -1,0 +1,52 @@
+"""Event logs: who moved to which state, when, and through whom."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from recspread.engine.kernel.state import FROM_SEED, FROM_TIMER
+
+__all__ = ["COLUMNS", "FROM_SEED", "FROM_TIMER", "EventLog"]
+
+
+@dataclass(frozen=True)
+class EventLog:
+    """The events of one or more replicates, each in time order, as the kernel writes them.
+
+    Replicate ``r`` is ``first_event[r]:first_event[r + 1]``. A node is ``item * stride + user``. A
+    negative source is a seed, outside exposure or a transition.
+    """
+
+    stride: int
+    first_event: NDArray[np.int64]
+    time: NDArray[np.float64]
+    node: NDArray[np.int32]
+    source: NDArray[np.int32]
+    state: NDArray[np.int8]
+    previous: NDArray[np.int8]
+    is_first: NDArray[np.int8]
+
+    @property
+    def replicates(self) -> int:
+        return len(self.first_event) - 1
+
+    def table(
+        self, users: "pd.Index[str]", items: Sequence[str], states: Sequence[str]
+    ) -> pd.DataFrame:
+        """With ids and state names. ``source`` is missing where no user passed the item on."""
+        item, user = np.divmod(self.node, self.stride)
+        return pd.DataFrame(
+            {
+                "item": pd.array(items, dtype="str").take(item),
+                "time": self.time.copy(),
+                "user": users.array.take(user),
+                "source": users.array.take(self.source.clip(min=-1), allow_fill=True),
+                "state": pd.array(states, dtype="str").take(self.state),
+            }
+        )
+
+
+COLUMNS = [field.name for field in fields(EventLog)][2:]

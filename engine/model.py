@@ -1,0 +1,135 @@
+"""The rules by which an item spreads."""
+
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, model_validator
+
+from recspread.engine.compartments import Compartments, Transition, Wait
+from recspread.engine.errors import InputError
+from recspread.engine.fields import Duration, Factor, Moment, Positive, Rate, Settings, Share
+
+# Each preset's states, and its transitions as "from" and "to".
+_PRESETS: dict[str, tuple[str, dict[str, str]]] = {
+    "sis": ("SI", {"recovery": "IS"}),
+    "sir": ("SIR", {"recovery": "IR"}),
+    "sirs": ("SIR", {"recovery": "IR", "waning": "RS"}),
+    "seir": ("SEIR", {"incubation": "EI", "recovery": "IR"}),
+    "seirz": ("SEIRZ", {"incubation": "EI", "recovery": "IR", "waning": "RS", "immunity": "RZ"}),
+}
+_SHAPES = {"decay", "power_law", "table", "repeat", "clock"}
+_MODIFIERS = {"outside", "friends", "fatigue", "cross_effect"}
+ROUND_BASED = ("ic", "wc", "lt")
+
+
+class PowerLaw(Settings):
+    """The hazard falls as (1 + age / timescale) ^ -exponent."""
+
+    exponent: Positive
+    timescale: Duration = 1.0
+
+
+class Friends(Settings):
+    """With k infectious friends the hazard is g(k) times one friend's, instead of k times."""
+
+    exponent: Factor | None = None
+    """g(k) = k ^ exponent. Below 1, returns diminish."""
+    critical_mass: Annotated[int, Field(ge=1)] | None = None
+    """g(k) = k from this many friends on, and 0 before."""
+    table: Annotated[list[Factor], Field(min_length=1)] | None = None
+    """g(1), g(2), ...; the last holds for any more."""
+
+    @model_validator(mode="after")
+    def _has_one_form(self) -> Self:
+        self.require_one("exponent", "critical_mass", "table")
+        return self
+
+    def per_friend(self, most: int) -> NDArray[np.float64]:
+        """g(k) / k for k from 0 to ``most``."""
+        count = np.arange(most + 1).clip(min=1)
+        if self.table is not None:
+            return np.array(self.table)[count.clip(max=len(self.table)) - 1] / count
+        if self.exponent is not None:
+            return np.power(count, self.exponent - 1.0)
+        return np.where(count >= (self.critical_mass or 1), 1.0, 0.0)
+
+
+class Item(Settings):
+    """One item of a campaign. What it leaves out comes from the model."""
+
+    id: str = "item"
+    beta0: Rate | None = None
+    probability: Share | None = None
+    decay: Rate | None = None
+    launch: Moment = 0.0
+
+
+class Model(Settings):
+    """A kind of contagion and its parameters. Rates take a unit, as in ``"0.7/week"``."""
+
+    kind: Literal["si", "sis", "sir", "sirs", "seir", "seirz", "custom", "ic", "wc", "lt"] = "si"
+    beta0: Rate | None = None
+    """The hazard along an edge of weight 1 at age 0."""
+    probability: Share | None = None
+    """The chance of each try in `ic`, or of each timed contact."""
+
+    decay: Rate | None = None
+    """The hazard falls as exp(-decay × age)."""
+    power_law: PowerLaw | None = None
+    """The hazard falls as a power of age instead."""
+    table: Annotated[dict[Moment, Factor], Field(min_length=1)] | None = None
+    """From each age on, a factor on the hazard."""
+    repeat: Duration | None = None
+    """The table repeats with this period, by the calendar rather than by age."""
+    clock: Literal["launch", "adoption"] = "launch"
+    """Age counts from the item's launch, or from the sender's adoption."""
+
+    incubation: Wait | None = None
+    """E to I."""
+    recovery: Wait | None = None
+    """I to R, or in `sis` to S."""
+    waning: Wait | None = None
+    """R to S."""
+    immunity: Wait | None = None
+    """R to Z."""
+    compartments: Compartments | None = None
+    """The states and transitions of a `custom` model."""
+
+    outside: Rate | None = None
+    """A steady hazard on every user, from an advert or a recommender that keeps pushing."""
+    friends: Friends | None = None
+    """How the hazard depends on the number of infectious friends."""
+    fatigue: Share | None = None
+    """The share of its strength that an edge loses each time it passes something on."""
+    cross_effect: Factor | dict[str, dict[str, Factor]] | None = None
+    """Holding one item multiplies another's hazard by this: for all pairs, or {held: {other: }}."""
+
+    @model_validator(mode="after")
+    def _uses_what_it_is_given(self) -> Self:
+        needed = set(_PRESETS.get(self.kind, ("", {}))[1])
+        needed |= {"compartments"} if self.kind == "custom" else set()
+        rates = {"ic": {"probability"}, "wc": set()}.get(self.kind, {"beta0", "probability"})
+        usable = set() if self.kind == "lt" else needed | rates | _SHAPES | _MODIFIERS
+        given = set(self.given()) & set(Model.model_fields) - {"kind"}
+        if unused := sorted(given - usable):
+            raise InputError(f"Model kind {self.kind} does not use {' or '.join(unused)}.")
+        if missing := sorted(needed - given):
+            raise InputError(f"Model kind {self.kind} needs {' and '.join(missing)}.")
+        if self.table is not None and min(self.table) != 0:
+            raise InputError("The table needs a row for time 0.")
+        if self.repeat is not None and (self.table is None or max(self.table) >= self.repeat):
+            raise InputError("`repeat` needs a table whose rows all start within the period.")
+        return self
+
+    @property
+    def scheme(self) -> Compartments:
+        """The model's states and transitions."""
+        if self.compartments is not None:
+            return self.compartments
+        states, moves = _PRESETS.get(self.kind, ("SI", {}))
+        transitions = {
+            name: Transition(source=ends[0], to=ends[1], wait=getattr(self, name))
+            for name, ends in moves.items()
+        }
+        return Compartments(states=list(states), infectious={"I": 1.0}, transitions=transitions)

@@ -1,0 +1,208 @@
+"""The users, and the edges along which content can flow."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from recspread.engine.errors import InputError
+from recspread.engine.ids import as_ids, hashes, in_order, positions
+
+if TYPE_CHECKING:
+    import igraph
+
+# What a column means for the edges of a layer that lacks it.
+_ABSENT = {"weight": 1.0, "start": -np.inf, "end": np.inf}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Network:
+    """A checked network with no loops or repeats. Build one with `Network.of`.
+
+    ``users`` are sorted ids. ``edges`` has ``source`` and ``target``, as positions in ``users``,
+    and perhaps ``layer``, ``weight``, ``start`` and ``end``. An edge that ends as it starts is a
+    contact. ``attributes`` is indexed by user id.
+    """
+
+    users: "pd.Index[str]"
+    edges: pd.DataFrame
+    directed: bool = False
+    attributes: pd.DataFrame = field(default_factory=pd.DataFrame)
+    notes: tuple[str, ...] = ()
+
+    @staticmethod
+    def of(graph: Any, *, directed: bool | None = None) -> "Network":
+        """From an igraph or NetworkX graph, a square matrix, or a table of edges.
+
+        A table has ``source`` and ``target``, and perhaps ``weight``, ``layer``, and ``time`` or
+        ``start`` and ``end``. It is undirected unless ``directed``; a matrix is directed unless it
+        is symmetric.
+        """
+        from recspread.engine.graphs import convert
+
+        return convert(graph, directed)
+
+    def __repr__(self) -> str:
+        kind = "directed" if self.directed else "undirected"
+        return f"<Network: {len(self.users):,} users, {len(self.edges):,} {kind} edges>"
+
+    @cached_property
+    def user_hashes(self) -> NDArray[np.uint64]:
+        return hashes(self.users)
+
+    @cached_property
+    def arcs(self) -> pd.DataFrame:
+        """`edges` in each direction that content can take, sorted by source and then target."""
+        source, target = self.edges["source"].to_numpy(), self.edges["target"].to_numpy()
+        if self.directed:
+            return self.edges
+        source, target = np.concatenate([target, source]), np.concatenate([source, target])
+        order = _sorted_pairs(source, target)
+        others = self.edges.drop(columns=["source", "target"])
+        columns = {name: others[name].array.take(order % len(others)) for name in others}
+        return pd.DataFrame({"source": source[order], "target": target[order], **columns})
+
+    @cached_property
+    def is_contact(self) -> NDArray[np.bool_]:
+        """For each edge, whether it is a single moment."""
+        if "start" not in self.edges:
+            return np.zeros(len(self.edges), dtype=bool)
+        return (self.edges["start"] == self.edges["end"]).to_numpy()
+
+    def find(self, users: Any) -> NDArray[np.int32]:
+        return positions(self.users, users, "These users are not in the network")
+
+    def out_degree(self) -> NDArray[np.int64]:
+        """How many different users each one can reach directly."""
+        source, target = self.arcs["source"].to_numpy(), self.arcs["target"].to_numpy()
+        return np.bincount(source[~_repeats(source, target)], minlength=len(self.users))
+
+    def including(self, users: "pd.Index[str]") -> "Network":
+        """With these users too; the new ones are isolated."""
+        everyone = in_order(self.users, users)
+        if len(everyone) == len(self.users):
+            return self
+        moved = positions(everyone, self.users, "")
+        ends = {end: moved[self.edges[end].to_numpy()] for end in ("source", "target")}
+        return replace(self, users=everyone, edges=self.edges.assign(**ends))
+
+    def to_igraph(self) -> "igraph.Graph":
+        """With the ids as vertex names, and each further column as an edge attribute."""
+        import igraph
+
+        graph = igraph.Graph(len(self.users), directed=self.directed)
+        graph.add_edges(self.edges[["source", "target"]].to_numpy(np.int64))
+        graph.vs["name"] = self.users.tolist()
+        for name in self.edges.columns[2:]:
+            graph.es[name] = self.edges[name].tolist()
+        return graph
+
+
+def from_table(
+    table: pd.DataFrame, *, directed: bool, attributes: pd.DataFrame | None = None
+) -> Network:
+    """From edges between ids. Users who are only in ``attributes`` are isolated."""
+    for end in ("source", "target"):
+        if end not in table or table[end].isna().any():
+            raise InputError(f"Every edge needs a {end}: a column of that name, with no gaps.")
+    attributes = pd.DataFrame() if attributes is None else attributes
+    source, target = as_ids(table["source"]), as_ids(table["target"])
+    users = in_order(source, target, as_ids(attributes.index))
+    ends = {"source": positions(users, source, ""), "target": positions(users, target, "")}
+    return replace(from_positions(users, table.assign(**ends), directed), attributes=attributes)
+
+
+def from_positions(users: "pd.Index[str]", table: pd.DataFrame, directed: bool) -> Network:
+    """From edges between positions in the sorted ``users``."""
+    if len(users) == 0:
+        raise InputError("The network has no users.")
+    edges = _checked(table)
+    if not directed:
+        ends = edges["source"].to_numpy(), edges["target"].to_numpy()
+        edges = edges.assign(source=np.minimum(*ends), target=np.maximum(*ends))
+    is_loop = edges["source"] == edges["target"]
+    is_void = edges["start"] == edges["end"] if "start" in table else np.zeros(len(edges), bool)
+    edges = edges[~(is_loop | is_void)]
+    merged = _merged(users, edges)
+    counts = {
+        "Loops dropped": is_loop.sum(),
+        "Edges dropped because they end as they start": (is_void & ~is_loop).sum(),
+        "Repeated edges merged": len(edges) - len(merged),
+    }
+    notes = tuple(f"{what}: {count:,}." for what, count in counts.items() if count)
+    return Network(users, merged, directed, notes=notes)
+
+
+def layered(layers: Mapping[str, tuple[Network, float]]) -> Network:
+    """One network from several named ones, each with a factor on its rate."""
+    users = in_order(*(network.users for network, _ in layers.values()))
+    directed = any(network.directed for network, _ in layers.values())
+    tables, attributes, notes = [], pd.DataFrame(), list[str]()
+    for name, (network, factor) in sorted(layers.items()):
+        network = network.including(users)
+        table = network.arcs if directed else network.edges
+        tables.append(table.assign(layer=name, weight=table.get("weight", 1.0) * factor))
+        attributes = attributes.combine_first(network.attributes)
+        notes += [f"Layer {name}: {note}" for note in network.notes]
+    edges = pd.concat(tables).fillna(_ABSENT).astype({"layer": "category"})
+    order = _sorted_pairs(edges["source"].to_numpy(), edges["target"].to_numpy())
+    edges = edges.iloc[order].reset_index(drop=True)
+    return Network(users, edges, directed, attributes, tuple(notes))
+
+
+def _checked(table: pd.DataFrame) -> pd.DataFrame:
+    edges = table[["source", "target"]].astype(np.int32).reset_index(drop=True)
+    if "layer" in table:
+        edges["layer"] = pd.Categorical(as_ids(table["layer"]).fillna(""))
+    if ("start" in table) != ("end" in table) or ("time" in table and "start" in table):
+        raise InputError("Timed edges have either a time, or both a start and an end.")
+    if "time" in table:
+        table = table.assign(start=table["time"], end=table["time"])
+    for name in ("weight", "start", "end"):
+        if name in table:
+            if not pd.api.types.is_numeric_dtype(table[name]):
+                raise InputError(f"Edge {name}s must be numbers, not {table[name].dtype}.")
+            edges[name] = table[name].to_numpy(np.float64, na_value=np.nan)
+    if "weight" in edges and not edges["weight"].between(0, np.inf, inclusive="left").all():
+        raise InputError("Every edge weight must be a finite number, 0 or more.")
+    if "start" in edges and not (edges["start"] <= edges["end"]).all():
+        raise InputError("Every timed edge needs its times, and must not end before it starts.")
+    return edges
+
+
+def _merged(users: "pd.Index[str]", edges: pd.DataFrame) -> pd.DataFrame:
+    """Sorted, with repeats and overlapping intervals joined: they are not a double rate."""
+    if details := [name for name in ("layer", "start", "end") if name in edges]:
+        edges = edges.sort_values(details)
+    edges = edges.iloc[_sorted_pairs(edges["source"].to_numpy(), edges["target"].to_numpy())]
+    layer = [edges["layer"].cat.codes.to_numpy()] if "layer" in edges else []
+    repeats = _repeats(edges["source"].to_numpy(), edges["target"].to_numpy(), *layer)
+    if "start" in edges:
+        start = edges["start"].to_numpy()
+        open_until = edges["end"].groupby(np.cumsum(~repeats)).cummax().to_numpy()
+        repeats &= (start < np.roll(open_until, 1)) | (start == np.roll(start, 1))
+        edges = edges.assign(end=edges["end"].groupby(np.cumsum(~repeats)).transform("max"))
+    if "weight" in edges and (clashes := repeats & ~_repeats(edges["weight"].to_numpy())).any():
+        at = int(clashes.argmax())
+        source, target = (users[edges[end].iloc[at]] for end in ("source", "target"))
+        weights = " and ".join(f"{weight:g}" for weight in edges["weight"].iloc[at - 1 : at + 1])
+        raise InputError(
+            f"The edge between {source!r} and {target!r} is listed with weights {weights}. "
+            "List it once, or make the network directed if each direction has its own weight."
+        )
+    return edges[~repeats].reset_index(drop=True)
+
+
+def _sorted_pairs(source: NDArray[Any], target: NDArray[Any]) -> NDArray[np.intp]:
+    return np.argsort(source.astype(np.int64) << 32 | target, kind="stable")
+
+
+def _repeats(*columns: NDArray[Any]) -> NDArray[np.bool_]:
+    """Which rows equal the row before."""
+    same = np.zeros(len(columns[0]), dtype=bool)
+    same[1:] = np.logical_and.reduce([column[1:] == column[:-1] for column in columns])
+    return same

@@ -1,0 +1,135 @@
+"""Each item's rates over time, and the tables that tell the kernel about them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from recspread.engine.contagion import Contagion
+from recspread.engine.errors import InputError, suggest
+from recspread.engine.fields import as_fraction
+from recspread.engine.kernel.clock import Clocks
+from recspread.engine.kernel.state import FIRST_TRANSITION, OUTSIDE, WORD_OF_MOUTH, Thinning
+from recspread.engine.model import Item
+
+
+@dataclass(frozen=True)
+class Segment:
+    start: float
+    scale: float
+    origin: float
+
+
+class Rates:
+    """One clock for each rate of each item. Changing one adds a segment, so the past stays."""
+
+    def __init__(self, contagion: Contagion, items: Sequence[Item]) -> None:
+        self.contagion, self.items = contagion, items
+        self.names = ["beta0", "outside", *contagion.transitions]
+        self.segments = [[Segment(0.0, 1.0, item.launch)] for item in items for _ in self.names]
+
+    def scale(self, item: int, name: str, factor: float, now: float) -> bool:
+        """Multiply a rate from now on. Says whether anything changed."""
+        check_scalable(self.contagion, name)
+        if name not in self.names:
+            return False  # A transition at rate 0.
+        segments = self.segments[item * len(self.names) + self.names.index(name)]
+        return _extend(segments, now, scale=segments[-1].scale * factor)
+
+    def revive(self, item: int, now: float) -> bool:
+        """Set an item's age back to 0. Says whether anything changed."""
+        model = self.contagion.model
+        ages = self.contagion.decay(self.items[item]) or model.power_law or self._age_table()
+        segments = self.segments[item * len(self.names) + WORD_OF_MOUTH]
+        return bool(ages) and _extend(segments, now, origin=max(now, segments[-1].origin))
+
+    def _age_table(self) -> list[tuple[float, float]]:
+        model = self.contagion.model
+        return [] if model.repeat or not model.table else sorted(model.table.items())
+
+    def per_clock(self, word_of_mouth: object, outside: float = 0.0) -> np.ndarray:
+        values = np.zeros((len(self.items), FIRST_TRANSITION + len(self.contagion.transitions)))
+        values[:, WORD_OF_MOUTH], values[:, OUTSIDE] = word_of_mouth, outside
+        return values.ravel()
+
+    def clocks(self) -> Clocks:
+        contagion, table = self.contagion, self._age_table()
+        law, step = contagion.model.power_law, contagion.step or 0.0
+        flat = [part for clock in self.segments for part in (*clock, Segment(math.inf, 0.0, 0.0))]
+        return Clocks(
+            decay=self.per_clock(law.exponent if law else [*map(contagion.decay, self.items)]),
+            timescale=self.per_clock(law.timescale if law else 0.0),
+            rows=self.per_clock(len(table)),
+            table_start=[*(start for start, _ in table), math.inf],
+            table_level=[level for _, level in table],
+            first_segment=np.cumsum([0, *(len(clock) + 1 for clock in self.segments)]),
+            segment_start=[segment.start for segment in flat],
+            segment_scale=[segment.scale for segment in flat],
+            segment_origin=[segment.origin for segment in flat],
+            step=step,
+            step_numerator=float(as_fraction(step).numerator),
+            step_denominator=float(as_fraction(step).denominator),
+            slack=step * 1e-9,
+        )
+
+    def thinning(self) -> Thinning:
+        """What may refuse an attempt, and how fast attempts must come to allow for it."""
+        contagion, count = self.contagion, len(self.items)
+        model, edges = contagion.model, contagion.edges
+        nodes = count * edges.stride
+        thinning = Thinning()
+        bound = np.full(count, max(contagion.scheme.susceptibility.values()))
+        word_of_mouth = 1.0
+        if model.cross_effect is not None:
+            thinning.crosses, thinning.cross_factor = True, self._cross_factors()
+            bound *= thinning.cross_factor.clip(min=1.0).prod(axis=0)
+        if model.friends:
+            thinning.counts_friends, thinning.friends = True, np.zeros(nodes, np.int32)
+            most = np.bincount(edges.target).max(initial=1)
+            thinning.friend_factor = model.friends.per_friend(most)
+            word_of_mouth *= thinning.friend_factor.max()
+        if model.table and model.repeat:
+            starts, levels = zip(*sorted(model.table.items()), strict=True)
+            thinning.cycle_rows = len(starts)
+            thinning.cycle_start = np.array([*starts, model.repeat])
+            thinning.cycle_level = np.array(levels)
+            word_of_mouth *= max(levels)
+        if model.fatigue is not None:
+            thinning.tires, thinning.fatigue = True, model.fatigue
+            thinning.wear, thinning.via = np.ones(edges.count), np.empty(nodes, np.int32)
+        if model.kind == "lt":
+            thinning.has_thresholds, thinning.pressure = True, np.zeros(nodes)
+        bounds = self.per_clock(bound * word_of_mouth).reshape(count, -1)
+        bounds[:, OUTSIDE] = bound
+        thinning.bound = bounds
+
+        varies = contagion.scheme.has_second_chances or model.friends or model.repeat
+        thinning.lasting = not varies
+        if varies or thinning.crosses or thinning.tires or thinning.has_thresholds:
+            thinning.active, thinning.attempts = True, np.empty(count * edges.count, np.int32)
+        return thinning
+
+    def _cross_factors(self) -> np.ndarray:
+        effect, ids = self.contagion.model.cross_effect, [item.id for item in self.items]
+        if isinstance(effect, dict):
+            return np.array([[effect.get(held, {}).get(id_, 1.0) for id_ in ids] for held in ids])
+        return np.where(np.eye(len(ids)), 1.0, effect or 0.0)
+
+
+def check_scalable(contagion: Contagion, name: str) -> None:
+    model = contagion.model
+    names = [] if model.kind == "lt" else ["beta0", *contagion.scheme.transitions]
+    names += [] if model.outside is None else ["outside"]
+    if name not in names:
+        raise InputError(f"This model has no rate {name!r} to scale. {suggest(name, names)}")
+
+
+def _extend(segments: list[Segment], now: float, **changes: float) -> bool:
+    changed = replace(segments[-1], **changes)
+    if changed == segments[-1]:
+        return False
+    if changed.scale == math.inf:
+        raise InputError("A rate has been scaled up to infinity.")
+    segments.append(replace(changed, start=now))
+    return True
