@@ -1,0 +1,74 @@
+"""Tables that describe users or items, one row each."""
+
+from typing import Literal
+
+import pandas as pd
+
+from recspread.engine.errors import InputError
+from recspread.scenarios.readers.contents import Reading
+from recspread.scenarios.readers.roles import ITEM, RECBOLE_TYPE, USER, Schema, plain
+from recspread.scenarios.readers.tables import Source, Table, as_text, read_table
+from recspread.scenarios.readers.wording import count
+
+Kind = Literal["user", "item"]
+
+# "id" outranks the other names: in a table of songs, "artist_id" is only an attribute.
+_ID_NAMES = {"user": f"user id {USER} node", "item": f"item id {ITEM}"}
+_TITLES = ["name", "title", "itemname", "itemtitle", "movietitle", "booktitle", "songname"]
+
+
+def read_attributes(source: Source, kind: Kind, reading: Reading) -> pd.DataFrame:
+    """Text attributes with lower-case names, indexed by id."""
+    roles: dict[str, str] = {kind: _ID_NAMES[kind]}
+    schema = Schema(key=f"data.{kind}s", roles=roles, required=[kind], attributes=True)
+    if isinstance(source, pd.DataFrame) and not schema.known_names(None) & {
+        plain(str(label)) for label in [*source.columns, *source.index.names]
+    }:
+        source = source if isinstance(source.index, pd.RangeIndex) else source.rename_axis(kind)
+    table = read_table(source, schema, reading)
+    table.note_what_was_read("row")
+    attributes = tidy_attributes(_without_recbole_types(table.others), table.name)
+    if kind == "item":
+        titles = [name for title in _TITLES for name in attributes if plain(str(name)) == title]
+        attributes = attributes.rename(columns=dict.fromkeys(titles[:1], "name"))
+    return _one_row_each(table, kind, attributes)
+
+
+def tidy_attributes(cells: pd.DataFrame, source_name: str) -> pd.DataFrame:
+    names = pd.Index([str(name).strip().lower() for name in cells.columns], dtype="str")
+    if names.has_duplicates:
+        twin = names[names.duplicated()][0]
+        raise InputError(f"{source_name} has two columns called {twin!r}. Rename one.")
+    columns = {name: tidy_codes(cells.iloc[:, at]) for at, name in enumerate(names)}
+    return pd.DataFrame(columns, index=cells.index)
+
+
+def tidy_codes(column: pd.Series) -> pd.Series:
+    """A column of whole numbers is often saved as ``3.0``, which is the same group as ``3``."""
+    text = as_text(column)
+    whole = text.dropna().str.fullmatch(r"-?\d+(\.0)?").all()
+    return text.str.removesuffix(".0") if whole else text
+
+
+def _without_recbole_types(cells: pd.DataFrame) -> pd.DataFrame:
+    """RecBole writes ``genre:token_seq`` over values that are separated by spaces."""
+    cells = cells.copy()
+    for name in map(str, cells):
+        if name.endswith(":token_seq") and plain(name) not in _TITLES:
+            cells[name] = as_text(cells[name]).str.replace(" ", "|")
+    return cells.set_axis(
+        cells.columns.astype("str").str.replace(RECBOLE_TYPE, "", regex=True), axis=1
+    )
+
+
+def _one_row_each(table: Table, kind: Kind, attributes: pd.DataFrame) -> pd.DataFrame:
+    ids = table.ids(kind)
+    repeated = pd.concat([ids, attributes], axis=1, ignore_index=True).duplicated()
+    table.require(
+        kind,
+        ~ids[~repeated].duplicated(),
+        f"An earlier row describes that {kind} differently. Keep one row for each {kind}.",
+    )
+    if repeated.any():
+        table.note(f"Merged {count(repeated.sum(), 'repeated row')} in {table.short_name}.")
+    return attributes.set_axis(pd.Index(ids, name=kind))[~repeated.to_numpy()]

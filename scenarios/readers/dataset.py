@@ -1,0 +1,110 @@
+"""What a known folder or a single table supplies, before adoptions and features are chosen."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from recspread.scenarios.readers.attributes import tidy_attributes
+from recspread.scenarios.readers.contents import Reading
+from recspread.scenarios.readers.interactions import find_adoptions
+from recspread.scenarios.readers.roles import Schema
+from recspread.scenarios.readers.tables import Table, read_table
+from recspread.scenarios.readers.text import unpacked_name
+from recspread.scenarios.readers.wording import count
+
+
+@dataclass
+class Dataset:
+    """``lists`` holds, indexed by item, the features that an item can have many of.
+
+    ``features`` names the default features, where the layout has its own.
+    """
+
+    adoptions: pd.DataFrame
+    users: pd.DataFrame
+    items: pd.DataFrame
+    lists: dict[str, pd.Series] = field(default_factory=dict)
+    features: list[str] = field(default_factory=list)
+
+    @classmethod
+    def from_log(cls, log: Table, min_rating: float | None) -> "Dataset":
+        adoptions, users, items = find_adoptions(log, min_rating)
+        return cls(adoptions, pd.DataFrame(index=users), pd.DataFrame(index=items))
+
+    @classmethod
+    def empty(cls) -> "Dataset":
+        users, items = (pd.Index([], dtype="str", name=kind) for kind in ("user", "item"))
+        adoptions = pd.DataFrame({"user": users, "item": items})
+        return cls(adoptions, pd.DataFrame(index=users), pd.DataFrame(index=items))
+
+
+def joined(known: pd.DataFrame, described: pd.DataFrame) -> pd.DataFrame:
+    """Everyone in either table. Where both have a column, the second one's is kept."""
+    ids = known.index.append(described.index).unique().rename(known.index.name)
+    kept = known.drop(columns=described.columns, errors="ignore")
+    return pd.concat([kept.reindex(ids), described.reindex(ids)], axis=1)
+
+
+def commonest(values: pd.Series) -> pd.Series:
+    """Each item's most frequent value. Ties go to the first in alphabetical order."""
+    pairs = values.rename_axis("item").rename("value").reset_index()
+    counts = pairs.groupby(["item", "value"]).size().sort_values(ascending=False, kind="stable")
+    return counts.reset_index(name="n").drop_duplicates("item").set_index("item")["value"]
+
+
+@dataclass
+class Folder:
+    """The files of a published data set, any of which may be compressed."""
+
+    path: Path
+    reading: Reading
+
+    def find(self, pattern: str) -> list[Path]:
+        """The files that match, in any case; of a file and its archive, only the file."""
+        found: dict[Path, Path] = {}
+        for path in sorted(self.path.iterdir()):
+            name = unpacked_name(path)
+            if name.match(pattern) and not path.name.startswith("."):
+                found.setdefault(name, path)
+        return list(found.values())
+
+    def table(self, name: str, roles: dict[str, str], order: Sequence[str] = ()) -> Table:
+        """One file. ``roles`` gives its column names, and ``order`` its layout with no header."""
+        schema = Schema(key="data.path", roles=roles, required=list(roles))
+        return read_table(self.find(name)[0], schema, self.reading, order or None)
+
+    def rows(self, name: str, roles: dict[str, str], order: Sequence[str] = ()) -> pd.DataFrame:
+        """Text indexed by the first role; no rows if the folder lacks the file."""
+        key, *others = roles
+        if not self.find(name):
+            self.reading.notes.append(f"There is no {name}, which would give {', '.join(others)}.")
+            return pd.DataFrame(columns=list(roles), dtype="str").set_index(key)
+        table = self.table(name, roles, order)
+        table.note(f"Read {count(len(table.cells), 'row')} in {table.short_name}.")
+        columns = {role: table.text(role) for role in others}
+        return pd.DataFrame(columns, copy=False).set_axis(pd.Index(table.ids(key), name=key))
+
+    def attributes(
+        self, name: str, roles: dict[str, str], order: Sequence[str] = ()
+    ) -> pd.DataFrame:
+        return self.one_row_each(self.rows(name, roles, order))
+
+    def one_row_each(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Of several rows for an id, choose by content, so the file's order does not matter."""
+        if not rows.index.is_unique:
+            rows = rows.sort_values(list(rows.columns))
+            repeated = rows.index.duplicated()
+            rows = rows[~repeated]
+            self.reading.notes.append(
+                f"Left out {count(repeated.sum(), 'row')} about the same {rows.index.name} again."
+            )
+        return tidy_attributes(rows, str(self.path))
+
+    def about(self, items: pd.Index, rows: pd.DataFrame, reason: str) -> pd.DataFrame:
+        """Only the rows about these items."""
+        wanted = items.get_indexer(rows.index) >= 0
+        if left := (~wanted).sum():
+            self.reading.notes.append(f"Left out {count(left, 'row')} about {reason}.")
+        return rows[wanted]

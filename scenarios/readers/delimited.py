@@ -1,0 +1,122 @@
+"""The cells of a text file or spreadsheet, below its header."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from recspread.engine.errors import InputError
+from recspread.scenarios.readers.cells import (
+    COMMENT_MARKS,
+    PADDING,
+    Splitter,
+    detect_separator,
+    is_comment,
+)
+from recspread.scenarios.readers.header import find_top
+from recspread.scenarios.readers.roles import Schema
+from recspread.scenarios.readers.text import SPREADSHEETS, Lines, format_of
+from recspread.scenarios.readers.wording import count
+
+_TOP_LINES = 60
+_MOST_COLUMNS = 2000
+
+# Two tools write lines that no CSV dialect describes. Each entry gives a sign of the form in the
+# first line, what to replace in every line, and with what.
+_FORMS = [
+    (r"^\d+::[^:]+::", "::", "\t"),  # MovieLens 1M
+    (r"^\S+ \S+ \{('.*)?\}$", r" \{(?:.*'weight': ([^,}]+))?.*\}$", r" \1"),  # NetworkX
+]
+
+
+class DelimitedFile:
+    """Looks at the top of a file when made, and reads the rest once the columns are chosen."""
+
+    def __init__(self, path: Path, blocks: Iterator[Lines], schema: Schema, known: set[str]):
+        self.path = path
+        blocks = _in_plain_form(blocks)
+        first = next(blocks, None)
+        lines = _top_lines(first) if first else {}
+        self.separator = "," if format_of(path) in SPREADSHEETS else _separator(lines)
+        self.top = find_top(lines, self.separator, schema, known)
+        if first is None or not self.top.body:
+            raise InputError(f"{path} has no rows of data. Check {schema.key}.")
+        if self.top.width > _MOST_COLUMNS:
+            raise InputError(f"{path} has over {_MOST_COLUMNS:,} columns. Remove the unused ones.")
+        start = self.top.body[0].number
+        above = [line for number, line in lines.items() if number < start]
+        comments = sum(is_comment(line, self.separator) for line in above)
+        self._splitter = Splitter(str(path), self.separator, self.top.width, comments)
+        self._blocks = chain([first.without(first.numbers < start)], blocks)
+        self._repeated_headers = 0
+
+    def read(self, positions: list[int]) -> pd.DataFrame:
+        """Text columns labelled by position and indexed by line number."""
+        tables, numbers = [], []
+        for block in self._blocks:
+            table, lines = self._splitter.split(self._without_headers(block), positions)
+            tables.append(table)
+            numbers.append(lines.numbers)
+        cells: pd.DataFrame = pa.concat_tables(tables).to_pandas()
+        return cells.set_axis(positions, axis=1).set_axis(pd.Index(np.concatenate(numbers)))
+
+    def _without_headers(self, lines: Lines) -> Lines:
+        """Files joined end to end repeat their header."""
+        if self.top.header is None:
+            return lines
+        rows = lines.without(pc.equal(lines.text, self.top.header.line))
+        self._repeated_headers += len(lines.text) - len(rows.text)
+        return rows
+
+    def notes(self) -> list[str]:
+        name, splitter, notes = self.path.name, self._splitter, []
+        titles = self.top.titles
+        skipped = {
+            "comment line": splitter.comments,
+            "repeated header": self._repeated_headers,
+        }
+        if titles:
+            notes.append(
+                f"Skipped {count(len(titles), 'line')} above the table in {name}, "
+                f"starting with {titles[0].line[:60]!r}."
+            )
+        notes += [f"Skipped {count(n, what)} in {name}." for what, n in skipped.items() if n]
+        if splitter.stray_quotes:
+            notes.append(
+                f"Kept stray quotation marks as text in {count(splitter.stray_quotes, 'row')} "
+                f"of {name}."
+            )
+        return notes
+
+
+def _in_plain_form(blocks: Iterator[Lines]) -> Iterator[Lines]:
+    forms = None
+    for lines in blocks:
+        if forms is None:
+            forms = [form for sign, *form in _FORMS if re.match(sign, lines.text[0].as_py())]
+        for old, new in forms:
+            lines = Lines(pc.replace_substring_regex(lines.text, old, new), lines.numbers)
+        yield lines
+
+
+def _top_lines(block: Lines) -> dict[int, str]:
+    """The first lines that are not blank, reaching past any long preamble of comments."""
+    lines, rows = {}, 0
+    for number, cell in zip(block.numbers, block.text[: 100 * _TOP_LINES], strict=False):
+        line = cell.as_py()
+        if line.strip(PADDING):
+            lines[int(number)] = line
+            rows += not line.startswith(COMMENT_MARKS)
+        if rows == _TOP_LINES:
+            break
+    return lines
+
+
+def _separator(lines: dict[int, str]) -> str:
+    rows = [line for line in lines.values() if not line.startswith(COMMENT_MARKS)]
+    return detect_separator(rows or list(lines.values())[-_TOP_LINES:])

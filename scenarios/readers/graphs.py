@@ -1,0 +1,99 @@
+"""GraphML, GML and Pajek files, which declare their nodes as well as their edges."""
+
+import tempfile
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from recspread.engine.errors import InputError
+from recspread.scenarios.readers.attributes import tidy_attributes
+from recspread.scenarios.readers.contents import EdgeFile
+from recspread.scenarios.readers.roles import Columns, Schema
+from recspread.scenarios.readers.tables import Table, as_text, from_frame
+from recspread.scenarios.readers.text import format_of, open_bytes, open_text
+from recspread.scenarios.readers.wording import count
+
+_FORMATS = {".graphml": "GraphML", ".gml": "GML", ".net": "Pajek", ".pajek": "Pajek"}
+
+
+def is_graph_file(path: Path) -> bool:
+    return format_of(path) in _FORMATS
+
+
+def read_graph(path: Path, schema: Schema, network: EdgeFile, columns: Columns) -> Table:
+    """Fill in the network's users and direction, and return its edges as a table."""
+    network.files.append(path)
+    graph = _parse(path, schema.key, network)
+    nodes = pd.DataFrame(_attributes(graph.vs), index=range(graph.vcount()))
+    ids = _take_ids(nodes, path, network)
+    network.users = tidy_attributes(nodes, str(path)).set_axis(pd.Index(ids, name="user"))
+    network.directed = graph.is_directed()
+    ends = np.array(graph.get_edgelist(), dtype=int).reshape(-1, 2)
+    pairs = {role: ids.array.take(ends[:, at]) for at, role in enumerate(schema.required)}
+    edges = pd.DataFrame(pairs | {k: v for k, v in _attributes(graph.es).items() if k not in pairs})
+    table = from_frame(edges, str(path), schema, network, columns)
+    table.row_word = "edge"
+    if "weight" in table and (missing := table.cells["weight"].isna().sum()):
+        table.cells["weight"] = table.cells["weight"].fillna(1)
+        table.note(f"Gave weight 1 to {count(missing, 'edge')} with no weight.")
+    return table
+
+
+def _parse(path: Path, key: str, network: EdgeFile) -> Any:
+    import igraph
+
+    kind = _FORMATS[format_of(path)]
+    if kind == "GraphML":  # XML declares its own encoding.
+        with open_bytes(path, key) as packed:
+            content = packed.read()
+    else:
+        with open_text(path, key, network) as text:
+            content = text.read().encode()
+    # igraph reads only from a real file.
+    with tempfile.TemporaryFile() as file, warnings.catch_warnings(record=True) as remarks:
+        warnings.simplefilter("always")
+        file.write(content)
+        file.seek(0)
+        try:
+            graph = getattr(igraph.Graph, f"Read_{kind}")(file)
+        except (igraph.InternalError, MemoryError) as error:
+            raise InputError(
+                f"{path} is not valid {kind} ({error}). Export it again, or as an edge list."
+            ) from error
+    network.notes += [f"While reading {path.name}: {remark.message}" for remark in remarks]
+    return graph
+
+
+def _attributes(sequence: Any) -> dict[str, list[Any]]:
+    return {name: sequence[name] for name in sequence.attributes()}
+
+
+def _take_ids(nodes: pd.DataFrame, path: Path, network: EdgeFile) -> pd.Series:
+    """Remove from the nodes the column that identifies them, and return it."""
+    numbers = as_text(pd.Series(range(1, len(nodes) + 1)))
+    column = next((name for name in _id_columns(nodes, path) if _identifies(nodes, name)), None)
+    if column is None:
+        network.notes.append(f"The nodes of {path.name} lack distinct names and go by number.")
+        return numbers
+    ids = as_text(nodes.pop(column))
+    network.notes.append(
+        f"Read {count(len(ids), 'node')} in {path.name}, known by their {column!r}."
+    )
+    return ids
+
+
+def _id_columns(nodes: pd.DataFrame, path: Path) -> list[str]:
+    # GML ids must be integers, so NetworkX and igraph count from 0 and keep the real id aside.
+    counted = "id" in nodes and nodes["id"].tolist() == list(range(len(nodes)))
+    # igraph does the same in GraphML, as n0, n1, ...
+    lettered = "id" in nodes and nodes["id"].tolist() == [f"n{at}" for at in range(len(nodes))]
+    if counted and format_of(path) == ".gml":
+        return ["label", "name", "id"]
+    return ["name", "id"] if lettered else ["id", "name"]
+
+
+def _identifies(nodes: pd.DataFrame, column: str) -> bool:
+    return column in nodes and as_text(nodes[column]).nunique() == len(nodes)

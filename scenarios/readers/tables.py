@@ -1,0 +1,180 @@
+"""The one way in for tables: text, spreadsheets, Parquet and DataFrames."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from recspread.engine.errors import InputError, some
+from recspread.scenarios.readers.contents import Reading
+from recspread.scenarios.readers.delimited import DelimitedFile
+from recspread.scenarios.readers.header import Row
+from recspread.scenarios.readers.roles import Columns, Schema, assign_roles
+from recspread.scenarios.readers.text import blocks_of_lines, format_of, open_bytes, open_text
+from recspread.scenarios.readers.wording import count
+
+Source = Path | pd.DataFrame
+
+_TOTAL = r"(?i)(grand )?(totals?|sum):?"
+_SPOILT_ID = r"\d+\.0|\d(\.\d+)?E\+\d\d"
+
+
+@dataclass(kw_only=True)
+class Table:
+    """Cells under the name of their role, indexed by line or row number.
+
+    ``labels`` holds what the user calls each role's column. ``others`` holds the remaining columns
+    if the schema keeps them. ``guessed`` says that the roles rest on position alone.
+    """
+
+    name: str
+    cells: pd.DataFrame
+    labels: dict[str, str]
+    others: pd.DataFrame
+    reading: Reading
+    row_word: str = "row"
+    separator: str | None = None
+    guessed: bool = False
+    counts: Row | None = None
+    unused: tuple[str, ...] = ()
+
+    def __contains__(self, role: str) -> bool:
+        return role in self.labels
+
+    def note(self, sentence: str) -> None:
+        self.reading.notes.append(sentence)
+
+    @property
+    def short_name(self) -> str:
+        return Path(self.name).name
+
+    def text(self, role: str) -> pd.Series:
+        """The column as text, NA where it is empty."""
+        return as_text(self.cells[role])
+
+    def ids(self, role: str) -> pd.Series:
+        ids = self.text(role)
+        self.require(role, ids.notna(), f"Give the {role}, or remove the {self.row_word}.")
+        sample = ids.head(1000)
+        if len(spoilt := sample[sample.str.fullmatch(_SPOILT_ID)]):
+            self.note(
+                f"Ids in {self.short_name} such as {spoilt.iloc[0]!r} look like reformatted "
+                "numbers. They were kept as written, and match only the same spelling."
+            )
+        return ids
+
+    def require(self, role: str, good: pd.Series, cure: str) -> None:
+        """Stop at the first cell that is not good."""
+        if good.all():
+            return
+        number = good.index[~good][0]
+        cell = self.text(role).loc[number]
+        content = "is empty" if pd.isna(cell) else f"holds {cell[:80]!r}"
+        where = f"{self.name}, {self.row_word} {number}"
+        raise InputError(f"{where}: {self.labels[role]!r} {content}. {cure}")
+
+    def relabel(self, old: str, new: str) -> None:
+        self.cells = self.cells.rename(columns={old: new})
+        self.labels = {new if role == old else role: label for role, label in self.labels.items()}
+
+    def note_what_was_read(self, noun: str) -> None:
+        roles = ", ".join(f"{role} from {label!r}" for role, label in self.labels.items())
+        self.note(f"Read {count(len(self.cells), noun)} in {self.short_name}: {roles}.")
+        if self.guessed:
+            self.note(f"{self.short_name} has no header, so its first row was read as data.")
+        if self.unused:
+            self.note(f"These columns of {self.short_name} were not used: {some(self.unused)}.")
+
+
+def read_table(source: Source, schema: Schema, reading: Reading, columns: Columns = None) -> Table:
+    """Read the columns that the schema asks for, and record the file and notes in ``reading``."""
+    if isinstance(source, pd.DataFrame):
+        return from_frame(source, f"the table for {schema.key}", schema, reading, columns)
+    reading.files.append(source)
+    if format_of(source) in {".parquet", ".pq"}:
+        return from_frame(_read_parquet(source, schema.key), str(source), schema, reading, columns)
+    return _from_text(source, schema, reading, columns)
+
+
+def from_frame(
+    frame: pd.DataFrame, name: str, schema: Schema, reading: Reading, columns: Columns = None
+) -> Table:
+    if any(level is not None and level not in frame.columns for level in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    if frame.empty:
+        raise InputError(f"There are no rows of data in {name}. Check {schema.key}.")
+    named = not all(isinstance(label, int) for label in frame.columns)
+    labels = {at: str(label) if named else f"column {at + 1}" for at, label in enumerate(frame)}
+    roles = assign_roles(name, labels, named, schema, columns)
+    cells = frame.set_axis(list(labels), axis=1).set_axis(pd.RangeIndex(1, len(frame) + 1))
+    table = _table(name, cells, labels, roles, schema, reading)
+    table.guessed = not named and columns is None
+    return table
+
+
+def _read_parquet(path: Path, key: str) -> pd.DataFrame:
+    with open_bytes(path, key) as stream:
+        try:
+            # Arrow types keep large integers exact in a column that has gaps.
+            return pd.read_parquet(stream, dtype_backend="pyarrow")
+        except pa.ArrowException as error:
+            raise InputError(f"{path} is not a Parquet file ({error}). Export it again.") from error
+
+
+def _from_text(path: Path, schema: Schema, reading: Reading, columns: Columns) -> Table:
+    with open_text(path, schema.key, reading) as stream:
+        file = DelimitedFile(path, blocks_of_lines(stream), schema, schema.known_names(columns))
+        labels, named = file.top.labels, file.top.header is not None
+        roles = assign_roles(str(path), labels, named, schema, columns)
+        cells = file.read(list(labels if schema.attributes else roles.values()))
+    reading.notes += file.notes()
+    if len(cells) > 1 and _is_total(cells.iloc[-1], [roles[role] for role in schema.required]):
+        reading.notes.append(f"Skipped the row of totals at the end of {path.name}.")
+        cells = cells.iloc[:-1]
+    table = _table(str(path), cells, labels, roles, schema, reading)
+    table.row_word, table.separator, table.counts = "line", file.separator, file.top.counts
+    table.guessed = not named and columns is None
+    return table
+
+
+def _is_total(row: pd.Series, id_positions: list[int]) -> bool:
+    return bool(row.astype("str").str.fullmatch(_TOTAL).any() and (row[id_positions] == "").any())
+
+
+def _table(
+    name: str,
+    cells: pd.DataFrame,
+    labels: dict[int, str],
+    roles: dict[str, int],
+    schema: Schema,
+    reading: Reading,
+) -> Table:
+    roles = {role: roles[role] for role in schema.roles if role in roles}
+    rest = {at: label for at, label in labels.items() if at not in roles.values()}
+    kept = rest if schema.attributes else {}
+    return Table(
+        name=name,
+        cells=cells[list(roles.values())].set_axis(list(roles), axis=1),
+        labels={role: labels[at] for role, at in roles.items()},
+        others=cells[list(kept)].set_axis(list(kept.values()), axis=1),
+        reading=reading,
+        unused=() if schema.attributes else tuple(rest.values()),
+    )
+
+
+def as_text(column: pd.Series) -> pd.Series:
+    """Whole numbers become their plain decimal text, whatever their type. Empty cells are NA."""
+    if pd.api.types.is_integer_dtype(column):
+        return pd.Series(pa.array(column).cast(pa.large_string()), column.index, dtype="str")
+    if column.dtype != "str":
+        column = column.astype(object).map(_cell_text, na_action="ignore").astype("str")
+    empty = column == ""
+    return column.mask(empty) if empty.any() else column
+
+
+def _cell_text(cell: Any) -> str:
+    if pd.api.types.is_list_like(cell):
+        return "|".join(map(_cell_text, cell))
+    return str(int(cell) if pd.api.types.is_float(cell) and float(cell).is_integer() else cell)

@@ -1,0 +1,90 @@
+"""Times: plain numbers, Unix times, and dates in the usual spellings."""
+
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from recspread.scenarios.readers.numbers import is_numeric, read_numbers
+from recspread.scenarios.readers.tables import Table
+
+DateOrder = Literal["day_first", "month_first"] | None
+
+# From 1973 on. In each finer unit the same years are a thousand times larger.
+_FIRST_UNIX_TIME = 1e8
+_UNIX_UNITS = {"seconds": 1e11, "milliseconds": 1e14, "microseconds": 1e17, "nanoseconds": 1e20}
+_YEAR_LAST = r"^(\d{1,2})[./-](\d{1,2})[./-](\d{4}|\d\d)\b"
+# The parser would complete "May" or "12:30" from today's date.
+_HAS_YEAR = r"\d{4}|\d\W[^\W\d]{3,}\W\d\d|" + _YEAR_LAST.replace("(", "(?:")
+
+
+def holds_dates(table: Table, role: str) -> bool:
+    """Whether a column with no name holds dates or Unix times."""
+    if is_numeric(table, role):
+        return bool(read_numbers(table, role).min() >= _FIRST_UNIX_TIME)
+    return bool(table.text(role).dropna().head(1).str.contains(_HAS_YEAR).all())
+
+
+def read_times(table: Table, role: str, order: DateOrder) -> pd.Series:
+    """Floats, or datetimes in UTC with no zone attached. An empty cell is NaN or NaT."""
+    if pd.api.types.is_datetime64_any_dtype(table.cells[role]):
+        return _in_utc(table.cells[role].astype(object))
+    if not is_numeric(table, role):
+        return _read_dates(table, role, order)
+    numbers = read_numbers(table, role)
+    table.require(role, numbers.abs() != np.inf, "Write a finite time or a date.")
+    if numbers.min() >= _FIRST_UNIX_TIME:
+        return _from_unix(table, role, numbers)
+    if numbers.min() >= 1900_01_01 and numbers.max() < 2100_01_01:
+        dates = pd.to_datetime(table.text(role), format="%Y%m%d", errors="coerce")
+        if dates.count() == numbers.count():
+            return _in_utc(dates)
+    return numbers
+
+
+def _in_utc(times: pd.Series) -> pd.Series:
+    return pd.to_datetime(times, utc=True).dt.tz_localize(None).dt.as_unit("us")
+
+
+def _from_unix(table: Table, role: str, numbers: pd.Series) -> pd.Series:
+    table.require(role, ~(numbers >= 1e19), "That is too large for a time.")
+    unit, limit = next(pair for pair in _UNIX_UNITS.items() if numbers.min() < pair[1])
+    table.require(role, ~(numbers >= limit), f"Other rows are Unix times in {unit}.")
+    table.note(f"The {role}s in {table.short_name} were read as Unix times in {unit}.")
+    return (numbers * (1e17 / limit)).round().astype("datetime64[us]")
+
+
+def _read_dates(table: Table, role: str, order: DateOrder) -> pd.Series:
+    text = table.text(role)
+    dates = pd.to_datetime(text.head(1), format="ISO8601", errors="coerce")
+    if dates.notna().all():
+        dates = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
+    if dates.count() < text.count():
+        spellings = text.dropna().drop_duplicates()
+        parsed = pd.to_datetime(
+            _year_first(table, role, spellings, order), format="mixed", errors="coerce", utc=True
+        )
+        dates = parsed.set_axis(pd.Index(spellings)).reindex(text).set_axis(text.index)
+    table.require(role, dates.notna() | text.isna(), "Write a date there, such as 2024-01-31.")
+    return _in_utc(dates)
+
+
+def _year_first(table: Table, role: str, text: pd.Series, order: DateOrder) -> pd.Series:
+    """Rewrite dates such as 31/01/2024, so that every row is read in the same order."""
+    table.require(role, text.str.contains(_HAS_YEAR), "Write a date there, with its year.")
+    parts = text.str.extract(_YEAR_LAST + "(.*)").dropna()
+    first, second = parts[0].astype(int), parts[1].astype(int)
+    if order is None and (first > 12).any():
+        order = "day_first"
+    elif order is None and not (second > 12).any():
+        table.require(
+            role,
+            first == second,
+            "The day or the month may come first. Set network.dates to day_first or month_first.",
+        )
+    day, month = (first, second) if order == "day_first" else (second, first)
+    table.require(role, month <= 12, f"There is no such month in {order} order (network.dates).")
+    year = parts[2].astype(int)
+    year = year.where(year >= 100, (year + 31) % 100 + 1969)
+    rewritten = year.astype("str") + "-" + month.astype("str") + "-" + day.astype("str") + parts[3]
+    return rewritten.reindex(text.index).fillna(text)
