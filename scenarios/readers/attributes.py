@@ -21,10 +21,8 @@ def read_attributes(source: Source, kind: Kind, reading: Reading) -> pd.DataFram
     """Text attributes with lower-case names, indexed by id."""
     roles: dict[str, str] = {kind: _ID_NAMES[kind]}
     schema = Schema(key=f"data.{kind}s", roles=roles, required=[kind], attributes=True)
-    if isinstance(source, pd.DataFrame) and not schema.known_names(None) & {
-        plain(str(label)) for label in [*source.columns, *source.index.names]
-    }:
-        source = source if isinstance(source.index, pd.RangeIndex) else source.rename_axis(kind)
+    if isinstance(source, pd.DataFrame) and _is_indexed_by_id(source, schema):
+        source = source.rename_axis(kind)
     table = read_table(source, schema, reading)
     table.note_what_was_read("row")
     attributes = tidy_attributes(_without_recbole_types(table.others), table.name)
@@ -34,16 +32,23 @@ def read_attributes(source: Source, kind: Kind, reading: Reading) -> pd.DataFram
     return _one_row_each(table, kind, attributes)
 
 
+def _is_indexed_by_id(frame: pd.DataFrame, schema: Schema) -> bool:
+    index = frame.index
+    numbers_rows = index.name is None and pd.api.types.is_integer_dtype(index)
+    has_id_column = any(plain(str(label)) in schema.known_names(None) for label in frame.columns)
+    return index.nlevels == 1 and not numbers_rows and not has_id_column
+
+
 def tidy_attributes(cells: pd.DataFrame, source_name: str) -> pd.DataFrame:
     names = pd.Index([str(name).strip().lower() for name in cells.columns], dtype="str")
     if names.has_duplicates:
         twin = names[names.duplicated()][0]
         raise InputError(f"{source_name} has two columns called {twin!r}. Rename one.")
-    columns = {name: tidy_codes(cells.iloc[:, at]) for at, name in enumerate(names)}
+    columns = {name: _tidy_codes(cells.iloc[:, at]) for at, name in enumerate(names)}
     return pd.DataFrame(columns, index=cells.index)
 
 
-def tidy_codes(column: pd.Series) -> pd.Series:
+def _tidy_codes(column: pd.Series) -> pd.Series:
     """A column of whole numbers is often saved as ``3.0``, which is the same group as ``3``."""
     text = as_text(column)
     whole = text.dropna().str.fullmatch(r"-?\d+(\.0)?").all()
@@ -63,7 +68,7 @@ def _without_recbole_types(cells: pd.DataFrame) -> pd.DataFrame:
 
 def _one_row_each(table: Table, kind: Kind, attributes: pd.DataFrame) -> pd.DataFrame:
     ids = table.ids(kind)
-    repeated = pd.concat([ids, attributes], axis=1, ignore_index=True).duplicated()
+    repeated = pd.concat([ids.to_frame(), attributes], axis=1, ignore_index=True).duplicated()
     table.require(
         kind,
         ~ids[~repeated].duplicated(),
@@ -71,4 +76,4 @@ def _one_row_each(table: Table, kind: Kind, attributes: pd.DataFrame) -> pd.Data
     )
     if repeated.any():
         table.note(f"Merged {count(repeated.sum(), 'repeated row')} in {table.short_name}.")
-    return attributes.set_axis(pd.Index(ids, name=kind))[~repeated.to_numpy()]
+    return attributes.loc[~repeated].set_axis(pd.Index(ids[~repeated], name=kind))

@@ -23,7 +23,7 @@ _QUOTED = '"(?:[^"]|"")*"'
 def detect_separator(lines: list[str]) -> str:
     # Padding is taken out of the sample, where it would pass for a separator.
     sample = "\n".join(re.sub(" *([,;\t| ]) *", r"\1", line.strip(" ")[:500]) for line in lines)
-    dialect = Detector().detect(sample, delimiters=SEPARATORS)
+    dialect = Detector().detect(sample.replace("\0", ""), delimiters=SEPARATORS)
     return str(dialect.delimiter) if dialect and dialect.delimiter else ","
 
 

@@ -11,14 +11,15 @@ def remove_count_line(table: Table) -> None:
     """Take a count line for one only if the rows bear it out."""
     if table.counts is not None:
         _check_counts(table, table.counts.number, [int(cell) for cell in table.counts.cells])
-    elif table.separator and table.labels["source"].startswith("column") and _counts_rest(table):
+    elif table.starts_bare and _counts_rest(table):
         number, cells = table.cells.index[0], table.cells.iloc[0]
         table.cells = table.cells.iloc[1:]
         _check_counts(table, number, [int(cell) for cell in cells])
 
 
-def _nodes(edges: pd.DataFrame) -> pd.Index:
-    return pd.Index(pd.concat([edges["source"], edges["target"]]).unique())
+def _nodes(edges: pd.DataFrame) -> pd.Series:
+    ends: pd.Series = pd.concat([edges["source"], edges["target"]])
+    return ends.drop_duplicates()
 
 
 def _counts_rest(table: Table) -> bool:
@@ -32,10 +33,10 @@ def _counts_rest(table: Table) -> bool:
     highest = max(map(int, nodes))
     if declared < max(len(nodes), highest):
         return False
-    # Either it would be a loop, or it would join two nodes that have no other edge.
-    if len(first) > 2 or first[-1] not in nodes:
+    # As an edge it would be a loop, or lead to a node numbered far beyond the others.
+    if len(first) > 2 or int(first[-1]) > highest + 1:
         return True
-    if table.guessed and declared <= highest + 1:
+    if table.guessed:
         raise InputError(
             f"{table.name}, line {table.cells.index[0]}: {' '.join(first)!r} may be an edge or a "
             "count of nodes and edges. If it is an edge, set network.columns to "

@@ -60,6 +60,7 @@ class Folder:
 
     path: Path
     reading: Reading
+    separator: str | None = None
 
     def find(self, pattern: str) -> list[Path]:
         """The files that match, in any case; of a file and its archive, only the file."""
@@ -72,7 +73,9 @@ class Folder:
 
     def table(self, name: str, roles: dict[str, str], order: Sequence[str] = ()) -> Table:
         """One file. ``roles`` gives its column names, and ``order`` its layout with no header."""
-        schema = Schema(key="data.path", roles=roles, required=list(roles))
+        schema = Schema(
+            key="data.path", roles=roles, required=list(roles), separator=self.separator
+        )
         return read_table(self.find(name)[0], schema, self.reading, order or None)
 
     def rows(self, name: str, roles: dict[str, str], order: Sequence[str] = ()) -> pd.DataFrame:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -26,11 +27,22 @@ from recspread.scenarios.readers.wording import count
 _TOP_LINES = 60
 _MOST_COLUMNS = 2000
 
-# Two tools write lines that no CSV dialect describes. Each entry gives a sign of the form in the
-# first line, what to replace in every line, and with what.
+
+class _Form(NamedTuple):
+    """Lines that no CSV dialect describes: a sign in the first line, and a rewrite for them all."""
+
+    sign: str
+    old: str
+    new: str
+    separator: str
+
+    def rewrite(self, lines: Lines) -> Lines:
+        return Lines(pc.replace_substring_regex(lines.text, self.old, self.new), lines.numbers)
+
+
 _FORMS = [
-    (r"^\d+::[^:]+::", "::", "\t"),  # MovieLens 1M
-    (r"^\S+ \S+ \{('.*)?\}$", r" \{(?:.*'weight': ([^,}]+))?.*\}$", r" \1"),  # NetworkX
+    _Form(r"\d+::(\w+|.*\(\d{4}\))::", "::", "\t", "\t"),  # MovieLens 1M
+    _Form(r"\S+ \S+ \{('.*)?\}$", r" \{(?:.*'weight': ([^,}]+))?.*\}$", r" \1", " "),  # NetworkX
 ]
 
 
@@ -39,13 +51,19 @@ class DelimitedFile:
 
     def __init__(self, path: Path, blocks: Iterator[Lines], schema: Schema, known: set[str]):
         self.path = path
-        blocks = _in_plain_form(blocks)
-        first = next(blocks, None)
-        lines = _top_lines(first) if first else {}
-        self.separator = "," if format_of(path) in SPREADSHEETS else _separator(lines)
+        empty = InputError(f"{path} has no rows of data. Check {schema.key}.")
+        if (first := next(blocks, None)) is None:
+            raise empty
+        separator = "," if format_of(path) in SPREADSHEETS else schema.separator
+        for form in _FORMS:
+            if re.match(form.sign, first.text[0].as_py()):
+                first, blocks = form.rewrite(first), map(form.rewrite, blocks)
+                separator = form.separator
+        lines = _top_lines(first)
+        self.separator = separator or _separator(lines)
         self.top = find_top(lines, self.separator, schema, known)
-        if first is None or not self.top.body:
-            raise InputError(f"{path} has no rows of data. Check {schema.key}.")
+        if not self.top.body:
+            raise empty
         if self.top.width > _MOST_COLUMNS:
             raise InputError(f"{path} has over {_MOST_COLUMNS:,} columns. Remove the unused ones.")
         start = self.top.body[0].number
@@ -92,16 +110,6 @@ class DelimitedFile:
                 f"of {name}."
             )
         return notes
-
-
-def _in_plain_form(blocks: Iterator[Lines]) -> Iterator[Lines]:
-    forms = None
-    for lines in blocks:
-        if forms is None:
-            forms = [form for sign, *form in _FORMS if re.match(sign, lines.text[0].as_py())]
-        for old, new in forms:
-            lines = Lines(pc.replace_substring_regex(lines.text, old, new), lines.numbers)
-        yield lines
 
 
 def _top_lines(block: Lines) -> dict[int, str]:

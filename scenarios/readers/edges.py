@@ -10,7 +10,7 @@ from recspread.scenarios.readers.graphs import is_graph_file, read_graph
 from recspread.scenarios.readers.numbers import read_numbers
 from recspread.scenarios.readers.roles import TIME, Columns, Schema, plain
 from recspread.scenarios.readers.tables import Source, Table, read_table
-from recspread.scenarios.readers.times import DateOrder, holds_dates, read_times
+from recspread.scenarios.readers.times import DateOrder, find_unnamed_time, read_times
 from recspread.scenarios.readers.wording import count
 
 EDGES = Schema(
@@ -21,7 +21,7 @@ EDGES = Schema(
         "nodea usera follower trustor truster ego user",
         "target": "target dst dest destination tgt to tonode targetnode touser receiver recipient "
         "node2 user2 userid2 id2 nodeb userb followee followed following trustee alter friend",
-        "weight": "weight weights w strength value trustvalue",
+        "weight": "weight weights strength value trustvalue",
         "layer": "layer",
         "time": TIME,
         "start": "start starttime startdate begin onset",
@@ -68,16 +68,9 @@ def read_edges(source: Source, *, columns: Columns = None, dates: DateOrder = No
 
 
 def _settle_unnamed_columns(table: Table) -> None:
-    """Without a header, only the values can say whether a column is a weight or a time."""
-    if "time" in table:
-        if not holds_dates(table, "time"):
-            raise InputError(
-                f"{table.name} has four columns and no header. List their roles in "
-                "network.columns, such as [layer, source, target, weight]."
-            )
-    elif "weight" in table and holds_dates(table, "weight"):
-        table.relabel("weight", "time")
-    elif "weight" in table and _may_be_times(read_numbers(table, "weight")):
+    cure = "List their roles in network.columns, such as [layer, source, target, weight]."
+    find_unnamed_time(table, "weight", cure)
+    if "weight" in table and "time" not in table and _may_be_times(read_numbers(table, "weight")):
         raise InputError(
             f"{table.name} has no header, and its third column may be a weight or a time. "
             "Set network.columns to [source, target, weight] or [source, target, time]."
@@ -120,5 +113,5 @@ def _ends(table: Table, starts: pd.Series, ends: pd.Series) -> pd.Series:
         table.require("end", endless, "Write starts and ends alike: as dates, or as numbers.")
     table.require("end", ~(ends < starts), "An edge cannot end before it starts.")
     if endless.any():
-        table.note(f"With no end given, {count(endless.sum(), 'edge')} never end.")
+        table.note(f"Kept {count(endless.sum(), 'edge')} with no end until the end of the run.")
     return ends.fillna(np.inf) if ends.dtype == float else ends

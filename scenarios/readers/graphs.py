@@ -1,5 +1,7 @@
 """GraphML, GML and Pajek files, which declare their nodes as well as their edges."""
 
+import html
+import re
 import tempfile
 import warnings
 from pathlib import Path
@@ -28,6 +30,8 @@ def read_graph(path: Path, schema: Schema, network: EdgeFile, columns: Columns) 
     network.files.append(path)
     graph = _parse(path, schema.key, network)
     nodes = pd.DataFrame(_attributes(graph.vs), index=range(graph.vcount()))
+    if format_of(path) == ".gml":
+        nodes = nodes.map(_without_entities)
     ids = _take_ids(nodes, path, network)
     network.users = tidy_attributes(nodes, str(path)).set_axis(pd.Index(ids, name="user"))
     network.directed = graph.is_directed()
@@ -52,6 +56,11 @@ def _parse(path: Path, key: str, network: EdgeFile) -> Any:
     else:
         with open_text(path, key, network) as text:
             content = text.read().encode()
+    if kind == "Pajek" and _mixes_arcs_and_edges(content):
+        raise InputError(
+            f"{path} has both *Arcs and *Edges, but a network is directed or it is not. "
+            "List each edge as two arcs."
+        )
     # igraph reads only from a real file.
     with tempfile.TemporaryFile() as file, warnings.catch_warnings(record=True) as remarks:
         warnings.simplefilter("always")
@@ -63,12 +72,25 @@ def _parse(path: Path, key: str, network: EdgeFile) -> Any:
             raise InputError(
                 f"{path} is not valid {kind} ({error}). Export it again, or as an edge list."
             ) from error
-    network.notes += [f"While reading {path.name}: {remark.message}" for remark in remarks]
+    messages = [str(remark.message) for remark in remarks]
+    network.notes += [f"In {path.name}: {text}" for text in messages if "entities" not in text]
     return graph
+
+
+def _mixes_arcs_and_edges(pajek: bytes) -> bool:
+    filled_sections = re.findall(rb"(?im)^\*(arcs|edges).*\n\s*\d", pajek)
+    return len({section.lower() for section in filled_sections}) > 1
 
 
 def _attributes(sequence: Any) -> dict[str, list[Any]]:
     return {name: sequence[name] for name in sequence.attributes()}
+
+
+def _without_entities(value: Any) -> Any:
+    """GML spells é as ``&#233;``, which igraph leaves as it is."""
+    if not isinstance(value, str):
+        return value
+    return re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), value)
 
 
 def _take_ids(nodes: pd.DataFrame, path: Path, network: EdgeFile) -> pd.Series:

@@ -88,12 +88,18 @@ def _row_of_known_names(rows: list[Row], known: set[str]) -> int | None:
     # One known word below rows as full as its own is a value, such as the role "user".
     if score == 1 and any(row.filled >= rows[at].filled > 1 for row in rows[:at]):
         return None
-    # "node1 node2" is an edge if node3 comes next.
-    stems = {cell[:-1] for cell in rows[at].cells if cell[-1:].isdigit()}
-    others = [cell for row in rows if row.cells != rows[at].cells for cell in row.cells]
-    if any(cell[-1:].isdigit() and cell.rstrip("0123456789") in stems - {""} for cell in others):
-        return None
-    return at
+    return None if _names_recur(rows[at], rows[at + 1 :]) else at
+
+
+def _names_recur(row: Row, below: list[Row]) -> bool:
+    """Whether these are ids after all, as in ``node1 node2`` above ``node2 node3``."""
+    values = {_stem(cell) for other in below if other.cells != row.cells for cell in other.cells}
+    names = [cell for cell in row.cells if cell and not _NUMBER_OR_DATE.fullmatch(cell)]
+    return all(_stem(name) in values for name in names)
+
+
+def _stem(cell: str) -> str:
+    return re.sub(r"\d+$", "0", cell)
 
 
 def _is_title(rows: list[Row], at: int) -> bool:

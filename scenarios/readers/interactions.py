@@ -8,7 +8,7 @@ from recspread.scenarios.readers.contents import Reading
 from recspread.scenarios.readers.numbers import read_numbers
 from recspread.scenarios.readers.roles import ITEM, TIME, USER, Columns, Schema, plain
 from recspread.scenarios.readers.tables import Source, Table, read_table
-from recspread.scenarios.readers.times import holds_dates
+from recspread.scenarios.readers.times import find_unnamed_time
 from recspread.scenarios.readers.wording import count
 
 _RATINGS = "rating ratings movierating bookrating stars score overall"
@@ -30,14 +30,9 @@ _ANSWERS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
 def read_log(source: Source, reading: Reading, columns: Columns = None) -> Table:
     table = read_table(source, INTERACTIONS, reading, columns)
-    if table.guessed and "time" in table:
-        if not holds_dates(table, "time"):
-            raise InputError(
-                f"{table.name} has four columns and no header. List their roles in "
-                "data.columns, such as [user, item, rating, skip]."
-            )
-    elif table.guessed and "rating" in table and holds_dates(table, "rating"):
-        table.relabel("rating", "time")
+    if table.guessed:
+        cure = "List their roles in data.columns, such as [user, item, rating, skip]."
+        find_unnamed_time(table, "rating", cure)
     return table
 
 

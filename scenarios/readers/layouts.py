@@ -1,6 +1,7 @@
 """The folders of published data sets, each known by the name of its log."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import compress
 
 import pandas as pd
@@ -118,6 +119,7 @@ def _add_movies(data: Dataset, folder: Folder, name: str, order: tuple[str, ...]
 
 def _movielens_100k(folder: Folder, log: str, min_rating: float | None) -> Dataset:
     data = _from_log(folder, log, min_rating)
+    folder = replace(folder, separator="|")
     data.users = joined(data.users, folder.attributes("u.user", _roles(_ML_USERS), _ML_USERS))
     genres = _ML_100K_GENRES.split()
     order = ["item", "name", SKIP, SKIP, SKIP, *(f"is{at}" for at in range(len(genres)))]

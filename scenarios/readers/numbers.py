@@ -17,13 +17,17 @@ _WITH_POINT = _spelling(decimal=".", thousands=",")
 _WITH_COMMA = _spelling(decimal=",", thousands=".")
 
 
+def without_gaps(text: pd.Series) -> pd.Series:
+    """Among numbers and dates, unlike among ids, ``NA`` and ``null`` mean an empty cell."""
+    return text.mask(text.isin(["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "NULL", "null"]))
+
+
 def is_numeric(table: Table, role: str) -> bool:
     """Whether the column's first value is a number, as opposed to a date or a word."""
-    column = table.cells[role]
-    if pd.api.types.is_numeric_dtype(column):
+    if pd.api.types.is_numeric_dtype(table.cells[role]):
         return True
-    first = column.head(1000).dropna().astype("str")
-    return bool(first[first != ""].head(1).str.fullmatch(f"{_WITH_POINT}|{_WITH_COMMA}").all())
+    first = without_gaps(table.text(role)).dropna().head(1)
+    return bool(first.str.fullmatch(f"{_WITH_POINT}|{_WITH_COMMA}").all())
 
 
 def read_numbers(table: Table, role: str) -> pd.Series:
@@ -44,6 +48,7 @@ def read_numbers(table: Table, role: str) -> pd.Series:
 
 
 def _read_spellings(table: Table, role: str, text: pd.Series) -> pd.Series:
+    text = without_gaps(text)
     point = text.isna() | text.str.fullmatch(_WITH_POINT)
     comma = text.isna() | text.str.fullmatch(_WITH_COMMA)
     table.require(role, point | comma, "Write a number there.")

@@ -14,7 +14,7 @@ RECBOLE_TYPE = r":(?:token|float)(?:_seq)?$"
 # Usual names, as `plain` spells them, the surest first. Each also matches with "id" after it.
 USER = "user uid msno customer member reviewer visitor listener account person username"
 ITEM = "item iid song movie artist track product book video article content business asin isbn"
-TIME = "time timestamp date datetime ts t unixtime createdat"
+TIME = "time timestamp date datetime ts unixtime createdat"
 
 
 def plain(name: str) -> str:
@@ -36,6 +36,7 @@ class Schema:
     required: Sequence[str]
     unnamed: Sequence[Sequence[str]] = field(default_factory=list)
     columns_key: str | None = None
+    separator: str | None = None
     attributes: bool = False
     count_line: bool = False
 

@@ -11,7 +11,7 @@ from recspread.engine.errors import InputError, some
 from recspread.scenarios.readers.contents import Reading
 from recspread.scenarios.readers.delimited import DelimitedFile
 from recspread.scenarios.readers.header import Row
-from recspread.scenarios.readers.roles import Columns, Schema, assign_roles
+from recspread.scenarios.readers.roles import Columns, Schema, assign_roles, plain
 from recspread.scenarios.readers.text import blocks_of_lines, format_of, open_bytes, open_text
 from recspread.scenarios.readers.wording import count
 
@@ -26,7 +26,8 @@ class Table:
     """Cells under the name of their role, indexed by line or row number.
 
     ``labels`` holds what the user calls each role's column. ``others`` holds the remaining columns
-    if the schema keeps them. ``guessed`` says that the roles rest on position alone.
+    if the schema keeps them. ``guessed`` says that the roles rest on position alone, and
+    ``starts_bare`` that the rows are lines of text with no header above them.
     """
 
     name: str
@@ -37,6 +38,7 @@ class Table:
     row_word: str = "row"
     separator: str | None = None
     guessed: bool = False
+    starts_bare: bool = False
     counts: Row | None = None
     unused: tuple[str, ...] = ()
 
@@ -57,6 +59,9 @@ class Table:
     def ids(self, role: str) -> pd.Series:
         ids = self.text(role)
         self.require(role, ids.notna(), f"Give the {role}, or remove the {self.row_word}.")
+        if pd.api.types.is_float_dtype(self.cells[role]):
+            exact = self.cells[role].abs() < 2**53
+            self.require(role, exact, "As floats, such long ids merge. Store them as text.")
         sample = ids.head(1000)
         if len(spoilt := sample[sample.str.fullmatch(_SPOILT_ID)]):
             self.note(
@@ -101,7 +106,8 @@ def read_table(source: Source, schema: Schema, reading: Reading, columns: Column
 def from_frame(
     frame: pd.DataFrame, name: str, schema: Schema, reading: Reading, columns: Columns = None
 ) -> Table:
-    if any(level is not None and level not in frame.columns for level in frame.index.names):
+    levels = {plain(str(level)) for level in frame.index.names if level not in frame.columns}
+    if levels & schema.known_names(columns):
         frame = frame.reset_index(allow_duplicates=True)
     if frame.empty:
         raise InputError(f"There are no rows of data in {name}. Check {schema.key}.")
@@ -135,6 +141,7 @@ def _from_text(path: Path, schema: Schema, reading: Reading, columns: Columns) -
         cells = cells.iloc[:-1]
     table = _table(str(path), cells, labels, roles, schema, reading)
     table.row_word, table.separator, table.counts = "line", file.separator, file.top.counts
+    table.starts_bare = not named
     table.guessed = not named and columns is None
     return table
 
@@ -168,8 +175,9 @@ def as_text(column: pd.Series) -> pd.Series:
     """Whole numbers become their plain decimal text, whatever their type. Empty cells are NA."""
     if pd.api.types.is_integer_dtype(column):
         return pd.Series(pa.array(column).cast(pa.large_string()), column.index, dtype="str")
-    if column.dtype != "str":
-        column = column.astype(object).map(_cell_text, na_action="ignore").astype("str")
+    if column.dtype == object or not pd.api.types.is_string_dtype(column):
+        column = column.astype(object).map(_cell_text, na_action="ignore")
+    column = column.astype("str")
     empty = column == ""
     return column.mask(empty) if empty.any() else column
 

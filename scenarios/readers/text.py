@@ -77,7 +77,8 @@ def open_bytes(path: Path, key: str) -> Iterator[IO[bytes]]:
         problem = "is a folder, not a file" if path.is_dir() else "does not exist"
         raise InputError(f"{path} {problem}. Check {key}.")
     try:
-        with _UNPACKERS.get(path.suffix.lower(), lambda plain: plain.open("rb"))(path) as stream:
+        unpack = _UNPACKERS.get(path.suffix.lower())
+        with unpack(path) if unpack else path.open("rb") as stream:
             yield stream
     except (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
         raise InputError(f"{path} cannot be read: {error}. Copy or export it again.") from error
@@ -85,15 +86,18 @@ def open_bytes(path: Path, key: str) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def open_text(path: Path, key: str, reading: Reading) -> Iterator[IO[str]]:
-    """The file's text with plain line ends; for a spreadsheet, its first sheet as CSV."""
+    """The file's text with plain line ends; for a spreadsheet, its first table as CSV."""
     with open_bytes(path, key) as stream:
         if format_of(path) in SPREADSHEETS:
-            yield io.StringIO(_first_sheet(stream, path, reading), newline=None)
+            yield io.StringIO(_sheet_as_csv(stream, path, reading), newline=None)
             return
         start = stream.read(BLOCK_SIZE)
         stream.seek(0)
         encoding = chardet.detect(start, max_bytes=BLOCK_SIZE)["encoding"]
-        unreadable = InputError(f"{path} is not readable text. Save it as CSV in UTF-8.")
+        unreadable = InputError(
+            f"{path} is not plain text: it holds control codes or mixes encodings. "
+            "Save it as CSV in UTF-8."
+        )
         if encoding is None:
             raise unreadable
         encoding = encoding.replace("ascii", "utf-8")  # Only the start is known to be ASCII.
@@ -108,17 +112,20 @@ def open_text(path: Path, key: str, reading: Reading) -> Iterator[IO[str]]:
             raise unreadable from error
 
 
-def _first_sheet(stream: IO[bytes], path: Path, reading: Reading) -> str:
+def _sheet_as_csv(stream: IO[bytes], path: Path, reading: Reading) -> str:
     from python_calamine import CalamineError
 
     try:
-        with pd.ExcelFile(stream, engine="calamine") as book:
-            first, *others = book.sheet_names
-            sheet = pd.read_excel(book, first, header=None, dtype=object, na_filter=False)
+        sheets = pd.read_excel(
+            stream, sheet_name=None, header=None, dtype=object, na_filter=False, engine="calamine"
+        )
     except CalamineError as error:
         raise InputError(f"{path} is not a spreadsheet ({error}). Save it again.") from error
-    if others:
-        reading.notes.append(f"Only sheet {first!r} of {path.name} was read, not {some(others)}.")
+    # A cover sheet holds a column of remarks at most.
+    name = max(sheets, key=lambda name: min(sheets[name].shape[1], 2))
+    sheet = sheets.pop(name)
+    if sheets:
+        reading.notes.append(f"Only sheet {name!r} of {path.name} was read, not {some(sheets)}.")
     return sheet.to_csv(header=False, index=False)
 
 

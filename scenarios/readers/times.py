@@ -4,8 +4,10 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from recspread.scenarios.readers.numbers import is_numeric, read_numbers
+from recspread.engine.errors import InputError
+from recspread.scenarios.readers.numbers import is_numeric, read_numbers, without_gaps
 from recspread.scenarios.readers.tables import Table
 
 DateOrder = Literal["day_first", "month_first"] | None
@@ -13,13 +15,25 @@ DateOrder = Literal["day_first", "month_first"] | None
 # From 1973 on. In each finer unit the same years are a thousand times larger.
 _FIRST_UNIX_TIME = 1e8
 _UNIX_UNITS = {"seconds": 1e11, "milliseconds": 1e14, "microseconds": 1e17, "nanoseconds": 1e20}
+_SPREADSHEET_DAYS = (32874, 54789)  # 1990 to 2050
 _YEAR_LAST = r"^(\d{1,2})[./-](\d{1,2})[./-](\d{4}|\d\d)\b"
 # The parser would complete "May" or "12:30" from today's date.
 _HAS_YEAR = r"\d{4}|\d\W[^\W\d]{3,}\W\d\d|" + _YEAR_LAST.replace("(", "(?:")
 
 
-def holds_dates(table: Table, role: str) -> bool:
-    """Whether a column with no name holds dates or Unix times."""
+def find_unnamed_time(table: Table, third: str, cure: str) -> None:
+    """Without a header, a column is a time only if it holds dates or Unix times.
+
+    A fourth column must be one, and a third may be one in place of the role ``third``.
+    """
+    if "time" in table:
+        if not _holds_dates(table, "time"):
+            raise InputError(f"{table.name} has four columns and no header. {cure}")
+    elif third in table and _holds_dates(table, third):
+        table.relabel(third, "time")
+
+
+def _holds_dates(table: Table, role: str) -> bool:
     if is_numeric(table, role):
         return bool(read_numbers(table, role).min() >= _FIRST_UNIX_TIME)
     return bool(table.text(role).dropna().head(1).str.contains(_HAS_YEAR).all())
@@ -28,7 +42,7 @@ def holds_dates(table: Table, role: str) -> bool:
 def read_times(table: Table, role: str, order: DateOrder) -> pd.Series:
     """Floats, or datetimes in UTC with no zone attached. An empty cell is NaN or NaT."""
     if pd.api.types.is_datetime64_any_dtype(table.cells[role]):
-        return _in_utc(table.cells[role].astype(object))
+        return _in_utc(pa.array(table.cells[role]).to_pandas().set_axis(table.cells.index))
     if not is_numeric(table, role):
         return _read_dates(table, role, order)
     numbers = read_numbers(table, role)
@@ -39,6 +53,11 @@ def read_times(table: Table, role: str, order: DateOrder) -> pd.Series:
         dates = pd.to_datetime(table.text(role), format="%Y%m%d", errors="coerce")
         if dates.count() == numbers.count():
             return _in_utc(dates)
+    if numbers.min() >= _SPREADSHEET_DAYS[0] and numbers.max() < _SPREADSHEET_DAYS[1]:
+        table.note(
+            f"The {role}s in {table.short_name} were read as plain numbers. If they are a "
+            "spreadsheet's day numbers, format them as dates and save again."
+        )
     return numbers
 
 
@@ -55,7 +74,7 @@ def _from_unix(table: Table, role: str, numbers: pd.Series) -> pd.Series:
 
 
 def _read_dates(table: Table, role: str, order: DateOrder) -> pd.Series:
-    text = table.text(role)
+    text = without_gaps(table.text(role))
     dates = pd.to_datetime(text.head(1), format="ISO8601", errors="coerce")
     if dates.notna().all():
         dates = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
