@@ -1,7 +1,7 @@
 """A model on a network, checked as a whole and laid out for the kernel."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
@@ -53,7 +53,7 @@ class Contagion:
         if layout not in layouts:
             layouts[layout] = _edges(network, *layout)
         self.edges = layouts[layout]
-        together = max(map(len, self.queues))
+        together = max(map(len, self.queues()))
         if together * self.edges.stride >= 1 << NODE_BITS or self.edges.count >= 1 << DETAIL_BITS:
             raise InputError(
                 f"The limits are {1 << DETAIL_BITS:,} directed edges, and {1 << NODE_BITS:,} "
@@ -64,11 +64,11 @@ class Contagion:
     def item_ids(self) -> list[str]:
         return [item.id for item in self.items]
 
-    @property
-    def queues(self) -> list[list[Item]]:
-        """The groups of items that must run together, because they affect each other."""
+    def queues(self, ids: Container[str] | None = None) -> list[list[Item]]:
+        """All items, or these, in groups that must run together because they affect each other."""
+        items = [item for item in self.items if ids is None or item.id in ids]
         interact = self.model.cross_effect is not None or self.model.fatigue is not None
-        return [self.items] if interact else [[item] for item in self.items]
+        return [items] if interact else [[item] for item in items]
 
     def rate(self, item: Item) -> float:
         """The item's word-of-mouth hazard at age 0."""

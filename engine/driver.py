@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,13 +11,14 @@ from numpy.typing import NDArray
 from recspread.engine import contagion as limits
 from recspread.engine.contagion import Contagion
 from recspread.engine.errors import InputError
-from recspread.engine.kernel import loop
+from recspread.engine.kernel.draws import STREAMS
 from recspread.engine.kernel.loop import PAUSED, Orders
 from recspread.engine.kernel.queue import grown, new_queue, reserve
-from recspread.engine.kernel.state import Cascade, Log
+from recspread.engine.kernel.state import MOST_PROPOSALS, MOST_SENDERS, Cascade, Log, Proposals
 from recspread.engine.log import COLUMNS, EventLog
 from recspread.engine.model import ROUND_BASED, Item
 from recspread.engine.rates import Rates
+from recspread.engine.variants import loop_for
 
 WORK_PER_CALL = 1_000_000  # about a tenth of a second
 LOG_CAPACITY = 1 << 16  # at first; a log that is binned while still in the cache costs least
@@ -32,13 +32,6 @@ class Seeds:
     first: NDArray[np.int64]
     node: NDArray[np.int32]
     time: NDArray[np.float64]
-
-
-@cache
-def compiled_loop() -> Callable[[Cascade, Orders, float], float]:
-    """The loop's entry point. Calling it directly spares each call a look at its arguments."""
-    dispatcher: Any = loop.advance
-    return dispatcher.compile((Cascade._numba_type_, Orders._numba_type_, loop.TIME))  # type: ignore[no-any-return]
 
 
 class Driver:
@@ -59,7 +52,7 @@ class Driver:
         self.rates = Rates(contagion, items)
         self.cascade = _new_cascade(contagion, self.rates, affinities)
         self.log = self.cascade.log
-        self._loop = compiled_loop()
+        self._loop = loop_for(self.cascade)
         self._orders = Orders()
         self._calls_without_event = 0
         self._logged = 0
@@ -100,14 +93,16 @@ class Driver:
         self.cascade.clocks, self.cascade.queue = self.rates.clocks(), new_queue()
         self._order(self._key, _seeds_at([], now), now)
 
-    def blocks(self) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
-        """Which nodes and which edges are blocked, by item. `rebuild` after changing them."""
+    def block(self, item: int, users: NDArray[Any], arcs: NDArray[Any], blocked: bool) -> bool:
+        """Block or unblock. Says whether anything changed, in which case `rebuild` must follow."""
         cascade, count = self.cascade, len(self.items)
         if not cascade.has_blocks:
             cascade.blocked = np.zeros((count, self.stride), np.int8)
             cascade.cut = np.zeros((count, cascade.edges.count), np.int8)
             cascade.has_blocks = True
-        return cascade.blocked, cascade.cut
+        before = np.concatenate([cascade.blocked[item, users], cascade.cut[item, arcs]])
+        cascade.blocked[item, users] = cascade.cut[item, arcs] = blocked
+        return bool((before != blocked).any())
 
     def events(self) -> EventLog:
         return self._events(np.array([0, self.log.size]))
@@ -154,7 +149,7 @@ class Driver:
             log.capacity = min(max(4 * log.capacity, LOG_CAPACITY), limits.MOST_EVENTS)
             for name in COLUMNS:
                 setattr(log, name, grown(getattr(log, name), log.capacity))
-        reserve(cascade.queue, cascade.edges.widest + 1024)
+        reserve(cascade.queue, cascade.edges.widest + MOST_PROPOSALS)
 
 
 def _seeds_at(nodes: Any, now: float) -> Seeds:
@@ -183,15 +178,18 @@ def _new_cascade(contagion: Contagion, rates: Rates, affinities: Sequence[Affini
         launch=[item.launch for item in items],
         rate=rates.per_clock([*map(contagion.rate, items)], model.outside or 0.0),
         probability=[*map(contagion.probability, items)],
-        key=np.zeros(len(items)),
+        key=np.zeros(len(items) * STREAMS),
         reach=np.zeros(len(items)),
         state=state.ravel(),
         due=np.full(nodes, math.inf),
-        picks=np.empty(edges.widest + 1, np.int32),
     )
     # Zeroed memory costs nothing until it is touched, so these are free where a model skips them.
     for name in ("has_adopted", "source", "since", "ends", "next_state", "episode", "adopted_at"):
-        setattr(cascade, name, np.zeros(nodes, Cascade._dtypes[name]))
+        cascade.allocate(name, nodes)
+    cascade.proposals = proposals = Proposals(soonest=math.inf)
+    proposals.allocate("sender", MOST_SENDERS)
+    for name in ("candidate", "time", "rate", "level"):
+        proposals.allocate(name, MOST_PROPOSALS + edges.widest + 1)
     if any(affinity is not None for affinity in affinities):
         cascade.has_affinity, cascade.affinity = True, np.ones((len(items), edges.stride))
         for row, affinity in zip(cascade.affinity, affinities, strict=True):

@@ -1,6 +1,6 @@
 """The users, and the edges along which content can flow."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -75,6 +75,50 @@ class Network:
 
     def find(self, users: Any) -> NDArray[np.int32]:
         return positions(self.users, users, "These users are not in the network")
+
+    def position(self, user: Any) -> int:
+        """`find` for one user, fast enough to ask at every event."""
+        found = self._position_of.get(str(user))
+        return int(self.find(str(user))[0]) if found is None else found
+
+    @cached_property
+    def names(self) -> list[str]:
+        return self.users.tolist()
+
+    @cached_property
+    def _position_of(self) -> dict[str, int]:
+        return {name: position for position, name in enumerate(self.names)}
+
+    def find_arcs(self, pairs: Iterable[Any]) -> NDArray[np.intp]:
+        """The rows of `arcs` for these pairs of users, in every layer."""
+        pairs = [tuple(as_ids(pair)) for pair in pairs]
+        if not pairs:
+            return np.empty(0, np.intp)
+        if any(len(pair) != 2 for pair in pairs):
+            raise InputError("Each edge must be a pair of users.")
+        if not self.directed:
+            pairs += [pair[::-1] for pair in pairs]
+        wanted = _packed(*(self.find(ends) for ends in zip(*pairs, strict=True)))
+        known = _packed(self.arcs["source"].to_numpy(), self.arcs["target"].to_numpy())
+        starts, ends = known.searchsorted(wanted), known.searchsorted(wanted, side="right")
+        if (starts == ends).any():
+            source, target = pairs[int((starts == ends).argmax())]
+            raise InputError(f"There is no edge from {source!r} to {target!r}.")
+        return np.concatenate([np.arange(*rows) for rows in zip(starts, ends, strict=True)])
+
+    def per_user(self, values: Any, name: str, default: float = 1.0) -> NDArray[np.float64]:
+        """A number in [0, 1] for each user, from one number or from a mapping by id."""
+        numbers = np.full(len(self.users), default)
+        if isinstance(values, Mapping | pd.Series):
+            values = pd.Series(values)
+            numbers[self.find(values.index)] = values.to_numpy(np.float64)
+        elif np.ndim(values) == 0:
+            numbers[:] = values
+        else:
+            raise InputError(f"Give {name} as one number, or as a dict or Series by user id.")
+        if not ((numbers >= 0) & (numbers <= 1)).all():
+            raise InputError(f"Each user's {name} must be between 0 and 1.")
+        return numbers
 
     def out_degree(self) -> NDArray[np.int64]:
         """How many different users each one can reach directly."""
@@ -198,7 +242,11 @@ def _merged(users: "pd.Index[str]", edges: pd.DataFrame) -> pd.DataFrame:
 
 
 def _sorted_pairs(source: NDArray[Any], target: NDArray[Any]) -> NDArray[np.intp]:
-    return np.argsort(source.astype(np.int64) << 32 | target, kind="stable")
+    return np.argsort(_packed(source, target), kind="stable")
+
+
+def _packed(source: NDArray[Any], target: NDArray[Any]) -> NDArray[np.int64]:
+    return source.astype(np.int64) << 32 | target
 
 
 def _repeats(*columns: NDArray[Any]) -> NDArray[np.bool_]:

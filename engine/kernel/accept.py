@@ -1,13 +1,21 @@
 """Whether an attempt succeeds, judged on the state just before its instant."""
 
-import numpy as np
-
+from recspread.engine.kernel.attempts import attempt_time, pull, sender_at
+from recspread.engine.kernel.claims import claim, lot
 from recspread.engine.kernel.clock import first_step, piece_at, step_time
 from recspread.engine.kernel.draws import Purpose, fold, stream, uniform
 from recspread.engine.kernel.jit import hot, part
-from recspread.engine.kernel.machine import bits_of
-from recspread.engine.kernel.propose import Sender, claim, offer, pull, sender_at
-from recspread.engine.kernel.state import DETAIL_BITS, Cascade, locate
+from recspread.engine.kernel.queue import push
+from recspread.engine.kernel.state import (
+    ADOPTION,
+    ATTEMPT,
+    DETAIL_BITS,
+    Cascade,
+    Sender,
+    code_of,
+    key_for,
+    locate,
+)
 
 
 @part
@@ -52,7 +60,7 @@ def _factor(cascade: Cascade, sender: Sender, edge: int, node: int, time: float)
 @part
 def _passes_threshold(cascade: Cascade, sender: Sender, edge: int, node: int) -> bool:
     cascade.thinning.pressure[node] += pull(cascade, edge, node)
-    key = stream(cascade.key[sender.item], Purpose.THRESHOLD)
+    key = key_for(cascade, sender.item, Purpose.THRESHOLD)
     threshold = uniform(key, cascade.edges.user_hash[node - sender.base])
     return bool(cascade.thinning.pressure[node] >= threshold)
 
@@ -80,24 +88,25 @@ def _chance(cascade: Cascade, sender: Sender, edge: int, node: int, time: float)
 def attempt(cascade: Cascade, sender_node: int, edge: int, time: float) -> None:
     """Accept or refuse an attempt, and queue the edge's next."""
     edges, thinning = cascade.edges, cascade.thinning
-    sender = sender_at(cascade, sender_node)
+    sender = sender_at(cascade, sender_node, time, time)
     node = sender.base + edges.target[edge]
     if cascade.due[node] < time:
         return  # The receiver is out of reach for good.
     made = thinning.attempts[sender.item * edges.count + edge]
     chance = _chance(cascade, sender, edge, node, time)
-    if uniform(stream(fold(sender.key, made), Purpose.ACCEPT), edges.salt[edge]) < chance:
-        order = 0
-        if thinning.crosses:  # Items that reach a user together take turns by lot.
-            key = fold(stream(cascade.key[sender.item], Purpose.TIE), bits_of(time))
-            lot = fold(key, edges.user_hash[node - sender.base])
-            order = int(np.int64(lot >> np.uint64(64 - DETAIL_BITS)))
-        if claim(cascade, node, sender.user, time, order) and thinning.tires:
+    key = stream(fold(sender.key, made), Purpose.ACCEPT)
+    if chance == 1.0 or uniform(key, edges.salt[edge]) < chance:
+        if claim(cascade, node, sender.user, time):
+            # Items that reach a user in the same instant take turns by lot.
+            turn = lot(cascade, node, node - sender.base, time) if thinning.crosses else 0.0
+            push(cascade.queue, time, code_of(ADOPTION, int(turn * (1 << DETAIL_BITS)), node))
+        if thinning.tires and cascade.source[node] == sender.user:
             thinning.via[node] = edge
     elif chance == 0.0 and thinning.lasting:
         return
-    piece = piece_at(cascade.clocks, sender.clock, sender.origin, time)
-    offer(cascade, sender, edge, made, time, piece, time)
+    time = attempt_time(cascade, sender, edge, made)
+    if time <= sender.limit:
+        push(cascade.queue, time, code_of(ATTEMPT, edge, sender_node))
 
 
 @part

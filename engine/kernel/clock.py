@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from recspread.engine.kernel.jit import hot, part
+from recspread.engine.kernel.maths import log
 from recspread.engine.kernel.struct import Floats, Longs, Struct
 
 
@@ -61,25 +62,23 @@ def piece_at(clocks: Clocks, clock: int, origin: float, time: float) -> Piece:
 
 
 @hot
-def _decaying_span(decay: float, area: float) -> float:
+def decaying_span(decay: float, area: float) -> float:
     """Solve ``integral of exp(-decay * s) from 0 to span = area``."""
-    fall = decay * area
-    remaining = 1.0 - fall
-    if remaining == 1.0 or decay == 0.0:
+    if decay == 0.0:
         return area
-    if not 0.0 < remaining < math.inf:
-        return math.inf
-    # log1p at the price of log: the rounding of `remaining` cancels between the two factors.
-    return area * math.log(remaining) / (remaining - 1.0)
+    remaining = 1.0 - decay * area
+    # As accurate as log1p: the rounding of `remaining` cancels between the two factors.
+    slowdown = 1.0 if remaining == 1.0 else log(remaining) / (remaining - 1.0)
+    return area * slowdown if (remaining > 0.0) & (area < 1e300) else math.inf
 
 
 @hot
 def _span(piece: Piece, decay: float, amount: float) -> float:
     if piece.stretch == 0.0:
-        return _decaying_span(decay, amount / piece.level)
+        return decaying_span(decay, amount / piece.level)
     # A power law is an exponential decay in the logarithm of age.
     area = amount / (piece.level * piece.stretch)
-    return piece.stretch * math.expm1(_decaying_span(decay - 1.0, area))
+    return piece.stretch * math.expm1(decaying_span(decay - 1.0, area))
 
 
 @part

@@ -11,6 +11,10 @@ from typing import Any
 import numpy as np
 
 from recspread.engine.kernel.jit import hot, part
+from recspread.engine.kernel.maths import log
+
+STRIDE = np.uint64(0x9E3779B97F4A7C15)
+"""Between the keys of a series: 2^64 over the golden ratio, as in SplitMix."""
 
 
 class Purpose(IntEnum):
@@ -28,6 +32,10 @@ class Purpose(IntEnum):
     SCORE = 10
 
 
+STREAMS = Purpose.THRESHOLD.value + 1
+"""The purposes below this are the loop's, and it keeps a key for each."""
+
+
 @hot
 def mix(word: np.uint64) -> np.uint64:
     """Scramble 64 bits one to one, with the constants of Stafford's Mix13."""
@@ -39,7 +47,7 @@ def mix(word: np.uint64) -> np.uint64:
 @hot
 def fold(key: np.uint64, word: Any) -> np.uint64:
     """A new key that depends on ``key`` and then on ``word``, so order matters."""
-    return mix(key + (np.uint64(word) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15))
+    return mix(key + (np.uint64(word) + np.uint64(1)) * STRIDE)
 
 
 @hot
@@ -51,6 +59,17 @@ def stream(key: np.uint64, purpose: Purpose) -> np.uint64:
 def uniform(key: np.uint64, subject: np.uint64) -> float:
     """A draw strictly between 0 and 1 for a hashed user or edge. ``1 - draw`` is exact."""
     return float((np.int64(mix(key ^ subject) >> np.uint64(12)) + 0.5) * 2.0**-52)
+
+
+@hot
+def exponential(draw: float) -> float:
+    """A uniform draw as an exponential one. It is never smaller."""
+    return -log(1.0 - draw)
+
+
+@hot
+def never_adopts(replicate_key: np.uint64, user_hash: np.uint64, chance: float) -> bool:
+    return uniform(stream(replicate_key, Purpose.NEVER), user_hash) < chance
 
 
 @part

@@ -2,20 +2,21 @@
 
 import math
 
-import numba
-import numpy as np
 
 from recspread.engine.kernel.accept import attempt, count_friend, cross_factor
-from recspread.engine.kernel.draws import fold
+from recspread.engine.kernel.draws import STREAMS, fold
 from recspread.engine.kernel.jit import entry, hot, part
-from recspread.engine.kernel.propose import propose
-from recspread.engine.kernel.queue import next_time, pop, push
+from recspread.engine.kernel.propose import propose, release
+from recspread.engine.kernel.queue import is_drained, peek, pop, push, sort_run, take_bucket
+from recspread.engine.kernel.machine import float_of, prefetch
 from recspread.engine.kernel.state import (
     ADOPTION,
     ATTEMPT,
     FROM_OUTSIDE,
     FROM_SEED,
     FROM_TIMER,
+    MOST_PROPOSALS,
+    MOST_SENDERS,
     RESUME,
     SEED,
     TIMER,
@@ -27,7 +28,6 @@ from recspread.engine.kernel.state import (
 from recspread.engine.kernel.struct import Floats, Hashes, Ints, Longs, Struct
 from recspread.engine.kernel.timers import start_timer
 
-TIME = numba.float64
 PAUSED = -1.0
 """Returned in place of a time when the log or the queue is full, or the work allowed is done."""
 
@@ -102,23 +102,83 @@ def _handle(cascade: Cascade, code: int, time: float) -> None:
         propose(cascade, node, since, time)
 
 
+@hot
+def _is_overtaken(cascade: Cascade, time: float, code: int) -> bool:
+    kind, _, node = decode(code)
+    return (kind == ADOPTION) & (cascade.due[node] != time)
+
+
+@part
+def _refill(cascade: Cascade) -> None:
+    """Bring the next events to the front of the queue, without those that have been overtaken."""
+    queue, taken = cascade.queue, cascade.queue.taken
+    while queue.size and is_drained(queue):
+        take_bucket(queue)
+        kept = 0
+        for at in range(0, queue.taken_words, 2):
+            key, code = taken[at], taken[at + 1]
+            taken[kept], taken[kept + 1] = key, code
+            kept += 0 if _is_overtaken(cascade, float_of(key), code) else 2
+        queue.size -= (queue.taken_words - kept) // 2
+        queue.taken_words = kept
+        sort_run(queue)
+
+
+@hot
+def _warm_up(cascade: Cascade) -> None:
+    """Start fetching what coming events will read, each step well before the next needs it."""
+    queue, edges = cascade.queue, cascade.edges
+    if queue.run_words - queue.run_at > 16:
+        node = decode(queue.run[queue.run_at + 17])[2]
+        prefetch(edges.first, locate(cascade, node)[1])
+        prefetch(cascade.source, node)
+        prefetch(cascade.state, node)
+        prefetch(cascade.has_adopted, node)
+        prefetch(cascade.since, node)
+        if cascade.states.timed:
+            prefetch(cascade.ends, node)
+            prefetch(cascade.episode, node)
+            prefetch(cascade.next_state, node)
+            prefetch(edges.user_hash, locate(cascade, node)[1])
+    if queue.run_words - queue.run_at > 8:
+        first = edges.first[locate(cascade, decode(queue.run[queue.run_at + 9])[2])[1]]
+        prefetch(edges.target, first)
+        prefetch(edges.target, first + 6)
+        prefetch(edges.salt, first)
+        prefetch(edges.salt, first + 6)
+
+
 @part
 def _advance(cascade: Cascade, until: float) -> float:
-    queue, log = cascade.queue, cascade.log
+    queue, log, proposals = cascade.queue, cascade.log, cascade.proposals
     most_queued = queue.capacity - cascade.edges.widest - 2
     while True:
+        if is_drained(queue):
+            _refill(cascade)
+        time, code = peek(queue) if queue.size else (math.inf, 0)
+        is_full = log.size == log.capacity or queue.size + proposals.size > most_queued
+        must_pause = is_full or cascade.work_left <= 0
+        if proposals.senders and (
+            time >= proposals.soonest
+            or time > until
+            or proposals.senders == MOST_SENDERS
+            or proposals.size > MOST_PROPOSALS
+            or must_pause
+        ):
+            release(cascade)
+            continue
         if queue.size == 0:
-            return math.inf
-        time = next_time(queue)
+            return time
         if time > until:
             # Overtaken adoptions are dropped, so that SimPy is not woken for them.
-            kind, _, node = decode(queue.heap[1])
-            if kind != ADOPTION or cascade.due[node] == time:
+            if not _is_overtaken(cascade, time, code):
                 return time
-        elif cascade.work_left <= 0 or log.size == log.capacity or queue.size > most_queued:
+        elif must_pause:
             return PAUSED
         cascade.work_left -= 1
-        _handle(cascade, pop(queue), time)
+        pop(queue)
+        _warm_up(cascade)
+        _handle(cascade, code, time)
 
 
 @part
@@ -179,7 +239,9 @@ def _start(cascade: Cascade, orders: Orders) -> None:
     orders.started += 1
     cascade.replicate_key = orders.key[replicate]
     for item in range(cascade.items):
-        cascade.key[item] = fold(np.uint64(orders.key[replicate]), cascade.item_hash[item])
+        key = fold(cascade.replicate_key, cascade.item_hash[item])
+        for purpose in range(STREAMS):
+            cascade.key[item * STREAMS + purpose] = fold(key, purpose)
     if cascade.queue.size == 0:
         cascade.queue.pivot = 0
     if orders.resumes_at >= 0.0:

@@ -36,7 +36,9 @@ float_of: Callable[[int], float] = _instruction(
 
 def _prefetch(typing_context: Any, buffer: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address = builder.bitcast(element(context, builder, signature, args), cgutils.voidptr_t)
+        # A hint may point anywhere, so its index is never checked.
+        address = element(context, builder, signature, args, checked=False)
+        address = builder.bitcast(address, cgutils.voidptr_t)
         option = ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, option, option, option])
         hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")

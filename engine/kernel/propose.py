@@ -1,200 +1,108 @@
-"""How an infectious user's edges emit attempts.
+"""From a new sender to queued events, a batch of edges at a time.
 
-In each of a sender's episodes an edge has a fixed series of attempts at its upper-bound rate,
-given by its draws. Whoever asks for the first attempt after some time gets the same answer, which
-is why the queue can be thrown away and rebuilt.
+One edge after another, the processor spends its time waiting: for a logarithm, then for memory,
+then on a branch it guessed wrong. So edges are held back for as long as none of them can be the
+next event, and then go through each stage together.
 """
 
 import math
-from typing import NamedTuple
 
-import numpy as np
-
-from recspread.engine.kernel.clock import Piece, first_step, piece_at, step_time, step_wait, wait
-from recspread.engine.kernel.draws import Purpose, fold, stream, uniform
+from recspread.engine.kernel.attempts import attempt_time, pull, sender_at, strength_of
+from recspread.engine.kernel.claims import claim
+from recspread.engine.kernel.clock import decaying_span
+from recspread.engine.kernel.draws import exponential, uniform
 from recspread.engine.kernel.jit import hot, part
-from recspread.engine.kernel.machine import bits_of, float_of
+from recspread.engine.kernel.machine import prefetch
+from recspread.engine.kernel.maths import later
 from recspread.engine.kernel.queue import push
-from recspread.engine.kernel.state import (
-    ADOPTION,
-    ATTEMPT,
-    FROM_SEED,
-    OUTSIDE,
-    WORD_OF_MOUTH,
-    Cascade,
-    code_of,
-    locate,
-)
-
-
-class Sender(NamedTuple):
-    item: int
-    user: int
-    base: int  # the item's first node
-    clock: int
-    origin: float
-    strength: float  # multiplies the clock's rate or a contact's probability
-    limit: float  # the last moment for an attempt
-    key: np.uint64
-
-
-@hot
-def sender_at(cascade: Cascade, node: int) -> Sender:
-    item, user = locate(cascade, node)
-    clock = item * cascade.clocks_per_item
-    clock += OUTSIDE if user == cascade.edges.users else WORD_OF_MOUTH
-    origin = cascade.adopted_at[node] if cascade.sender_clock else 0.0
-    strength = cascade.states.infectious[cascade.state[node]] * cascade.thinning.bound[clock]
-    limit, episode = cascade.horizon, 0
-    if cascade.states.timed:
-        limit, episode = min(limit, cascade.ends[node]), cascade.episode[node]
-    if cascade.span < math.inf and user < cascade.edges.users:
-        last = first_step(cascade.clocks, cascade.since[node] + cascade.span)
-        limit = min(limit, step_time(cascade.clocks, last))
-    key = fold(stream(cascade.key[item], Purpose.ATTEMPT), episode)
-    return Sender(item, user, node - user, clock, origin, strength, limit, key)
-
-
-@hot
-def pull(cascade: Cascade, edge: int, node: int) -> float:
-    """The edge's weight times its receiver's affinity."""
-    weight = cascade.edges.weight[edge] if cascade.edges.weighted else 1.0
-    return weight * cascade.affinity[node] if cascade.has_affinity else weight
-
-
-@hot
-def _later(time: float, start: float) -> float:
-    """An effect follows its cause, even when the wait is lost in rounding."""
-    return max(time, float_of(bits_of(start) + 1))
-
-
-@part
-def _scheduled_time(
-    cascade: Cascade, sender: Sender, edge: int, start: float, strength: float, draw: float
-) -> float:
-    """The next attempt on an edge that is bound to steps, a contact or an interval."""
-    edges, clocks, clock = cascade.edges, cascade.clocks, sender.clock
-    rate = cascade.rate[clock] * strength
-    if clocks.step:
-        if cascade.thinning.has_thresholds:
-            return step_time(clocks, first_step(clocks, start) + 1.0)
-        limit = min(sender.limit, cascade.due[sender.base + edges.target[edge]])
-        return step_wait(clocks, clock, sender.origin, start, limit, rate, draw)
-    opens, closes = edges.opens[edge], edges.closes[edge]
-    if closes < start:
-        return math.inf
-    piece = piece_at(clocks, clock, sender.origin, max(start, opens))
-    if opens < closes:
-        amount = -math.log(1.0 - draw) / rate
-        time = wait(clocks, clock, sender.origin, max(start, opens), piece, amount)
-        return time if time <= closes else math.inf
-    # A seed is ready for the contacts of its own instant; those they reach are not.
-    node = sender.base + sender.user
-    ready = opens > start or (cascade.source[node] == FROM_SEED and start == cascade.since[node])
-    fires = draw < cascade.probability[sender.item] * strength * piece.level
-    return opens if ready and fires else math.inf
-
-
-@part
-def _is_barred(cascade: Cascade, sender: Sender, edge: int) -> bool:
-    user = cascade.edges.target[edge]
-    if cascade.has_blocks and (
-        cascade.blocked[sender.base + user] or cascade.cut[sender.item * cascade.edges.count + edge]
-    ):
-        return True
-    return cascade.has_never and never_adopts(
-        cascade.replicate_key, cascade.edges.user_hash[user], cascade.never[user]
-    )
-
-
-@hot
-def never_adopts(replicate_key: np.uint64, user_hash: np.uint64, chance: float) -> bool:
-    return uniform(stream(replicate_key, Purpose.NEVER), user_hash) < chance
-
-
-@part
-def _tie_draw(cascade: Cascade, node: int, source: int, time: float) -> float:
-    item, user = locate(cascade, node)
-    key = fold(stream(cascade.key[item], Purpose.TIE), bits_of(time))
-    return uniform(fold(key, cascade.edges.user_hash[source]), cascade.edges.user_hash[user])
-
-
-@part
-def _wins_tie(cascade: Cascade, node: int, source: int, time: float) -> bool:
-    rival = cascade.source[node]
-    return _tie_draw(cascade, node, source, time) < _tie_draw(cascade, node, rival, time)
-
-
-@hot
-def claim(cascade: Cascade, node: int, source: int, time: float, order: int) -> bool:
-    """Queue an adoption unless an earlier one is due. Says whether ``source`` now holds it."""
-    if time < cascade.due[node]:
-        cascade.due[node] = time
-        push(cascade.queue, time, code_of(ADOPTION, order, node))
-    elif time > cascade.due[node] or not _wins_tie(cascade, node, source, time):
-        return False
-    cascade.source[node] = source
-    return True
-
-
-@hot
-def offer(
-    cascade: Cascade, sender: Sender, edge: int, made: int, start: float, piece: Piece, now: float
-) -> None:
-    """Queue the edge's first attempt after ``now``, given that it had ``made`` by ``start``."""
-    edges, clocks = cascade.edges, cascade.clocks
-    node = sender.base + edges.target[edge]
-    if (cascade.has_blocks or cascade.has_never) and _is_barred(cascade, sender, edge):
-        return
-    if cascade.thinning.active and cascade.states.susceptible[cascade.state[node]] == 0.0:
-        now = max(now, cascade.ends[node])  # Nothing can reach the receiver before then.
-        if now >= sender.limit:
-            return
-    strength = sender.strength * pull(cascade, edge, node)
-    while True:
-        draw = uniform(fold(sender.key, made), edges.salt[edge])
-        if clocks.step or edges.timed:
-            time = _scheduled_time(cascade, sender, edge, start, strength, draw)
-        else:
-            amount = -math.log(1.0 - draw) / (cascade.rate[sender.clock] * strength)
-            time = wait(clocks, sender.clock, sender.origin, start, piece, amount)
-        time = _later(time, start)
-        made += 1
-        if time > sender.limit:
-            return
-        if time > now:
-            break
-        start, piece = time, piece_at(clocks, sender.clock, sender.origin, time)
-    if cascade.thinning.active:
-        cascade.thinning.attempts[sender.item * edges.count + edge] = made
-        push(cascade.queue, time, code_of(ATTEMPT, edge, sender.base + sender.user))
-    else:
-        claim(cascade, node, sender.user, time, 0)
+from recspread.engine.kernel.state import ADOPTION, ATTEMPT, Cascade, Proposals, Sender, code_of
 
 
 @hot
 def propose(cascade: Cascade, node: int, since: float, now: float) -> None:
-    """Offer the item along every edge of a node that has been infectious from ``since``."""
+    """Note which edges may fire, of a node that has been infectious from ``since``.
+
+    A wait is at least the uniform draw over the peak hazard. That rules many edges out, in a loop
+    with no logarithm and no branch, and tells how long the rest can be held back.
+    """
     if cascade.has_blocks and cascade.blocked[node]:
         return
-    edges, clocks = cascade.edges, cascade.clocks
-    sender = sender_at(cascade, node)
-    piece = piece_at(clocks, sender.clock, sender.origin, since)
+    edges, clocks, proposals = cascade.edges, cascade.clocks, cascade.proposals
+    sender = sender_at(cascade, node, since, now)
+    slowness, window = 0.0, sender.limit - since
+    if sender.end == math.inf and not (edges.timed or cascade.thinning.has_thresholds):
+        slowness = (1.0 - 1e-9) / (cascade.rate[sender.clock] * sender.strength * sender.level)
+        if sender.stretch == 0.0:  # Decay leaves only so much hazard in all.
+            window = min(window, 1.0 / clocks.decay[sender.clock] + clocks.step)
 
-    # An edge fires within a time with at most the probability peak hazard × time. That rules most
-    # edges out from the uniform draw alone, in a loop with no logarithm and no branch.
-    peak, longest = math.inf, math.inf
-    if piece.end == math.inf and not (edges.timed or cascade.thinning.has_thresholds):
-        peak = cascade.rate[sender.clock] * sender.strength * piece.level
-        longest = sender.limit - since
-        if piece.stretch == 0.0:
-            longest = min(longest, 1.0 / clocks.decay[sender.clock] + clocks.step)
-    key, picks, picked = fold(sender.key, 0), cascade.picks, 0
+    state, idle_due, candidate = cascade.state, cascade.states.idle_due, proposals.candidate
+    place, size, shortest = proposals.senders, proposals.size, math.inf
     for edge in range(edges.first[sender.user], edges.first[sender.user + 1]):
         receiver = sender.base + edges.target[edge]
-        chance = peak * pull(cascade, edge, receiver) * min(longest, cascade.due[receiver] - since)
-        picks[picked] = edge
-        picked += uniform(key, edges.salt[edge]) < chance
-    for pick in range(picked):
-        offer(cascade, sender, picks[pick], 0, since, piece, now)
-    cascade.work_left -= picked
+        least = uniform(sender.key, edges.salt[edge]) * slowness
+        if edges.weighted or cascade.has_affinity:
+            least /= pull(cascade, edge, receiver)
+        candidate[size] = place << 32 | edge
+        size += (least <= window) & (idle_due[state[receiver]] > 0.0)
+        shortest = least if least < shortest else shortest  # Unlike min, this skips 0 / 0.
+    proposals.sender[place] = sender
+    proposals.senders, proposals.size = place + 1, size
+    proposals.soonest = min(proposals.soonest, since + shortest)
+    is_plain = sender.clock == 0 and sender.end == math.inf and not sender.stretch and since == now
+    proposals.are_mixed |= not is_plain
+
+
+@hot
+def _candidate(proposals: Proposals, at: int) -> tuple[Sender, int]:
+    return proposals.sender[proposals.candidate[at] >> 32], proposals.candidate[at] & 0xFFFFFFFF
+
+
+@hot
+def _wait_in_lanes(cascade: Cascade) -> None:
+    """The waits of `attempt_time`, bit for bit, for first attempts within one piece of a clock."""
+    proposals = cascade.proposals
+    waits, rates, levels = proposals.time, proposals.rate, proposals.level
+    for at in range(proposals.size):
+        sender, edge = _candidate(proposals, at)
+        prefetch(cascade.due, cascade.edges.target[edge])
+        prefetch(cascade.source, cascade.edges.target[edge])
+        waits[at], levels[at] = uniform(sender.key, cascade.edges.salt[edge]), sender.level
+        rates[at] = cascade.rate[0] * strength_of(cascade, sender, edge)
+    for at in range(proposals.size):
+        waits[at] = exponential(waits[at]) / rates[at] / levels[at]
+    decay = cascade.clocks.decay[0]
+    if decay > 0.0:
+        for at in range(proposals.size):
+            waits[at] = decaying_span(decay, waits[at])
+
+
+@part
+def release(cascade: Cascade) -> None:
+    """Time the proposals and queue them: as attempts if they can be refused, else as adoptions."""
+    proposals, thins = cascade.proposals, cascade.thinning.active
+    in_lanes = not (proposals.are_mixed or thins or cascade.clocks.step or cascade.edges.timed)
+    if in_lanes:
+        _wait_in_lanes(cascade)
+    else:
+        for at in range(proposals.size):
+            sender, edge = _candidate(proposals, at)
+            proposals.time[at] = attempt_time(cascade, sender, edge, 0)
+
+    kept = 0
+    for at in range(proposals.size):
+        sender, edge = _candidate(proposals, at)
+        time, node = proposals.time[at], sender.base + cascade.edges.target[edge]
+        if in_lanes:
+            time = later(sender.start + time, sender.start)
+        proposals.time[kept] = time
+        if thins:
+            proposals.candidate[kept] = code_of(ATTEMPT, edge, sender.base + sender.user)
+            kept += time <= sender.limit
+        else:
+            proposals.candidate[kept] = code_of(ADOPTION, 0, node)
+            kept += claim(cascade, node, sender.user, time if time <= sender.limit else math.nan)
+    for at in range(kept):
+        push(cascade.queue, proposals.time[at], proposals.candidate[at])
+    cascade.work_left -= proposals.size
+    proposals.senders, proposals.size, proposals.soonest = 0, 0, math.inf
+    proposals.are_mixed = False

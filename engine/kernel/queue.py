@@ -15,8 +15,9 @@ from recspread.engine.kernel.struct import Longs, Struct
 LEVELS = 11
 BUCKETS = 64 * LEVELS
 BLOCK = 32  # words, two for each entry
-FEW = 16  # words; a bucket this small goes straight to the heap...
+RUN = 2048  # words; a bucket this small is sorted whole...
 NARROW = 8  # ...up to this level, above which it spans so long that the heap would take over
+LAST = (1 << 63) - 1
 
 
 class Queue(Struct):
@@ -25,6 +26,13 @@ class Queue(Struct):
     pivot: int
     heap: Longs  # key, code, key, code, ...
     heap_words: int
+    run: Longs
+    run_at: int
+    run_words: int
+    taken: Longs  # the next run, before it is sorted
+    taken_words: int
+    earliest: int  # of those taken
+    bins: Longs
     words: Longs  # blocks of entries; bucket b starts in block b
     tail: Longs  # for each bucket, its next free word
     link: Longs  # for each block, the next of its bucket or of the free list
@@ -39,6 +47,8 @@ def new_queue() -> Queue:
     return Queue(
         heap=nothing,
         words=nothing,
+        run=np.empty(RUN, np.int64),
+        bins=np.empty(2 * RUN + 2, np.int64),
         link=nothing,
         tail=np.arange(BUCKETS) * BLOCK,
         blocks=BUCKETS,
@@ -52,6 +62,7 @@ def reserve(queue: Queue, entries: int) -> None:
         queue.capacity = 2 * (queue.size + entries)
         blocks = BUCKETS + 2 * queue.capacity // BLOCK + 2
         queue.heap = grown(queue.heap[: queue.heap_words], 2 * queue.capacity + 2)
+        queue.taken = np.empty(2 * queue.capacity, np.int64)
         queue.words = grown(queue.words[: queue.blocks * BLOCK], blocks * BLOCK)
         queue.link = grown(queue.link, blocks)
 
@@ -111,57 +122,91 @@ def push(queue: Queue, time: float, code: int) -> None:
     _place(queue, bits_of(time), code)
 
 
-@hot
-def _following(queue: Queue, at: int) -> int:
-    at += 2
-    return at if at % BLOCK else queue.link[at // BLOCK - 1] * BLOCK
-
-
 @part
-def _refill(queue: Queue) -> None:
-    """Move the pivot into the earliest bucket and place that bucket's entries again."""
+def take_bucket(queue: Queue) -> None:
+    """Empty the earliest bucket into the run, unsorted, or else split it."""
     level = trailing_zeros(queue.levels)
     bucket = 64 * level + trailing_zeros(queue.occupied[level])
     queue.occupied[level] &= queue.occupied[level] - 1
     queue.levels ^= (queue.occupied[level] == 0) << level
-    start, end = bucket * BLOCK, queue.tail[bucket]
-    queue.tail[bucket] = start
-
-    earliest = latest = queue.words[start]
-    at = start
-    while at != end:
-        earliest, latest = min(earliest, queue.words[at]), max(latest, queue.words[at])
-        at = _following(queue, at)
-    queue.pivot = latest if 0 < end - start <= FEW and level <= NARROW else earliest
-
-    block = bucket
-    while True:
+    end, queue.tail[bucket] = queue.tail[bucket], bucket * BLOCK
+    words, taken, size = queue.words, queue.taken, 0
+    earliest, latest, block = LAST, 0, bucket
+    while block >= 0:
         is_last = block == end // BLOCK
         for at in range(block * BLOCK, end if is_last else (block + 1) * BLOCK, 2):
-            _place(queue, queue.words[at], queue.words[at + 1])
-        following = queue.link[block]
+            earliest, latest = min(earliest, words[at]), max(latest, words[at])
+            taken[size], taken[size + 1] = words[at], words[at + 1]
+            size += 2
+        following = -1 if is_last else queue.link[block]
         if block >= BUCKETS:
-            queue.link[block] = queue.free
-            queue.free = block
-        if is_last:
-            return
+            queue.link[block], queue.free = queue.free, block
         block = following
+    if size <= RUN and level <= NARROW and earliest < latest:
+        queue.pivot, queue.earliest, queue.taken_words = latest, earliest, size
+        return
+    queue.pivot, queue.taken_words = earliest, 0
+    for at in range(0, size, 2):
+        _place(queue, taken[at], taken[at + 1])
+
+
+@part
+def sort_run(queue: Queue) -> None:
+    """Deal the taken entries into about twice as many bins, then finish by insertion."""
+    taken, run, size, bins = queue.taken, queue.run, queue.taken_words, queue.bins
+    earliest, width = queue.earliest, queue.pivot - queue.earliest
+    if size == 0:
+        return
+    shift = max(leading_zeros(size) - leading_zeros(width), 0)
+    for bin_ in range((width >> shift) + 2):
+        bins[bin_] = 0
+    for at in range(0, size, 2):
+        bins[((taken[at] - earliest) >> shift) + 1] += 2
+    total = 0
+    for bin_ in range((width >> shift) + 1):
+        total = bins[bin_] = total + bins[bin_]
+    for at in range(0, size, 2):
+        bin_ = (taken[at] - earliest) >> shift
+        to, bins[bin_] = bins[bin_], bins[bin_] + 2
+        run[to], run[to + 1] = taken[at], taken[at + 1]
+    for at in range(2, size, 2):
+        key, code = run[at], run[at + 1]
+        while at and _precedes(key, code, run[at - 2], run[at - 1]):
+            run[at], run[at + 1], run[at - 2], run[at - 1] = run[at - 2], run[at - 1], key, code
+            at -= 2
+    queue.run_at, queue.run_words = 0, size
 
 
 @hot
-def next_time(queue: Queue) -> float:
-    """The time of the earliest entry. There must be one."""
+def is_drained(queue: Queue) -> bool:
+    """Whether the run and the heap are empty, so that the next entry is in a bucket."""
+    return queue.run_at == queue.run_words and queue.heap_words == 0
+
+
+@hot
+def peek(queue: Queue) -> tuple[float, int]:
+    """The time and code of the earliest entry. The queue must not be drained."""
+    if _heap_leads(queue):
+        return float_of(queue.heap[0]), queue.heap[1]
+    return float_of(queue.run[queue.run_at]), queue.run[queue.run_at + 1]
+
+
+@hot
+def _heap_leads(queue: Queue) -> bool:
+    heap, run, at = queue.heap, queue.run, queue.run_at
     if queue.heap_words == 0:
-        _refill(queue)
-    return float_of(queue.heap[0])
+        return False
+    return at == queue.run_words or _precedes(heap[0], heap[1], run[at], run[at + 1])
 
 
 @hot
-def pop(queue: Queue) -> int:
-    """Remove the entry that `next_time` found, and return its code."""
-    heap = queue.heap
-    code = heap[1]
+def pop(queue: Queue) -> None:
+    """Remove the entry that `peek` shows."""
     queue.size -= 1
+    if not _heap_leads(queue):
+        queue.run_at += 2
+        return
+    heap = queue.heap
     last = queue.heap_words = queue.heap_words - 2
     at, child = 0, 2
     while child < last:
@@ -169,4 +214,3 @@ def pop(queue: Queue) -> int:
         heap[at], heap[at + 1] = heap[child], heap[child + 1]
         at, child = child, 2 * child + 2
     _sift_up(queue, at, heap[last], heap[last + 1])
-    return int(code)

@@ -5,10 +5,12 @@ the last "user" is a virtual sender with an edge to everyone.
 """
 
 from enum import IntEnum
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
 from recspread.engine.kernel.clock import Clocks
+from recspread.engine.kernel.draws import STREAMS, Purpose
 from recspread.engine.kernel.jit import hot
 from recspread.engine.kernel.queue import Queue
 from recspread.engine.kernel.struct import Bytes, Floats, Hashes, Ints, Longs, Struct
@@ -16,6 +18,7 @@ from recspread.engine.kernel.struct import Bytes, Floats, Hashes, Ints, Longs, S
 # Kinds of event, in the order they take within an instant.
 ATTEMPT, ADOPTION, TIMER, SEED, RESUME = range(5)
 NODE_BITS, DETAIL_BITS = 29, 31
+MOST_SENDERS, MOST_PROPOSALS = 64, 1024  # held back at once, and then one more row
 
 # What the log gives as the source when no user passed the item on.
 FROM_SEED, FROM_OUTSIDE, FROM_TIMER = -1, -2, -3
@@ -90,6 +93,38 @@ class Thinning(Struct):
     pressure: Floats
 
 
+class Sender(NamedTuple):
+    """One infectious episode of a node, seen from ``start``."""
+
+    item: int
+    user: int
+    base: int  # the item's first node
+    clock: int
+    origin: float
+    strength: float  # multiplies the clock's rate or a contact's probability
+    limit: float  # the last moment for an attempt
+    key: np.uint64
+    start: float
+    now: float  # attempts up to here are over
+    level: float  # the clock's piece at `start`
+    end: float
+    stretch: float
+
+
+class Proposals(Struct):
+    """Edges that may fire, held back to be timed together until one of them could be next."""
+
+    size: int
+    soonest: float
+    are_mixed: bool  # not all of them suit the vector lanes
+    senders: int
+    sender: Annotated[Any, Sender]
+    candidate: Longs  # the sender's place above the edge
+    time: Floats
+    rate: Floats
+    level: Floats
+
+
 class Log(Struct):
     capacity: int
     size: int
@@ -108,6 +143,7 @@ class Cascade(Struct):
     states: States
     clocks: Clocks
     thinning: Thinning
+    proposals: Proposals
     queue: Queue
     log: Log
     horizon: float  # finite, so that what never happens is never queued
@@ -121,7 +157,7 @@ class Cascade(Struct):
     launch: Floats
     rate: Floats  # for each clock
     probability: Floats  # of a contact, for each item
-    key: Hashes  # for each item, in this replicate
+    key: Hashes  # for each item and purpose, in this replicate
     replicate_key: np.uint64
     reach: Longs
 
@@ -142,7 +178,6 @@ class Cascade(Struct):
     next_state: Bytes
     episode: Ints
     adopted_at: Floats
-    picks: Ints  # scratch space for one row
 
 
 @hot
@@ -161,3 +196,8 @@ def locate(cascade: Cascade, node: int) -> tuple[int, int]:
     """A node's item and user."""
     item = 0 if cascade.items == 1 else node // cascade.edges.stride
     return item, node - item * cascade.edges.stride
+
+
+@hot
+def key_for(cascade: Cascade, item: int, purpose: Purpose) -> np.uint64:
+    return np.uint64(cascade.key[item * STREAMS + purpose.value])

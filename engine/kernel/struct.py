@@ -23,12 +23,18 @@ Ints = Annotated[NDArray[np.int32], np.int32]
 Longs = Annotated[NDArray[np.int64], np.int64]
 Hashes = Annotated[NDArray[np.uint64], np.uint64]
 
-_SCALARS = {bool: types.boolean, int: types.int64, float: types.float64, np.uint64: types.uint64}
+Constants = dict[str, Any]
+"""Values by field name, nested like the structs."""
+
+_SCALARS = (bool, int, float, np.uint64)
 _WORD = ir.IntType(64)
 
 
 class Struct:
-    """Subclasses declare fields by annotation. A field that is never set is zero or empty."""
+    """Subclasses declare fields by annotation. A field that is never set is zero or empty.
+
+    A field is a scalar, another struct, or a buffer of numbers or of named tuples of 8-byte ones.
+    """
 
     _numba_type_: ClassVar[Any]
     _layout: ClassVar["np.dtype[np.void]"]
@@ -37,14 +43,9 @@ class Struct:
     def __init_subclass__(cls) -> None:
         hints = get_type_hints(cls, include_extras=True)
         hints = {name: hints[name] for name in cls.__annotations__}
-        cls._dtypes = {name: get_args(hint)[1] for name, hint in hints.items() if get_args(hint)}
-        fields = {
-            name: _BufferType(numba.from_dtype(cls._dtypes[name]))
-            if name in cls._dtypes
-            else _SCALARS.get(hint) or hint._numba_type_
-            for name, hint in hints.items()
-        }
-        cls._numba_type_ = _StructType(cls.__name__, fields)
+        cls._dtypes = {name: _dtype(hint) for name, hint in hints.items() if get_args(hint)}
+        fields = {name: _numba_type(hint) for name, hint in hints.items()}
+        cls._numba_type_ = _StructType(cls.__name__, fields, {})
         # Two words for each field: its value, or a buffer's address and length.
         formats = [hint if hint in _SCALARS else (np.intp, 2) for hint in hints.values()]
         offsets = [16 * index for index in range(len(hints))]
@@ -55,6 +56,21 @@ class Struct:
         self.__dict__.update(_record=memory[0], _address=memory.ctypes.data)
         for name, value in fields.items():
             setattr(self, name, value)
+
+    def allocate(self, name: str, size: int) -> None:
+        """Give a buffer zeroed memory, which costs nothing until it is touched."""
+        setattr(self, name, np.zeros(size, self._dtypes[name]))
+
+    def has(self, constants: Constants) -> bool:
+        return all(
+            getattr(self, name).has(value) if isinstance(value, dict) else getattr(self, name) == value
+            for name, value in constants.items()
+        )
+
+    @classmethod
+    def compiled_as(cls, constants: Constants) -> Any:
+        """The Numba type for instances that have these values, which are then compiled in."""
+        return cls._numba_type_.fixing(constants)
 
     if not TYPE_CHECKING:
 
@@ -74,10 +90,27 @@ class Struct:
             return self._record[name].item()
 
 
+def _dtype(buffer: Any) -> Any:
+    element = get_args(buffer)[1]
+    return np.dtype(f"V{8 * len(element._fields)}") if issubclass(element, tuple) else element
+
+
+def _numba_type(hint: Any) -> Any:
+    if get_args(hint):
+        return _BufferType(_numba_type(get_args(hint)[1]))
+    if issubclass(hint, tuple):
+        return types.NamedTuple([*map(_numba_type, get_type_hints(hint).values())], hint)
+    return hint._numba_type_ if issubclass(hint, Struct) else numba.from_dtype(np.dtype(hint))
+
+
 class _StructType(types.Type):  # type: ignore[misc]
-    def __init__(self, name: str, fields: dict[str, Any]) -> None:
-        self.fields = fields
-        super().__init__(name=f"recspread.{name}")
+    def __init__(self, label: str, fields: dict[str, Any], constants: Constants) -> None:
+        self.label, self.fields, self.constants = label, fields, constants
+        super().__init__(name=f"recspread.{label}{constants or ''}")
+
+    def fixing(self, constants: Constants) -> "_StructType":
+        nested = {n: self.fields[n].fixing(c) for n, c in constants.items() if isinstance(c, dict)}
+        return _StructType(self.label, self.fields | nested, constants)
 
 
 class _BufferType(types.Type):  # type: ignore[misc]
@@ -115,6 +148,8 @@ def _field(context: Any, builder: Any, struct: _StructType, pointer: Any, name: 
 
 
 def _get_field(context: Any, builder: Any, struct: _StructType, pointer: Any, name: str) -> Any:
+    if isinstance(constant := struct.constants.get(name), int | float):
+        return context.get_constant(struct.fields[name], constant)
     field = _field(context, builder, struct, pointer, name)
     return context.unpack_value(builder, struct.fields[name], field)
 
@@ -126,10 +161,10 @@ def _set_field(context: Any, builder: Any, signature: Any, args: Any, name: str)
     context.pack_value(builder, struct.fields[name], value, field)
 
 
-def element(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def element(context: Any, builder: Any, signature: Any, args: Any, checked: bool = True) -> Any:
     """The address of ``buffer[index]``, the first two arguments of a lowered call."""
     index = context.cast(builder, args[1], signature.args[1], types.intp)
-    if numba.config.BOUNDSCHECK:
+    if checked and numba.config.BOUNDSCHECK:
         size = builder.extract_value(args[0], 1)
         with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, size)):
             context.call_conv.return_user_exc(builder, IndexError, ("kernel index out of bounds",))

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from recspread.engine.kernel.clock import first_step, piece_at, step_time, step_wait, wait
-from recspread.engine.kernel.draws import Purpose, fold, gamma, normal, stream, uniform
+from recspread.engine.kernel.draws import Purpose, exponential, fold, gamma, normal, stream, uniform
 from recspread.engine.kernel.jit import hot, part
-from recspread.engine.kernel.machine import bits_of, float_of
+from recspread.engine.kernel.maths import later
 from recspread.engine.kernel.queue import push
 from recspread.engine.kernel.state import (
     FIRST_TRANSITION,
@@ -16,6 +16,7 @@ from recspread.engine.kernel.state import (
     States,
     Waiting,
     code_of,
+    key_for,
     locate,
 )
 
@@ -25,40 +26,48 @@ def _duration(states: States, transition: int, key: np.uint64, user_hash: np.uin
     waiting, shape = states.waiting[transition], states.shape[transition]
     unit = 1.0
     if waiting == Waiting.EXPONENTIAL:
-        unit = -math.log(1.0 - uniform(key, user_hash))
+        unit = exponential(uniform(key, user_hash))
     elif waiting == Waiting.GAMMA:
         unit = gamma(key, user_hash, shape)
     elif waiting == Waiting.WEIBULL:
-        unit = (-math.log(1.0 - uniform(key, user_hash))) ** (1.0 / shape)
+        unit = exponential(uniform(key, user_hash)) ** (1.0 / shape)
     elif waiting == Waiting.LOGNORMAL:
         unit = math.exp(shape * normal(key, user_hash))
     return float(max(unit * states.scale[transition], 1e-300))
 
 
+@hot
+def _expiry(cascade: Cascade, node: int, transition: int, key: np.uint64, since: float) -> float:
+    states, clocks = cascade.states, cascade.clocks
+    item, user = locate(cascade, node)
+    clock = item * cascade.clocks_per_item + FIRST_TRANSITION + transition
+    user_hash = cascade.edges.user_hash[user]
+    if clocks.step and states.waiting[transition] == Waiting.EXPONENTIAL:
+        rate, draw = 1.0 / states.scale[transition], uniform(key, user_hash)
+        return step_wait(clocks, clock, 0.0, since, math.inf, rate, draw)
+    duration = _duration(states, transition, key, user_hash)
+    time = wait(clocks, clock, 0.0, since, piece_at(clocks, clock, 0.0, since), duration)
+    if clocks.step:
+        return step_time(clocks, max(first_step(clocks, time), first_step(clocks, since) + 1.0))
+    return later(time, since)
+
+
 @part
 def start_timer(cascade: Cascade, node: int, since: float) -> None:
     """Decide when and for which state a node will leave the one it has been in from ``since``."""
-    states, clocks, state = cascade.states, cascade.clocks, cascade.state[node]
+    states, state = cascade.states, cascade.state[node]
     item, user = locate(cascade, node)
-    ends, winner, best_lot = math.inf, 0, 0.0
+    ends, winner, tied = math.inf, 0, 1
     for transition in range(states.first_transition[state], states.first_transition[state + 1]):
-        clock = item * cascade.clocks_per_item + FIRST_TRANSITION + transition
-        key = stream(cascade.key[item], Purpose.TIMER)
-        key = fold(fold(key, cascade.episode[node]), transition)
-        user_hash = cascade.edges.user_hash[user]
-        if clocks.step and states.waiting[transition] == Waiting.EXPONENTIAL:
-            rate, draw = 1.0 / states.scale[transition], uniform(key, user_hash)
-            time = step_wait(clocks, clock, 0.0, since, math.inf, rate, draw)
-        else:
-            duration = _duration(states, transition, key, user_hash)
-            time = wait(clocks, clock, 0.0, since, piece_at(clocks, clock, 0.0, since), duration)
-            if clocks.step:
-                index = max(first_step(clocks, time), first_step(clocks, since) + 1.0)
-                time = step_time(clocks, index)
-        lot = uniform(stream(key, Purpose.TIE), user_hash)
-        if time < ends or (time == ends and lot > best_lot):
-            ends, winner, best_lot = time, transition, lot
-    ends = cascade.ends[node] = max(ends, float_of(bits_of(since) + 1))
+        key = fold(key_for(cascade, item, Purpose.TIMER), cascade.episode[node] << 32 | transition)
+        time = _expiry(cascade, node, transition, key, since)
+        if time < ends:
+            ends, winner, tied = time, transition, 1
+        elif time == ends:
+            tied += 1
+            if uniform(stream(key, Purpose.TIE), cascade.edges.user_hash[user]) * tied < 1.0:
+                winner = transition
+    cascade.ends[node] = ends
     if ends <= cascade.horizon:
         cascade.next_state[node] = states.to[winner]
         push(cascade.queue, ends, code_of(TIMER, 0, node))

@@ -1,0 +1,115 @@
+"""Random networks, from igraph's generators. Users are numbered from 0."""
+
+import random
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from recspread.engine.errors import InputError
+from recspread.engine.graphs import pairs_of
+from recspread.engine.ids import as_ids
+from recspread.engine.network import Network, from_positions
+
+MOST_EDGES = 200_000_000
+
+_generator_lock = threading.Lock()
+
+
+def barabasi_albert(users: int, seed: int, *, m: int = 3) -> Network:
+    """Each newcomer links to ``m`` users, chosen in proportion to their degree."""
+    _check_degree(users, 2 * m, most=2 * (users - 1))
+    # igraph's default adds 1 to every degree, which is not the textbook model.
+    return _generate(seed, lambda graph: graph.Barabasi(users, m, zero_appeal=0))
+
+
+def erdos_renyi(users: int, seed: int, *, mean_degree: float) -> Network:
+    """Every pair is linked with the same probability."""
+    _check_degree(users, mean_degree)
+    return _generate(seed, lambda graph: graph.Erdos_Renyi(users, p=mean_degree / (users - 1)))
+
+
+def watts_strogatz(users: int, seed: int, *, mean_degree: float, rewire: float = 0.1) -> Network:
+    """A ring of near neighbours, with a share of the edges' ends moved at random."""
+    _check_degree(users, mean_degree)
+    if mean_degree % 2:
+        raise InputError("A Watts–Strogatz network needs an even mean_degree.")
+    reach = int(mean_degree) // 2
+    return _generate(seed, lambda graph: graph.Watts_Strogatz(1, users, reach, rewire))
+
+
+def communities(
+    users: int, seed: int, *, mean_degree: float, groups: int, mixing: float = 0.1
+) -> Network:
+    """A block model of equal groups, with a share ``mixing`` of the edges between groups."""
+    _check_degree(users, mean_degree)
+    if not 2 <= groups <= min(users // 2, 1000):
+        raise InputError("There must be 2 to 1,000 groups, each of at least two users.")
+    community = np.arange(users) * groups // users
+    sizes = np.bincount(community)
+    inside = float(np.sum(sizes * (sizes - 1)))
+    pairs = np.where(np.eye(groups), inside, users * (users - 1.0) - inside)
+    chances = users * mean_degree * np.where(np.eye(groups), 1.0 - mixing, mixing) / pairs
+    if chances.max() > 1:
+        raise InputError(f"The groups are too small for a mean degree of {mean_degree:g}.")
+    network = _generate(seed, lambda graph: graph.SBM(chances.tolist(), sizes.tolist()))
+    attributes = pd.DataFrame({"community": as_ids(community + 1)}, index=network.users)
+    return replace(network, attributes=attributes)
+
+
+def configuration(
+    users: int,
+    seed: int,
+    *,
+    degrees: Sequence[int] | None = None,
+    exponent: float | None = None,
+    min_degree: int = 2,
+) -> Network:
+    """Stubs joined at random, for given degrees or power-law ones up to the root of the size."""
+    if (degrees is None) == (exponent is None):
+        raise InputError("A configuration network needs either degrees or an exponent.")
+    if degrees is None:
+        possible = np.arange(min_degree, max(min_degree, int(users**0.5)) + 1)
+        shares = (possible / min_degree) ** -float(exponent or 0)
+        stubs = np.random.default_rng(seed).choice(possible, users, p=shares / shares.sum())
+        stubs[0] += stubs.sum() % 2
+    else:
+        stubs = np.array(degrees)
+    if len(stubs) != users or stubs.sum() % 2 or stubs.max() >= users:
+        raise InputError(f"There must be {users} degrees, each below that, with an even sum.")
+    _check_degree(users, stubs.mean())
+    return _generate(seed, lambda graph: graph.Degree_Sequence(stubs.tolist(), method="configuration"))
+
+
+def complete(users: int, seed: int) -> Network:
+    _check_degree(users, users - 1)
+    return _generate(seed, lambda graph: graph.Full(users))
+
+
+GENERATORS: dict[str, Callable[..., Network]] = {
+    generator.__name__: generator
+    for generator in (barabasi_albert, erdos_renyi, watts_strogatz, communities, configuration, complete)
+}
+
+
+def _check_degree(users: int, mean_degree: float, most: int | None = None) -> None:
+    if mean_degree > (users - 1 if most is None else most):
+        raise InputError(f"{users:,} users are too few for a mean degree of {mean_degree:g}.")
+    if users * mean_degree / 2 > MOST_EDGES:
+        raise InputError(f"The network would have more than the limit of {MOST_EDGES:,} edges.")
+
+
+def _generate(seed: int, build: Callable[[Any], Any]) -> Network:
+    import igraph
+
+    # igraph has one generator for all threads, and `random.seed` does not reach it from each.
+    with _generator_lock:
+        igraph.set_random_number_generator(random.Random(seed))
+        try:
+            graph = build(igraph.Graph)
+        finally:
+            igraph.set_random_number_generator(random)
+    return from_positions(as_ids(np.arange(graph.vcount())), pairs_of(graph), directed=False)

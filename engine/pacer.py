@@ -1,0 +1,63 @@
+"""Keeps the kernel in step with a SimPy clock: never ahead of it, and caught up on demand."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+import simpy
+from simpy.events import URGENT
+
+from recspread.engine.driver import Driver
+
+Dispatch = Literal["each", "batch"]
+
+
+def delay_towards(now: float, time: float) -> float:
+    """A delay that lands exactly on ``time``, or else near enough that the next one will."""
+    delay = time - now
+    return delay if now + delay == time else 0.75 * delay
+
+
+class _Wake(simpy.Event):
+    """Comes before the ordinary events of its instant, so that they see the instant complete."""
+
+    def __init__(
+        self, env: simpy.Environment, delay: float, callback: Callable[[simpy.Event], None]
+    ) -> None:
+        self.env, self.callbacks, self._ok, self._value = env, [callback], True, None
+        env.schedule(self, URGENT, delay)
+
+
+class Pacer:
+    """Schedules a SimPy event for each of the kernel's, or for the end of each stretch.
+
+    While there is a ``listener``, it is called after every instant, in either dispatch mode.
+    """
+
+    def __init__(self, env: simpy.Environment, drivers: Sequence[Driver], dispatch: Dispatch):
+        self.env, self.drivers = env, drivers
+        self.listener: Callable[[], None] | None = None
+        self._is_batched = dispatch == "batch"
+        self._started = env.now
+        self._wake: simpy.Event | None = None
+        self._wake_time = math.inf
+
+    def catch_up(self) -> None:
+        """Carry out every event up to now, and see to it that SimPy wakes us for the next."""
+        now, soonest = self.env.now, math.inf
+        for driver in self.drivers:
+            if (time := driver.advance(now)) < soonest:
+                soonest = time
+        if self.listener:
+            self.listener()
+        if self._is_batched and not self.listener and soonest < math.inf:
+            horizon = self.drivers[0].contagion.horizon
+            soonest = horizon if horizon < math.inf else max(soonest, 2 * now - self._started)
+        if soonest < self._wake_time:
+            self._wake_time = soonest
+            self._wake = _Wake(self.env, delay_towards(now, soonest), self._on_wake)
+
+    def _on_wake(self, wake: simpy.Event) -> None:
+        if wake is self._wake:  # SimPy cannot cancel one that an earlier has replaced.
+            self._wake_time = math.inf
+            self.catch_up()

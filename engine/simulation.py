@@ -1,0 +1,321 @@
+"""One replicate as a SimPy citizen, which other processes can watch and steer."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, Self, get_args
+
+import numpy as np
+import pandas as pd
+import simpy
+
+from recspread.engine import chance
+from recspread.engine.contagion import Contagion
+from recspread.engine.driver import Affinity, Driver
+from recspread.engine.errors import InputError, suggest
+from recspread.engine.ids import as_ids
+from recspread.engine.log import FROM_TIMER, EventLog
+from recspread.engine.model import Item, Model
+from recspread.engine.network import Network
+from recspread.engine.pacer import Dispatch, Pacer, delay_towards
+
+Place = tuple[Driver, int]
+"""An item's driver, and its index there."""
+
+
+class Adoption(NamedTuple):
+    time: float
+    user: str
+    source: str | None
+    """None for a seed, or after outside exposure."""
+    item: str
+
+
+class Simulation:
+    """The spread of one or more items through a network, on a SimPy clock.
+
+    ``network`` is anything that `Network.of` takes, and ``model`` a `Model` or its keys.
+    ``affinity`` and ``never`` (the chance of never adopting) are each one number or a mapping from
+    user to number; for several items ``affinity`` may be a DataFrame with a column for each.
+
+    Whatever reads or changes the simulation at time t sees every event up to and including t.
+    Where ``item`` is left out, a change applies to all items and a question needs there to be one.
+    """
+
+    def __init__(
+        self,
+        network: Any,
+        model: Model | Mapping[str, Any],
+        *,
+        items: Iterable[Item | Mapping[str, Any]] = (Item(),),
+        affinity: Any = None,
+        never: Any = None,
+        horizon: float = math.inf,
+        step: float | None = None,
+        seed: int = 0,
+        replicate: int = 0,
+        dispatch: Dispatch = "each",
+        env: simpy.Environment | None = None,
+    ) -> None:
+        env = simpy.Environment() if env is None else env
+        network = Network.of(network)
+        launched = [_launched(Item.model_validate(item), env.now) for item in items]
+        never = None if never is None else network.per_user(never, "never", default=0.0)
+        contagion = Contagion(
+            network, Model.model_validate(model), launched, horizon=horizon, step=step, never=never
+        )
+        if isinstance(affinity, pd.DataFrame):
+            affinities = _columns(network, affinity, contagion.item_ids)
+        else:
+            shared = None if affinity is None else network.per_user(affinity, "affinity")
+            affinities = dict.fromkeys(contagion.item_ids, shared)
+        if not (0 <= seed < 2**63 and 0 <= replicate < 2**63):
+            raise InputError("The seed and the replicate must be whole numbers, 0 or more.")
+        self._begin(contagion, affinities, chance.keys(seed, replicate)[0], dispatch, env)
+
+    @classmethod
+    def of(
+        cls,
+        contagion: Contagion,
+        affinities: Mapping[str, Affinity],
+        key: np.uint64,
+        dispatch: Dispatch,
+        heartbeat: Callable[[], None],
+    ) -> Self:
+        """A replicate of those of a campaign's items that have an entry in ``affinities``."""
+        simulation = cls.__new__(cls)
+        simulation._begin(contagion, affinities, key, dispatch, simpy.Environment(), heartbeat)
+        return simulation
+
+    def _begin(
+        self,
+        contagion: Contagion,
+        affinities: Mapping[str, Affinity],
+        key: np.uint64,
+        dispatch: Dispatch,
+        env: simpy.Environment,
+        heartbeat: Callable[[], None] = lambda: None,
+    ) -> None:
+        if dispatch not in get_args(Dispatch):
+            raise InputError(f"Unknown dispatch. {suggest(str(dispatch), get_args(Dispatch))}")
+        self.env, self.network, self.contagion = env, contagion.network, contagion
+        self._drivers = [
+            Driver(contagion, items, [affinities[item.id] for item in items], heartbeat)
+            for items in contagion.queues(affinities)
+        ]
+        self._places = {
+            item.id: (driver, index)
+            for driver in self._drivers
+            for index, item in enumerate(driver.items)
+        }
+        self._awaited: defaultdict[tuple[Driver, int], list[simpy.Event]] = defaultdict(list)
+        self._goals: list[tuple[Place, int, simpy.Event]] = []
+        self._feeds: list[tuple[set[str], simpy.Store]] = []
+        self._told = dict.fromkeys(self._drivers, 0)
+        for driver in self._drivers:
+            driver.start(key)
+        self._pacer = Pacer(env, self._drivers, dispatch)
+        self._pacer.catch_up()
+
+    def run(self, until: float | None = None) -> Self:
+        """Run the environment through ``until``, or the horizon, or until nothing is left to do.
+
+        Unlike ``env.run``, this includes what happens at ``until`` itself.
+        """
+        until = self.contagion.horizon if until is None else until
+        if until == math.inf:
+            self.env.run()
+            return self
+        self.at(until)
+        while self.env.peek() <= until:
+            self.env.step()
+        return self
+
+    # Waiting
+
+    def at(self, time: float) -> simpy.Event:
+        """An event at exactly ``time``, which ``env.timeout(time - env.now)`` can miss."""
+        if not self.env.now <= time < math.inf:
+            raise InputError(f"Cannot wait until {time}: the time is {self.env.now}.")
+
+        def wait() -> Generator[simpy.Event, None, None]:
+            while self.env.now < time:
+                yield self.env.timeout(delay_towards(self.env.now, time))
+
+        return self.env.process(wait())
+
+    def adoption(self, user: Any, item: str | None = None) -> simpy.Event:
+        """An event for the user's first adoption, past or future. Its value is the `Adoption`."""
+        driver, node = self._node(user, item)
+        self._pacer.catch_up()
+        event = self.env.event()
+        if driver.cascade.has_adopted[node]:
+            log = driver.events()
+            at = ((log.node == node) & (log.is_first == 1)).argmax()
+            return event.succeed(self._adoption(driver, int(at)))
+        self._listen()
+        self._awaited[driver, node].append(event)
+        self._pacer.catch_up()
+        return event
+
+    def adoptions(self, item: str | None = None) -> simpy.Store:
+        """A store that receives every `Adoption` from now on, so that a busy reader misses none."""
+        items = {driver.items[index].id for driver, index in self._chosen(item)}
+        self._listen()
+        self._feeds.append((items, simpy.Store(self.env)))
+        self._pacer.catch_up()
+        return self._feeds[-1][1]
+
+    def reached(self, users: int, item: str | None = None) -> simpy.Event:
+        """An event for when at least this many users have adopted."""
+        place, event = self._only(item), self.env.event()
+        self._listen()
+        self._goals.append((place, users, event))
+        self._pacer.catch_up()
+        return event
+
+    # Reading
+
+    def state(self, user: Any, item: str | None = None) -> str:
+        driver, node = self._node(user, item)
+        self._pacer.catch_up()
+        return str(self.contagion.scheme.states[driver.cascade.state[node]])
+
+    def counts(self, item: str | None = None) -> dict[str, int]:
+        """How many users are in each state."""
+        (driver, index), names = self._only(item), self.contagion.scheme.states
+        self._pacer.catch_up()
+        states = driver.cascade.state[index * driver.stride :][: len(self.network.users)]
+        return dict(zip(names, np.bincount(states, minlength=len(names)).tolist(), strict=True))
+
+    def reach(self, item: str | None = None) -> int:
+        """How many users have ever adopted, seeds included."""
+        driver, index = self._only(item)
+        self._pacer.catch_up()
+        return int(driver.cascade.reach[index])
+
+    def events(self) -> pd.DataFrame:
+        """Every change of state so far: ``item, time, user, source, state``."""
+        users, states = self.network.users, self.contagion.scheme.states
+        tables = [log.table(users, [i.id for i in items], states) for items, log in self.logs()]
+        return pd.concat(tables).sort_values("time", kind="stable", ignore_index=True)
+
+    def logs(self) -> list[tuple[Sequence[Item], EventLog]]:
+        """The raw log of each group of items that share a queue."""
+        self._pacer.catch_up()
+        return [(driver.items, driver.events()) for driver in self._drivers]
+
+    # Changing
+
+    def seed(self, users: Any, item: str | None = None) -> None:
+        """Make these users adopt now, whatever their affinity, if they are susceptible."""
+        self.seed_positions(self.network.find(users), item)
+
+    def seed_positions(self, positions: Any, item: str | None = None) -> None:
+        """`seed`, by position in ``network.users``."""
+        positions = np.asarray(positions, np.int32)
+        if len(positions) and not 0 <= positions.min() <= positions.max() < len(self.network.users):
+            raise InputError("A position is outside the network.")
+        for driver, index in self._chosen(item):
+            if self.env.now < (launch := driver.items[index].launch):
+                raise InputError(
+                    f"Item {driver.items[index].id!r} cannot be seeded at {self.env.now:g}: "
+                    f"it launches at {launch:g}."
+                )
+        for driver, index in self._chosen(item):
+            self._pacer.catch_up()
+            driver.seed(positions + index * driver.stride, self.env.now)
+        self._pacer.catch_up()
+
+    def scale(self, rate: str, factor: float, item: str | None = None) -> None:
+        """Multiply ``beta0``, ``outside`` or the speed of a transition from now on."""
+        if not 0 <= factor < math.inf:
+            raise InputError(f"A rate can be scaled by a finite factor of 0 or more, not {factor}.")
+        self._change(item, lambda driver, at: driver.rates.scale(at, rate, factor, self.env.now))
+
+    def revive(self, item: str | None = None) -> None:
+        """Make an item new again: its age counts from now."""
+        self._change(item, lambda driver, index: driver.rates.revive(index, self.env.now))
+
+    def block(self, users: Any = (), edges: Iterable[Any] = (), item: str | None = None) -> None:
+        """Stop these users from adopting or sending, and these pairs from passing anything on."""
+        self._set_blocks(users, edges, item, blocked=True)
+
+    def unblock(self, users: Any = (), edges: Iterable[Any] = (), item: str | None = None) -> None:
+        self._set_blocks(users, edges, item, blocked=False)
+
+    def _set_blocks(self, users: Any, edges: Iterable[Any], item: str | None, blocked: bool) -> None:
+        positions, arcs = self.network.find(users), self.network.find_arcs(edges)
+        self._change(item, lambda driver, index: driver.block(index, positions, arcs, blocked))
+
+    def _change(self, item: str | None, change: Callable[[Driver, int], bool]) -> None:
+        self._pacer.catch_up()
+        for driver in {driver for driver, index in self._chosen(item) if change(driver, index)}:
+            driver.rebuild(self.env.now)
+        self._pacer.catch_up()
+
+    def _chosen(self, item: Any) -> list[Place]:
+        if item is None:
+            return list(self._places.values())
+        if str(item) not in self._places:
+            raise InputError(f"There is no item {item!r}. {suggest(str(item), self._places)}")
+        return [self._places[str(item)]]
+
+    def _only(self, item: str | None) -> Place:
+        if len(places := self._chosen(item)) > 1:
+            raise InputError("There are several items: say which with item=.")
+        return places[0]
+
+    def _node(self, user: Any, item: str | None) -> tuple[Driver, int]:
+        driver, index = self._only(item)
+        return driver, index * driver.stride + self.network.position(user)
+
+    def _listen(self) -> None:
+        self._pacer.catch_up()
+        self._told = {driver: driver.log.size for driver in self._drivers}
+        self._pacer.listener = self._tell
+
+    def _tell(self) -> None:
+        """Trigger whatever the latest events were awaited for."""
+        for driver in self._drivers if self._awaited or self._feeds else ():
+            log, told = driver.log, self._told[driver]
+            self._told[driver] = size = log.size
+            for at in range(told, size):
+                awaited = (driver, log.node.item(at))
+                if log.source.item(at) != FROM_TIMER and (self._feeds or awaited in self._awaited):
+                    self._announce(self._adoption(driver, at), self._awaited.pop(awaited, []))
+        for goal in self._goals.copy():
+            (driver, index), users, event = goal
+            if driver.cascade.reach.item(index) >= users:
+                self._goals.remove(goal)
+                event.succeed()
+        if not (self._awaited or self._feeds or self._goals):
+            self._pacer.listener = None
+
+    def _announce(self, adoption: Adoption, events: list[simpy.Event]) -> None:
+        for event in events:
+            event.succeed(adoption)
+        for items, feed in self._feeds:
+            if adoption.item in items:
+                feed.put(adoption)
+
+    def _adoption(self, driver: Driver, at: int) -> Adoption:
+        log, names = driver.log, self.network.names
+        (index, user), source = divmod(log.node.item(at), driver.stride), log.source.item(at)
+        sender = names[source] if source >= 0 else None
+        return Adoption(log.time.item(at), names[user], sender, driver.items[index].id)
+
+
+def _launched(item: Item, now: float) -> Item:
+    if "launch" not in item.model_fields_set:
+        return Item.model_validate({**dict(item), "launch": now})
+    if item.launch < now:
+        raise InputError(f"Item {item.id!r} launches before the environment's time, {now:g}.")
+    return item
+
+
+def _columns(network: Network, table: pd.DataFrame, items: list[str]) -> dict[str, Affinity]:
+    table = table.set_axis(as_ids(table.columns), axis="columns")
+    if set(table.columns) != set(items):
+        raise InputError("The affinity table needs one column for each item, named by its id.")
+    return {item: network.per_user(table[item], "affinity") for item in items}

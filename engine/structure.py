@@ -1,0 +1,78 @@
+"""The figures that describe a network."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph, linalg
+
+from recspread.engine.network import Network
+
+
+@dataclass(frozen=True)
+class Structure:
+    users: int
+    edges: int
+    """Linked pairs: layers and repeated contacts count once."""
+    mean_degree: float
+    density: float
+    clustering: float
+    """The mean local coefficient, ignoring direction; 0 for a user with under two friends."""
+    components: int
+    largest_component: int
+    isolated: int
+    largest_eigenvalue: float | None
+    """Of the weighted adjacency matrix. None for timed edges, or if it did not converge."""
+
+    @property
+    def threshold(self) -> float | None:
+        """An SIS epidemic dies out when beta0 / recovery is below this."""
+        return 1.0 / self.largest_eigenvalue if self.largest_eigenvalue else None
+
+
+def adjacency(network: Network) -> sparse.csr_array:
+    """Weights from row to column, summed over layers."""
+    arcs, size = network.arcs, len(network.users)
+    weights = arcs["weight"].to_numpy() if "weight" in arcs else np.ones(len(arcs))
+    return sparse.csr_array((weights, (arcs["source"], arcs["target"])), shape=(size, size))
+
+
+def describe(network: Network) -> Structure:
+    import igraph
+
+    users, arcs = len(network.users), int(network.out_degree().sum())
+    graph = igraph.Graph(users)
+    graph.add_edges(network.edges[["source", "target"]].to_numpy(np.int64))
+    sizes = np.array(graph.simplify().connected_components().sizes())
+    return Structure(
+        users=users,
+        edges=arcs if network.directed else arcs // 2,
+        mean_degree=arcs / users,
+        density=arcs / max(users * (users - 1), 1),
+        clustering=graph.transitivity_avglocal_undirected(mode="zero"),
+        components=len(sizes),
+        largest_component=int(sizes.max()),
+        isolated=int(np.sum(sizes == 1)),
+        largest_eigenvalue=None if "start" in network.edges else _largest_eigenvalue(network),
+    )
+
+
+def _largest_eigenvalue(network: Network) -> float | None:
+    matrix = adjacency(network)
+    matrix.eliminate_zeros()
+    if network.directed:  # Only cycles count, and ARPACK cannot tell that the rest gives 0.
+        _, component = csgraph.connected_components(matrix, connection="strong")
+        entries = matrix.tocoo()
+        matrix.data *= component[entries.row] == component[entries.col]
+    if not matrix.data.any():
+        return 0.0
+    if matrix.shape[0] < 200:
+        return float(np.linalg.eigvals(matrix.toarray()).real.max())
+    # By largest magnitude, a bipartite network may give the negative twin.
+    solve, which = (linalg.eigs, "LR") if network.directed else (linalg.eigsh, "LA")
+    start = np.ones(matrix.shape[0])
+    try:
+        values = solve(matrix, 1, which=which, v0=start, tol=1e-6, maxiter=300)[0]
+    except linalg.ArpackNoConvergence:
+        return None
+    return float(values[0].real)
