@@ -21,10 +21,9 @@ class Wait(Settings):
     shape: Annotated[Positive, Field(ge=0.01, le=1e6)] | None = None
     """The shape of a gamma or Weibull wait; the standard deviation of a lognormal's logarithm."""
 
-    @model_validator(mode="before")
     @classmethod
-    def _from_rate(cls, value: Any) -> Any:
-        return value if isinstance(value, dict | Wait) else {"rate": value}
+    def _expand(cls, value: Any) -> Any:
+        return value if isinstance(value, dict) else {"rate": value}
 
     @model_validator(mode="after")
     def _has_what_it_needs(self) -> Self:

@@ -82,11 +82,24 @@ class Contagion:
     def decay(self, item: Item) -> float:
         return (self.model.decay or 0.0) if item.decay is None else item.decay
 
+    def within_reach(self, affinity: NDArray[np.float64] | None) -> float:
+        """How many users have a sender and a chance to adopt, and are not ones who never do."""
+        able = self._has_sender if affinity is None else self._has_sender & (affinity > 0)
+        return float(np.count_nonzero(able) - (0 if self.never is None else self.never[able].sum()))
+
+    @cached_property
+    def _has_sender(self) -> NDArray[np.bool_]:
+        has_sender = np.zeros(self.edges.users, np.bool_)
+        has_sender[self.edges.target] = True
+        return has_sender
+
     def clipped_share(self, item: Item, affinity: NDArray[np.float64] | None) -> float:
         """The share of edges whose probability in a step exceeds 1 at the hazard's peak."""
+        if not self.step or self.model.kind == "lt":
+            return 0.0
         arcs = len(self.network.arcs)
         peak = max((self.model.table or {0.0: 1.0}).values()) * max(self.scheme.infectious.values())
-        chances = np.full(arcs, self.rate(item) * peak * (self.step or 0.0))
+        chances = np.full(arcs, self.rate(item) * peak * self.step)
         if self.edges.weighted:
             chances *= self.edges.weight[:arcs]
         if affinity is not None:

@@ -1,12 +1,32 @@
 """The one error that users are meant to read."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from itertools import islice
 
 
 class InputError(ValueError):
     """Something the user gave cannot be used. The message names the cause and the cure."""
+
+
+class KeyedError(InputError):
+    """An `InputError` about one key, which a scenario file can turn into a line number."""
+
+    def __init__(self, key: object, reason: str) -> None:
+        super().__init__(f"{key}: {reason}")
+        self.key, self.reason = str(key), reason
+
+
+@contextmanager
+def about(key: str) -> Iterator[None]:
+    """Attribute any `InputError` within the block to a key, such as ``seeding.users``."""
+    try:
+        yield
+    except KeyedError as error:
+        raise KeyedError(f"{key}.{error.key}", error.reason) from None
+    except InputError as error:
+        raise KeyedError(key, str(error)) from None
 
 
 def some(values: Iterable[object], most: int = 8) -> str:

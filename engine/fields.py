@@ -5,15 +5,15 @@ exact fractions, so that ``7/week`` is the very same number as ``1/day``.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from fractions import Fraction
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from recspread.engine.errors import InputError, suggest
+from recspread.engine.errors import InputError, KeyedError, suggest
 
 Unit = Literal["second", "minute", "hour", "day", "week", "month", "year"]
 
@@ -114,6 +114,23 @@ class Settings(BaseModel):
         defer_build=True,
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _read(cls, value: Any) -> Any:
+        value = value if isinstance(value, cls) else cls._expand(value)
+        if not isinstance(value, dict):
+            return value
+        keys = [field.alias or key for key, field in cls.model_fields.items()]
+        for key in value:
+            if key not in keys and key not in cls.model_fields:
+                raise KeyedError(key, f"Unknown key. {suggest(str(key), keys)}")
+        return {key: part for key, part in value.items() if part is not None}
+
+    @classmethod
+    def _expand(cls, value: Any) -> Any:
+        """Turn the short form, if there is one, into keys."""
+        return value
+
     def given(self) -> list[str]:
         """The keys whose values are not the defaults."""
         return [
@@ -126,3 +143,9 @@ class Settings(BaseModel):
     def require_one(self, *keys: str) -> None:
         if sum(getattr(self, key) is not None for key in keys) != 1:
             raise InputError(f"Give exactly one of {', '.join(keys)}.")
+
+    def refuse(self, keys: Iterable[str], reason: str) -> None:
+        """Raise if any of these keys was given."""
+        for key in self.given():
+            if key in keys:
+                raise KeyedError(key, reason)

@@ -81,7 +81,9 @@ def configuration(
     if len(stubs) != users or stubs.sum() % 2 or stubs.max() >= users:
         raise InputError(f"There must be {users} degrees, each below that, with an even sum.")
     _check_degree(users, stubs.mean())
-    return _generate(seed, lambda graph: graph.Degree_Sequence(stubs.tolist(), method="configuration"))
+    return _generate(
+        seed, lambda graph: graph.Degree_Sequence(stubs.tolist(), method="configuration")
+    )
 
 
 def complete(users: int, seed: int) -> Network:
@@ -91,7 +93,14 @@ def complete(users: int, seed: int) -> Network:
 
 GENERATORS: dict[str, Callable[..., Network]] = {
     generator.__name__: generator
-    for generator in (barabasi_albert, erdos_renyi, watts_strogatz, communities, configuration, complete)
+    for generator in (
+        barabasi_albert,
+        erdos_renyi,
+        watts_strogatz,
+        communities,
+        configuration,
+        complete,
+    )
 }
 
 

@@ -35,7 +35,9 @@ def convert(graph: Any, directed: bool | None) -> Network:
     ids = vertices.index
     users = in_order(ids)
     if len(users) < len(ids):
-        raise InputError(f"Different nodes have the same id as text: {some(ids[ids.duplicated()])}.")
+        raise InputError(
+            f"Different nodes have the same id as text: {some(ids[ids.duplicated()])}."
+        )
     moved = positions(users, ids, "")
     edges = edges.assign(**{end: moved[edges[end].to_numpy(int)] for end in ("source", "target")})
     if directed and not is_directed:

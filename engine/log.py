@@ -33,6 +33,11 @@ class EventLog:
     def replicates(self) -> int:
         return len(self.first_event) - 1
 
+    @property
+    def last_time(self) -> float:
+        ends = self.first_event[1:]
+        return float(self.time[ends[ends > 0] - 1].max(initial=0.0))
+
     def table(
         self, users: "pd.Index[str]", items: Sequence[str], states: Sequence[str]
     ) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """The rules by which an item spreads."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,6 +63,11 @@ class Item(Settings):
     probability: Share | None = None
     decay: Rate | None = None
     launch: Moment = 0.0
+    """When it is seeded, and its age starts to count."""
+
+    @classmethod
+    def _expand(cls, value: Any) -> Any:
+        return {"id": value} if isinstance(value, str | int) else value
 
 
 class Model(Settings):
@@ -111,10 +116,9 @@ class Model(Settings):
         needed |= {"compartments"} if self.kind == "custom" else set()
         rates = {"ic": {"probability"}, "wc": set()}.get(self.kind, {"beta0", "probability"})
         usable = set() if self.kind == "lt" else needed | rates | _SHAPES | _MODIFIERS
-        given = set(self.given()) & set(Model.model_fields) - {"kind"}
-        if unused := sorted(given - usable):
-            raise InputError(f"Model kind {self.kind} does not use {' or '.join(unused)}.")
-        if missing := sorted(needed - given):
+        unused = set(Model.model_fields) - usable - {"kind"}
+        self.refuse(unused, f"Model kind {self.kind} does not use this key.")
+        if missing := sorted(needed - set(self.given())):
             raise InputError(f"Model kind {self.kind} needs {' and '.join(missing)}.")
         if self.table is not None and min(self.table) != 0:
             raise InputError("The table needs a row for time 0.")

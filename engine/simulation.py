@@ -244,7 +244,9 @@ class Simulation:
     def unblock(self, users: Any = (), edges: Iterable[Any] = (), item: str | None = None) -> None:
         self._set_blocks(users, edges, item, blocked=False)
 
-    def _set_blocks(self, users: Any, edges: Iterable[Any], item: str | None, blocked: bool) -> None:
+    def _set_blocks(
+        self, users: Any, edges: Iterable[Any], item: str | None, blocked: bool
+    ) -> None:
         positions, arcs = self.network.find(users), self.network.find_arcs(edges)
         self._change(item, lambda driver, index: driver.block(index, positions, arcs, blocked))
 

@@ -41,7 +41,9 @@ def sender_at(cascade: Cascade, node: int, start: float, now: float) -> Sender:
         limit = min(limit, step_time(cascade.clocks, last))
     level, end, stretch = piece_at(cascade.clocks, clock, origin, start)
     base = node - user
-    return Sender(item, user, base, clock, origin, strength, limit, key, start, now, level, end, stretch)
+    return Sender(
+        item, user, base, clock, origin, strength, limit, key, start, now, level, end, stretch
+    )
 
 
 @hot

@@ -2,13 +2,12 @@
 
 import math
 
-
 from recspread.engine.kernel.accept import attempt, count_friend, cross_factor
 from recspread.engine.kernel.draws import STREAMS, fold
 from recspread.engine.kernel.jit import entry, hot, part
+from recspread.engine.kernel.machine import float_of, prefetch
 from recspread.engine.kernel.propose import propose, release
 from recspread.engine.kernel.queue import is_drained, peek, pop, push, sort_run, take_bucket
-from recspread.engine.kernel.machine import float_of, prefetch
 from recspread.engine.kernel.state import (
     ADOPTION,
     ATTEMPT,

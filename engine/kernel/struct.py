@@ -63,7 +63,9 @@ class Struct:
 
     def has(self, constants: Constants) -> bool:
         return all(
-            getattr(self, name).has(value) if isinstance(value, dict) else getattr(self, name) == value
+            getattr(self, name).has(value)
+            if isinstance(value, dict)
+            else getattr(self, name) == value
             for name, value in constants.items()
         )
 

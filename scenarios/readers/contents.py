@@ -12,6 +12,17 @@ class Reading:
 
     files: list[Path] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    """The notes that suggest a mistake, which a run shows before it starts."""
+
+    def warn(self, sentence: str) -> None:
+        self.notes.append(sentence)
+        self.warnings.append(sentence)
+
+    def include(self, other: "Reading") -> None:
+        self.files += other.files
+        self.notes += other.notes
+        self.warnings += other.warnings
 
 
 @dataclass(kw_only=True)

@@ -1,0 +1,44 @@
+"""The times at which curves are read off."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recspread.engine.errors import InputError
+
+MOST_BINS = 100_000
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Bins of one or more widths, by name, from 0 to the horizon or else past the last event."""
+
+    widths: Mapping[str, Fraction]
+    horizon: float = math.inf
+
+    @property
+    def finest(self) -> str:
+        return min(self.widths, key=self.widths.__getitem__)
+
+    def edges(self, name: str, last_event: float = 0.0) -> NDArray[np.float64]:
+        """0 and the end of each bin. The last is cut short at the horizon."""
+        width = self.widths[name]
+        end = last_event if self.horizon == math.inf else self.horizon
+        if end / width > MOST_BINS:
+            raise InputError(
+                f"Reaching time {end:g} takes more than the limit of {MOST_BINS:,} bins of "
+                f"{name!r}. Choose a wider time.bin or a shorter time.horizon."
+            )
+        # Multiplying before dividing puts the 24th hour on exactly the same float as the day.
+        edges = np.arange(end // width + 3) * float(width.numerator) / float(width.denominator)
+        return edges[: max(edges.searchsorted(end), 1) + 1].clip(max=self.horizon)
+
+    def times(self, last_event: float = 0.0) -> NDArray[np.float64]:
+        """Every width's edges. A later last event only adds times at the end."""
+        end = max(self.edges(name, last_event)[-1] for name in self.widths)
+        times = np.unique(np.concatenate([self.edges(name, end) for name in self.widths]))
+        return times[times <= end]

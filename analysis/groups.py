@@ -1,0 +1,57 @@
+"""The groups of users or items that each get a curve."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from recspread.engine.ids import in_order, positions
+
+UNKNOWN = "(unknown)"
+
+
+@dataclass(frozen=True)
+class Groups:
+    """``table`` has a row for each cell: ``by, group, users, items``. Cell 0 is the whole.
+
+    The cells of user groups come next. ``user_cells`` and ``item_cells`` have a row for each
+    grouping, which gives every user's or item's cell.
+    """
+
+    table: pd.DataFrame
+    user_cells: NDArray[np.int32]
+    item_cells: NDArray[np.int32]
+
+    @classmethod
+    def of(
+        cls,
+        users: int,
+        items: int,
+        by_user: Mapping[str, pd.Series],
+        by_item: Mapping[str, pd.Series],
+    ) -> "Groups":
+        """From each grouping's name, and every user's or item's value."""
+        tables = [pd.DataFrame({"by": "all", "group": ["all"], "users": users, "items": items})]
+        cells = []
+        for kind, groupings, size in (("users", by_user, users), ("items", by_item, items)):
+            cells.append(np.empty((len(groupings), size), np.int32))
+            for row, (by, values) in enumerate(groupings.items()):
+                values = values.astype("str").fillna(UNKNOWN)
+                names = in_order(values)
+                codes = positions(names, values, "")
+                cells[-1][row] = codes + sum(map(len, tables))
+                sizes = {"users": users, "items": items, kind: np.bincount(codes)}
+                tables.append(pd.DataFrame({"by": by, "group": names, **sizes}))
+        return cls(pd.concat(tables, ignore_index=True), *cells)
+
+    @property
+    def pairs(self) -> NDArray[np.int64]:
+        """How many pairs of a user and an item each cell holds."""
+        return (self.table["users"] * self.table["items"]).to_numpy()
+
+    def add(self, totals: NDArray[np.int64], item: int, counts: NDArray[np.int64]) -> None:
+        """Add one item's counts by user cell to ``totals``. Cells are the second axis of both."""
+        totals[:, : counts.shape[1]] += counts
+        totals[:, self.item_cells[:, item]] += counts[:, :1]

@@ -1,0 +1,3 @@
+from recspread.cli import main
+
+main()

@@ -1,0 +1,188 @@
+"""The command line. Heavy imports wait inside the commands, so that help is instant."""
+
+import itertools
+import os
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
+
+from recspread.engine.errors import InputError, suggest
+from recspread.scenarios import bundled
+
+if TYPE_CHECKING:
+    from recspread.commands import Study
+    from recspread.progress import RichProgress
+
+Value = TypeVar("Value")
+
+app = typer.Typer(
+    help="Exact simulation of how recommended content spreads through a network.\n\n"
+    "Start with: recspread run demo",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Source = Annotated[str, typer.Argument(metavar="SCENARIO", help="A YAML file or a bundled name.")]
+Out = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="The result folder. [default: results/NAME]")
+]
+Set = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change a key, such as model.beta0=0.2/day."),
+]
+Threads = Annotated[int | None, typer.Option(metavar="N", help="[default: all cores]")]
+Force = Annotated[bool, typer.Option("--force", help="Replace an earlier result in the folder.")]
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"recspread {version('recspread')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def run(
+    scenario: Source,
+    out: Out = None,
+    sets: Set = None,
+    threads: Threads = None,
+    force: Force = False,
+) -> None:
+    """Run a scenario, and write its tables, figures and report."""
+    from recspread.scenarios.study import run_scenario
+
+    _study(run_scenario, "", scenario, out, sets, threads, force)
+
+
+@app.command()
+def fidelity(
+    scenario: Source,
+    out: Out = None,
+    sets: Set = None,
+    threads: Threads = None,
+    force: Force = False,
+) -> None:
+    """Measure what fixed time steps and mean-field equations get wrong."""
+    from recspread.scenarios.fidelity import study_fidelity
+
+    _study(study_fidelity, "-fidelity", scenario, out, sets, threads, force)
+
+
+@app.command()
+def check(scenario: Source, sets: Set = None) -> None:
+    """Read a scenario and its files, and show what a run would do."""
+    from recspread import terminal
+    from recspread.scenarios.loading import load_scenario, parse_overrides
+    from recspread.scenarios.preview import preview
+
+    loaded, progress = load_scenario(scenario, parse_overrides(sets or [])), terminal.progress()
+    terminal.show_preview(_interruptible(lambda: preview(*loaded, progress), progress))
+
+
+@app.command("list")
+def list_bundled() -> None:
+    """List the bundled scenarios."""
+    import yaml
+
+    width = max(map(len, bundled.scenarios()))
+    for name, path in bundled.scenarios().items():
+        print(f"{name:{width}}  {yaml.safe_load(path.read_bytes())['description']}")
+
+
+@app.command()
+def init(
+    name: Annotated[str, typer.Argument(help="A bundled scenario to copy, or any new name.")],
+    template: Annotated[
+        str | None, typer.Option("--from", metavar="BUNDLED", help="What to copy. [default: demo]")
+    ] = None,
+) -> None:
+    """Write NAME.yaml, a scenario to edit."""
+    known = bundled.scenarios()
+    path = Path(name if name.endswith((".yaml", ".yml")) else f"{name}.yaml")
+    template = template or (path.stem if path.stem in known else "demo")
+    if template not in known:
+        raise InputError(f"{template!r} is not a bundled scenario. {suggest(template, known)}")
+    try:
+        with path.open("xb") as stream:
+            stream.write(known[template].read_bytes())
+    except OSError as error:
+        raise InputError(
+            f"{path} cannot be written: {error.strerror}. Choose another name."
+        ) from None
+    print(f"Wrote {path}. Edit it, then: recspread run {path}")
+
+
+@app.command()
+def schema() -> None:
+    """Print the JSON Schema of scenario files, for editors."""
+    import json
+
+    from recspread.scenarios.schema import Scenario
+
+    print(json.dumps(Scenario.model_json_schema(), indent=2))
+
+
+def _study(
+    study: "Study",
+    suffix: str,
+    source: str,
+    out: Path | None,
+    sets: list[str] | None,
+    threads: int | None,
+    force: bool,
+) -> None:
+    from recspread import terminal
+    from recspread.scenarios.loading import load_scenario, parse_overrides
+    from recspread.scenarios.storage import check_destination
+
+    scenario, origin = load_scenario(source, parse_overrides(sets or []))
+    if out is None:
+        endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
+        folders = (Path("results", origin.name + suffix + ending) for ending in endings)
+        out = next(folder for folder in folders if force or not folder.exists())
+    check_destination(out, force)
+    progress = terminal.progress()
+    result = _interruptible(lambda: study(scenario, origin, threads, progress), progress)
+    with progress.stage("Writing the result"):
+        result.save(out, force=force)
+    terminal.show_result(result, out)
+
+
+def _interruptible(work: Callable[[], Value], progress: "RichProgress") -> Value:
+    """Do work that writes nothing in a thread, since compiled code does not hear Ctrl-C."""
+    try:
+        return ThreadPoolExecutor(1).submit(work).result()
+    except KeyboardInterrupt:
+        progress.stop()
+        print("Interrupted. Nothing was written.", file=sys.stderr, flush=True)
+        os._exit(130)
+
+
+def main() -> None:
+    try:
+        app(prog_name="recspread")
+    except InputError as error:
+        from recspread.text import printable
+
+        print(f"Error: {printable(error)}", file=sys.stderr)
+        sys.exit(2)
+    except MemoryError:
+        print("Error: Out of memory. Use a smaller network, or fewer --threads.", file=sys.stderr)
+        sys.exit(2)

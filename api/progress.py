@@ -1,0 +1,66 @@
+"""Progress in a terminal or a notebook: a bar while a stage runs, and a line once it is done."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich import progress as bars
+from rich.console import Console
+from rich.text import Text
+
+from recspread.scenarios.progress import Progress
+from recspread.text import printable
+
+
+class _Pace(bars.ProgressColumn):
+    """The count, the rate and the time left."""
+
+    def render(self, task: bars.Task) -> Text:
+        text = f"{task.elapsed or 0:.0f} s"
+        if task.total:
+            text = f"{task.completed:,.0f}/{task.total:,.0f} {task.fields['unit']}"
+            if task.completed and task.elapsed:
+                rate = task.completed / task.elapsed
+                text += f"  {rate:,.0f}/s" if rate >= 10 else f"  {rate:.2g}/s"
+                minutes, seconds = divmod(round((task.total - task.completed) / rate), 60)
+                text += f"  {minutes}:{seconds:02} left"
+        return Text(text, style="dim")
+
+
+class RichProgress(Progress):
+    def __init__(self, console: Console) -> None:
+        self._console = console
+        self._current: tuple[bars.Progress, bars.TaskID] | None = None
+
+    @contextmanager
+    def stage(self, name: str, total: int | None = None, unit: str = "") -> Iterator[None]:
+        console, started = self._console, time.perf_counter()
+        is_live = console.is_terminal or console.is_jupyter
+        columns = bars.SpinnerColumn(), bars.TextColumn(name), bars.BarColumn(24), _Pace()
+        bar = bars.Progress(*columns, console=console, transient=True, disable=not is_live)
+        self._current = bar, bar.add_task(name, total=total, unit=unit)
+        if is_live:
+            bar.start()
+        try:
+            yield
+        finally:
+            self.stop()
+        seconds = time.perf_counter() - started
+        detail = f"{seconds:.1f} s"
+        if unit == "cascades" and total:
+            detail = f"{total:,} {unit} in {detail}"
+        tick = Text("✓ " if is_live else "", style="green")
+        console.print(Text.assemble(tick, f"{name}: ", (detail, "dim")))
+
+    def advance(self, count: int) -> None:
+        if count and (current := self._current):
+            current[0].advance(current[1], count)
+
+    def warn(self, sentence: str) -> None:
+        self._console.print(Text.assemble(("Warning: ", "yellow"), printable(sentence)))
+
+    def stop(self) -> None:
+        """Take the bar down and give the cursor back."""
+        current, self._current = self._current, None
+        if current and current[0].live.is_started:
+            current[0].stop()

@@ -1,0 +1,142 @@
+"""Results and previews, as the terminal shows them. Piped, the same comes as plain text."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from recspread.analysis.verdict import amount
+from recspread.progress import RichProgress
+from recspread.scenarios.preview import Preview
+from recspread.scenarios.result import Result
+from recspread.text import printable
+
+
+def _console(stderr: bool = False) -> Console:
+    is_piped = not (sys.stderr if stderr else sys.stdout).isatty()
+    width = 200 if is_piped else None
+    return Console(
+        stderr=stderr, markup=False, highlight=False, emoji=False, width=width, soft_wrap=is_piped
+    )
+
+
+def progress() -> RichProgress:
+    return RichProgress(_console(stderr=True))
+
+
+def _table(console: Console, headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    table = Table(
+        box=box.SIMPLE_HEAD if console.is_terminal else None, show_edge=False, pad_edge=False
+    )
+    for at, header in enumerate(headers):
+        table.add_column(header, justify="right" if at else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    console.print()
+    console.print(table)
+
+
+def show_result(result: Result, folder: Path) -> None:
+    console = _console()
+    (_show_fidelity if "fidelity" in result.tables else _show_strategies)(console, result)
+    console.print()
+    console.print(printable(result.verdict), style="bold")
+    for caveat in result.manifest["caveats"]:
+        console.print(printable(caveat), style="dim")
+    console.print()
+    if result.scenario["report"]:
+        figure = "fidelity.png" if "fidelity" in result.tables else "curves.png"
+        console.print(f"Report: {printable(folder / 'report.html')}", soft_wrap=True)
+        console.print(f"Figure: {printable(folder / 'figures' / figure)}", soft_wrap=True)
+    console.print(f"Tables: {printable(folder)}", soft_wrap=True)
+
+
+def _show_strategies(console: Console, result: Result) -> None:
+    unit, users = result.scenario["time"]["unit"], result.manifest["users"]
+    summary = result.summary.set_index(["measure", "strategy"])
+    mean, reach = (
+        summary["mean"],
+        summary.xs("reach").sort_values("mean", ascending=False, kind="stable"),
+    )
+    rows = [
+        [
+            name,
+            amount(mean["shown"][name]),
+            amount(mean["seeds"][name]),
+            f"{amount(row['mean'])} ± {amount(row['high'] - row['mean'])}".removesuffix(" ± –"),
+            f"{row['mean'] / users:.1%}",
+            amount(mean["half_time"][name]),
+            amount(mean["peak_speed"][name]),
+        ]
+        for name, row in reach.iterrows()
+    ]
+    headers = [
+        "Per item",
+        "Shown",
+        "Seeds",
+        "Reach ± 95%",
+        "Share",
+        f"Half ({unit}s)",
+        f"Peak/{unit}",
+    ]
+    _table(console, headers, rows)
+
+
+def _show_fidelity(console: Console, result: Result) -> None:
+    rows = [
+        [
+            row["method"],
+            amount(row["step"]),
+            f"{row['reach_share']:.2%}",
+            f"{row['bias_share']:+.2%}",
+            f"{row['curve_error']:.2%}",
+            f"{row['seconds']:.2f}",
+        ]
+        for _, row in result.fidelity.iterrows()
+    ]
+    _table(console, ["Method", "Step", "Reach", "Bias", "Worst curve error", "Seconds"], rows)
+
+
+def show_preview(preview: Preview) -> None:
+    console = _console()
+    if network := preview.structure:
+        eigenvalue, threshold = network.largest_eigenvalue, network.threshold
+        rows = [
+            ["users", f"{network.users:,}"],
+            ["edges", f"{network.edges:,}"],
+            ["mean degree", f"{network.mean_degree:.2f}"],
+            ["density", f"{network.density:.2g}"],
+            ["clustering", f"{network.clustering:.2g}"],
+            ["components", f"{network.components:,}"],
+            ["largest component", f"{network.largest_component:,}"],
+            ["isolated users", f"{network.isolated:,}"],
+            ["largest eigenvalue", "–" if eigenvalue is None else f"{eigenvalue:.5g}"],
+            ["epidemic threshold", "–" if threshold is None else f"{threshold:.4g}"],
+        ]
+        _table(console, ["Network", ""], rows)
+    if preview.data:
+        data = preview.data.interactions
+        counts = {"users": len(data.users), "items": len(data.items), "adoptions": data.matrix.nnz}
+        counts["item features"] = data.features.shape[1]
+        _table(console, ["Data", ""], [[name, f"{count:,}"] for name, count in counts.items()])
+    if preview.seeds is not None:
+        rows = [[str(name), *map(amount, row)] for name, row in preview.seeds.iterrows()]
+        _table(console, ["Per item", "Eligible", "Shown", "Expected seeds"], rows)
+    console.print()
+    for note in preview.reading.notes:
+        is_warning = note in preview.reading.warnings
+        text = f"Warning: {note}" if is_warning else f"- {note}"
+        console.print(printable(text), style="yellow" if is_warning else None)
+    if preview.missing:
+        console.print(
+            f"The files are fine. To run, the scenario also needs {preview.missing}.", style="bold"
+        )
+    elif campaign := preview.campaign:
+        counts = {"strategies": len(campaign.strategies), "items": len(campaign.contagion.items)}
+        counts["replicates"] = campaign.scenario.replicates
+        size = ", ".join(f"{name}: {count:,}" for name, count in counts.items())
+        console.print(f"Ready to run ({size}).", style="bold")

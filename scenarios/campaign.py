@@ -1,0 +1,155 @@
+"""A scenario with its inputs read and every name in it resolved."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from recspread.analysis.groups import Groups
+from recspread.engine.contagion import Contagion
+from recspread.engine.errors import InputError, KeyedError, about, some
+from recspread.engine.ids import positions
+from recspread.engine.model import Item
+from recspread.scenarios.inputs import Inputs
+from recspread.scenarios.interventions import Action, resolve
+from recspread.scenarios.schema import Scenario
+from recspread.scenarios.schema.seeding import Seeding
+from recspread.scenarios.schema.values import count_of
+from recspread.scenarios.strategies import Listing, Ranking, load_strategies
+
+NEEDED = ("network", "model", "seeding", "time.horizon")
+DEFAULT_ITEMS = 10
+DEFAULT_SPLITS = 10
+
+
+@dataclass(frozen=True)
+class Campaign:
+    scenario: Scenario
+    seeding: Seeding
+    inputs: Inputs
+    contagion: Contagion
+    strategies: dict[str, Listing | Ranking]
+    budget: int | None
+    receptiveness: NDArray[np.float64] | None
+    actions: list[Action]
+    groups: Groups
+
+    @property
+    def users(self) -> int:
+        return len(self.inputs.network.users)
+
+    @property
+    def holds_out(self) -> bool:
+        """Whether the world is made of held-out interactions."""
+        log = self.inputs.log
+        return log is not None and log.tastes is None and self.seeding.affinity == "shared"
+
+    @property
+    def splits(self) -> int:
+        wanted = (self.seeding.splits or DEFAULT_SPLITS) if self.holds_out else 1
+        return min(wanted, self.scenario.replicates)
+
+    @property
+    def clusters(self) -> int:
+        """How many independent pieces of evidence the replicates are."""
+        return self.splits if self.splits > 1 else self.scenario.replicates
+
+
+def plan_campaign(scenario: Scenario, inputs: Inputs) -> Campaign:
+    model, seeding, users = scenario.model, scenario.seeding, len(inputs.network.users)
+    assert model is not None
+    assert seeding is not None
+    strategies = load_strategies(seeding, inputs, scenario.time.unit)
+    with about("items"):
+        items = _items(scenario, inputs, strategies)
+    with about("model.never"):
+        never = inputs.per_user(model.never, usual=0.0, most=1.0) if model.never else None
+    with about("model.receptiveness"):
+        receptive = inputs.per_user(model.receptiveness, 1.0, 1e6) if model.receptiveness else None
+    with about("seeding.budget"):
+        budget = None if seeding.budget is None else count_of(seeding.budget, users)
+    with about("model"):
+        time = scenario.time
+        contagion = Contagion(
+            inputs.network, model, items, horizon=time.end, step=time.step, never=never
+        )
+    with about("group_by"):
+        groups = _groups(scenario.group_by, inputs, contagion.item_ids)
+    actions = []
+    for at, intervention in enumerate(scenario.interventions):
+        with about(f"interventions.{at}"):
+            actions.append(resolve(intervention, contagion, at))
+    campaign = Campaign(
+        scenario, seeding, inputs, contagion, strategies, budget, receptive, actions, groups
+    )
+    with about("seeding"):
+        _check_seeding(campaign)
+    return campaign
+
+
+def _items(
+    scenario: Scenario, inputs: Inputs, strategies: dict[str, Listing | Ranking]
+) -> list[Item]:
+    section, log = scenario.items, inputs.log
+    tables = [strategy.rows for strategy in strategies.values() if isinstance(strategy, Listing)]
+    listed = sorted({item for rows in tables if "item" in rows for item in rows["item"].unique()})
+    if section and section.ids is not None:
+        items = section.ids
+    elif section is None and (listed or log is None):
+        items = [Item(id=item) for item in listed] or [Item()]
+    elif log is None:
+        raise KeyedError("top", "The top items come from interactions, so this needs data.")
+    else:
+        popularity = pd.Series(log.interactions.popularity, index=log.interactions.items)
+        ranked = popularity.sort_values(ascending=False, kind="stable")
+        count = section.top if section and section.top else DEFAULT_ITEMS
+        if section is None:
+            inputs.reading.notes.append(f"No items were named, so the top {count} were spread.")
+        elif count > len(ranked):
+            raise KeyedError("top", f"The data has only {len(ranked):,} items.")
+        by_group = (
+            ranked.groupby(inputs.attribute(section.per, "item"))
+            if section and section.per
+            else ranked
+        )
+        items = [Item(id=item) for item in by_group.head(count).index]
+    ids = [item.id for item in items]
+    if log is not None:
+        positions(log.interactions.items, ids, "These items are not in the data")
+    if unused := sorted(set(listed) - set(ids)):
+        inputs.reading.warn(f"Seeds for items that are not spread were left out: {some(unused)}.")
+    return items
+
+
+def _groups(names: list[str], inputs: Inputs, items: list[str]) -> Groups:
+    by_user, by_item = {}, {}
+    for name in names:
+        if name == "item":
+            by_item[name] = pd.Series(items)
+        elif name == "user":
+            by_user[name] = inputs.network.users.to_series()
+        elif name.lower().startswith("item."):
+            by_item[name] = inputs.attribute(name, "item").reindex(items)
+        elif name.lower().startswith("user."):
+            by_user[name] = inputs.attribute(name, "user")
+        else:
+            raise InputError(f"Say whose attribute this is: user.{name} or item.{name}.")
+    return Groups.of(len(inputs.network.users), len(items), by_user, by_item)
+
+
+def _check_seeding(campaign: Campaign) -> None:
+    seeding, items = campaign.seeding, campaign.contagion.items
+    if not campaign.holds_out:
+        seeding.refuse(["splits", "background"], "This applies to real data with shared affinity.")
+    if campaign.inputs.log is None:
+        seeding.refuse(["history"], "Histories come from interactions, so this needs data.")
+    if (seeding.lists or 0) > len(items):
+        raise KeyedError("lists", f"The lists are longer than the campaign's {len(items)} items.")
+    for name, strategy in campaign.strategies.items():
+        if isinstance(strategy, Listing):
+            times = np.concatenate([strategy.for_item(item)["time"] for item in items])
+            if late := np.count_nonzero(times > campaign.contagion.horizon):
+                campaign.inputs.reading.warn(
+                    f"Seeds of {name} after the horizon, left out: {late:,}."
+                )

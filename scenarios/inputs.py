@@ -1,0 +1,98 @@
+"""The network and the data, over one set of users."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from recspread.engine.errors import InputError, KeyedError, some, suggest
+from recspread.engine.network import Network
+from recspread.scenarios.data import Data, load_data
+from recspread.scenarios.networks import load_network
+from recspread.scenarios.progress import Progress
+from recspread.scenarios.readers import Reading
+from recspread.scenarios.schema import Scenario
+from recspread.scenarios.schema.scenario import PerUser
+
+
+@dataclass(frozen=True)
+class Inputs:
+    network: Network
+    data: Data | None
+    reading: Reading
+
+    @property
+    def log(self) -> Data | None:
+        """The data, if it has interactions."""
+        return self.data if self.data and self.data.has_log else None
+
+    @cached_property
+    def user_attributes(self) -> pd.DataFrame:
+        attributes = self.network.attributes.rename(columns=lambda name: str(name).lower())
+        attributes = attributes.reindex(self.network.users)
+        if self.data is None:
+            return attributes
+        return attributes.assign(**dict(self.data.interactions.user_attributes.items()))
+
+    def attribute(self, name: str, kind: str) -> pd.Series:
+        """The values, by id, of a name such as ``user.city``."""
+        table = self.user_attributes
+        if kind == "item":
+            table = self.data.interactions.item_attributes if self.data else pd.DataFrame()
+        column = name.lower().removeprefix(f"{kind}.")
+        if column not in table:
+            known = [f"{kind}.{column}" for column in table]
+            raise InputError(f"There is no {kind} attribute {name!r}. {suggest(name, known)}")
+        return table[column]
+
+    def per_user(self, numbers: PerUser, usual: float, most: float) -> NDArray[np.float64]:
+        values = pd.Series(np.nan, index=self.network.users)
+        if numbers.by is not None:
+            groups = self.attribute(numbers.by, "user")
+            if numbers.values is None:
+                values = pd.to_numeric(groups, errors="coerce")
+                if len(words := groups[values.isna() & groups.notna()]):
+                    raise InputError(f"{numbers.by} holds {some(words.unique())}: give `values`.")
+            elif unknown := set(numbers.values) - set(groups.unique()):
+                raise InputError(f"No user has {some(sorted(unknown))} as {numbers.by}.")
+            else:
+                values = groups.map(numbers.values).astype(float)
+        values = values.fillna(usual if numbers.default is None else numbers.default)
+        if not values.between(0, most).all():
+            raise InputError(f"Each user's number must be between 0 and {most:,g}.")
+        return np.array(values, np.float64)
+
+
+def load_inputs(scenario: Scenario, progress: Progress) -> Inputs:
+    assert scenario.network is not None
+    reading, data = Reading(), None
+    if scenario.data is not None:
+        with progress.stage("Generating data" if scenario.data.synthetic else "Reading data"):
+            data = load_data(scenario.data, scenario.seed, reading)
+    with progress.stage("Building the network"):
+        network = load_network(scenario.network, data, scenario.time.unit, scenario.seed, reading)
+        if data is not None:
+            everyone = network.including(data.interactions.users)
+            _check_overlap(network, data, len(everyone.users), reading)
+            network, data = everyone, data.over(everyone.users)
+    return Inputs(network, data, reading)
+
+
+def _check_overlap(network: Network, data: Data, everyone: int, reading: Reading) -> None:
+    linked, logged = network.users, data.interactions.users
+    shared = len(linked) + len(logged) - everyone
+    examples = f"The network has ids such as {some(linked, 3)}; the data, {some(logged, 3)}."
+    if data.tastes is not None and everyone > len(logged):
+        raise KeyedError(
+            "data.synthetic", "Synthetic users can only be put on a generated network."
+        )
+    if len(logged) and not shared:
+        raise KeyedError("data", f"The network and the data share no user. {examples}")
+    if shared < min(len(linked), len(logged)) / 2:
+        reading.warn(f"The network and the data share only {shared:,} users. {examples}")
+    if shared < len(logged):
+        reading.notes.append(f"Users with no friends, kept as isolated: {len(logged) - shared:,}.")
+    if shared < len(linked) and data.has_log:
+        reading.notes.append(f"Users with no history, kept as cold: {len(linked) - shared:,}.")

@@ -1,0 +1,85 @@
+"""What each strategy does with each item in one world."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recspread.engine.driver import Affinity
+from recspread.engine.model import Item
+from recspread.scenarios.audiences import Audience, Users, top_lists, top_users
+from recspread.scenarios.campaign import Campaign
+from recspread.scenarios.strategies import Listing, Scores, random_scores
+from recspread.scenarios.worlds import World
+
+
+@dataclass(frozen=True)
+class Launch:
+    item: Item
+    audience: Audience
+    affinity: Affinity
+    history: Users
+    picks: int
+
+    def eligible(self, users: int) -> int:
+        return users - len(self.history)
+
+
+def launches(world: World, name: str) -> Iterator[list[Launch]]:
+    """Fit a strategy, and give its launches for each group of items that must run together.
+
+    Only one group's scores are held at a time, so memory does not grow with users × items.
+    """
+    campaign, strategy = world.campaign, world.campaign.strategies[name]
+    if isinstance(strategy, Listing):
+        for items in _together(campaign):
+            yield [_listed(world, strategy, item) for item in items]
+        return
+
+    scores_of = strategy.fit(world.training)
+
+    def eligible_scores(item: str) -> NDArray[np.float64]:
+        scores = scores_of(item).copy()
+        scores[world.history(item)] = -np.inf
+        return scores
+
+    own = None
+    if campaign.seeding.affinity == "own":
+        own = _calibrated(eligible_scores, campaign.contagion.item_ids)
+        if strategy.is_random:
+            own = random_scores(campaign.inputs, campaign.scenario.seed, strategy.stream)
+    length = campaign.seeding.lists
+    lists = top_lists(eligible_scores, campaign.contagion.item_ids, length) if length else {}
+    for items in _together(campaign):
+        yield [
+            Launch(
+                item,
+                lists.get(item.id) or top_users(eligible_scores(item.id), campaign.budget or 0),
+                world.affinity(item.id, own(item.id) if own else None),
+                world.history(item.id),
+                strategy.stream,
+            )
+            for item in items
+        ]
+
+
+def _together(campaign: Campaign) -> list[list[Item]]:
+    linked = any(action.links_items for action in campaign.actions)
+    return [campaign.contagion.items] if linked else campaign.contagion.queues()
+
+
+def _listed(world: World, listing: Listing, item: Item) -> Launch:
+    rows, history = listing.for_item(item), world.history(item.id)
+    rows = rows[~rows["user"].isin(history) & (rows["time"] <= world.campaign.contagion.horizon)]
+    audience = Audience(np.array(rows["user"], np.int32), times=np.array(rows["time"], np.float64))
+    return Launch(item, audience, world.affinity(item.id), history, picks=0)
+
+
+def _calibrated(scores_of: Scores, items: list[str]) -> Scores:
+    """Scaled so that the campaign's best eligible score is 1, and 0 or the worst, if lower, is 0."""
+    low = high = 0.0
+    for item in items:
+        scores = scores_of(item)
+        low, high = scores.min(initial=low, where=scores > -np.inf), scores.max(initial=high)
+    return lambda item: (scores_of(item) - low).clip(min=0.0) / ((high - low) or 1.0)

@@ -1,0 +1,178 @@
+"""From a file, a bundled name or a dict to a checked scenario, with mistakes traced to their line."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from recspread.engine.errors import InputError, KeyedError, suggest
+from recspread.scenarios import bundled
+from recspread.scenarios.document import MOST_BYTES, Key, parse
+from recspread.scenarios.readers import Reading
+from recspread.scenarios.readers.text import open_text
+from recspread.scenarios.schema import Scenario
+from recspread.scenarios.schema.sources import FILE_KEYS, Graph
+from recspread.scenarios.schema.values import Typed, relative_to
+
+ScenarioLike = str | PathLike[str] | Mapping[str, Any] | Scenario
+
+# Setting the first key of one alternative drops the keys of the others.
+_ALTERNATIVES: dict[str, list[list[str]]] = {
+    "network": [
+        ["file", *FILE_KEYS],
+        ["generator", *(set(Graph.model_fields) - {"file", "generator", *FILE_KEYS})],
+    ],
+    "data": [["path", "users", "items", "columns", "min_rating", "features"], ["synthetic"]],
+    "items": [["top", "per"], ["ids"]],
+    "seeding": [["strategies", "budget", "lists"], ["users"], ["file"]],
+    "seeding.": [["budget"], ["lists"]],
+}
+
+
+@dataclass
+class Origin:
+    """Where a scenario came from, so that a mistake in it can be pointed at."""
+
+    name: str = "scenario"
+    file: str | None = None
+    lines: dict[Key, int] = field(default_factory=dict)
+    overridden: list[Key] = field(default_factory=list)
+
+    def error(self, key: Key, reason: str) -> InputError:
+        place = self.file
+        known = [key[:length] for length in range(len(key), 0, -1) if key[:length] in self.lines]
+        if any(key[: len(other)] == other for other in self.overridden):
+            place = "--set" if self.file else None
+        elif known:
+            place = f"{place}, line {self.lines[known[0]]}"
+        return InputError(": ".join(filter(None, [place, ".".join(key), reason])))
+
+    @contextmanager
+    def located(self) -> Iterator[None]:
+        """Add the file and the line to mistakes that show only once the inputs are read."""
+        try:
+            yield
+        except KeyedError as error:
+            raise self.error(tuple(error.key.split(".")), error.reason) from None
+
+
+def load_scenario(
+    source: ScenarioLike, overrides: Mapping[str, Any] | None = None
+) -> tuple[Scenario, Origin]:
+    """``overrides`` maps dotted keys, such as ``model.beta0``, to values."""
+    origin, folder = Origin(), Path()
+    if isinstance(source, str | PathLike):
+        path = find(source)
+        with open_text(path, "the scenario's name", Reading()) as stream:
+            document = parse(stream.read(MOST_BYTES + 1), str(source))
+        origin, folder = Origin(path.stem, str(source), document.lines), path.parent
+        values = document.value
+    else:
+        values = source
+    if not isinstance(values, Mapping | Scenario):
+        raise origin.error((), "A scenario is a mapping with keys such as network and model.")
+    for key, value in (overrides or {}).items():
+        origin.overridden.append(tuple(key.split(".")))
+        with origin.located():
+            values = _replaced(values, origin.overridden[-1], 0, value)
+    try:
+        with relative_to(folder):
+            return Scenario.model_validate(
+                values if isinstance(values, Scenario) else dict(values)
+            ), origin
+    except ValidationError as error:
+        raise origin.error(*_explained(error, values)) from None
+
+
+def find(source: str | PathLike[str]) -> Path:
+    if (path := Path(source).expanduser()).is_file():
+        return path
+    names = bundled.scenarios()
+    if str(source) not in names:
+        hint = "" if path.suffix else f" {suggest(str(source), names)}"
+        raise InputError(f"{source} is neither a scenario file nor a bundled scenario.{hint}")
+    return names[str(source)]
+
+
+def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
+    """From ``key=value`` words, each value in YAML. An empty value restores the default."""
+    overrides = {}
+    for assignment in assignments:
+        key, equals, text = (part.strip() for part in assignment.partition("="))
+        if not equals or not key:
+            raise InputError(f"--set {assignment}: Write it as key=value, such as model.beta0=0.2.")
+        is_structured = text.startswith(("[", "{", '"', "'"))
+        value = parse(text, f"--set {key}", Typed).value if is_structured else Typed(text)
+        overrides[key] = None if text in ("", "null") else value
+    return overrides
+
+
+def _replaced(values: Any, key: Key, depth: int, value: Any) -> Any:
+    """A copy with one value changed. The caller's dict is never touched."""
+    if depth == len(key):
+        return value
+    part = key[depth]
+    if isinstance(values, list):
+        if not part.isdecimal() or int(part) >= len(values):
+            raise KeyedError(".".join(key), f"Choose an entry of the list, 0 to {len(values) - 1}.")
+        changed = _replaced(values[int(part)], key, depth + 1, value)
+        return [*values[: int(part)], changed, *values[int(part) + 1 :]]
+    values = _as_keys(values, key[:depth])
+    if depth == 1 and value is not None:
+        for alternatives in (_ALTERNATIVES.get(name, []) for name in (key[0], f"{key[0]}.")):
+            if any(part == keys[0] for keys in alternatives):
+                dropped = {other for keys in alternatives if part != keys[0] for other in keys}
+                values = {other: values[other] for other in values if other not in dropped}
+    return values | {part: _replaced(values.get(part), key, depth + 1, value)}
+
+
+def _as_keys(values: Any, key: Key) -> dict[str, Any]:
+    if values is None or isinstance(values, Mapping) or hasattr(values, "given"):
+        return {str(name): part for name, part in dict(values or {}).items()}
+    raise KeyedError(".".join(key), "This is written in short form, so set the whole of it.")
+
+
+def _explained(error: ValidationError, values: Any) -> tuple[Key, str]:
+    """The most specific of pydantic's complaints, in the scenario's own terms."""
+    complaints = []
+    for detail in error.errors():
+        key, cause = _key_in(values, detail["loc"]), detail.get("ctx", {}).get("error")
+        if isinstance(cause, KeyedError):
+            key, reason = (*key, cause.key), cause.reason
+        elif cause is not None:
+            reason = str(cause)
+        elif detail["type"] == "missing":
+            key, reason = (*key, str(detail["loc"][-1])), "This key is needed."
+        elif detail["type"] == "literal_error":
+            choices = detail["ctx"]["expected"].replace(" or ", ", ").replace("'", "").split(", ")
+            reason = f"{detail['input']!r} is not allowed. {suggest(str(detail['input']), choices)}"
+        elif detail["type"] in ("model_type", "dict_type"):
+            reason = "This takes keys, written as `key: value` with a space after the colon."
+        else:
+            reason = f"{detail['msg'].replace('Input should', 'This must')}, not {detail['input']!r:.60}."
+        complaints.append((key, reason))
+    # A value that may have several forms draws one complaint for each.
+    first = complaints[0][0]
+    related = [complaint for complaint in complaints if complaint[0][: len(first)] == first]
+    return max(related, key=lambda complaint: len(complaint[0]))
+
+
+def _key_in(values: Any, location: tuple[int | str, ...]) -> Key:
+    """The parts of a location that the user wrote, without those that pydantic adds."""
+    key = []
+    for part in location:
+        if isinstance(values, Mapping):
+            values = {str(name): value for name, value in values.items()}
+            if str(part) not in values:
+                continue
+            values = values[str(part)]
+        elif isinstance(values, list | tuple) and isinstance(part, int):
+            values = values[part]
+        else:
+            continue
+        key.append(str(part))
+    return tuple(key)

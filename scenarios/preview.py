@@ -1,0 +1,74 @@
+"""What a scenario would run, without running it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from recspread.engine.errors import KeyedError
+from recspread.engine.structure import Structure, describe
+from recspread.scenarios.campaign import NEEDED, Campaign, plan_campaign
+from recspread.scenarios.data import Data, load_data
+from recspread.scenarios.inputs import load_inputs
+from recspread.scenarios.launches import launches
+from recspread.scenarios.loading import Origin
+from recspread.scenarios.outcome import Outcome
+from recspread.scenarios.progress import Progress
+from recspread.scenarios.readers import Reading
+from recspread.scenarios.schema import Scenario
+from recspread.scenarios.worlds import world_of
+
+
+@dataclass
+class Preview:
+    """Each part is None if the scenario lacks the sections for it."""
+
+    reading: Reading
+    data: Data | None = None
+    structure: Structure | None = None
+    campaign: Campaign | None = None
+    seeds: pd.DataFrame | None = None
+    """For each strategy, per item and on the first split: eligible, shown and expected seeds."""
+    missing: str | None = None
+    """A key that `run` would need."""
+
+
+def preview(scenario: Scenario, origin: Origin, progress: Progress) -> Preview:
+    found = Preview(Reading())
+    try:
+        scenario.require(*NEEDED)
+    except KeyedError as error:
+        found.missing = error.key
+    with origin.located():
+        if scenario.network is None and scenario.data is not None:
+            found.data = load_data(scenario.data, scenario.seed, found.reading)
+            return found
+        scenario.require("network")
+        inputs = load_inputs(scenario, progress)
+        found.reading, found.data = inputs.reading, inputs.log
+        with progress.stage("Measuring the network"):
+            found.structure = describe(inputs.network)
+        if scenario.model and scenario.seeding:
+            found.campaign = plan_campaign(scenario, inputs)
+            Outcome(found.campaign, found.campaign.contagion)  # refuses what would be too large
+            with progress.stage("Choosing seeds"):
+                found.seeds = _expected_seeds(found.campaign)
+            if found.seeds["seeds"].max() == 0 and not scenario.model.outside:
+                found.reading.warn("No seeds are expected, so a run cannot separate strategies.")
+    return found
+
+
+def _expected_seeds(campaign: Campaign) -> pd.DataFrame:
+    world, never, rows = world_of(campaign, 0), campaign.contagion.never, []
+    for strategy in campaign.strategies:
+        for group in launches(world, strategy):
+            for launch in group:
+                shown = accepts = launch.audience.chances(campaign.users)
+                if campaign.seeding.accept == "affinity":
+                    accepts = shown * np.minimum(
+                        1.0 if launch.affinity is None else launch.affinity, 1
+                    )
+                    accepts = accepts * (1.0 if never is None else 1.0 - never)
+                rows.append((strategy, launch.eligible(campaign.users), shown.sum(), accepts.sum()))
+    table = pd.DataFrame(rows, columns=["strategy", "eligible", "shown", "seeds"])
+    return table.groupby("strategy", sort=False).mean()

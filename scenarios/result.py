@@ -1,0 +1,128 @@
+"""What a run gives: tables, the scenario that replays it, and where everything came from."""
+
+import hashlib
+import platform
+from dataclasses import dataclass
+from importlib.metadata import version
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import yaml
+
+from recspread.engine.errors import InputError
+from recspread.engine.network import Network
+from recspread.scenarios import storage
+from recspread.scenarios.campaign import Campaign
+
+FORMAT = 1
+_PACKAGES = ("recspread", "numpy", "numba", "scipy", "pandas", "igraph", "simpy")
+_SCENARIO = "scenario.yaml"
+
+
+class _Table:
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, result: "Result", owner: type) -> pd.DataFrame:
+        if result is None or self.name not in result.tables:
+            raise AttributeError(f"This result has no {self.name} table.")
+        return result.tables[self.name]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """The tables of a result folder, as DataFrames. ``network`` is None once loaded from disk."""
+
+    tables: dict[str, pd.DataFrame]
+    scenario: dict[str, Any]
+    manifest: dict[str, Any]
+    network: Network | None = None
+
+    runs = _Table()
+    curves = _Table()
+    summary = _Table()
+    comparison = _Table()
+    groups = _Table()
+    equity = _Table()
+    seeds = _Table()
+    events = _Table()
+    fidelity = _Table()
+
+    @property
+    def verdict(self) -> str:
+        """The answer, in a sentence or two."""
+        return str(self.manifest["verdict"])
+
+    @property
+    def notes(self) -> list[str]:
+        """What was read, assumed, merged and left out."""
+        return list(self.manifest["notes"])
+
+    def __repr__(self) -> str:
+        return f"<Result with {', '.join(self.tables)}. {self.verdict}>"
+
+    def save(self, folder: str | PathLike[str], *, force: bool = False) -> None:
+        """Write the result folder. ``force`` replaces an earlier result, and no other file."""
+        with storage.writing(Path(folder), self.manifest, force) as draft:
+            for name, table in self.tables.items():
+                storage.write_table(table, draft / _file_of(name))
+            text = yaml.safe_dump(self.scenario, sort_keys=False, allow_unicode=True)
+            (draft / _SCENARIO).write_text(text, encoding="utf-8")
+            if self.scenario["report"]:
+                from recspread.scenarios.report import write_report
+
+                write_report(self, draft)
+
+
+def result_of(
+    campaign: Campaign, name: str, tables: dict[str, pd.DataFrame], **findings: Any
+) -> Result:
+    """``findings`` go into the manifest."""
+    reading, log = campaign.inputs.reading, campaign.inputs.log
+    manifest = {
+        "tool": "recspread",
+        "format": FORMAT,
+        "name": name,
+        **findings,
+        "users": campaign.users,
+        "items": campaign.contagion.item_ids,
+        "states": campaign.contagion.scheme.states,
+        "splits": campaign.splits,
+        "synthetic": log is not None and log.tastes is not None,
+        "notes": reading.notes,
+        "inputs": {str(path): _sha256(path) for path in reading.files},
+        "versions": {"python": platform.python_version()} | {p: version(p) for p in _PACKAGES},
+        "tables": {name: table.dtypes.astype(str).to_dict() for name, table in tables.items()},
+    }
+    return Result(tables, campaign.scenario.as_dict(), manifest, campaign.inputs.network)
+
+
+def load(folder: str | PathLike[str]) -> Result:
+    """Open a result folder."""
+    folder = Path(folder)
+    manifest = storage.read_manifest(folder / storage.MANIFEST)
+    if manifest is None:
+        raise InputError(
+            f"{folder} is not a finished result: it has no {storage.MANIFEST} of ours."
+        )
+    if manifest["format"] > FORMAT:
+        raise InputError(f"{folder} has format {manifest['format']}. Upgrade recspread to open it.")
+    try:
+        tables = {
+            name: storage.read_table(folder / _file_of(name), types)
+            for name, types in manifest["tables"].items()
+        }
+        return Result(tables, yaml.safe_load((folder / _SCENARIO).read_bytes()), manifest)
+    except (OSError, ValueError, yaml.YAMLError) as error:
+        raise InputError(f"{folder} was changed after it was written: {error}") from error
+
+
+def _file_of(table: str) -> str:
+    return f"{table}.parquet" if table == "events" else f"{table}.csv"
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

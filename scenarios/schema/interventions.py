@@ -1,0 +1,67 @@
+"""Changes made while an item spreads."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from recspread.engine.errors import InputError
+from recspread.engine.fields import Factor, Moment, Settings
+from recspread.scenarios.schema.values import HowMany, Names
+
+ACTIONS = ("seed", "scale", "revive", "block", "unblock")
+
+
+class Selection(Settings):
+    """Some users, and for blocking some edges. A bare list is `users`."""
+
+    users: Names | None = None
+    random: HowMany | None = None
+    """This many users, or this share, drawn afresh in each replicate."""
+    degree: HowMany | None = None
+    """This many of the best connected users, or this share."""
+    edges: list[Annotated[Names, Field(min_length=2, max_length=2)]] | None = None
+    """Pairs of users."""
+
+    @classmethod
+    def _expand(cls, value: Any) -> Any:
+        return value if isinstance(value, dict) else {"users": value}
+
+    @model_validator(mode="after")
+    def _selects(self) -> Self:
+        if not self.given():
+            raise InputError("Give users, random, degree or edges.")
+        return self
+
+
+class Condition(Settings):
+    reach: HowMany
+    """When at least this many users, or this share, have adopted."""
+    item: str | None = None
+    """The item to watch; by default each item watches itself."""
+
+
+class Intervention(Settings):
+    at: Moment | None = None
+    """The time to act."""
+    when: Condition | None = None
+    """Instead of a time: a condition."""
+    item: str | None = None
+    """The item to act on; by default all."""
+    seed: Selection | None = None
+    """Show the item to more users. They accept as the first did."""
+    scale: dict[str, Factor] | None = None
+    """Multiply `beta0`, `outside` or the speed of a transition, such as `{beta0: 0.5}`."""
+    revive: bool = False
+    """Make the item new again: its age counts from now."""
+    block: Selection | None = None
+    """These users stop adopting and sending; these edges stop carrying."""
+    unblock: Selection | None = None
+
+    @model_validator(mode="after")
+    def _acts(self) -> Self:
+        self.require_one("at", "when")
+        if not set(ACTIONS) & set(self.given()):
+            raise InputError(f"Say what to do: {', '.join(ACTIONS)}.")
+        if self.seed and self.seed.edges is not None:
+            raise InputError("Only users can be seeded, not edges.")
+        return self

@@ -1,0 +1,189 @@
+"""The whole scenario, and its smaller sections."""
+
+import math
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    BeforeValidator,
+    Field,
+    ModelWrapValidatorHandler,
+    field_validator,
+    model_validator,
+)
+
+from recspread.analysis.grid import Grid
+from recspread.engine.errors import InputError, KeyedError
+from recspread.engine.fields import (
+    Duration,
+    Factor,
+    Settings,
+    Share,
+    Unit,
+    duration,
+    time_unit,
+    unit_named,
+)
+from recspread.engine.model import Item, Model
+from recspread.engine.pacer import Dispatch
+from recspread.scenarios.schema.interventions import Intervention
+from recspread.scenarios.schema.seeding import Seeding
+from recspread.scenarios.schema.sources import DataSource, NetworkSource
+from recspread.scenarios.schema.values import FROM_PYTHON, Count, Names, Whole, one_or_more
+
+MOST_REPLICATES = 10_000_000
+
+
+class Time(Settings):
+    unit: Annotated[Unit, BeforeValidator(lambda word: unit_named(str(word)))] = "day"
+    """The unit of bare numbers, and of the times in results."""
+    horizon: Duration | Literal["end"] | None = None
+    """When to stop, or `end` to go on until nothing more can happen."""
+    bin: Names | None = None
+    """The width of the curves' bins, such as `week` or `[day, 6 hours]`; by default one unit."""
+    step: Duration | None = None
+    """Use fixed steps of this length instead of continuous time."""
+
+    @field_validator("bin")
+    @classmethod
+    def _are_durations(cls, names: list[str]) -> list[str]:
+        if not names or not all(1e-12 < duration(name) < 1e15 for name in names):
+            raise InputError("Each bin needs a width above 0.")
+        return names
+
+    @property
+    def end(self) -> float:
+        return self.horizon if isinstance(self.horizon, float) else math.inf
+
+    @property
+    def grid(self) -> Grid:
+        with time_unit(self.unit):
+            return Grid({name: duration(name) for name in self.bin or [self.unit]}, self.end)
+
+
+class PerUser(Settings):
+    """A number for each user. A bare number holds for everyone."""
+
+    by: str | None = None
+    """A user attribute, such as `user.city`. Without `values`, it holds the number itself."""
+    values: dict[str, Factor] | None = None
+    """The number for each group."""
+    default: Factor | None = None
+    """For the other users."""
+
+    @classmethod
+    def _expand(cls, value: Any) -> Any:
+        return value if isinstance(value, dict) else {"default": value}
+
+    @model_validator(mode="after")
+    def _has_numbers(self) -> Self:
+        if self.by is None and (self.values is not None or self.default is None):
+            raise InputError("Give a number, or say which attribute the values go `by`.")
+        return self
+
+
+class ScenarioModel(Model):
+    receptiveness: PerUser | None = None
+    """A factor on a user's affinity for every item (1)."""
+    never: PerUser | None = None
+    """The share of users who never adopt (0). Who they are is drawn in each replicate."""
+
+    @classmethod
+    def _expand(cls, value: Any) -> Any:
+        return dict(value) if isinstance(value, Model) else value
+
+
+class Items(Settings):
+    """The campaign. A bare list is `ids`."""
+
+    top: Count | None = None
+    """The most adopted items in the data (10)."""
+    per: str | None = None
+    """Take `top` from each group of this item attribute, such as `item.language`."""
+    ids: Annotated[list[Item], one_or_more(Item | str | int)] | None = None
+    """Instead of `top`: these items, each an id or `{id, beta0, probability, decay, launch}`."""
+
+    @classmethod
+    def _expand(cls, value: Any) -> Any:
+        return {"ids": value} if isinstance(value, list | tuple) else value
+
+    @model_validator(mode="after")
+    def _chooses(self) -> Self:
+        self.require_one("top", "ids")
+        if self.top is None:
+            self.refuse(["per"], "This key needs `top`.")
+        return self
+
+
+class Fidelity(Settings):
+    steps: (
+        Annotated[list[Duration], one_or_more(float | str), Field(min_length=1, max_length=20)]
+        | None
+    ) = None
+    """The steps to try; by default five, each half the last, to suit the rates."""
+    tolerance: Annotated[Share, Field(gt=0)] = 0.01
+    """The largest acceptable error in the curve, as a share of all users."""
+
+
+class Scenario(Settings):
+    """A checked scenario. Its durations and rates are bare numbers in ``time.unit``."""
+
+    description: str | None = None
+    """A line for the report and for `recspread list`."""
+    seed: Whole = 0
+    """Fixes every draw."""
+    replicates: Annotated[Count, Field(le=MOST_REPLICATES)] = 100
+    time: Time = Time()
+    network: NetworkSource | None = None
+    data: DataSource | None = None
+    model: ScenarioModel | None = None
+    items: Items | None = None
+    seeding: Seeding | None = None
+    interventions: Annotated[list[Intervention], one_or_more(Intervention)] = []
+    group_by: Names = []
+    """Attributes that each get their own curves, such as `user.city`, `item.language` or `item`."""
+    dispatch: Dispatch = "batch"
+    """`each` makes every event a SimPy event. The results are the same."""
+    keep_events: Whole = 1
+    """How many replicates keep their events and seeds."""
+    report: bool = True
+    """Write the report and the figures."""
+    fidelity: Fidelity | None = None
+    """Settings for `recspread fidelity`."""
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _in_its_own_unit(cls, value: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        time = value.get("time") if isinstance(value, dict) else None
+        unit = time.get("unit") if isinstance(time, dict) else getattr(time, "unit", None)
+        try:
+            unit = unit_named(str(unit))
+        except InputError:
+            unit = "day"  # Validating `time` reports a unit that is wrong.
+        with time_unit(unit):
+            return validate(value)
+
+    def require(self, *keys: str) -> None:
+        for key in keys:
+            section, _, part = key.partition(".")
+            value = getattr(self, section)
+            if (getattr(value, part) if part else value) is None:
+                raise KeyedError(key, "This key is needed.")
+
+    def as_dict(self) -> dict[str, Any]:
+        """Plain values that validate to the same scenario, unless it holds Python objects."""
+        plain: dict[str, Any] = _plain(self)
+        return plain
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Settings):
+        keys = {key: field.alias or key for key, field in type(value).model_fields.items()}
+        value = {keys[key]: part for key, part in value if part is not None}
+    if isinstance(value, dict):
+        return {key: _plain(part) for key, part in value.items()}
+    if isinstance(value, list):
+        return [_plain(part) for part in value]
+    if isinstance(value, str | Path):
+        return "".join(str(value))
+    return value if isinstance(value, int | float) else FROM_PYTHON

@@ -1,0 +1,168 @@
+"""A scenario's strategies, as rankings of users or as lists of them."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib.metadata import entry_points
+from typing import Any, get_type_hints
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pydantic import TypeAdapter, ValidationError
+
+from recspread.engine import chance
+from recspread.engine.errors import InputError, about, some, suggest
+from recspread.engine.fields import duration, time_unit
+from recspread.engine.ids import hashes
+from recspread.engine.kernel.draws import Purpose
+from recspread.engine.model import Item
+from recspread.recommenders import (
+    Collaborative,
+    Content,
+    Interactions,
+    Mainstream,
+    Popularity,
+    Recommender,
+)
+from recspread.scenarios.inputs import Inputs
+from recspread.scenarios.readers import read_seeds
+from recspread.scenarios.schema.seeding import Seeding, Strategy
+
+PLUG_INS = "recspread.recommenders"
+Scores = Callable[[str], NDArray[np.float64]]
+"""From an item's id to a score for each user."""
+
+
+@dataclass(frozen=True)
+class Listing:
+    """``rows`` has ``user`` as a position, and perhaps ``item`` and ``time``."""
+
+    rows: pd.DataFrame
+
+    def for_item(self, item: Item) -> pd.DataFrame:
+        """Each user once, with the earliest ``time``."""
+        rows = self.rows[self.rows["item"] == item.id] if "item" in self.rows else self.rows
+        rows = rows.assign(time=rows.get("time", item.launch))
+        if (rows["time"] < item.launch).any():
+            raise InputError(f"Item {item.id!r} is shown before its launch at {item.launch:g}.")
+        return rows.sort_values(["user", "time"]).drop_duplicates("user")
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """``fit`` takes the training log. Random rankings differ from each other by their ``stream``."""
+
+    fit: Callable[[Interactions | None], Scores]
+    stream: int = 0
+
+    @property
+    def is_random(self) -> bool:
+        return self.stream > 0
+
+
+def load_strategies(seeding: Seeding, inputs: Inputs, unit: str) -> dict[str, Listing | Ranking]:
+    strategies: dict[str, Listing | Ranking] = {}
+    randoms = 0
+    for at, (name, strategy) in enumerate(seeding.named.items()):
+        key = f"seeding.strategies.{at}" if seeding.strategies else f"seeding.{name}"
+        with about(key):
+            if not strategy.ranks:
+                strategies[name] = _listing(strategy, inputs, unit)
+            elif strategy.kind == "random":
+                randoms += 1
+                strategies[name] = _fixed(np.zeros(len(inputs.network.users)), stream=randoms)
+            elif strategy.kind == "degree":
+                strategies[name] = _fixed(inputs.network.out_degree().astype(np.float64))
+            else:
+                recommender = _recommender(strategy, has_budget=seeding.budget is not None)
+                if inputs.log is None:
+                    raise InputError(f"{name} learns from interactions, so it needs data.")
+                strategies[name] = Ranking(_Fitter(name, recommender))
+    return strategies
+
+
+def random_scores(inputs: Inputs, seed: int, stream: int) -> Scores:
+    """What a random strategy has for scores, where they are to be the affinities."""
+    users = inputs.network.user_hashes
+    return lambda item: chance.draws(
+        chance.keys(seed, Purpose.SCORE, stream, hashes(item))[0], users
+    )
+
+
+def _fixed(scores: NDArray[np.float64], stream: int = 0) -> Ranking:
+    return Ranking(lambda data: lambda item: scores, stream)
+
+
+def _listing(strategy: Strategy, inputs: Inputs, unit: str) -> Listing:
+    if strategy.file is None:
+        return Listing(pd.DataFrame({"user": inputs.network.find(strategy.users)}))
+    file = read_seeds(strategy.file)
+    inputs.reading.include(file)
+    rows = file.seeds.assign(user=inputs.network.find(file.seeds["user"]))
+    if "time" in rows:
+        with time_unit(unit):
+            rows["time"] = rows["time"].map({t: float(duration(t)) for t in rows["time"].unique()})
+    return Listing(rows)
+
+
+def _recommender(strategy: Strategy, has_budget: bool) -> Recommender:
+    recommender = strategy.recommender
+    if strategy.kind is not None:
+        # Under a budget, most-popular would rank all users alike, which is `random`.
+        kinds: dict[str, Any] = {"popularity": Mainstream if has_budget else Popularity}
+        kinds |= {"collaborative": Collaborative, "content": Content}
+        if strategy.kind not in kinds:
+            plug_ins = entry_points(group=PLUG_INS)
+            if strategy.kind not in plug_ins.names:
+                names = [*kinds, "random", "degree", *plug_ins.names]
+                raise InputError(
+                    f"Unknown strategy {strategy.kind!r}. {suggest(strategy.kind, names)}"
+                )
+            kinds[strategy.kind] = plug_ins[strategy.kind].load()
+        recommender = _built(kinds[strategy.kind], strategy.options or {})
+    if isinstance(recommender, type) or not isinstance(recommender, Recommender):
+        raise InputError("A recommender is an instance with the methods fit(data) and score(item).")
+    return recommender
+
+
+def _built(kind: Any, options: dict[str, Any]) -> Any:
+    """Options from a file are text, so they are converted to the types that the class declares."""
+    parameters, types = inspect.signature(kind).parameters, get_type_hints(kind.__init__)
+    values = {}
+    for key, value in options.items():
+        with about(f"options.{key}"):
+            if key not in parameters:
+                raise InputError(f"Unknown option. {suggest(key, parameters)}")
+            try:
+                values[key] = TypeAdapter(types.get(key, Any)).validate_python(value)
+            except ValidationError as error:
+                raise InputError(f"{error.errors()[0]['msg']}.") from None
+    try:
+        return kind(**values)
+    except ValueError as error:
+        raise InputError(str(error)) from error
+
+
+@dataclass(frozen=True)
+class _Fitter:
+    name: str
+    recommender: Recommender
+
+    def __call__(self, data: Interactions | None) -> Scores:
+        assert data is not None
+        try:
+            self.recommender.fit(data)
+        except ValueError as error:
+            raise InputError(f"Strategy {self.name} cannot be fitted: {error}") from error
+
+        def score(item: str) -> NDArray[np.float64]:
+            scores = np.array(self.recommender.score(data.items.get_indexer([item])[0]), np.float64)
+            if scores.shape != (len(data.users),) or not np.isfinite(scores).all():
+                raise InputError(
+                    f"Strategy {self.name} must give {len(data.users):,} finite scores for item "
+                    f"{some([item])}, one for each user."
+                )
+            return scores
+
+        return score

@@ -1,0 +1,65 @@
+"""The training log that strategies learn from, and the affinities they are then judged by."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recspread.engine import chance
+from recspread.engine.driver import Affinity
+from recspread.engine.kernel.draws import Purpose
+from recspread.recommenders import Interactions
+from recspread.scenarios.campaign import Campaign
+
+HELD_OUT = 0.2
+
+
+@dataclass(frozen=True)
+class World:
+    campaign: Campaign
+    training: Interactions | None
+    held_out: Interactions | None = None
+
+    def history(self, item: str) -> NDArray[np.int32]:
+        """The users who have the item in the training log."""
+        if self.training is None:
+            return np.empty(0, np.int32)
+        return self.training.adopters(self.training.items.get_indexer([item])[0])
+
+    def affinity(self, item: str, own: Affinity = None) -> Affinity:
+        """Each user's factor on the hazard, or None if it is 1 for all."""
+        campaign = self.campaign
+        affinity = self._shared(item) if own is None else own
+        if len(history := self.history(item)):
+            affinity = np.ones(campaign.users) if affinity is None else affinity
+            affinity[history] = 1.0 if campaign.seeding.history == "spreading" else 0.0
+        if campaign.receptiveness is None:
+            return affinity
+        return campaign.receptiveness if affinity is None else affinity * campaign.receptiveness
+
+    def _shared(self, item: str) -> Affinity:
+        campaign, log = self.campaign, self.campaign.inputs.log
+        if log is None or campaign.seeding.affinity == "uniform":
+            return None
+        column = log.interactions.items.get_indexer([item])[0]
+        if log.tastes is not None:
+            return log.tastes.affinity(column)
+        assert self.held_out is not None
+        hidden, background = self.held_out.adopters(column), campaign.seeding.background
+        if background is None:
+            background = len(hidden) / max(campaign.users - len(self.history(item)), 1)
+        affinity = np.full(campaign.users, background)
+        affinity[hidden] = 1.0
+        return affinity
+
+
+def world_of(campaign: Campaign, split: int) -> World:
+    log = campaign.inputs.log
+    if log is None or not campaign.holds_out:
+        return World(campaign, log.interactions if log else None)
+    data = log.interactions
+    users = np.repeat(campaign.inputs.network.user_hashes, data.activity)
+    pairs = chance.keys(users, log.item_hashes[data.matrix.indices])
+    key = chance.keys(campaign.scenario.seed, split, Purpose.HOLD_OUT)[0]
+    is_hidden = chance.draws(key, pairs) < HELD_OUT
+    return World(campaign, data.keeping(~is_hidden), data.keeping(is_hidden))
