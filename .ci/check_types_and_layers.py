@@ -13,15 +13,15 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 TOOLS = Path(sys.executable).parent
-CONFIG = ROOT / "pyproject.toml"
 CHECKS = [
-    [TOOLS / "mypy", "--config-file", CONFIG, "--cache-dir", ROOT / ".mypy_cache", "recspread"],
-    [TOOLS / "lint-imports", "--config", CONFIG, "--no-cache"],
+    [TOOLS / "mypy", "--cache-dir", ROOT / ".mypy_cache", "recspread"],
+    [TOOLS / "lint-imports", "--no-cache"],
 ]
 PLANTED = "import recspread.scenarios\n\nnumber: int = 'text'\n"
 
 
 def lay_out(folder: Path) -> None:
+    shutil.copy(ROOT / "pyproject.toml", folder)
     setup = configparser.ConfigParser()
     setup.read(ROOT / "setup.cfg")
     for line in setup["options"]["package_dir"].strip().splitlines():

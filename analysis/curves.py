@@ -16,7 +16,7 @@ def shares_over_time(counts: NDArray[np.int64], pairs: int, points: int) -> NDAr
     """One cell's counts as running shares: replicates × measures × times."""
     totals = widened(counts, points).cumsum(axis=-1)
     totals[:, FIRST_STATE] += pairs
-    return totals / pairs
+    return np.asarray(totals / pairs)
 
 
 def curve_table(

@@ -1,5 +1,7 @@
 """Whom a strategy serves, and whom it misses."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -8,7 +10,7 @@ from recspread.analysis.groups import UNKNOWN, Groups
 from recspread.analysis.uncertainty import standard_error
 
 
-def gini(values: NDArray[np.float64], weights: NDArray[np.float64]) -> float:
+def gini(values: NDArray[np.float64], weights: NDArray[Any]) -> float:
     """0 when all values are equal, and near 1 when a small weight holds everything."""
     order = np.argsort(values)
     weights = weights[order] / weights.sum()

@@ -35,10 +35,10 @@ class Grid:
             )
         # Multiplying before dividing puts the 24th hour on exactly the same float as the day.
         edges = np.arange(end // width + 3) * float(width.numerator) / float(width.denominator)
-        return edges[: max(edges.searchsorted(end), 1) + 1].clip(max=self.horizon)
+        return edges[: max(int(edges.searchsorted(end)), 1) + 1].clip(max=self.horizon)
 
     def times(self, last_event: float = 0.0) -> NDArray[np.float64]:
         """Every width's edges. A later last event only adds times at the end."""
         end = max(self.edges(name, last_event)[-1] for name in self.widths)
         times = np.unique(np.concatenate([self.edges(name, end) for name in self.widths]))
-        return times[times <= end]
+        return np.asarray(times[times <= end])

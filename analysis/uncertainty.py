@@ -38,7 +38,7 @@ def _cluster_sums(values: NDArray[Any], clusters: int) -> NDArray[np.float64]:
 
 
 def interval(values: NDArray[Any], clusters: int) -> dict[str, float]:
-    """The ``mean``, its ``se``, a 95% interval (``low``, ``high``) and the ``p_value`` against 0."""
+    """The ``mean``, its ``se``, a 95% interval (``low``, ``high``) and ``p_value`` against 0."""
     centre, error = float(mean(values)), float(standard_error(values, clusters))
     freedom = np.count_nonzero(_cluster_sums(np.isfinite(values), clusters)) - 1
     margin = special.stdtrit(freedom, 0.975) * error

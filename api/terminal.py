@@ -57,20 +57,19 @@ def show_result(result: Result, folder: Path) -> None:
 
 def _show_strategies(console: Console, result: Result) -> None:
     unit, users = result.scenario["time"]["unit"], result.manifest["users"]
-    summary = result.summary.set_index(["measure", "strategy"])
-    mean, reach = (
-        summary["mean"],
-        summary.xs("reach").sort_values("mean", ascending=False, kind="stable"),
-    )
+    summary = result.summary
+    mean = summary.pivot(index="strategy", columns="measure", values="mean")
+    reach = summary[summary["measure"] == "reach"].set_index("strategy")
+    reach = reach.sort_values("mean", ascending=False, kind="stable")
     rows = [
         [
-            name,
-            amount(mean["shown"][name]),
-            amount(mean["seeds"][name]),
+            str(name),
+            amount(mean["shown"][str(name)]),
+            amount(mean["seeds"][str(name)]),
             f"{amount(row['mean'])} ± {amount(row['high'] - row['mean'])}".removesuffix(" ± –"),
             f"{row['mean'] / users:.1%}",
-            amount(mean["half_time"][name]),
-            amount(mean["peak_speed"][name]),
+            amount(mean["half_time"][str(name)]),
+            amount(mean["peak_speed"][str(name)]),
         ]
         for name, row in reach.iterrows()
     ]

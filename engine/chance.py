@@ -23,7 +23,7 @@ def _draw_each(key: np.uint64, subjects: Words, draws: NDArray[np.float64]) -> N
 
 def keys(*parts: ArrayLike) -> Words:
     """Fold whole numbers or hashes, in order, into keys. Arrays give one key per element."""
-    words = [np.require(np.atleast_1d(part), np.uint64, "CW") for part in parts]
+    words = [np.require(np.atleast_1d(part), np.uint64, ["C", "W"]) for part in parts]
     folded = np.zeros(np.broadcast(*words).size, np.uint64)
     for word in words:
         _fold_each(folded, word)
@@ -33,5 +33,5 @@ def keys(*parts: ArrayLike) -> Words:
 def draws(key: np.uint64, subjects: Words) -> NDArray[np.float64]:
     """One uniform draw for each hashed subject."""
     uniforms = np.empty(len(subjects))
-    _draw_each(np.uint64(key), np.require(subjects, np.uint64, "CW"), uniforms)
+    _draw_each(np.uint64(key), np.require(subjects, np.uint64, ["C", "W"]), uniforms)
     return uniforms

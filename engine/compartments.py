@@ -3,7 +3,7 @@
 import math
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from recspread.engine.errors import InputError, suggest
 from recspread.engine.fields import Duration, Factor, Positive, Rate, Settings
@@ -52,7 +52,7 @@ class Wait(Settings):
 class Transition(Settings):
     """A move that happens by itself. Of those out of one state, the earliest wins."""
 
-    model_config = Settings.model_config | {"validate_by_name": True, "serialize_by_alias": True}
+    model_config = ConfigDict(validate_by_name=True)
 
     source: str = Field(alias="from")
     to: str

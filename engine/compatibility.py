@@ -65,7 +65,7 @@ def _rates(network: Network, model: Model, items: Sequence[Item]) -> Iterator[st
 
 
 def _shapes(model: Model, items: Sequence[Item]) -> Iterator[str]:
-    decays = any(part.decay is not None for part in (model, *items))
+    decays = model.decay is not None or any(item.decay is not None for item in items)
     if decays and model.power_law:
         yield "decay and model.power_law cannot be combined: choose one."
     if decays and model.kind == "lt":

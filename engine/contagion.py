@@ -60,6 +60,10 @@ class Contagion:
                 "for users times items that interact."
             )
 
+    def with_step(self, step: float | None) -> "Contagion":
+        parts = self.network, self.model, self.items
+        return Contagion(*parts, horizon=self.horizon, step=step, never=self.never)
+
     @property
     def item_ids(self) -> list[str]:
         return [item.id for item in self.items]

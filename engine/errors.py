@@ -5,6 +5,9 @@ from contextlib import contextmanager
 from difflib import get_close_matches
 from itertools import islice
 
+Key = tuple[str, ...]
+"""The way to a value through nested settings."""
+
 
 class InputError(ValueError):
     """Something the user gave cannot be used. The message names the cause and the cure."""
@@ -13,9 +16,9 @@ class InputError(ValueError):
 class KeyedError(InputError):
     """An `InputError` about one key, which a scenario file can turn into a line number."""
 
-    def __init__(self, key: object, reason: str) -> None:
-        super().__init__(f"{key}: {reason}")
-        self.key, self.reason = str(key), reason
+    def __init__(self, key: str | Key, reason: str) -> None:
+        self.key, self.reason = tuple(key.split(".")) if isinstance(key, str) else key, reason
+        super().__init__(f"{'.'.join(self.key)}: {reason}" if self.key else reason)
 
 
 @contextmanager
@@ -24,7 +27,7 @@ def about(key: str) -> Iterator[None]:
     try:
         yield
     except KeyedError as error:
-        raise KeyedError(f"{key}.{error.key}", error.reason) from None
+        raise KeyedError((*key.split("."), *error.key), error.reason) from None
     except InputError as error:
         raise KeyedError(key, str(error)) from None
 

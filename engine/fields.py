@@ -5,14 +5,15 @@ exact fractions, so that ``7/week`` is the very same number as ``1/day``.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from fractions import Fraction
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
+from recspread.engine.complaints import explain
 from recspread.engine.errors import InputError, KeyedError, suggest
 
 Unit = Literal["second", "minute", "hour", "day", "week", "month", "year"]
@@ -114,6 +115,14 @@ class Settings(BaseModel):
         defer_build=True,
     )
 
+    @classmethod
+    def checked(cls, value: Any) -> Self:
+        """From an instance, its keys or its short form. A mistake raises `InputError`."""
+        try:
+            return cls.model_validate(dict(value) if isinstance(value, Mapping) else value)
+        except ValidationError as error:
+            raise KeyedError(*explain(error, value)) from None
+
     @model_validator(mode="before")
     @classmethod
     def _read(cls, value: Any) -> Any:
@@ -123,7 +132,7 @@ class Settings(BaseModel):
         keys = [field.alias or key for key, field in cls.model_fields.items()]
         for key in value:
             if key not in keys and key not in cls.model_fields:
-                raise KeyedError(key, f"Unknown key. {suggest(str(key), keys)}")
+                raise KeyedError((str(key),), f"Unknown key. {suggest(str(key), keys)}")
         return {key: part for key, part in value.items() if part is not None}
 
     @classmethod

@@ -47,11 +47,11 @@ class Friends(Settings):
 
     def per_friend(self, most: int) -> NDArray[np.float64]:
         """g(k) / k for k from 0 to ``most``."""
-        count = np.arange(most + 1).clip(min=1)
+        count = np.arange(most + 1.0).clip(min=1.0)
         if self.table is not None:
-            return np.array(self.table)[count.clip(max=len(self.table)) - 1] / count
+            return np.asarray(np.interp(count, 1 + np.arange(len(self.table)), self.table) / count)
         if self.exponent is not None:
-            return np.power(count, self.exponent - 1.0)
+            return np.asarray(count ** (self.exponent - 1.0))
         return np.where(count >= (self.critical_mass or 1), 1.0, 0.0)
 
 

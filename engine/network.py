@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from recspread.engine.errors import InputError
+from recspread.engine.errors import InputError, some
 from recspread.engine.ids import as_ids, hashes, in_order, positions
 
 if TYPE_CHECKING:
@@ -91,7 +91,7 @@ class Network:
 
     def find_arcs(self, pairs: Iterable[Any]) -> NDArray[np.intp]:
         """The rows of `arcs` for these pairs of users, in every layer."""
-        pairs = [tuple(as_ids(pair)) for pair in pairs]
+        pairs = [pair if isinstance(pair, tuple | list | np.ndarray) else () for pair in pairs]
         if not pairs:
             return np.empty(0, np.intp)
         if any(len(pair) != 2 for pair in pairs):
@@ -103,7 +103,7 @@ class Network:
         starts, ends = known.searchsorted(wanted), known.searchsorted(wanted, side="right")
         if (starts == ends).any():
             source, target = pairs[int((starts == ends).argmax())]
-            raise InputError(f"There is no edge from {source!r} to {target!r}.")
+            raise InputError(f"There is no edge from {some([source])} to {some([target])}.")
         return np.concatenate([np.arange(*rows) for rows in zip(starts, ends, strict=True)])
 
     def per_user(self, values: Any, name: str, default: float = 1.0) -> NDArray[np.float64]:
@@ -246,7 +246,7 @@ def _sorted_pairs(source: NDArray[Any], target: NDArray[Any]) -> NDArray[np.intp
 
 
 def _packed(source: NDArray[Any], target: NDArray[Any]) -> NDArray[np.int64]:
-    return source.astype(np.int64) << 32 | target
+    return np.asarray(source.astype(np.int64) << 32 | target)
 
 
 def _repeats(*columns: NDArray[Any]) -> NDArray[np.bool_]:

@@ -1,15 +1,18 @@
 """Each item's rates over time, and the tables that tell the kernel about them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from recspread.engine.contagion import Contagion
 from recspread.engine.errors import InputError, suggest
 from recspread.engine.fields import as_fraction
-from recspread.engine.kernel.clock import Clocks
+from recspread.engine.kernel.accept import cycle_level
+from recspread.engine.kernel.clock import Clocks, piece_at
+from recspread.engine.kernel.jit import entry
 from recspread.engine.kernel.state import FIRST_TRANSITION, OUTSIDE, WORD_OF_MOUTH, Thinning
 from recspread.engine.model import Item
 
@@ -48,7 +51,7 @@ class Rates:
         model = self.contagion.model
         return [] if model.repeat or not model.table else sorted(model.table.items())
 
-    def per_clock(self, word_of_mouth: object, outside: float = 0.0) -> np.ndarray:
+    def per_clock(self, word_of_mouth: ArrayLike, outside: float = 0.0) -> np.ndarray:
         values = np.zeros((len(self.items), FIRST_TRANSITION + len(self.contagion.transitions)))
         values[:, WORD_OF_MOUTH], values[:, OUTSIDE] = word_of_mouth, outside
         return values.ravel()
@@ -133,3 +136,16 @@ def _extend(segments: list[Segment], now: float, **changes: float) -> bool:
         raise InputError("A rate has been scaled up to infinity.")
     segments.append(replace(changed, start=now))
     return True
+
+
+def hazard_of(contagion: Contagion, item: Item) -> Callable[[float], float]:
+    """The hazard over time along an edge of weight 1, with age counted from the launch."""
+    rates, rate = Rates(contagion, [item]), contagion.rate(item)
+    clocks, thinning = rates.clocks(), rates.thinning()
+    return lambda time: rate * _level(clocks, thinning, float(time))
+
+
+@entry
+def _level(clocks: Clocks, thinning: Thinning, time: float) -> float:
+    level = piece_at(clocks, WORD_OF_MOUTH, 0.0, time).level
+    return level * cycle_level(thinning, time) if thinning.cycle_rows else level

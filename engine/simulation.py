@@ -59,10 +59,10 @@ class Simulation:
     ) -> None:
         env = simpy.Environment() if env is None else env
         network = Network.of(network)
-        launched = [_launched(Item.model_validate(item), env.now) for item in items]
+        launched = [_launched(Item.checked(item), env.now) for item in items]
         never = None if never is None else network.per_user(never, "never", default=0.0)
         contagion = Contagion(
-            network, Model.model_validate(model), launched, horizon=horizon, step=step, never=never
+            network, Model.checked(model), launched, horizon=horizon, step=step, never=never
         )
         if isinstance(affinity, pd.DataFrame):
             affinities = _columns(network, affinity, contagion.item_ids)
@@ -310,7 +310,7 @@ class Simulation:
 
 def _launched(item: Item, now: float) -> Item:
     if "launch" not in item.model_fields_set:
-        return Item.model_validate({**dict(item), "launch": now})
+        return Item.checked({**dict(item), "launch": now})
     if item.launch < now:
         raise InputError(f"Item {item.id!r} launches before the environment's time, {now:g}.")
     return item

@@ -37,12 +37,16 @@ class Interactions:
     @property
     def popularity(self) -> NDArray[np.int64]:
         """How many users have each item."""
-        return np.diff(self.by_item.indptr).astype(np.int64)
+        return np.asarray(np.diff(self.by_item.indptr), np.int64)
 
     @property
     def activity(self) -> NDArray[np.int64]:
         """How many items each user has."""
-        return np.diff(self.matrix.indptr).astype(np.int64)
+        return np.asarray(np.diff(self.matrix.indptr), np.int64)
+
+    def column(self, item: str) -> int:
+        """An item's index, from its id."""
+        return int(self.items.get_indexer(pd.Index([item]))[0])
 
     def adopters(self, item: int) -> NDArray[np.int32]:
         start, end = self.by_item.indptr[item : item + 2]
@@ -67,4 +71,4 @@ def indicator(
 
 def reciprocal(values: NDArray[np.number]) -> NDArray[np.float64]:
     """``1 / values``, and 0 where there is nothing to divide by."""
-    return np.divide(1.0, values, out=np.zeros(len(values)), where=values > 0)
+    return np.asarray(np.divide(1.0, values, out=np.zeros(len(values)), where=values > 0))

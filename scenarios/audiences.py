@@ -63,10 +63,10 @@ def top_lists(
     scores_of: Callable[[str], NDArray[np.float64]], items: Sequence[str], length: int
 ) -> dict[str, Audience]:
     """Each user's highest-scoring items. Scores are asked for twice, rather than all held."""
-    best = np.empty(0)
+    best: Any = None
     for item in items:
         scores = scores_of(item)
-        best = best if len(best) else np.full((length, len(scores)), -np.inf)
+        best = np.full((length, len(scores)), -np.inf) if best is None else best
         for row in best:  # Insert into each user's sorted column.
             row[:], scores = np.maximum(row, scores), np.minimum(row, scores)
     cut = best[-1]
@@ -108,14 +108,13 @@ def show(
 ) -> Showing:
     """Draw an audience for each replicate's key. ``picks`` tells apart draws that must differ."""
     first = np.zeros(len(keys) + 1, np.int64)
-    users, accepted = (np.empty(len(keys) * audience.most, kind) for kind in (np.int32, np.bool_))
+    users = np.empty(len(keys) * audience.most, np.int32)
+    accepted = np.empty(len(users), np.bool_)
     item_hash, user_hashes = contagion.item_hashes[item], contagion.network.user_hashes
     who = audience.sure, audience.tied.copy(), audience.slots, audience.turns
     _pick(who, keys, item_hash, picks, user_hashes, first, users)
-    chances = [
-        np.empty(0) if always or part is None else part for part in (affinity, contagion.never)
-    ]
-    _take_up(first, users, keys, item_hash, user_hashes, *chances, accepted)
+    likes, never = (np.empty(0) if always or p is None else p for p in (affinity, contagion.never))
+    _take_up(first, users, keys, item_hash, user_hashes, likes, never, accepted)
     return Showing(first, users[: first[-1]], accepted[: first[-1]])
 
 

@@ -10,13 +10,11 @@ from typing import Any
 
 import yaml
 
-from recspread.engine.errors import InputError
+from recspread.engine.errors import InputError, Key
 
 MOST_BYTES = 2_000_000
 MOST_VALUES = 300_000
 MOST_DEPTH = 20
-
-Key = tuple[str, ...]
 
 
 @dataclass

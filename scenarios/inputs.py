@@ -34,7 +34,9 @@ class Inputs:
         attributes = attributes.reindex(self.network.users)
         if self.data is None:
             return attributes
-        return attributes.assign(**dict(self.data.interactions.user_attributes.items()))
+        return attributes.assign(
+            **{str(n): c for n, c in self.data.interactions.user_attributes.items()}
+        )
 
     def attribute(self, name: str, kind: str) -> pd.Series:
         """The values, by id, of a name such as ``user.city``."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
+from time import thread_time
 
 import numpy as np
 import pandas as pd
@@ -37,13 +38,15 @@ class Job:
     """For each item: replicates × user cells."""
     events: list[pd.DataFrame] = field(default_factory=list)
     seeds: list[pd.DataFrame] = field(default_factory=list)
+    seconds: float = 0.0
 
     def run(self) -> "Job":
+        started = thread_time()
         scenario, contagion = self.campaign.scenario, self.contagion
         cells, states = self.campaign.groups.user_cells, len(contagion.scheme.states)
         self._launch_of = {launch.item.id: launch for launch in self.launches}
         for items in contagion.queues(self._launch_of):
-            veterans = [self._veterans(self._launch_of[item.id]) for item in items]
+            veterans = [self._launch_of[item.id].veterans(self.campaign) for item in items]
             tally = Tally(scenario.time.grid, len(self.replicates), items, veterans, cells, states)
             for index, item in enumerate(items):
                 self.tallies[item.id] = tally, index
@@ -60,6 +63,7 @@ class Job:
             self._simulate(row, keys[row])
         if through_simpy < len(keys):
             self._run_unwatched(slice(through_simpy, len(keys)), keys[through_simpy:])
+        self.seconds = thread_time() - started
         return self
 
     def _run_unwatched(self, rows: slice, keys: chance.Words) -> None:
@@ -68,7 +72,7 @@ class Job:
         showing, times = self._show(launch, launch.audience, keys, rows, launch.item.launch)
         first = np.append(0, showing.accepted.cumsum())[showing.first]
         users, times = showing.user[showing.accepted], times[showing.accepted]
-        if len(veterans := self._veterans(launch)):
+        if len(veterans := launch.veterans(self.campaign)):
             at = np.repeat(first[:-1], len(veterans))
             users = np.insert(users, at, np.tile(veterans, len(keys)))
             times = np.insert(times, at, launch.item.launch)
@@ -105,7 +109,7 @@ class Job:
         self, simulation: Simulation, launch: Launch, key: np.uint64, row: int
     ) -> Generator[simpy.Event, None, None]:
         users, times = self._offer(launch, launch.audience, key, row, launch.item.launch)
-        veterans = self._veterans(launch)
+        veterans = launch.veterans(self.campaign)
         users = np.append(users, veterans)
         times = np.append(times, np.full(len(veterans), launch.item.launch))
         order = np.argsort(times, kind="stable")
@@ -147,10 +151,6 @@ class Job:
         if audience.times is None:
             return showing, np.full(len(showing.user), time)
         return showing, np.tile(audience.times, len(keys))
-
-    def _veterans(self, launch: Launch) -> Users:
-        """The users who start as adopters without being seeds that the strategy won."""
-        return launch.history[: None if self.campaign.seeding.history == "spreading" else 0]
 
     def _is_kept(self, row: int) -> bool:
         return bool(self.replicates[row] < self.campaign.scenario.keep_events)

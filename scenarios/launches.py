@@ -25,6 +25,18 @@ class Launch:
     def eligible(self, users: int) -> int:
         return users - len(self.history)
 
+    def take_up(self, campaign: Campaign) -> NDArray[np.float64]:
+        """Each user's probability of adopting if shown the item."""
+        chances, never = np.ones(campaign.users), campaign.contagion.never
+        if campaign.seeding.accept == "affinity":
+            chances *= 1.0 if self.affinity is None else self.affinity.clip(max=1.0)
+            chances *= 1.0 if never is None else 1.0 - never
+        return chances
+
+    def veterans(self, campaign: Campaign) -> Users:
+        """The users who start as adopters without being seeds that the strategy won."""
+        return self.history[: None if campaign.seeding.history == "spreading" else 0]
+
 
 def launches(world: World, name: str) -> Iterator[list[Launch]]:
     """Fit a strategy, and give its launches for each group of items that must run together.
@@ -77,7 +89,7 @@ def _listed(world: World, listing: Listing, item: Item) -> Launch:
 
 
 def _calibrated(scores_of: Scores, items: list[str]) -> Scores:
-    """Scaled so that the campaign's best eligible score is 1, and 0 or the worst, if lower, is 0."""
+    """Scaled from 0 (or the worst eligible score, if lower) to the campaign's best."""
     low = high = 0.0
     for item in items:
         scores = scores_of(item)

@@ -1,4 +1,4 @@
-"""From a file, a bundled name or a dict to a checked scenario, with mistakes traced to their line."""
+"""From a file, a bundled name or a dict to a checked scenario. Mistakes get their line."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -7,11 +7,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
-from recspread.engine.errors import InputError, KeyedError, suggest
+from recspread.engine.errors import InputError, Key, KeyedError, suggest
 from recspread.scenarios import bundled
-from recspread.scenarios.document import MOST_BYTES, Key, parse
+from recspread.scenarios.document import MOST_BYTES, parse
 from recspread.scenarios.readers import Reading
 from recspread.scenarios.readers.text import open_text
 from recspread.scenarios.schema import Scenario
@@ -57,7 +55,7 @@ class Origin:
         try:
             yield
         except KeyedError as error:
-            raise self.error(tuple(error.key.split(".")), error.reason) from None
+            raise self.error(error.key, error.reason) from None
 
 
 def load_scenario(
@@ -79,13 +77,8 @@ def load_scenario(
         origin.overridden.append(tuple(key.split(".")))
         with origin.located():
             values = _replaced(values, origin.overridden[-1], 0, value)
-    try:
-        with relative_to(folder):
-            return Scenario.model_validate(
-                values if isinstance(values, Scenario) else dict(values)
-            ), origin
-    except ValidationError as error:
-        raise origin.error(*_explained(error, values)) from None
+    with origin.located(), relative_to(folder):
+        return Scenario.checked(values), origin
 
 
 def find(source: str | PathLike[str]) -> Path:
@@ -118,7 +111,7 @@ def _replaced(values: Any, key: Key, depth: int, value: Any) -> Any:
     part = key[depth]
     if isinstance(values, list):
         if not part.isdecimal() or int(part) >= len(values):
-            raise KeyedError(".".join(key), f"Choose an entry of the list, 0 to {len(values) - 1}.")
+            raise KeyedError(key, f"Choose an entry of the list, 0 to {len(values) - 1}.")
         changed = _replaced(values[int(part)], key, depth + 1, value)
         return [*values[: int(part)], changed, *values[int(part) + 1 :]]
     values = _as_keys(values, key[:depth])
@@ -133,46 +126,4 @@ def _replaced(values: Any, key: Key, depth: int, value: Any) -> Any:
 def _as_keys(values: Any, key: Key) -> dict[str, Any]:
     if values is None or isinstance(values, Mapping) or hasattr(values, "given"):
         return {str(name): part for name, part in dict(values or {}).items()}
-    raise KeyedError(".".join(key), "This is written in short form, so set the whole of it.")
-
-
-def _explained(error: ValidationError, values: Any) -> tuple[Key, str]:
-    """The most specific of pydantic's complaints, in the scenario's own terms."""
-    complaints = []
-    for detail in error.errors():
-        key, cause = _key_in(values, detail["loc"]), detail.get("ctx", {}).get("error")
-        if isinstance(cause, KeyedError):
-            key, reason = (*key, cause.key), cause.reason
-        elif cause is not None:
-            reason = str(cause)
-        elif detail["type"] == "missing":
-            key, reason = (*key, str(detail["loc"][-1])), "This key is needed."
-        elif detail["type"] == "literal_error":
-            choices = detail["ctx"]["expected"].replace(" or ", ", ").replace("'", "").split(", ")
-            reason = f"{detail['input']!r} is not allowed. {suggest(str(detail['input']), choices)}"
-        elif detail["type"] in ("model_type", "dict_type"):
-            reason = "This takes keys, written as `key: value` with a space after the colon."
-        else:
-            reason = f"{detail['msg'].replace('Input should', 'This must')}, not {detail['input']!r:.60}."
-        complaints.append((key, reason))
-    # A value that may have several forms draws one complaint for each.
-    first = complaints[0][0]
-    related = [complaint for complaint in complaints if complaint[0][: len(first)] == first]
-    return max(related, key=lambda complaint: len(complaint[0]))
-
-
-def _key_in(values: Any, location: tuple[int | str, ...]) -> Key:
-    """The parts of a location that the user wrote, without those that pydantic adds."""
-    key = []
-    for part in location:
-        if isinstance(values, Mapping):
-            values = {str(name): value for name, value in values.items()}
-            if str(part) not in values:
-                continue
-            values = values[str(part)]
-        elif isinstance(values, list | tuple) and isinstance(part, int):
-            values = values[part]
-        else:
-            continue
-        key.append(str(part))
-    return tuple(key)
+    raise KeyedError(key, "This is written in short form, so set the whole of it.")

@@ -69,7 +69,7 @@ def _from_file(graph: Graph, file: EdgeFile, origin: pd.Timestamp | None, unit: 
     if not times or edges[times[0]].dtype.kind == "M":
         graph.refuse(["time_unit"], "The edges have no times that are plain numbers.")
     for name in times:
-        if edges[name].dtype.kind == "M":
+        if origin is not None and edges[name].dtype.kind == "M":
             seconds = (edges[name] - origin).dt.total_seconds().fillna(np.inf)
             edges = edges.assign(**{name: seconds / float(DAYS[unit] / DAYS["second"])})
         else:

@@ -28,7 +28,7 @@ class Outcome:
 
     def __init__(self, campaign: Campaign, contagion: Contagion) -> None:
         self.campaign, self.contagion = campaign, contagion
-        self.grid, self.last_event = campaign.scenario.time.grid, 0.0
+        self.grid, self.last_event, self.seconds = campaign.scenario.time.grid, 0.0, 0.0
         states, replicates = contagion.scheme.states, campaign.scenario.replicates
         if taken := set(states) & {*_LABELS, *_MEASURES, *_SETTING}:
             raise KeyedError("model.compartments.states", f"{taken.pop()!r} names a result column.")
@@ -49,6 +49,7 @@ class Outcome:
     def add(self, job: Job) -> None:
         campaign, row, replicates = self.campaign, self._row[job.strategy], job.replicates
         rows = slice(replicates[0], replicates[-1] + 1, campaign.splits)
+        self.seconds += job.seconds
         for launch in job.launches:
             (tally, index), column = job.tallies[launch.item.id], self._column[launch.item.id]
             self.last_event = max(self.last_event, tally.last_event)
@@ -124,9 +125,8 @@ class Outcome:
         parts = [part for _, tables in sorted(self._kept[name].items()) for part in tables]
         table = pd.concat(parts) if parts else pd.DataFrame(columns=list(columns))
         table = table.astype(columns)
-        places = [pd.Index(list(self._row)).get_indexer(table["strategy"])]
-        places.append(pd.Index(list(self._column)).get_indexer(table["item"]))
-        return table.iloc[np.lexsort((table["replicate"], *places[::-1]))].reset_index(drop=True)
+        keys = table["replicate"], table["item"].map(self._column), table["strategy"].map(self._row)
+        return table.iloc[np.lexsort(keys)].reset_index(drop=True)
 
 
 def _stacked(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from recspread.engine.errors import KeyedError
@@ -38,7 +37,7 @@ def preview(scenario: Scenario, origin: Origin, progress: Progress) -> Preview:
     try:
         scenario.require(*NEEDED)
     except KeyedError as error:
-        found.missing = error.key
+        found.missing = ".".join(error.key)
     with origin.located():
         if scenario.network is None and scenario.data is not None:
             found.data = load_data(scenario.data, scenario.seed, found.reading)
@@ -59,16 +58,12 @@ def preview(scenario: Scenario, origin: Origin, progress: Progress) -> Preview:
 
 
 def _expected_seeds(campaign: Campaign) -> pd.DataFrame:
-    world, never, rows = world_of(campaign, 0), campaign.contagion.never, []
+    world, rows = world_of(campaign, 0), []
     for strategy in campaign.strategies:
         for group in launches(world, strategy):
             for launch in group:
-                shown = accepts = launch.audience.chances(campaign.users)
-                if campaign.seeding.accept == "affinity":
-                    accepts = shown * np.minimum(
-                        1.0 if launch.affinity is None else launch.affinity, 1
-                    )
-                    accepts = accepts * (1.0 if never is None else 1.0 - never)
-                rows.append((strategy, launch.eligible(campaign.users), shown.sum(), accepts.sum()))
+                shown = launch.audience.chances(campaign.users)
+                seeds = shown @ launch.take_up(campaign)
+                rows.append((strategy, launch.eligible(campaign.users), shown.sum(), seeds))
     table = pd.DataFrame(rows, columns=["strategy", "eligible", "shown", "seeds"])
     return table.groupby("strategy", sort=False).mean()

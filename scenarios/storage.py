@@ -26,7 +26,7 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
     if path.suffix == ".parquet":
         table.to_parquet(path, index=False)
         return
-    texts = table.select_dtypes("str")
+    texts = {name: column for name, column in table.items() if column.dtype == "str"}
     safe = {
         name: text.mask(text.str.match(_RISKY) & ~text.str.fullmatch(_NUMBER), "'" + text)
         for name, text in texts.items()
@@ -69,7 +69,7 @@ def check_destination(folder: Path, force: bool) -> None:
 
 @contextmanager
 def writing(folder: Path, manifest: dict[str, Any], force: bool) -> Iterator[Path]:
-    """A scratch folder whose files become the result. The manifest, which marks it whole, is last."""
+    """A scratch folder whose files become the result. The manifest marks it whole."""
     check_destination(folder, force)
     with _explained(folder):
         # Renaming is atomic only within one file system, so the draft is made in or beside it.

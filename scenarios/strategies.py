@@ -51,7 +51,7 @@ class Listing:
 
 @dataclass(frozen=True)
 class Ranking:
-    """``fit`` takes the training log. Random rankings differ from each other by their ``stream``."""
+    """``fit`` takes the training log. Random rankings differ by their ``stream``."""
 
     fit: Callable[[Interactions | None], Scores]
     stream: int = 0
@@ -157,7 +157,7 @@ class _Fitter:
             raise InputError(f"Strategy {self.name} cannot be fitted: {error}") from error
 
         def score(item: str) -> NDArray[np.float64]:
-            scores = np.array(self.recommender.score(data.items.get_indexer([item])[0]), np.float64)
+            scores = np.array(self.recommender.score(data.column(item)), np.float64)
             if scores.shape != (len(data.users),) or not np.isfinite(scores).all():
                 raise InputError(
                     f"Strategy {self.name} must give {len(data.users):,} finite scores for item "

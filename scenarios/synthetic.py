@@ -32,7 +32,7 @@ LANGUAGES = {
 }
 # Its eight largest cities' members; thirteen more share the other 2,584.
 CITIES = {"1": 19_445, "13": 3_395, "5": 2_634, "4": 1_732, "15": 1_525, "22": 1_467, "6": 913}
-CITIES |= {"14": 708} | dict.fromkeys(["3", "7", "8", "9", "10", "11", "12", "16", "17", "18", "19", "20", "21"], 199)
+CITIES |= {"14": 708} | {str(city): 199 for city in (3, *range(7, 13), *range(16, 22))}
 GENRES = [
     "pop",
     "rock",

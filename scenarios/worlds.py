@@ -24,7 +24,7 @@ class World:
         """The users who have the item in the training log."""
         if self.training is None:
             return np.empty(0, np.int32)
-        return self.training.adopters(self.training.items.get_indexer([item])[0])
+        return self.training.adopters(self.training.column(item))
 
     def affinity(self, item: str, own: Affinity = None) -> Affinity:
         """Each user's factor on the hazard, or None if it is 1 for all."""
@@ -41,7 +41,7 @@ class World:
         campaign, log = self.campaign, self.campaign.inputs.log
         if log is None or campaign.seeding.affinity == "uniform":
             return None
-        column = log.interactions.items.get_indexer([item])[0]
+        column = log.interactions.column(item)
         if log.tastes is not None:
             return log.tastes.affinity(column)
         assert self.held_out is not None

@@ -12,6 +12,7 @@ from recspread.engine.kernel.state import (
     DETAIL_BITS,
     Cascade,
     Sender,
+    Thinning,
     code_of,
     key_for,
     locate,
@@ -31,9 +32,8 @@ def cross_factor(cascade: Cascade, node: int) -> float:
 
 
 @part
-def _cycle_level(cascade: Cascade, time: float) -> float:
-    thinning = cascade.thinning
-    phase = (time + cascade.clocks.slack) % thinning.cycle_start[thinning.cycle_rows]
+def cycle_level(thinning: Thinning, time: float) -> float:
+    phase = time % thinning.cycle_start[thinning.cycle_rows]
     row = 0
     while thinning.cycle_start[row + 1] <= phase:
         row += 1
@@ -53,7 +53,7 @@ def _factor(cascade: Cascade, sender: Sender, edge: int, node: int, time: float)
         if thinning.tires:
             factor *= thinning.wear[edge]
         if thinning.cycle_rows:
-            factor *= _cycle_level(cascade, time)
+            factor *= cycle_level(thinning, time + cascade.clocks.slack)
     return float(factor)
 
 

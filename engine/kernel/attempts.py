@@ -79,7 +79,9 @@ def _scheduled_time(
     if clocks.step:
         if cascade.thinning.has_thresholds:
             return step_time(clocks, first_step(clocks, start) + 1.0)
-        limit = min(sender.limit, cascade.due[sender.base + edges.target[edge]])
+        limit = sender.limit
+        if not cascade.thinning.active:  # Then nothing after a queued adoption can matter.
+            limit = min(limit, cascade.due[sender.base + edges.target[edge]])
         return step_wait(clocks, clock, sender.origin, start, limit, rate, draw)
     opens, closes = edges.opens[edge], edges.closes[edge]
     if closes < start:

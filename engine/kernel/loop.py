@@ -104,7 +104,7 @@ def _handle(cascade: Cascade, code: int, time: float) -> None:
 @hot
 def _is_overtaken(cascade: Cascade, time: float, code: int) -> bool:
     kind, _, node = decode(code)
-    return (kind == ADOPTION) & (cascade.due[node] != time)
+    return bool((kind == ADOPTION) & (cascade.due[node] != time))
 
 
 @part

@@ -122,7 +122,7 @@ class Fidelity(Settings):
     ) = None
     """The steps to try; by default five, each half the last, to suit the rates."""
     tolerance: Annotated[Share, Field(gt=0)] = 0.01
-    """The largest acceptable error in the curve, as a share of all users."""
+    """The largest acceptable error in the curve, as a share of the exact reach."""
 
 
 class Scenario(Settings):

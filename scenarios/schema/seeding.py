@@ -71,9 +71,9 @@ class Seeding(Settings):
     history: Literal["inert", "spreading"] = "inert"
     """Users who already have the item stay out of the spread, or start as adopters."""
     splits: Count | None = None
-    """With real data and shared affinity: how many hold-outs the replicates are spread over (10)."""
+    """With real data and shared affinity: how many hold-outs share the replicates (10)."""
     background: Share | None = None
-    """There too: the affinity of pairs that are not held out; by default the item's held-out rate."""
+    """There too: the affinity of pairs not held out; by default the item's held-out rate."""
 
     @model_validator(mode="after")
     def _chooses_users(self) -> Self:

@@ -40,7 +40,8 @@ def live(value: Any) -> Any:
 
 
 def _source(value: Any) -> Path | pd.DataFrame:
-    if isinstance(live(value), pd.DataFrame):
+    live(value)
+    if isinstance(value, pd.DataFrame):
         return value
     if not isinstance(value, str | PathLike) or "\0" in str(value):
         raise InputError("Give a path.")
@@ -60,9 +61,9 @@ def _how_many(value: Any) -> int | str:
     text = str(value).replace(" ", "")
     if re.fullmatch(r"\d{1,12}", text):
         return int(text)
-    if match := re.fullmatch(r"(\d*\.?\d+(?:[eE]-\d+)?)(%?)", text):
-        if float(match[1]) < 1 or (match[2] and float(match[1]) <= 100):
-            return text
+    match = re.fullmatch(r"(\d*\.?\d+(?:[eE]-\d+)?)(%?)", text)
+    if match and (float(match[1]) < 1 or (match[2] and float(match[1]) <= 100)):
+        return text
     raise InputError(f"{value!r} is neither a whole number of users nor a share such as 1%.")
 
 

@@ -1,0 +1,174 @@
+"""The fidelity study: the exact process beside fixed steps and equations, on shared draws."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from recspread.analysis.bias import (
+    Method,
+    Numbers,
+    bias_tables,
+    largest_step,
+    observed_order,
+)
+from recspread.analysis.curves import shares_over_time
+from recspread.analysis.groups import Groups
+from recspread.analysis.tally import ADOPTED
+from recspread.analysis.uncertainty import mean
+from recspread.engine.contagion import Contagion
+from recspread.engine.errors import KeyedError, about
+from recspread.engine.model import ROUND_BASED
+from recspread.scenarios.campaign import Campaign
+from recspread.scenarios.loading import Origin
+from recspread.scenarios.outcome import Outcome
+from recspread.scenarios.progress import Progress
+from recspread.scenarios.result import Result, result_of
+from recspread.scenarios.runner import simulate
+from recspread.scenarios.schema import Scenario
+from recspread.scenarios.schema.scenario import Fidelity
+from recspread.scenarios.solving import solved, why_unsolvable
+from recspread.scenarios.study import caveats, prepare
+
+RUNGS = 5
+MOST_POINTS = 200
+
+
+def study_fidelity(
+    scenario: Scenario, origin: Origin, threads: int | None, progress: Progress
+) -> Result:
+    settings = scenario.fidelity or Fidelity()
+    with origin.located():
+        given = prepare(scenario, progress)
+        if given.contagion.model.kind in ROUND_BASED:
+            raise KeyedError("model.kind", "This model runs in rounds, so it has no exact time.")
+        steps = sorted(set(settings.steps or _ladder(given)), reverse=True)
+        with about("fidelity.steps"):
+            contagions = [given.contagion.with_step(step) for step in (None, *steps)]
+        campaign = _for_comparing(given, contagions[0], steps[0])
+        outcomes = simulate(campaign, contagions, threads, progress)
+        with progress.stage("Comparing the dispatch modes"):
+            agrees = _dispatch_agrees(campaign, outcomes[0], threads)
+
+    times = outcomes[0].grid.times(max(outcome.last_event for outcome in outcomes))
+    methods, remarks = [_simulated(outcome, times) for outcome in outcomes], caveats(outcomes[0])
+    if obstacle := why_unsolvable(campaign):
+        remarks.append(
+            f"No mean-field equations were solved, since they cannot express {obstacle}."
+        )
+    else:
+        methods += solved(campaign, times, progress)
+    strategies = list(campaign.strategies)
+    table, curves = bias_tables(methods, strategies, times, campaign.users, campaign.clusters)
+    tolerance = settings.tolerance * float(table["reach_share"][0])
+    findings: dict[str, Any] = {"tolerance": tolerance, "order": observed_order(table)}
+    findings |= {"largest_step": largest_step(table, tolerance), "dispatch_agrees": agrees}
+    remarks.append(
+        "SimPy's event-by-event run of the first replicate "
+        + ("equals the batched one." if agrees else "DIFFERS from the batched one: report this.")
+    )
+    answer = _verdict(table, findings, settings.tolerance, scenario.time.unit, len(strategies))
+    tables = {"fidelity": table, "fidelity_curves": curves}
+    return result_of(
+        given, origin.name, tables, command="fidelity", verdict=answer, caveats=remarks, **findings
+    )
+
+
+def _ladder(campaign: Campaign) -> list[float]:
+    """Halvings of the scenario's own step, or else of a round one in which little can happen."""
+    contagion, network = campaign.contagion, campaign.inputs.network
+    longest = contagion.step
+    if longest is None:
+        degree = np.sum(network.arcs.get("weight", len(network.arcs))) / campaign.users
+        rates = [
+            max(contagion.rate(item) * degree, contagion.decay(item)) for item in contagion.items
+        ]
+        rates += [1.0 / move.wait.scale for move in contagion.scheme.transitions.values()]
+        most = 1.0 / (max(*rates, contagion.model.outside or 0.0, 5.0 / contagion.horizon) or 1.0)
+        decade = math.floor(math.log10(most))
+        longest = max(s for d in (1, 2, 5) if (s := float(f"{d}e{decade}")) <= most * (1 + 1e-9))
+        if contagion.horizon < math.inf:  # A last step cut short would add an error of its own.
+            longest = float(
+                f"{contagion.horizon / math.ceil(contagion.horizon / longest - 1e-9):.15g}"
+            )
+    return [longest / 2**rung for rung in range(RUNGS)]
+
+
+def _for_comparing(campaign: Campaign, exact: Contagion, longest: float) -> Campaign:
+    """Curves are read at the ends of the longest step, where its staircase costs it nothing."""
+    time = campaign.scenario.time
+    width = (
+        time.end / MOST_POINTS if time.end < math.inf else float(time.grid.widths[time.grid.finest])
+    )
+    time = time.model_copy(update={"bin": [f"{longest * math.ceil(width / longest):.15g}"]})
+    groups = Groups.of(campaign.users, len(exact.items), {}, {})
+    campaign = replace(campaign, contagion=exact, groups=groups)
+    return _changed(campaign, time=time, keep_events=0, dispatch="batch")
+
+
+def _changed(campaign: Campaign, **keys: Any) -> Campaign:
+    return replace(campaign, scenario=campaign.scenario.model_copy(update=keys))
+
+
+def _dispatch_agrees(campaign: Campaign, exact: Outcome, threads: int | None) -> bool:
+    each, batch = (
+        simulate(single, [single.contagion], threads, Progress())[0]
+        for dispatch in ("each", "batch")
+        for single in [_changed(campaign, replicates=1, keep_events=1, dispatch=dispatch)]
+    )
+    same_reach = all(
+        np.array_equal(each.runs[name]["reach"][0], exact.runs[name]["reach"][0])
+        for name in exact.runs
+    )
+    return same_reach and each.tables()["events"].equals(batch.tables()["events"])
+
+
+def _simulated(outcome: Outcome, times: Numbers) -> Method:
+    pairs, step = outcome.campaign.groups.pairs[0], outcome.contagion.step
+    shares = [
+        shares_over_time(counts[:, 0], pairs, len(times))[:, ADOPTED] for counts in outcome.counts
+    ]
+    halves = np.array([mean(runs["half_time"], axis=1) for runs in outcome.runs.values()])
+    method = Method("exact", np.array(shares), halves, outcome.seconds)
+    return (
+        replace(method, name="fixed_step", step=step, clipped_share=outcome.clipped_share)
+        if step
+        else method
+    )
+
+
+def _verdict(
+    table: pd.DataFrame, findings: dict[str, Any], tolerance: float, unit: str, strategies: int
+) -> str:
+    ladder = table[table["step"].notna()]
+    exact, longest, shortest = table.iloc[0], ladder.iloc[0], ladder.iloc[-1]
+
+    def span(step: float) -> str:
+        return f"1 {unit}" if step == 1 else f"{step:.3g} {unit}s"
+
+    sentences = [
+        f"A fixed step of {span(longest['step'])} reaches {longest['reach_share']:.1%} of users, "
+        f"where the exact process reaches {exact['reach_share']:.1%}."
+    ]
+    if findings["order"] is not None:
+        sentences.append(f"The error shrinks with the step at order {findings['order']:.2f}.")
+    goal = f"within {tolerance * 100:g}% of the exact reach"
+    if findings["largest_step"] is not None:
+        sentences.append(f"Steps up to {span(findings['largest_step'])} keep the curve {goal}.")
+    elif shortest["curve_error"] > findings["tolerance"] > 0:
+        needed = shortest["step"] * findings["tolerance"] / shortest["curve_error"]
+        sentences.append(
+            f"No step tried keeps the curve {goal}; at first order, {span(needed)} would."
+        )
+    else:
+        sentences.append(f"More replicates are needed to tell which steps keep the curve {goal}.")
+    if strategies > 1:
+        changed = ", ".join(map(span, ladder["step"][~ladder["same_ranking"]]))
+        sentences.append(
+            f"The ranking of strategies changes at {changed}."
+            if changed
+            else "No step changes the ranking of strategies."
+        )
+    return " ".join(sentences)

@@ -1,0 +1,79 @@
+"""Small inputs and helpers that several test files share."""
+
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import recspread
+
+ROOT = Path(__file__).parents[2]
+
+
+def public_data(name):
+    path = ROOT.parent / "shared" / "data" / name
+    if not path.exists():
+        pytest.skip(f"the public data set {name} is not in ../shared/data")
+    return path
+
+
+def edges(text, **columns):
+    """A table from "a-b b-c"."""
+    pairs = [pair.split("-") for pair in text.split()]
+    return pd.DataFrame(pairs, columns=["source", "target"]).assign(**columns)
+
+
+def scenario(**changes):
+    """One edge and one seed, to be varied."""
+    return {
+        "replicates": 1,
+        "time": {"horizon": 2},
+        "network": edges("a-b"),
+        "model": {"beta0": 0.5},
+        "seeding": {"users": ["a"]},
+        "report": False,
+    } | changes
+
+
+def run(**changes):
+    return recspread.run(scenario(**changes))
+
+
+def generated(**changes):
+    """A few hundred users and two strategies."""
+    return (
+        scenario(
+            replicates=6,
+            time={"horizon": 6},
+            network={"generator": "barabasi_albert", "users": 300},
+            model={"beta0": 0.15, "decay": 0.1},
+            seeding={"strategies": ["random", "degree"], "budget": 5},
+        )
+        | changes
+    )
+
+
+def platform(**changes):
+    """A small synthetic platform."""
+    return (
+        generated(
+            network={"generator": "barabasi_albert"},
+            data={"synthetic": {"users": 400, "items": 100, "exposures": 20}},
+            items={"top": 3},
+            seeding={"strategies": ["popularity", "collaborative", "content"], "budget": "3%"},
+        )
+        | changes
+    )
+
+
+def curve(result, measure="adopted", **where):
+    """The mean of one curve, by time."""
+    rows = result.curves
+    for column, value in ({"measure": measure, "by": "all"} | where).items():
+        rows = rows[rows[column] == value]
+    return rows.set_index("time")["mean"]
+
+
+def assert_same_tables(first, second, names=None):
+    for name in names or first.tables:
+        pd.testing.assert_frame_equal(first.tables[name], second.tables[name], check_exact=True)
