@@ -1,0 +1,50 @@
+"""Strategies side by side: means and paired differences, with 95% intervals."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from recspread.analysis.figures.axes import rows_with, set_scale, styled
+from recspread.analysis.figures.labels import name_rows, shortened
+from recspread.analysis.figures.palette import INK, MUTED, strategy_colours
+
+_MEANINGS = {
+    "eligible": "eligible users per item",
+    "shown": "users shown each item",
+    "seeds": "seeds per item",
+    "reach": "users reached per item",
+    "half_time": "time to half the reach",
+    "peak_speed": "peak speed",
+}
+
+
+def plot_summary(summary: pd.DataFrame, ax: Axes | None = None, *, measure: str = "reach") -> Axes:
+    """A bar for each strategy's mean."""
+    rows = rows_with(summary, measure=measure)
+    ax = styled(ax, grid="x")
+    colours = list(strategy_colours(rows["strategy"]).values())
+    ax.barh(range(len(rows)), rows["mean"], height=0.62, color=colours)
+    _draw_intervals(ax, rows, [shortened(name) for name in rows["strategy"]])
+    set_scale(ax.xaxis, _MEANINGS.get(measure, measure).capitalize())
+    return ax
+
+
+def plot_comparison(
+    comparison: pd.DataFrame, ax: Axes | None = None, *, measure: str = "reach"
+) -> Axes:
+    """Each pair's difference. The dot is hollow unless the difference is significant."""
+    rows = rows_with(comparison, measure=measure)
+    ax = styled(ax, grid="x")
+    pairs = zip(rows["strategy"], rows["versus"], strict=True)
+    _draw_intervals(ax, rows, [" − ".join(shortened(name, 18) for name in pair) for pair in pairs])
+    ax.axvline(0, color=MUTED, linewidth=0.9)
+    fills = [INK if significant else "white" for significant in rows["significant"]]
+    ax.scatter(rows["difference"], range(len(rows)), 20, fills, edgecolors=INK, zorder=3)
+    set_scale(ax.xaxis, f"Difference in {_MEANINGS.get(measure, measure)}")
+    return ax
+
+
+def _draw_intervals(ax: Axes, rows: pd.DataFrame, names: Sequence[str]) -> None:
+    ax.hlines(range(len(rows)), rows["low"], rows["high"], color=INK, linewidth=1.2)
+    name_rows(ax, names)

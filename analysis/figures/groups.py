@@ -1,0 +1,132 @@
+"""Curves and final shares by group of users or items."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from recspread.analysis.figures.axes import (
+    WIDTH,
+    AxesGrid,
+    new_figure,
+    rows_with,
+    set_scale,
+    styled,
+)
+from recspread.analysis.figures.curves import draw_curves, scale_curves
+from recspread.analysis.figures.labels import (
+    SIZE,
+    add_legend,
+    literal,
+    name_rows,
+    set_title,
+    shortened,
+)
+from recspread.analysis.figures.palette import GROUPS, strategy_colours
+from recspread.engine.errors import InputError
+
+MOST_CURVES = 6
+_MARKERS = "osD^vPX*"
+
+
+def plot_groups(
+    curves: pd.DataFrame,
+    groups: pd.DataFrame,
+    ax: Axes | None = None,
+    *,
+    by: str | None = None,
+    strategy: str | None = None,
+    bin: str | None = None,
+    unit: str | None = None,
+    most: int = MOST_CURVES,
+    legend: bool = True,
+) -> Axes:
+    """One strategy's curve in each of the ``most`` largest groups of one grouping."""
+    by = by or groupings(groups)[0]
+    rows = rows_with(curves, by=by, strategy=strategy, measure="adopted", bin=bin)
+    names, heading = largest(groups, by, most)
+    ax = styled(ax)
+    colours = {name: GROUPS[at % len(GROUPS)] for at, name in enumerate(names)}
+    lines = draw_curves(ax, rows[rows["group"].isin(names)], "group", colours, band=0.08)
+    scale_curves(ax, unit, "Share of the group that has adopted")
+    if legend:
+        add_legend(ax, lines, heading)
+    return ax
+
+
+def plot_group_grid(
+    curves: pd.DataFrame,
+    groups: pd.DataFrame,
+    figure: Figure | None = None,
+    *,
+    bin: str | None = None,
+    unit: str | None = None,
+    most: int = MOST_CURVES,
+) -> AxesGrid:
+    """`plot_groups` with a row for each strategy and a column for each grouping in ``groups``."""
+    strategies, columns = groups["strategy"].unique(), groupings(groups)
+    curves = rows_with(curves, measure="adopted", bin=bin)
+    figure = figure or new_figure(*grid_size(groups))
+    axes: AxesGrid = figure.subplots(len(strategies), len(columns), sharey="col", squeeze=False)
+    for (row, column), ax in np.ndenumerate(axes):
+        by, strategy = columns[column], strategies[row]
+        plot_groups(
+            curves, groups, ax, by=by, strategy=strategy, unit=unit, most=most, legend=row == 0
+        )
+        name = shortened(strategy, 18) if column == 0 else ""
+        ax.set_ylabel(name, fontweight="bold", **literal(name))
+        if row < len(strategies) - 1:
+            ax.set_xlabel("")
+            ax.tick_params(labelbottom=False)
+    figure.supylabel("Share of the group that has adopted", fontsize=SIZE)
+    return axes
+
+
+def grid_size(groups: pd.DataFrame) -> tuple[float, float]:
+    """The inches that suit `plot_group_grid`."""
+    return max(WIDTH, 3.2 * len(groupings(groups))), 1.9 + 1.5 * groups["strategy"].nunique()
+
+
+def plot_equity(
+    groups: pd.DataFrame,
+    ax: Axes | None = None,
+    *,
+    by: str | None = None,
+    measure: str = "adopted",
+    most: int = 10,
+    legend: bool = True,
+) -> Axes:
+    """Each strategy's final share in the largest groups. ``measure`` may be ``exposure``."""
+    by = by or groupings(groups)[0]
+    names, heading = largest(groups, by, most)
+    shares = rows_with(groups, by=by).pivot(index="group", columns="strategy", values=measure)
+    ax, dots = styled(ax, grid="both"), []
+    for at, (name, colour) in enumerate(strategy_colours(groups["strategy"].unique()).items()):
+        marker, values = _MARKERS[at % len(_MARKERS)], shares[name][names].to_numpy()
+        (dot,) = ax.plot(values, range(len(names)), marker, color=colour, ms=5, label=name)
+        dots.append((dot, name))
+    name_rows(ax, [shortened(name, 20) for name in names])
+    ax.set_xlim(0, 1.06 * shares.loc[names].to_numpy().max() or 0.01)
+    set_scale(ax.xaxis, "Share shown" if measure == "exposure" else "Share adopted", shares=True)
+    if legend:
+        add_legend(ax, dots, heading)
+    else:
+        set_title(ax, heading)
+    return ax
+
+
+def groupings(groups: pd.DataFrame) -> list[str]:
+    if not (names := [by for by in groups["by"].unique() if by != "all"]):
+        raise InputError("The result has no groups. Set group_by in the scenario.")
+    return names
+
+
+def largest(groups: pd.DataFrame, by: str, most: int) -> tuple[list[str], str]:
+    """The largest groups, largest first, and a heading that says whether there are more."""
+    rows = rows_with(groups, by=by, strategy=None)
+    sizes = (rows["users"] * rows["items"]).set_axis(pd.Index(rows["group"]))
+    names = sizes.sort_values(ascending=False, kind="stable").index[:most].tolist()
+    if len(rows) <= most:
+        return names, shortened(by)
+    which = "first" if sizes.nunique() == 1 else "largest"
+    return names, f"{shortened(by, 16)}: {which} {most} of {len(rows):,}"

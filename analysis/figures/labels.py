@@ -1,0 +1,96 @@
+"""Names from users' files, as labels that fit and that Matplotlib does not interpret."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import accumulate
+from typing import Any
+from unicodedata import east_asian_width
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+
+SIZE = 9.5
+_LETTERS_PER_INCH = 12.5
+_LEGEND_KEY = 6  # The room, in letters, that a legend's line and gap take.
+_FALLBACK_FONTS = (
+    *("Noto Sans CJK TC", "Noto Sans CJK JP", "Noto Sans CJK SC", "Source Han Sans"),
+    *("PingFang TC", "Hiragino Sans", "Apple SD Gothic Neo", "Arial Unicode MS"),
+    *("Microsoft JhengHei", "Microsoft YaHei", "Yu Gothic", "Malgun Gothic"),
+    *("WenQuanYi Zen Hei", "WenQuanYi Micro Hei", "Droid Sans Fallback"),
+    "Last Resort High-Efficiency",  # Matplotlib's boxes. It warns unless they are asked for.
+)
+
+
+def shortened(name: object, most: int = 28) -> str:
+    """On one line, and cut in the middle, since long names often share their start."""
+    text = "".join(c if c.isprintable() else "\ufffd" for c in " ".join(str(name).split()))
+    if width(text) <= most:
+        return text
+    tail = most // 3
+    return _start(text, most - tail - 1) + "…" + _start(text[::-1], tail)[::-1]
+
+
+def width(text: str) -> int:
+    """In Latin letters. A Chinese character takes two."""
+    return sum(1 + (east_asian_width(c) in "WF") for c in text)
+
+
+def _start(text: str, most: int) -> str:
+    return text[: sum(used <= most for used in accumulate(map(width, text)))]
+
+
+def literal(*texts: str) -> dict[str, Any]:
+    """The text properties that show these as they are written, in any script."""
+    properties = {"parse_math": False, "usetex": False, "fontsize": SIZE}
+    if all(text.isascii() for text in texts):
+        return properties
+    return properties | {"fontfamily": ["sans-serif", *_installed_fallbacks()]}
+
+
+@cache
+def _installed_fallbacks() -> list[str]:
+    installed = set(fontManager.get_font_names())
+    return [name for name in _FALLBACK_FONTS if name in installed]
+
+
+def set_title(ax: Axes, title: str) -> None:
+    # A given height spares Matplotlib from measuring every tick to find one.
+    ax.set_title(title, loc="left", y=1.0, **literal(title))
+
+
+def name_rows(ax: Axes, names: Sequence[str]) -> None:
+    """Label the heights 0, 1, ... from the top down."""
+    ax.set_yticks(range(len(names)), names, **literal(*names))
+    ax.set_ylim(max(len(names), 1) - 0.5, -0.5)
+
+
+def add_legend(
+    owner: Axes | Figure, entries: Iterable[tuple[Artist, str]], title: str = ""
+) -> None:
+    """Above the axes or the figure, where it hides no data, in as many columns as fit."""
+    entries = list(entries)
+    room = int(owner.bbox.width / owner.figure.dpi * _LETTERS_PER_INCH)
+    names = [shortened(name, min(40, max(room - _LEGEND_KEY, 12))) for _, name in entries]
+    columns = max(1, room // (max(map(width, names), default=0) + _LEGEND_KEY))
+    place: dict[str, Any] = {"loc": "outside upper left"}
+    if isinstance(owner, Axes):
+        place = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderpad": 0}
+    # The names go in afterwards, as a legend may drop one that starts with an underscore.
+    legend = owner.legend(
+        [handle for handle, _ in entries],
+        ["name"] * len(names),
+        title=title,
+        ncols=columns,
+        frameon=False,
+        alignment="left",
+        fontsize=SIZE,
+        handlelength=1.3,
+        handletextpad=0.5,
+        columnspacing=1.3,
+        labelspacing=0.3,
+        **place,
+    )
+    for text, name in zip([legend.get_title(), *legend.get_texts()], [title, *names], strict=True):
+        text.set(text=name, **literal(name))

@@ -1,0 +1,104 @@
+"""What each strategy achieved, and the paired differences between them."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from recspread.analysis.comparison import MEASURES
+from recspread.analysis.figures import plot_comparison, plot_summary
+from recspread.scenarios.report.blocks import Block, Cell, Picture, Table
+from recspread.scenarios.report.gallery import blank
+from recspread.scenarios.report.numbers import estimate, plain, share, signed
+from recspread.scenarios.report.subject import Subject
+
+
+def comparison_section(subject: Subject) -> Iterator[Block]:
+    is_contest = len(subject.strategies) > 1
+    if is_contest and not subject.same_world:
+        yield (
+            "Each strategy spread on its own scores. A difference here mixes whom it chose with "
+            "how generous its scores are, so it does not rank the strategies."
+        )
+    yield _summary_table(subject)
+    if is_contest:
+        pairs = _pairs(subject)
+        yield _picture(subject, pairs)
+        yield _pairs_table(subject, pairs)
+
+
+def _headers(unit: str) -> list[str]:
+    return ["Seeds", "Reach", f"Half time ({unit}s)", f"Peak per {unit}"]
+
+
+def _summary_table(subject: Subject) -> Table:
+    summary = subject.result.summary.set_index(["strategy", "measure"])[["mean", "low", "high"]]
+    rows = []
+    for strategy in subject.strategies:
+        values = summary.xs(strategy)
+        means = values["mean"]
+        counts = [plain(means["eligible"]), plain(means["shown"])]
+        cells: list[Cell] = [estimate(*values.loc[measure]) for measure in MEASURES]
+        cells.insert(2, share(means["reach"] / subject.result.manifest["users"]))
+        rows.append([subject.named(strategy), *counts, *cells])
+    headers = _headers(subject.unit)
+    return Table(
+        ["Strategy", "Eligible", "Shown", *headers[:2], "Share", *headers[2:]],
+        rows,
+        f"Means per item{_with_intervals(subject)}. Seeds are the shown users who accepted. Reach "
+        "counts everyone who ever adopted, seeds included. Half time runs from the launch to half "
+        "the reach, and the peak is the fastest spread in any bin.",
+    )
+
+
+def _with_intervals(subject: Subject) -> str:
+    if subject.result.scenario["replicates"] == 1:
+        return "; one replicate gives no intervals"
+    splits = subject.result.manifest["splits"]
+    return ", with 95% intervals" + f" from {splits} hold-out splits" * (splits > 1)
+
+
+def _pairs(subject: Subject) -> pd.DataFrame:
+    """Each pair of the drawn strategies, turned so that the one listed first comes first."""
+    table, place = subject.result.comparison, {name: at for at, name in enumerate(subject.colours)}
+    turned = table.assign(
+        strategy=table["versus"],
+        versus=table["strategy"],
+        difference=-table["difference"] + 0.0,
+        low=-table["high"] + 0.0,
+        high=-table["low"] + 0.0,
+    )
+    both = pd.concat([table, turned], ignore_index=True)
+    both = both[both["strategy"].map(place) < both["versus"].map(place)]
+    return both.sort_values(["strategy", "versus"], key=lambda names: names.map(place))
+
+
+def _picture(subject: Subject, pairs: pd.DataFrame) -> Picture:
+    heights = [0.25 * rows for rows in (len(subject.colours), len(pairs) // len(MEASURES))]
+    figure = blank(height=sum(heights) + 1.5)
+    above, below = figure.subplots(2, height_ratios=heights)
+    plot_summary(subject.drawn(subject.result.summary), above)
+    plot_comparison(pairs, below)
+    return subject.gallery.add(
+        "comparison",
+        figure,
+        f"Reach, and its paired differences{_with_intervals(subject)}. A filled dot marks a "
+        f"difference beyond the noise.{subject.left_out}",
+    )
+
+
+def _pairs_table(subject: Subject, pairs: pd.DataFrame) -> Table:
+    rows = []
+    for names, measures in pairs.groupby(["strategy", "versus"], sort=False):
+        found = measures.set_index("measure").loc[list(MEASURES)]
+        cells = [
+            estimate(row["difference"], row["low"], row["high"], signed, row["significant"])
+            for row in found.to_dict("records")
+        ]
+        rows.append([*(subject.named(str(name)) for name in names), *cells])
+    return Table(
+        ["Strategy", "Minus", *_headers(subject.unit)],
+        rows,
+        f"Differences per item on shared random draws{_with_intervals(subject)}. Bold ones are "
+        "significant at 5%, after Holm's correction for the number of pairs.",
+        text_columns=2,
+    )

@@ -1,0 +1,63 @@
+"""The network in a few figures."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from recspread.engine.network import Network
+from recspread.engine.structure import describe
+from recspread.scenarios.report.blocks import Block, Facts
+from recspread.scenarios.report.numbers import plain
+from recspread.scenarios.report.subject import Subject
+
+MOST_EDGES = 500_000
+
+
+def network_section(subject: Subject) -> Iterator[Block]:
+    if (network := subject.result.network) is None:
+        return
+    yield _origin(subject, network)
+    if len(network.edges) > MOST_EDGES:
+        yield Facts(_counts(network))
+        yield (
+            f"Clustering, components and the largest eigenvalue are left out above {MOST_EDGES:,} "
+            "edges, as they would slow every run. “recspread check” computes them."
+        )
+    else:
+        yield Facts(_structure(network))
+
+
+def _origin(subject: Subject, network: Network) -> str:
+    source = subject.result.scenario["network"]
+    traits = {"weight": "weighted", "start": "timed", "layer": "layered"}
+    kinds = ["directed" if network.directed else "undirected"]
+    kinds += [word for column, word in traits.items() if column in network.edges]
+    text = f"The edges are {', '.join(kinds)}."
+    graphs = [source, *source.get("layers", {}).values()]
+    if generators := [graph["generator"] for graph in graphs if "generator" in graph]:
+        text += f" They were generated ({', '.join(generators)}), not observed."
+    return text
+
+
+def _counts(network: Network) -> dict[str, str]:
+    ends = network.edges[["source", "target"]].to_numpy().ravel()
+    isolated = len(network.users) - np.count_nonzero(np.bincount(ends))
+    counts = {"Users": len(network.users), "Edges": len(network.edges), "Isolated users": isolated}
+    return {name: f"{value:,}" for name, value in counts.items()}
+
+
+def _structure(network: Network) -> dict[str, str]:
+    structure = describe(network)
+    values = {
+        "Users": structure.users,
+        "Edges": structure.edges,
+        "Mean degree": structure.mean_degree,
+        "Density": structure.density,
+        "Clustering": structure.clustering,
+        "Components": structure.components,
+        "Largest component": structure.largest_component,
+        "Isolated users": structure.isolated,
+        "Largest eigenvalue": structure.largest_eigenvalue,
+        "Epidemic threshold": structure.threshold,
+    }
+    return {name: plain(value) for name, value in values.items() if value is not None}

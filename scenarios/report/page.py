@@ -1,0 +1,69 @@
+"""The sections of a report, put in order and written out."""
+
+from base64 import b64encode
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import jinja2
+
+from recspread.scenarios.readers.wording import count
+from recspread.scenarios.report.assumptions import assumptions_section
+from recspread.scenarios.report.blocks import Block
+from recspread.scenarios.report.comparison import comparison_section
+from recspread.scenarios.report.curves import curves_section
+from recspread.scenarios.report.gallery import Gallery, report_style
+from recspread.scenarios.report.groups import groups_section
+from recspread.scenarios.report.network import network_section
+from recspread.scenarios.report.replay import replay_section
+from recspread.scenarios.report.spread import spread_section
+from recspread.scenarios.report.subject import Subject
+from recspread.scenarios.result import Result
+
+Sections = dict[str, Callable[[Subject], Iterable[Block]]]
+
+_CLOSING: Sections = {"Assumptions": assumptions_section, "Replay": replay_section}
+_SECTIONS: dict[str, Sections] = {
+    "run": {
+        "Curves": curves_section,
+        "Strategies": comparison_section,
+        "Groups": groups_section,
+        "Network": network_section,
+        "Spread": spread_section,
+    },
+}
+
+
+def write_report(result: Result, folder: Path) -> None:
+    """Write ``report.html``, which needs no other file, and each figure into ``figures``."""
+    subject = Subject(result, Gallery(folder / "figures", result.manifest["synthetic"]))
+    wanted = _SECTIONS[result.manifest["command"]] | _CLOSING
+    with report_style():
+        sections = {title: list(section(subject)) for title, section in wanted.items()}
+    page = _template().render(
+        manifest=result.manifest,
+        description=result.scenario.get("description"),
+        size=_size(result),
+        sections={title: blocks for title, blocks in sections.items() if blocks},
+    )
+    (folder / "report.html").write_text(page, encoding="utf-8", errors="replace")
+
+
+def _size(result: Result) -> list[str]:
+    return [
+        count(result.manifest["users"], "user"),
+        count(len(result.manifest["items"]), "item"),
+        count(result.scenario["replicates"], "replicate"),
+    ]
+
+
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["base64"] = lambda data: b64encode(data).decode()
+    environment.filters["kind"] = lambda value: type(value).__name__
+    return environment.get_template("page.html.jinja")

@@ -1,0 +1,90 @@
+"""One cascade on the network: four phases, and an animation."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from recspread.analysis.figures.palette import state_colours
+from recspread.analysis.figures.sample import Sample, sample_spread
+from recspread.analysis.figures.spread import PHASES_SIZE, dot_size, draw_phases, moment
+from recspread.scenarios.report.blocks import Animation, Block, Swatch
+from recspread.scenarios.report.gallery import blank
+from recspread.scenarios.report.subject import Subject
+
+FRAMES, _SIDE = 100, 1000
+_FIRST_LETTER = ord("0")  # A frame spells each user's state as one letter, counting from here.
+
+
+def spread_section(subject: Subject) -> Iterator[Block]:
+    network, events = subject.result.network, _cascade(subject)
+    scheme = subject.model.scheme
+    adopted = {scheme.on_adoption, *scheme.infectious}
+    if network is None or not events["state"].isin(adopted).any():
+        return
+    sample = sample_spread(events, network, adopted=adopted)
+    yield _introduction(subject, events, sample)
+    figure = blank(*PHASES_SIZE)
+    draw_phases(figure, sample, subject.unit, subject.states)
+    yield subject.gallery.add(
+        "spread",
+        figure,
+        "Four phases: the start, a third and two thirds of the later adoptions, and the end. A "
+        "dark line joins an adopter to the user who first passed the item on.",
+    )
+    if sample.events["time"].nunique() > 1:
+        yield _animation(subject, sample)
+
+
+def _cascade(subject: Subject) -> pd.DataFrame:
+    """The first item of the leading strategy, or of the next if it has no events."""
+    events = subject.result.events
+    for strategy in subject.strategies:
+        if len(own := events[events["strategy"] == strategy]):
+            own = own[own["item"] == own["item"].iloc[0]]
+            return own[own["replicate"] == own["replicate"].iloc[0]]
+    return events
+
+
+def _introduction(subject: Subject, events: pd.DataFrame, sample: Sample) -> str:
+    first = events.iloc[0]
+    text = f"This is one run, not an average: replicate {first['replicate']}"
+    text += f" of “{first['item']}”" * (len(subject.result.manifest["items"]) > 1)
+    text += f" under “{first['strategy']}”" * (len(subject.strategies) > 1) + "."
+    if not sample.is_whole:
+        text += (
+            f" It is drawn on a sample of {len(sample.users)} of the {sample.population:,} users. "
+            "Up to half are random adopters from the largest trees of who passed the item to "
+            "whom, with their chains of senders; the rest are random neighbours of theirs. So "
+            "adopters can be far commoner in the picture than in the network."
+        )
+    if len(sample.links) < sample.link_count:
+        text += f" A random {len(sample.links)} of the {sample.link_count:,} edges are drawn."
+    return text
+
+
+def _animation(subject: Subject, sample: Sample) -> Animation:
+    times = np.linspace(sample.events["time"].min(), sample.events["time"].max(), FRAMES + 1)
+    places, states = (sample.points * _SIDE).round().astype(int), list(subject.states)
+    passes = sample.passes
+    paths = _paths(places, passes[["source", "user"]].to_numpy())
+    return Animation(
+        dots=[(x, y, user) for (x, y), user in zip(places.tolist(), sample.users, strict=True)],
+        radius=round(dot_size(sample) * _SIDE / 2),
+        links="".join(_paths(places, sample.links)),
+        passes=list(zip(paths, times.searchsorted(passes["time"]).tolist(), strict=True)),
+        keys=[Swatch(subject.states[name], hue) for name, hue in state_colours(states).items()],
+        frames=[
+            {
+                "label": moment(sample, time, subject.unit),
+                "states": "".join(map(chr, sample.states_at(time, states) + _FIRST_LETTER)),
+            }
+            for time in times
+        ],
+        caption=f"The same run in {FRAMES} equal steps of time. Point at a user to see their id.",
+    )
+
+
+def _paths(places: NDArray[np.int_], links: NDArray[np.intp]) -> list[str]:
+    return ["M{} {}L{} {}".format(*ends) for ends in places[links].reshape(-1, 4).tolist()]
