@@ -1,7 +1,8 @@
 """Strategies side by side: means, paired differences, and what they allow one to say."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,18 +13,37 @@ from recspread.analysis.uncertainty import interval, mean
 MEASURES = ("seeds", "reach", "half_time", "peak_speed")
 LEVEL = 0.05
 
-Runs = Mapping[str, Mapping[str, NDArray[np.float64]]]
-"""For each strategy and measure: replicates × items."""
+Runs = Mapping[str, NDArray[Any]]
+"""For each strategy: replicates × items, with a field for each measure."""
 
 
-def summary_table(runs: Runs, clusters: int) -> pd.DataFrame:
-    """The mean of each measure per item, with a 95% interval."""
+def state_field(state: int) -> str:
+    return f"state {state}"
+
+
+def typed_table(
+    rows: Sequence[Sequence[Any]], texts: list[str], numbers: list[str]
+) -> pd.DataFrame:
+    """With the same column types even when there are no rows."""
+    columns = list(zip(*rows, strict=True)) or [()] * len(texts + numbers)
+    return pd.DataFrame(
+        {
+            name: pd.array(column, dtype="str") if name in texts else np.array(column, float)
+            for name, column in zip(texts + numbers, columns, strict=True)
+        }
+    )
+
+
+def summary_table(runs: Runs, states: Sequence[str], clusters: int) -> pd.DataFrame:
+    """The mean per item of each measure and of each state's final count, with a 95% interval."""
+    fields = {measure: measure for measure in ("eligible", "shown", *MEASURES)}
+    fields |= {state: state_field(at) for at, state in enumerate(states)}
     rows = [
-        {"strategy": strategy, "measure": measure, **interval(mean(values[measure], 1), clusters)}
+        [strategy, measure, *interval(mean(values[field], 1), clusters).values()][:-1]
         for strategy, values in runs.items()
-        for measure in ("eligible", "shown", *MEASURES)
+        for measure, field in fields.items()
     ]
-    return pd.DataFrame(rows).drop(columns="p_value")
+    return typed_table(rows, ["strategy", "measure"], ["mean", "se", "low", "high"])
 
 
 def comparison_table(runs: Runs, clusters: int) -> pd.DataFrame:
@@ -32,22 +52,17 @@ def comparison_table(runs: Runs, clusters: int) -> pd.DataFrame:
     ``significant`` allows, by Holm's method, for all the pairs compared on that measure.
     """
     rows = [
-        {"strategy": first, "versus": second, "measure": measure}
-        | interval(mean(runs[first][measure] - runs[second][measure], 1), clusters)
+        [a, b, measure, *interval(mean(runs[a][measure] - runs[b][measure], 1), clusters).values()]
         for measure in MEASURES
-        for first, second in combinations(runs, 2)
+        for a, b in combinations(runs, 2)
     ]
-    columns = ["strategy", "versus", "measure", "mean", "se", "low", "high", "p_value"]
-    table = pd.DataFrame(rows, columns=columns).rename(columns={"mean": "difference"})
-    table = table.astype(
-        dict.fromkeys(table.columns[:3], "str") | dict.fromkeys(table.columns[3:], float)
-    )
-    return table.assign(
-        significant=table.groupby("measure")["p_value"].transform(_holm).astype(bool)
-    )
+    numbers = ["difference", "se", "low", "high", "p_value"]
+    table = typed_table(rows, ["strategy", "versus", "measure"], numbers)
+    p_values = table["p_value"].to_numpy().reshape(len(MEASURES), -1)
+    return table.assign(significant=np.concatenate([*map(_holm, p_values)]))
 
 
-def _holm(p_values: pd.Series) -> pd.Series:
-    ordered = p_values.sort_values()
-    passes = ordered * np.arange(len(ordered), 0, -1) < LEVEL
-    return passes.cummin().reindex(p_values.index)
+def _holm(p_values: NDArray[np.float64]) -> NDArray[np.bool_]:
+    order = np.argsort(p_values)
+    passes = p_values[order] * np.arange(len(order), 0, -1) < LEVEL
+    return np.logical_and.accumulate(passes)[np.argsort(order)]

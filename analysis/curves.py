@@ -1,6 +1,7 @@
 """Adoption curves with their bands."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from recspread.analysis.grid import Grid
 from recspread.analysis.groups import Groups
 from recspread.analysis.tally import FIRST_STATE, widened
 from recspread.analysis.uncertainty import standard_error
+from recspread.engine.log import named
 
 
 def shares_over_time(counts: NDArray[np.int64], pairs: int, points: int) -> NDArray[np.float64]:
@@ -20,6 +22,7 @@ def shares_over_time(counts: NDArray[np.int64], pairs: int, points: int) -> NDAr
 
 
 def curve_table(
+    strategies: Sequence[str],
     counts: NDArray[np.int64],
     groups: Groups,
     states: Sequence[str],
@@ -27,19 +30,21 @@ def curve_table(
     last_event: float,
     clusters: int,
 ) -> pd.DataFrame:
-    """From one strategy's counts: replicates × cells × measures × times."""
+    """From strategies × replicates × cells × measures × times."""
     times = grid.times(last_event)
     edges = {name: grid.edges(name, last_event) for name in grid.widths}
-    read_at = np.concatenate(list(edges.values()))
-    measures = ["adopted", *states]
-    statistics = np.empty((4, len(groups.table), len(measures), len(read_at)))
-    for cell, pairs in enumerate(groups.pairs):
-        shares = shares_over_time(counts[:, cell], pairs, len(times))
+    read_at, measures = np.concatenate(list(edges.values())), ["adopted", *states]
+    statistics = np.empty((4, len(strategies), len(groups.table), len(measures), len(read_at)))
+    for strategy, (cell, pairs) in product(range(len(strategies)), enumerate(groups.pairs)):
+        shares = shares_over_time(counts[strategy, :, cell], pairs, len(times))
         shares = shares[..., times.searchsorted(read_at)]
-        statistics[:2, cell] = shares.mean(axis=0), standard_error(shares, clusters)
-        statistics[2:, cell] = np.quantile(shares, [0.05, 0.95], axis=0)
-    bins = np.repeat(list(edges), [len(ends) for ends in edges.values()])
-    rows = groups.table[["by", "group"]].merge(pd.DataFrame({"measure": measures}), how="cross")
-    rows = rows.merge(pd.DataFrame({"bin": bins, "time": read_at}), how="cross")
-    columns = zip(("mean", "se", "low", "high"), statistics.reshape(4, -1), strict=True)
-    return rows.assign(**dict(columns))
+        statistics[:2, strategy, cell] = shares.mean(axis=0), standard_error(shares, clusters)
+        statistics[2:, strategy, cell] = np.quantile(shares, [0.05, 0.95], axis=0)
+    row, cells, measure, point = np.indices(statistics.shape[1:]).reshape(4, -1)
+    bins = np.repeat(np.arange(len(edges)), [len(ends) for ends in edges.values()])
+    columns = {"strategy": named(strategies, row)}
+    columns |= {name: named(groups.table[name], cells) for name in ("by", "group")}
+    columns |= {"measure": named(measures, measure), "bin": named(list(edges), bins[point])}
+    columns |= {"time": read_at[point]}
+    columns |= dict(zip(("mean", "se", "low", "high"), statistics.reshape(4, -1), strict=True))
+    return pd.DataFrame(columns)

@@ -1,13 +1,17 @@
 """Whom a strategy serves, and whom it misses."""
 
+from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from recspread.analysis.comparison import typed_table
 from recspread.analysis.groups import UNKNOWN, Groups
 from recspread.analysis.uncertainty import standard_error
+from recspread.engine.log import named
 
 
 def gini(values: NDArray[np.float64], weights: NDArray[Any]) -> float:
@@ -21,22 +25,34 @@ def gini(values: NDArray[np.float64], weights: NDArray[Any]) -> float:
 
 
 def equity_tables(
-    groups: Groups, shown: NDArray[np.int64], adopted: NDArray[np.int64], clusters: int
+    strategies: Sequence[str],
+    groups: Groups,
+    shown: NDArray[np.int64],
+    adopted: NDArray[np.int64],
+    clusters: int,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The shares of each group, and the gaps of each grouping, from replicates × cells counts."""
-    shares = adopted / groups.pairs
-    by_group = groups.table.assign(
-        exposure=shown.mean(axis=0) / groups.pairs,
-        adopted=shares.mean(axis=0),
-        se=standard_error(shares, clusters),
+    """Each group's shares and each grouping's gaps, from strategies × replicates × cells."""
+    pairs, names = groups.pairs, groups.table["group"].tolist()
+    shares, exposure = (adopted / pairs).swapaxes(0, 1), shown.mean(axis=1) / pairs
+    means, (row, cell) = shares.mean(axis=0), np.indices(exposure.shape).reshape(2, -1)
+    by_group = pd.DataFrame(
+        {"strategy": named(strategies, row)}
+        | {name: groups.table[name].array.take(cell) for name in groups.table}
+        | {"exposure": exposure.ravel(), "adopted": means.ravel()}
+        | {"se": standard_error(shares, clusters).ravel()}
     )
+    known = groups.table[1:][groups.table["group"][1:] != UNKNOWN]
     rows = []
-    for by, cells in by_group[1:][by_group["group"][1:] != UNKNOWN].groupby("by", sort=False):
-        best, worst = (int(cells["adopted"].agg(end)) for end in ("idxmax", "idxmin"))
-        gap, weights = shares[:, best] - shares[:, worst], groups.pairs[cells.index]
-        ginis = [gini(cells[share].to_numpy(), weights) for share in ("exposure", "adopted")]
-        names = cells["group"][best], cells["group"][worst]
-        rows.append([by, *names, gap.mean(), float(standard_error(gap, clusters)), *ginis])
-    columns = dict.fromkeys(["by", "best", "worst"], "str")
-    columns |= dict.fromkeys(["gap", "se", "gini_exposure", "gini_adoption"], "float")
-    return by_group, pd.DataFrame(rows, columns=list(columns)).astype(columns)
+    for (at, strategy), (by, cells) in product(
+        enumerate(strategies), known.groupby("by", sort=False).groups.items()
+    ):
+        best, worst = cells[means[at, cells].argmax()], cells[means[at, cells].argmin()]
+        gap = shares[:, at, best] - shares[:, at, worst]
+        ginis = [gini(share[at, cells], pairs[cells]) for share in (exposure, means)]
+        error = float(standard_error(gap, clusters))
+        rows.append([strategy, by, names[best], names[worst], gap.mean(), error, *ginis])
+    texts, numbers = (
+        ["strategy", "by", "best", "worst"],
+        ["gap", "se", "gini_exposure", "gini_adoption"],
+    )
+    return by_group, typed_table(rows, texts, numbers)

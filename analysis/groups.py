@@ -51,7 +51,13 @@ class Groups:
         """How many pairs of a user and an item each cell holds."""
         return (self.table["users"] * self.table["items"]).to_numpy()
 
-    def add(self, totals: NDArray[np.int64], item: int, counts: NDArray[np.int64]) -> None:
-        """Add one item's counts by user cell to ``totals``. Cells are the second axis of both."""
-        totals[:, : counts.shape[1]] += counts
-        totals[:, self.item_cells[:, item]] += counts[:, :1]
+    def add(
+        self,
+        totals: NDArray[np.int64],
+        rows: NDArray[np.int64],
+        item: int,
+        counts: NDArray[np.int64],
+    ) -> None:
+        """Add one item's counts, rows × user cells, to those rows of ``totals``."""
+        totals[rows, : counts.shape[1]] += counts
+        totals[rows[:, None], self.item_cells[:, item]] += counts[:, :1]

@@ -20,43 +20,64 @@ def verdict(
     within_reach: float,
     noise: str,
     same_world: bool,
-) -> str:
-    """``within_reach`` is how many users could adopt an item; ``noise`` names what varied."""
+) -> tuple[str, str | None]:
+    """The sentences, and the winner if there is one.
+
+    ``within_reach`` is how many users could adopt an item; ``noise`` names what varied.
+    """
     reach = summary[summary["measure"] == "reach"].set_index("strategy")
     reach = reach.sort_values("mean", ascending=False, kind="stable")
     best, means = str(reach.index[0]), reach["mean"]
-    if means.max() == 0:
-        return "Nobody adopted: there were no seeds, so this run cannot separate strategies."
     headline = f"{amount(means[best])} users per item ({means[best] / users:.1%})"
+    if means.max() == 0:
+        return "Nobody adopted: there were no seeds, so this run cannot separate strategies.", None
     if len(reach) == 1:
-        return f"The spread reached {headline}{_interval(reach['low'][best], reach['high'][best])}."
+        return f"The spread reached {headline}{_interval(reach.iloc[0])}.", None
     if not same_world:
         return (
             "Each strategy spread on its own scores, so their worlds differ and none is named the "
             f"winner. Reach ran from {amount(means.min())} to {amount(means.max())} users per item."
-        )
+        ), None
     if means.min() >= SATURATED * within_reach:
         return (
             "Every strategy reached nearly everyone it could, so this run cannot separate them. "
             "Lower the rate or shorten the horizon."
-        )
+        ), None
     pairs = _against(best, comparison).loc[reach.index[1:]]
-    runner_up, lead = str(pairs.index[0]), pairs.iloc[0]
-    margin = (
-        f"{amount(lead['difference'])} more than {runner_up}{_interval(lead['low'], lead['high'])}"
-    )
+    lead = f"{amount(pairs['difference'].iloc[0])} more than {pairs.index[0]}"
+    score = f"reached {headline}, {lead}{_interval(pairs.iloc[0])}"
     if pairs["significant"].all():
-        return f"{best} wins: it reached {headline}, {margin}. That is beyond the noise of {noise}."
+        return f"{best} wins: it {score}. That is beyond the noise of {noise}.", best
     if pairs["se"].isna().all():
-        return f"{best} reached {headline}, {margin}. One replicate cannot tell that from noise."
-    tied, beaten = (
-        " or ".join(pairs.index[pairs["significant"] == flag]) for flag in (False, True)
+        return f"{best} {score}. One replicate cannot tell that from noise.", None
+    tied, beaten = (pairs.index[pairs["significant"] == flag] for flag in (False, True))
+    text = f"No clear winner: {best} {score}. Within the noise of {noise}, it ties with "
+    text += " and ".join(tied) + (f", and beats {' and '.join(beaten)}." if len(beaten) else ".")
+    return text, None
+
+
+def sweep_verdict(
+    summary: pd.DataFrame, winners: pd.Series, keys: list[str], sending: str | None
+) -> str:
+    """``winners`` has each point's, or empty text. ``sending`` is a state that users can leave."""
+    reach, subject = summary[summary["measure"] == "reach"], "reach per item"
+    if sending and reach["mean"].nunique() == 1:
+        reach, subject = summary[summary["measure"] == sending], f"the final count in {sending}"
+    several = reach["strategy"].nunique() > 1
+
+    def describe(row: pd.Series) -> str:
+        setting = [
+            f"{key} {row[key]:.4g}" if isinstance(row[key], float) else f"{key} {row[key]}"
+            for key in keys
+        ]
+        return f"{amount(row['mean'])} ({', '.join([row['strategy']] * several + setting)})"
+
+    least, most = (
+        describe(reach.iloc[int(at)]) for at in (reach["mean"].argmin(), reach["mean"].argmax())
     )
-    text = (
-        f"No clear winner: {best} reached {headline}, {margin}, but cannot be told apart from "
-        f"{tied} within the noise of {noise}."
-    )
-    return text + (f" It does beat {beaten.replace(' or ', ' and ')}." if beaten else "")
+    text = f"Over {len(winners):,} points, {subject} runs from {least} to {most}."
+    wins = [f"{name or 'none'} at {count:,}" for name, count in winners.value_counts().items()]
+    return text + (f" Clear winners: {', '.join(wins)}." if several else "")
 
 
 def _against(strategy: str, comparison: pd.DataFrame) -> pd.DataFrame:
@@ -73,5 +94,7 @@ def _against(strategy: str, comparison: pd.DataFrame) -> pd.DataFrame:
     return both[both["strategy"] == strategy].set_index("versus")
 
 
-def _interval(low: float, high: float) -> str:
-    return "" if pd.isna(low) else f" (95% interval {amount(low)} to {amount(high)})"
+def _interval(row: pd.Series) -> str:
+    if pd.isna(row["low"]):
+        return ""
+    return f" (95% interval {amount(row['low'])} to {amount(row['high'])})"

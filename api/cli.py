@@ -37,6 +37,7 @@ Set = Annotated[
     typer.Option("--set", metavar="KEY=VALUE", help="Change a key, such as model.beta0=0.2/day."),
 ]
 Threads = Annotated[int | None, typer.Option(metavar="N", help="[default: all cores]")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on a Dask cluster.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace an earlier result in the folder.")]
 
 
@@ -63,12 +64,13 @@ def run(
     out: Out = None,
     sets: Set = None,
     threads: Threads = None,
+    scheduler: Scheduler = None,
     force: Force = False,
 ) -> None:
     """Run a scenario, and write its tables, figures and report."""
     from recspread.scenarios.study import run_scenario
 
-    _study(run_scenario, "", scenario, out, sets, threads, force)
+    _study(run_scenario, "", scenario, out, sets, threads, scheduler, force)
 
 
 @app.command()
@@ -77,12 +79,13 @@ def fidelity(
     out: Out = None,
     sets: Set = None,
     threads: Threads = None,
+    scheduler: Scheduler = None,
     force: Force = False,
 ) -> None:
     """Measure what fixed time steps and mean-field equations get wrong."""
     from recspread.scenarios.fidelity import study_fidelity
 
-    _study(study_fidelity, "-fidelity", scenario, out, sets, threads, force)
+    _study(study_fidelity, "-fidelity", scenario, out, sets, threads, scheduler, force)
 
 
 @app.command()
@@ -93,7 +96,7 @@ def check(scenario: Source, sets: Set = None) -> None:
     from recspread.scenarios.preview import preview
 
     loaded, progress = load_scenario(scenario, parse_overrides(sets or [])), terminal.progress()
-    terminal.show_preview(_interruptible(lambda: preview(*loaded, progress), progress))
+    terminal.show_preview(_interruptible(lambda: preview(loaded, progress), progress))
 
 
 @app.command("list")
@@ -146,32 +149,39 @@ def _study(
     out: Path | None,
     sets: list[str] | None,
     threads: int | None,
+    scheduler: str | None,
     force: bool,
 ) -> None:
     from recspread import terminal
     from recspread.scenarios.loading import load_scenario, parse_overrides
-    from recspread.scenarios.storage import check_destination
+    from recspread.scenarios.storage import check_destination, is_free
+    from recspread.scenarios.study import Execution
 
-    scenario, origin = load_scenario(source, parse_overrides(sets or []))
+    loaded = load_scenario(source, parse_overrides(sets or []))
     if out is None:
         endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
-        folders = (Path("results", origin.name + suffix + ending) for ending in endings)
-        out = next(folder for folder in folders if force or not folder.exists())
+        folders = (Path("results", loaded.origin.name + suffix + ending) for ending in endings)
+        out = next(folder for folder in folders if force or is_free(folder))
     check_destination(out, force)
     progress = terminal.progress()
-    result = _interruptible(lambda: study(scenario, origin, threads, progress), progress)
+    execution = Execution(progress, threads, scheduler, out)
+    result = _interruptible(lambda: study(loaded, execution), progress)
     with progress.stage("Writing the result"):
         result.save(out, force=force)
     terminal.show_result(result, out)
 
 
 def _interruptible(work: Callable[[], Value], progress: "RichProgress") -> Value:
-    """Do work that writes nothing in a thread, since compiled code does not hear Ctrl-C."""
+    """Do work that is safe to kill in a thread, since compiled code does not hear Ctrl-C."""
     try:
         return ThreadPoolExecutor(1).submit(work).result()
     except KeyboardInterrupt:
         progress.stop()
-        print("Interrupted. Nothing was written.", file=sys.stderr, flush=True)
+        print(
+            "Interrupted. The same command goes on from the last saved chunk.",
+            file=sys.stderr,
+            flush=True,
+        )
         os._exit(130)
 
 

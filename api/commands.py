@@ -8,14 +8,13 @@ from typing import Any
 from rich.console import Console
 
 from recspread.progress import RichProgress
-from recspread.scenarios.loading import Origin, ScenarioLike, load_scenario
+from recspread.scenarios.loading import Loaded, ScenarioLike, load_scenario
 from recspread.scenarios.progress import Progress
 from recspread.scenarios.result import Result
-from recspread.scenarios.schema import Scenario
 from recspread.scenarios.storage import check_destination
-from recspread.scenarios.study import run_scenario
+from recspread.scenarios.study import Execution, run_scenario
 
-Study = Callable[[Scenario, Origin, int | None, Progress], Result]
+Study = Callable[[Loaded, Execution], Result]
 
 
 def run(
@@ -24,15 +23,18 @@ def run(
     *,
     overrides: Mapping[str, Any] | None = None,
     threads: int | None = None,
+    scheduler: Any = None,
     force: bool = False,
     progress: bool | None = None,
 ) -> Result:
     """Run a scenario: a file, a bundled name, a dict or a `Scenario`.
 
     The result is also saved if ``out`` names a folder. ``overrides`` maps dotted keys such as
-    ``"model.beta0"`` to values. Progress shows by default in a terminal or a notebook.
+    ``"model.beta0"`` to values. ``scheduler`` is a Dask address or client. Progress shows by
+    default in a terminal or a notebook.
     """
-    return _carry_out(run_scenario, scenario, out, overrides, threads, force, progress)
+    execution = _execution(out, threads, scheduler, progress)
+    return _carry_out(run_scenario, load_scenario(scenario, overrides), execution, force)
 
 
 def fidelity(
@@ -41,32 +43,31 @@ def fidelity(
     *,
     overrides: Mapping[str, Any] | None = None,
     threads: int | None = None,
+    scheduler: Any = None,
     force: bool = False,
     progress: bool | None = None,
 ) -> Result:
     """Measure what fixed steps and mean-field equations get wrong. The arguments are `run`'s."""
     from recspread.scenarios.fidelity import study_fidelity
 
-    return _carry_out(study_fidelity, scenario, out, overrides, threads, force, progress)
+    execution = _execution(out, threads, scheduler, progress)
+    return _carry_out(study_fidelity, load_scenario(scenario, overrides), execution, force)
 
 
-def _carry_out(
-    study: Study,
-    source: ScenarioLike,
-    out: str | PathLike[str] | None,
-    overrides: Mapping[str, Any] | None,
-    threads: int | None,
-    force: bool,
-    show: bool | None,
-) -> Result:
+def _execution(
+    out: str | PathLike[str] | None, threads: int | None, scheduler: Any, show: bool | None
+) -> Execution:
     console = Console(stderr=True)
     show = (console.is_terminal or console.is_jupyter) if show is None else show
     progress = RichProgress(console) if show else Progress()
-    scenario, origin = load_scenario(source, overrides)
-    if out is not None:
-        check_destination(Path(out), force)
-    result = study(scenario, origin, threads, progress)
-    if out is not None:
-        with progress.stage("Writing the result"):
-            result.save(out, force=force)
+    return Execution(progress, threads, scheduler, None if out is None else Path(out))
+
+
+def _carry_out(study: Study, loaded: Loaded, execution: Execution, force: bool) -> Result:
+    if execution.folder:
+        check_destination(execution.folder, force)
+    result = study(loaded, execution)
+    if execution.folder:
+        with execution.progress.stage("Writing the result"):
+            result.save(execution.folder, force=force)
     return result

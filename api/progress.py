@@ -38,6 +38,8 @@ class RichProgress(Progress):
         is_live = console.is_terminal or console.is_jupyter
         columns = bars.SpinnerColumn(), bars.TextColumn(name), bars.BarColumn(24), _Pace()
         bar = bars.Progress(*columns, console=console, transient=True, disable=not is_live)
+        outer = self._current
+        self.stop()
         self._current = bar, bar.add_task(name, total=total, unit=unit)
         if is_live:
             bar.start()
@@ -45,6 +47,9 @@ class RichProgress(Progress):
             yield
         finally:
             self.stop()
+            self._current = outer
+            if outer and is_live:
+                outer[0].start()
         seconds = time.perf_counter() - started
         detail = f"{seconds:.1f} s"
         if unit == "cascades" and total:
@@ -55,6 +60,9 @@ class RichProgress(Progress):
     def advance(self, count: int) -> None:
         if count and (current := self._current):
             current[0].advance(current[1], count)
+
+    def say(self, sentence: str) -> None:
+        self._console.print(Text(sentence, style="dim"))
 
     def warn(self, sentence: str) -> None:
         self._console.print(Text.assemble(("Warning: ", "yellow"), printable(sentence)))

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+import pandas as pd
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -14,6 +15,8 @@ from recspread.progress import RichProgress
 from recspread.scenarios.preview import Preview
 from recspread.scenarios.result import Result
 from recspread.text import printable
+
+MOST_ROWS = 24
 
 
 def _console(stderr: bool = False) -> Console:
@@ -33,7 +36,9 @@ def _table(console: Console, headers: Sequence[str], rows: Iterable[Sequence[str
         box=box.SIMPLE_HEAD if console.is_terminal else None, show_edge=False, pad_edge=False
     )
     for at, header in enumerate(headers):
-        table.add_column(header, justify="right" if at else "left", overflow="fold")
+        table.add_column(
+            Text(printable(header)), justify="right" if at else "left", overflow="fold"
+        )
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
     console.print()
@@ -42,14 +47,18 @@ def _table(console: Console, headers: Sequence[str], rows: Iterable[Sequence[str
 
 def show_result(result: Result, folder: Path) -> None:
     console = _console()
-    (_show_fidelity if "fidelity" in result.tables else _show_strategies)(console, result)
+    show, figure = _show_strategies, "curves.png"
+    if "fidelity" in result.tables:
+        show, figure = _show_fidelity, "fidelity.png"
+    elif "points" in result.tables:
+        show, figure = _show_sweep, "sweep.png"
+    show(console, result)
     console.print()
     console.print(printable(result.verdict), style="bold")
     for caveat in result.manifest["caveats"]:
         console.print(printable(caveat), style="dim")
     console.print()
     if result.scenario["report"]:
-        figure = "fidelity.png" if "fidelity" in result.tables else "curves.png"
         console.print(f"Report: {printable(folder / 'report.html')}", soft_wrap=True)
         console.print(f"Figure: {printable(folder / 'figures' / figure)}", soft_wrap=True)
     console.print(f"Tables: {printable(folder)}", soft_wrap=True)
@@ -66,7 +75,7 @@ def _show_strategies(console: Console, result: Result) -> None:
             str(name),
             amount(mean["shown"][str(name)]),
             amount(mean["seeds"][str(name)]),
-            f"{amount(row['mean'])} ± {amount(row['high'] - row['mean'])}".removesuffix(" ± –"),
+            _with_margin(row),
             f"{row['mean'] / users:.1%}",
             amount(mean["half_time"][str(name)]),
             amount(mean["peak_speed"][str(name)]),
@@ -82,7 +91,37 @@ def _show_strategies(console: Console, result: Result) -> None:
         f"Half ({unit}s)",
         f"Peak/{unit}",
     ]
+    if state := result.manifest["sending"]:
+        headers.append(f"{state} at end")
+        rows = [[*row, amount(mean[state][row[0]])] for row in rows]
     _table(console, headers, rows)
+
+
+def _show_sweep(console: Console, result: Result) -> None:
+    keys, reach = result.manifest["swept"], result.summary.query("measure == 'reach'")
+    rows = [
+        [
+            row["strategy"],
+            *(f"{row[key]:.4g}" if isinstance(row[key], float) else str(row[key]) for key in keys),
+            _with_margin(row),
+        ]
+        for _, row in reach.head(MOST_ROWS).iterrows()
+    ]
+    headers = ["Per item", *keys, "Reach ± 95%"]
+    finals = result.summary[result.summary["measure"] == result.manifest["sending"]]
+    if len(finals) == len(reach):
+        headers.append(f"{result.manifest['sending']} at end")
+        rows = [
+            [*row, _with_margin(end)]
+            for row, (_, end) in zip(rows, finals.iterrows(), strict=False)
+        ]
+    _table(console, headers, rows)
+    if len(reach) > MOST_ROWS:
+        console.print(f"{len(reach) - MOST_ROWS:,} more rows are in summary.csv.", style="dim")
+
+
+def _with_margin(row: pd.Series) -> str:
+    return f"{amount(row['mean'])} ± {amount(row['high'] - row['mean'])}".removesuffix(" ± –")
 
 
 def _show_fidelity(console: Console, result: Result) -> None:
@@ -137,5 +176,6 @@ def show_preview(preview: Preview) -> None:
     elif campaign := preview.campaign:
         counts = {"strategies": len(campaign.strategies), "items": len(campaign.contagion.items)}
         counts["replicates"] = campaign.scenario.replicates
+        counts |= {"points": preview.points} if preview.points > 1 else {}
         size = ", ".join(f"{name}: {count:,}" for name, count in counts.items())
         console.print(f"Ready to run ({size}).", style="bold")

@@ -1,8 +1,10 @@
 """A model on a network, checked as a whole and laid out for the kernel."""
 
 import math
-from collections.abc import Container, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from threading import Lock
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -20,6 +22,7 @@ MOST_EVENTS = 100_000_000
 
 # Laying a network out costs more than many replicates, and most models lay it out alike.
 _laid_out: WeakKeyDictionary[Network, dict[tuple[str, bool], Edges]] = WeakKeyDictionary()
+_laying_out = Lock()
 
 
 class Contagion:
@@ -48,10 +51,12 @@ class Contagion:
             (name for name, move in self.scheme.transitions.items() if move.wait.scale < math.inf),
             key=lambda name: self.scheme.states.index(self.scheme.transitions[name].source),
         )
-        layouts = _laid_out.setdefault(network, {})
+        self.columns = {item: column for column, item in enumerate(self.item_ids)}
         layout = (model.kind if model.kind in ("wc", "lt") else "", bool(model.outside))
-        if layout not in layouts:
-            layouts[layout] = _edges(network, *layout)
+        with _laying_out:
+            layouts = _laid_out.setdefault(network, {})
+            if layout not in layouts:
+                layouts[layout] = _edges(network, *layout)
         self.edges = layouts[layout]
         together = max(map(len, self.queues()))
         if together * self.edges.stride >= 1 << NODE_BITS or self.edges.count >= 1 << DETAIL_BITS:
@@ -60,17 +65,20 @@ class Contagion:
                 "for users times items that interact."
             )
 
-    def with_step(self, step: float | None) -> "Contagion":
-        parts = self.network, self.model, self.items
-        return Contagion(*parts, horizon=self.horizon, step=step, never=self.never)
+    @property
+    def recipe(self) -> dict[str, Any]:
+        """The arguments that, with the network, make this contagion again."""
+        return {
+            name: getattr(self, name) for name in ("model", "items", "horizon", "step", "never")
+        }
 
     @property
     def item_ids(self) -> list[str]:
         return [item.id for item in self.items]
 
-    def queues(self, ids: Container[str] | None = None) -> list[list[Item]]:
+    def queues(self, ids: Iterable[str] | None = None) -> list[list[Item]]:
         """All items, or these, in groups that must run together because they affect each other."""
-        items = [item for item in self.items if ids is None or item.id in ids]
+        items = self.items if ids is None else [self.items[self.columns[item]] for item in ids]
         interact = self.model.cross_effect is not None or self.model.fatigue is not None
         return [items] if interact else [[item] for item in items]
 
@@ -93,9 +101,7 @@ class Contagion:
 
     @cached_property
     def _has_sender(self) -> NDArray[np.bool_]:
-        has_sender = np.zeros(self.edges.users, np.bool_)
-        has_sender[self.edges.target] = True
-        return has_sender
+        return self.network.has_sender | bool(self.model.outside)
 
     def clipped_share(self, item: Item, affinity: NDArray[np.float64] | None) -> float:
         """The share of edges whose probability in a step exceeds 1 at the hazard's peak."""

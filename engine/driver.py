@@ -57,6 +57,12 @@ class Driver:
         self._calls_without_event = 0
         self._logged = 0
 
+    @classmethod
+    def compile(cls, contagion: Contagion) -> None:
+        """Compile or load the loop that this contagion needs, ahead of its first use."""
+        items = contagion.queues()[0]
+        cls(contagion, items, [None] * len(items))
+
     def run(self, keys: NDArray[np.uint64], seeds: Seeds) -> Iterator[EventLog]:
         """Run one replicate for each key. A log is valid only until the next is asked for."""
         orders = self._order(keys, seeds, self._start_up_time(), forgets=True)

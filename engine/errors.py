@@ -20,6 +20,9 @@ class KeyedError(InputError):
         self.key, self.reason = tuple(key.split(".")) if isinstance(key, str) else key, reason
         super().__init__(f"{'.'.join(self.key)}: {reason}" if self.key else reason)
 
+    def __reduce__(self) -> tuple[type, tuple[Key, str]]:
+        return KeyedError, (self.key, self.reason)
+
 
 @contextmanager
 def about(key: str) -> Iterator[None]:

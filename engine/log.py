@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from recspread.engine.ids import as_ids
 from recspread.engine.kernel.state import FROM_SEED, FROM_TIMER
 
-__all__ = ["COLUMNS", "FROM_SEED", "FROM_TIMER", "EventLog"]
+__all__ = ["COLUMNS", "FROM_SEED", "FROM_TIMER", "EventLog", "named"]
 
 
 @dataclass(frozen=True)
@@ -45,13 +47,18 @@ class EventLog:
         item, user = np.divmod(self.node, self.stride)
         return pd.DataFrame(
             {
-                "item": pd.array(items, dtype="str").take(item),
+                "item": named(items, item),
                 "time": self.time.copy(),
-                "user": users.array.take(user),
-                "source": users.array.take(self.source.clip(min=-1), allow_fill=True),
-                "state": pd.array(states, dtype="str").take(self.state),
+                "user": named(users, user),
+                "source": named(users, self.source),
+                "state": named(states, self.state),
             }
         )
+
+
+def named(names: Any, codes: NDArray[Any]) -> Any:
+    """A column of text from positions in ``names``. A negative one is missing."""
+    return as_ids(names).array.take(codes.clip(min=-1), allow_fill=True)
 
 
 COLUMNS = [field.name for field in fields(EventLog)][2:]

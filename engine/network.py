@@ -73,6 +73,15 @@ class Network:
             return np.zeros(len(self.edges), dtype=bool)
         return (self.edges["start"] == self.edges["end"]).to_numpy()
 
+    @cached_property
+    def has_sender(self) -> NDArray[np.bool_]:
+        """For each user, whether any edge leads to them."""
+        return np.bincount(self.arcs["target"], minlength=len(self.users)) > 0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without the cached layouts, which are quicker to make again than to send."""
+        return Network, (self.users, self.edges, self.directed, self.attributes, self.notes)
+
     def find(self, users: Any) -> NDArray[np.int32]:
         return positions(self.users, users, "These users are not in the network")
 

@@ -101,10 +101,9 @@ def show(
     contagion: Contagion,
     item: str,
     keys: chance.Words,
-    *,
     picks: int,
-    affinity: Affinity,
-    always: bool,
+    affinity: Affinity = None,
+    always: bool = True,
 ) -> Showing:
     """Draw an audience for each replicate's key. ``picks`` tells apart draws that must differ."""
     first = np.zeros(len(keys) + 1, np.int64)

@@ -1,6 +1,9 @@
 """A scenario with its inputs read and every name in it resolved."""
 
-from dataclasses import dataclass
+import copy
+import hashlib
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -15,8 +18,9 @@ from recspread.scenarios.inputs import Inputs
 from recspread.scenarios.interventions import Action, resolve
 from recspread.scenarios.schema import Scenario
 from recspread.scenarios.schema.seeding import Seeding
-from recspread.scenarios.schema.values import count_of
+from recspread.scenarios.schema.values import FROM_PYTHON, count_of
 from recspread.scenarios.strategies import Listing, Ranking, load_strategies
+from recspread.scenarios.versions import versions
 
 NEEDED = ("network", "model", "seeding", "time.horizon")
 DEFAULT_ITEMS = 10
@@ -40,6 +44,17 @@ class Campaign:
         return len(self.inputs.network.users)
 
     @property
+    def cascades(self) -> int:
+        return len(self.strategies) * len(self.contagion.items) * self.scenario.replicates
+
+    @cached_property
+    def fingerprint(self) -> str | None:
+        """A hash of all that the outcome depends on. None if that includes Python objects."""
+        settings = self.scenario.as_dict() | dict.fromkeys(["report", "description", "sweep"])
+        text = repr([settings, self.contagion.step, self.inputs.reading.hashes(), versions()])
+        return None if FROM_PYTHON in text else hashlib.sha256(text.encode()).hexdigest()
+
+    @property
     def holds_out(self) -> bool:
         """Whether the world is made of held-out interactions."""
         log = self.inputs.log
@@ -60,6 +75,7 @@ def plan_campaign(scenario: Scenario, inputs: Inputs) -> Campaign:
     model, seeding, users = scenario.model, scenario.seeding, len(inputs.network.users)
     assert model is not None
     assert seeding is not None
+    inputs = replace(inputs, reading=copy.deepcopy(inputs.reading))  # Its notes are this plan's.
     strategies = load_strategies(seeding, inputs, scenario.time.unit)
     with about("items"):
         items = _items(scenario, inputs, strategies)

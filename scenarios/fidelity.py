@@ -22,36 +22,38 @@ from recspread.engine.contagion import Contagion
 from recspread.engine.errors import KeyedError, about
 from recspread.engine.model import ROUND_BASED
 from recspread.scenarios.campaign import Campaign
-from recspread.scenarios.loading import Origin
+from recspread.scenarios.loading import Loaded
 from recspread.scenarios.outcome import Outcome
-from recspread.scenarios.progress import Progress
 from recspread.scenarios.result import Result, result_of
-from recspread.scenarios.runner import simulate
-from recspread.scenarios.schema import Scenario
+from recspread.scenarios.runner import Runner
 from recspread.scenarios.schema.scenario import Fidelity
 from recspread.scenarios.solving import solved, why_unsolvable
-from recspread.scenarios.study import caveats, prepare
+from recspread.scenarios.study import Execution, Planner, caveats
 
 RUNGS = 5
 MOST_POINTS = 200
 
 
-def study_fidelity(
-    scenario: Scenario, origin: Origin, threads: int | None, progress: Progress
-) -> Result:
+def study_fidelity(loaded: Loaded, execution: Execution) -> Result:
+    scenario, progress = loaded.scenario, execution.progress
     settings = scenario.fidelity or Fidelity()
-    with origin.located():
-        given = prepare(scenario, progress)
+    with loaded.origin.located(), execution.runner() as runner:
+        if loaded.swept:
+            raise KeyedError("sweep", "Fidelity is measured at one point. Add: --set sweep=")
+        given = Planner(progress, shares_fits=True).plan(scenario)
         if given.contagion.model.kind in ROUND_BASED:
             raise KeyedError("model.kind", "This model runs in rounds, so it has no exact time.")
         steps = sorted(set(settings.steps or _ladder(given)), reverse=True)
         with about("fidelity.steps"):
-            contagions = [given.contagion.with_step(step) for step in (None, *steps)]
-        campaign = _for_comparing(given, contagions[0], steps[0])
-        outcomes = simulate(campaign, contagions, threads, progress)
+            campaigns = [_for_comparing(given, step, steps[0]) for step in (None, *steps)]
+        for campaign in campaigns[:2]:
+            runner.workers.prepare(campaign.contagion)
+        with progress.stage("Simulating", len(campaigns) * given.cascades, "cascades"):
+            outcomes = list(runner.outcomes(campaigns))
         with progress.stage("Comparing the dispatch modes"):
-            agrees = _dispatch_agrees(campaign, outcomes[0], threads)
+            agrees = _dispatch_agrees(outcomes[0], runner)
 
+    campaign = campaigns[0]
     times = outcomes[0].grid.times(max(outcome.last_event for outcome in outcomes))
     methods, remarks = [_simulated(outcome, times) for outcome in outcomes], caveats(outcomes[0])
     if obstacle := why_unsolvable(campaign):
@@ -72,7 +74,14 @@ def study_fidelity(
     answer = _verdict(table, findings, settings.tolerance, scenario.time.unit, len(strategies))
     tables = {"fidelity": table, "fidelity_curves": curves}
     return result_of(
-        given, origin.name, tables, command="fidelity", verdict=answer, caveats=remarks, **findings
+        loaded,
+        given,
+        given.inputs.reading,
+        tables,
+        command="fidelity",
+        verdict=answer,
+        caveats=remarks,
+        **findings,
     )
 
 
@@ -96,15 +105,17 @@ def _ladder(campaign: Campaign) -> list[float]:
     return [longest / 2**rung for rung in range(RUNGS)]
 
 
-def _for_comparing(campaign: Campaign, exact: Contagion, longest: float) -> Campaign:
+def _for_comparing(campaign: Campaign, step: float | None, longest: float) -> Campaign:
     """Curves are read at the ends of the longest step, where its staircase costs it nothing."""
     time = campaign.scenario.time
     width = (
         time.end / MOST_POINTS if time.end < math.inf else float(time.grid.widths[time.grid.finest])
     )
     time = time.model_copy(update={"bin": [f"{longest * math.ceil(width / longest):.15g}"]})
-    groups = Groups.of(campaign.users, len(exact.items), {}, {})
-    campaign = replace(campaign, contagion=exact, groups=groups)
+    recipe: dict[str, Any] = {**campaign.contagion.recipe, "step": step}
+    contagion = Contagion(campaign.inputs.network, **recipe)
+    groups = Groups.of(campaign.users, len(contagion.items), {}, {})
+    campaign = replace(campaign, contagion=contagion, groups=groups)
     return _changed(campaign, time=time, keep_events=0, dispatch="batch")
 
 
@@ -112,11 +123,10 @@ def _changed(campaign: Campaign, **keys: Any) -> Campaign:
     return replace(campaign, scenario=campaign.scenario.model_copy(update=keys))
 
 
-def _dispatch_agrees(campaign: Campaign, exact: Outcome, threads: int | None) -> bool:
-    each, batch = (
-        simulate(single, [single.contagion], threads, Progress())[0]
+def _dispatch_agrees(exact: Outcome, runner: Runner) -> bool:
+    each, batch = runner.outcomes(
+        _changed(exact.campaign, replicates=1, keep_events=1, dispatch=dispatch)
         for dispatch in ("each", "batch")
-        for single in [_changed(campaign, replicates=1, keep_events=1, dispatch=dispatch)]
     )
     same_reach = all(
         np.array_equal(each.runs[name]["reach"][0], exact.runs[name]["reach"][0])

@@ -1,6 +1,6 @@
 """The network and the data, over one set of users."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from recspread.engine.errors import InputError, KeyedError, some, suggest
 from recspread.engine.network import Network
 from recspread.scenarios.data import Data, load_data
+from recspread.scenarios.memo import Memo
 from recspread.scenarios.networks import load_network
 from recspread.scenarios.progress import Progress
 from recspread.scenarios.readers import Reading
 from recspread.scenarios.schema import Scenario
-from recspread.scenarios.schema.scenario import PerUser
+from recspread.scenarios.schema.scenario import PerUser, plain
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Inputs:
     network: Network
     data: Data | None
     reading: Reading
+    memo: Memo = field(default_factory=Memo)
 
     @property
     def log(self) -> Data | None:
@@ -65,6 +67,13 @@ class Inputs:
         if not values.between(0, most).all():
             raise InputError(f"Each user's number must be between 0 and {most:,g}.")
         return np.array(values, np.float64)
+
+
+def inputs_key(scenario: Scenario) -> str:
+    """Equal for scenarios whose inputs are the same."""
+    sources = plain([scenario.network, scenario.data], other=id)
+    is_random = "generator" in str(sources) or "synthetic" in str(sources)
+    return repr([sources, scenario.time.unit, scenario.seed * is_random])
 
 
 def load_inputs(scenario: Scenario, progress: Progress) -> Inputs:

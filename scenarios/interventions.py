@@ -64,15 +64,7 @@ class Action:
         # Blocking draws alike in every intervention, so that `unblock` can undo a random `block`.
         picks = _FIRST_PICKS + (1 + self.number if name == "seed" else 0)
         showings = [
-            show(
-                audience,
-                contagion,
-                item.id,
-                np.array([key]),
-                picks=picks,
-                affinity=None,
-                always=True,
-            )
+            show(audience, contagion, item.id, np.array([key]), picks)
             for audience in self.audiences[name]
         ]
         return np.unique(np.concatenate([showing.user for showing in showings]))

@@ -1,163 +1,206 @@
 """One piece of work: some replicates of one strategy's launches, from seeds to counts."""
 
 from collections.abc import Callable, Generator
-from dataclasses import dataclass, field
-from time import thread_time
+from dataclasses import dataclass
+from time import monotonic, thread_time
+from typing import Any
 
 import numpy as np
-import pandas as pd
 import simpy
 from numpy.typing import NDArray
 
-from recspread.analysis.tally import Tally
+from recspread.analysis.comparison import state_field
+from recspread.analysis.grid import Grid
+from recspread.analysis.tally import Tally, widened
 from recspread.engine import chance
 from recspread.engine.contagion import Contagion
 from recspread.engine.driver import Driver, Seeds
 from recspread.engine.log import EventLog
 from recspread.engine.model import Item
+from recspread.engine.pacer import Dispatch
 from recspread.engine.simulation import Simulation
 from recspread.scenarios.audiences import Audience, Showing, Users, show
-from recspread.scenarios.campaign import Campaign
+from recspread.scenarios.chunks import EVENT, SEED, Chunk
+from recspread.scenarios.interventions import Action
 from recspread.scenarios.launches import Launch
 
+SECONDS_PER_CHUNK = 3.0
 
-@dataclass
+Beat = Callable[[int], None]
+"""Is told of finished cascades, also of none, and may raise to stop the job."""
+
+
+@dataclass(frozen=True)
 class Job:
-    """``beat`` is told of finished cascades, also of none, and may raise to stop the job."""
+    """All that the work needs but the contagion, so that it can travel without the network."""
 
-    campaign: Campaign
-    contagion: Contagion
-    strategy: str
     launches: list[Launch]
     replicates: NDArray[np.int64]
-    beat: Callable[[int], None]
+    seed: int
+    dispatch: Dispatch
+    keep_events: int
+    always_accept: bool
+    actions: list[Action]
+    grid: Grid
+    user_cells: NDArray[np.int32]
 
-    tallies: dict[str, tuple[Tally, int]] = field(default_factory=dict)
-    """For each item, the tally of its queue and its index there."""
-    shown: dict[str, NDArray[np.int64]] = field(default_factory=dict)
-    """For each item: replicates × user cells."""
-    events: list[pd.DataFrame] = field(default_factory=list)
-    seeds: list[pd.DataFrame] = field(default_factory=list)
-    seconds: float = 0.0
+    def run(self, contagion: Contagion, beat: Beat = lambda cascades: None) -> Chunk:
+        """Run as many of the replicates as fit in a few seconds, and at least one."""
+        return _Work(self, contagion, beat).run()
 
-    def run(self) -> "Job":
-        started = thread_time()
-        scenario, contagion = self.campaign.scenario, self.contagion
-        cells, states = self.campaign.groups.user_cells, len(contagion.scheme.states)
-        self._launch_of = {launch.item.id: launch for launch in self.launches}
-        for items in contagion.queues(self._launch_of):
-            veterans = [self._launch_of[item.id].veterans(self.campaign) for item in items]
-            tally = Tally(scenario.time.grid, len(self.replicates), items, veterans, cells, states)
-            for index, item in enumerate(items):
-                self.tallies[item.id] = tally, index
-                self.shown[item.id] = np.zeros(
-                    (len(self.replicates), tally.counts.shape[2]), np.int64
-                )
 
-        keys = chance.keys(scenario.seed, self.replicates)
-        listens = scenario.dispatch == "each" or self.campaign.actions or len(self.launches) > 1
-        through_simpy = (
-            len(keys) if listens else int(np.sum(self.replicates < scenario.keep_events))
-        )
-        for row in range(through_simpy):
-            self._simulate(row, keys[row])
-        if through_simpy < len(keys):
-            self._run_unwatched(slice(through_simpy, len(keys)), keys[through_simpy:])
-        self.seconds = thread_time() - started
-        return self
+class _Work:
+    def __init__(self, job: Job, contagion: Contagion, beat: Beat) -> None:
+        self.job, self.contagion, self.beat = job, contagion, beat
+        self.started, self.deadline = thread_time(), monotonic() + SECONDS_PER_CHUNK
+        self.index = {launch.item.id: index for index, launch in enumerate(job.launches)}
+        self.keys, self.done = chance.keys(job.seed, job.replicates), 0
+        self.tallies = [self._tally(items) for items in contagion.queues(self.index)]
+        cells = self.tallies[0].counts.shape[2]
+        self.shown = np.zeros((len(self.keys), len(job.launches), cells), np.int64)
+        self.events, self.seeds = [np.empty(0, EVENT)], [np.empty(0, SEED)]
 
-    def _run_unwatched(self, rows: slice, keys: chance.Words) -> None:
+    def _tally(self, items: list[Item]) -> Tally:
+        job, states = self.job, len(self.contagion.scheme.states)
+        veterans = [job.launches[self.index[item.id]].veterans for item in items]
+        return Tally(job.grid, len(self.keys), items, veterans, job.user_cells, states)
+
+    def run(self) -> Chunk:
+        job = self.job
+        is_watched = job.dispatch == "each" or job.actions or len(job.launches) > 1
+        while self.done < len(self.keys) and (not self.done or monotonic() < self.deadline):
+            if is_watched or self._is_kept:
+                self._simulate()
+            else:
+                self._run_unwatched()
+        return self._chunk()
+
+    def _run_unwatched(self) -> None:
         """Nothing listens, so the kernel can go from one replicate straight to the next."""
-        (launch,) = self.launches
-        showing, times = self._show(launch, launch.audience, keys, rows, launch.item.launch)
+        (launch,), keys = self.job.launches, self.keys[self.done :]
+        showing, times = self._show(launch, launch.audience, keys, launch.item.launch)
         first = np.append(0, showing.accepted.cumsum())[showing.first]
         users, times = showing.user[showing.accepted], times[showing.accepted]
-        if len(veterans := launch.veterans(self.campaign)):
-            at = np.repeat(first[:-1], len(veterans))
-            users = np.insert(users, at, np.tile(veterans, len(keys)))
+        if len(launch.veterans):
+            at = np.repeat(first[:-1], len(launch.veterans))
+            users = np.insert(users, at, np.tile(launch.veterans, len(keys)))
             times = np.insert(times, at, launch.item.launch)
-            first += len(veterans) * np.arange(len(first))
+            first += len(launch.veterans) * np.arange(len(first))
         driver = Driver(self.contagion, [launch.item], [launch.affinity], lambda: self.beat(0))
         for log in driver.run(keys, Seeds(first, users, times)):
-            self.tallies[launch.item.id][0].add(log)
+            self.tallies[0].add(log)
+            self.done += log.replicates
             self.beat(log.replicates)
+            if monotonic() >= self.deadline:
+                return
 
-    def _simulate(self, row: int, key: np.uint64) -> None:
-        affinities = {launch.item.id: launch.affinity for launch in self.launches}
-        dispatch = self.campaign.scenario.dispatch
-        simulation = Simulation.of(self.contagion, affinities, key, dispatch, lambda: self.beat(0))
+    def _simulate(self) -> None:
+        """Run the next replicate on a SimPy clock, with its launches and interventions."""
+        job, key = self.job, self.keys[self.done]
+        affinities = {launch.item.id: launch.affinity for launch in job.launches}
+        simulation = Simulation.of(
+            self.contagion, affinities, key, job.dispatch, lambda: self.beat(0)
+        )
 
         def offer(item: Item, users: Users) -> None:
-            launch = self._launch_of[item.id]
+            launch = job.launches[self.index[item.id]]
             audience = Audience(np.setdiff1d(users, launch.history))
-            accepted = self._offer(launch, audience, key, row, simulation.env.now)[0]
-            simulation.seed_positions(accepted, item.id)
+            simulation.seed_positions(self._offer(launch, audience, simulation.env.now)[0], item.id)
 
-        for launch in self.launches:
-            simulation.env.process(self._launching(simulation, launch, key, row))
-        for action in self.campaign.actions:
-            for item in (launch.item for launch in self.launches):
-                if action.intervention.item in (None, item.id):
-                    simulation.env.process(action.process(simulation, item, key, offer))
-        for items, log in simulation.run().logs():
-            self.tallies[items[0].id][0].add(log)
-            if self._is_kept(row):
-                self._keep(row, log, [item.id for item in items])
-        self.beat(len(self.launches))
+        for launch in job.launches:
+            simulation.env.process(self._launching(simulation, launch))
+        for action in job.actions:
+            for launch in job.launches:
+                if action.intervention.item in (None, launch.item.id):
+                    simulation.env.process(action.process(simulation, launch.item, key, offer))
+        for tally, (items, log) in zip(self.tallies, simulation.run().logs(), strict=True):
+            tally.add(log)
+            if self._is_kept:
+                self._keep(log, [self.contagion.columns[item.id] for item in items])
+        self.done += 1
+        self.beat(len(job.launches))
 
     def _launching(
-        self, simulation: Simulation, launch: Launch, key: np.uint64, row: int
+        self, simulation: Simulation, launch: Launch
     ) -> Generator[simpy.Event, None, None]:
-        users, times = self._offer(launch, launch.audience, key, row, launch.item.launch)
-        veterans = launch.veterans(self.campaign)
-        users = np.append(users, veterans)
-        times = np.append(times, np.full(len(veterans), launch.item.launch))
+        users, times = self._offer(launch, launch.audience, launch.item.launch)
+        users = np.append(users, launch.veterans)
+        times = np.append(times, np.full(len(launch.veterans), launch.item.launch))
         order = np.argsort(times, kind="stable")
         moments, starts = np.unique(times[order], return_index=True)
-        for moment, group in zip(
-            moments.tolist(), np.split(users[order], starts[1:]), strict=False
-        ):
+        for moment, group in zip(moments.tolist(), np.split(users[order], starts)[1:], strict=True):
             yield simulation.at(moment)
             simulation.seed_positions(group, launch.item.id)
 
     def _offer(
-        self, launch: Launch, audience: Audience, key: np.uint64, row: int, time: float
+        self, launch: Launch, audience: Audience, time: float
     ) -> tuple[Users, NDArray[np.float64]]:
-        """Who accepts in one replicate, and when."""
-        showing, times = self._show(launch, audience, np.array([key]), slice(row, row + 1), time)
-        if self._is_kept(row):
-            table = {"user": self.contagion.network.users[showing.user], "time": times}
-            table = {**self._labels(launch.item.id, row), **table, "accepted": showing.accepted}
-            self.seeds.append(pd.DataFrame(table).iloc[np.lexsort((showing.user, times))])
+        """Who accepts in the present replicate, and when."""
+        showing, times = self._show(launch, audience, self.keys[self.done :][:1], time)
+        if self._is_kept:
+            column, replicate = (
+                self.contagion.columns[launch.item.id],
+                self.job.replicates[self.done],
+            )
+            rows = _records(SEED, column, replicate, showing.user, times, showing.accepted)
+            self.seeds.append(rows[np.lexsort((showing.user, times))])
         return showing.user[showing.accepted], times[showing.accepted]
 
     def _show(
-        self, launch: Launch, audience: Audience, keys: chance.Words, rows: slice, time: float
+        self, launch: Launch, audience: Audience, keys: chance.Words, time: float
     ) -> tuple[Showing, NDArray[np.float64]]:
-        always = self.campaign.seeding.accept == "always"
-        showing = show(
-            audience,
-            self.contagion,
-            launch.item.id,
-            keys,
-            picks=launch.picks,
-            affinity=launch.affinity,
-            always=always,
-        )
-        shown, sizes = self.shown[launch.item.id][rows], np.diff(showing.first)
-        shown[:, 0] += sizes
-        for cells in self.campaign.groups.user_cells:
-            np.add.at(shown, (np.repeat(np.arange(len(keys)), sizes), cells[showing.user]), 1)
+        options = launch.picks, launch.affinity, self.job.always_accept
+        showing = show(audience, self.contagion, launch.item.id, keys, *options)
+        shown = self.shown[self.done : self.done + len(keys), self.index[launch.item.id]]
+        shown[:, 0] += (sizes := np.diff(showing.first))
+        for cells in self.job.user_cells:
+            places = np.repeat(np.arange(len(keys)) * shown.shape[1], sizes) + cells[showing.user]
+            shown += np.bincount(places, minlength=shown.size).reshape(shown.shape)
         if audience.times is None:
             return showing, np.full(len(showing.user), time)
         return showing, np.tile(audience.times, len(keys))
 
-    def _is_kept(self, row: int) -> bool:
-        return bool(self.replicates[row] < self.campaign.scenario.keep_events)
+    @property
+    def _is_kept(self) -> bool:
+        return bool(self.job.replicates[self.done] < self.job.keep_events)
 
-    def _labels(self, item: object, row: int) -> dict[str, object]:
-        return {"strategy": self.strategy, "item": item, "replicate": self.replicates[row]}
+    def _keep(self, log: EventLog, columns: list[int]) -> None:
+        item, user = np.divmod(log.node, log.stride)
+        labels = np.array(columns)[item], self.job.replicates[self.done]
+        self.events.append(_records(EVENT, *labels, log.time, user, log.source, log.state))
 
-    def _keep(self, row: int, log: EventLog, items: list[str]) -> None:
-        table = log.table(self.contagion.network.users, items, self.contagion.scheme.states)
-        self.events.append(pd.DataFrame(self._labels(table.pop("item"), row)).join(table))
+    def _chunk(self) -> Chunk:
+        contagion, users, done = self.contagion, self.contagion.edges.users, self.done
+        points, runs = max(len(tally.times) for tally in self.tallies), []
+        for tally in self.tallies:
+            for index, item in enumerate(tally.items):
+                launch = self.job.launches[self.index[item.id]]
+                values = tally.runs(index) | {"shown": self.shown[:, self.index[item.id], 0]}
+                values |= {
+                    state_field(at): c for at, c in enumerate(tally.final_states(index, users).T)
+                }
+                setting = {"eligible": users - len(launch.history)}
+                facts = {"within_reach": contagion.within_reach(launch.affinity)}
+                facts["clipped_share"] = contagion.clipped_share(item, launch.affinity)
+                row: dict[str, Any] = values | setting | facts
+                runs.append(
+                    _records(np.dtype([(name, "f8") for name in row]), *row.values())[:done]
+                )
+        return Chunk(
+            items=np.array([contagion.columns[item] for item in self.index]),
+            replicates=self.job.replicates[:done],
+            counts=np.concatenate([widened(t.counts[:done], points) for t in self.tallies], axis=1),
+            shown=self.shown[:done],
+            runs=np.stack(runs, axis=1),
+            events=np.concatenate(self.events),
+            seeds=np.concatenate(self.seeds),
+            last_event=np.array(max(tally.last_event for tally in self.tallies)),
+            seconds=np.array(thread_time() - self.started),
+        )
+
+
+def _records(dtype: "np.dtype[np.void]", *columns: Any) -> NDArray[Any]:
+    records = np.empty(np.broadcast(*columns[:8]).shape, dtype)
+    for name, column in zip(dtype.names or (), columns, strict=True):
+        records[name] = column
+    return records

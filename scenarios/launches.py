@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,10 +21,9 @@ class Launch:
     audience: Audience
     affinity: Affinity
     history: Users
+    veterans: Users
+    """The users who start as adopters without being seeds that the strategy won."""
     picks: int
-
-    def eligible(self, users: int) -> int:
-        return users - len(self.history)
 
     def take_up(self, campaign: Campaign) -> NDArray[np.float64]:
         """Each user's probability of adopting if shown the item."""
@@ -32,10 +32,6 @@ class Launch:
             chances *= 1.0 if self.affinity is None else self.affinity.clip(max=1.0)
             chances *= 1.0 if never is None else 1.0 - never
         return chances
-
-    def veterans(self, campaign: Campaign) -> Users:
-        """The users who start as adopters without being seeds that the strategy won."""
-        return self.history[: None if campaign.seeding.history == "spreading" else 0]
 
 
 def launches(world: World, name: str) -> Iterator[list[Launch]]:
@@ -49,7 +45,11 @@ def launches(world: World, name: str) -> Iterator[list[Launch]]:
             yield [_listed(world, strategy, item) for item in items]
         return
 
-    scores_of = strategy.fit(world.training)
+    fitted = cache(lambda: strategy.fit(world.training))
+
+    def scores_of(item: str) -> NDArray[np.float64]:
+        key = strategy.identity, world.identity, item
+        return campaign.inputs.memo.get(key, lambda: fitted()(item), 8 * campaign.users)
 
     def eligible_scores(item: str) -> NDArray[np.float64]:
         scores = scores_of(item).copy()
@@ -70,6 +70,7 @@ def launches(world: World, name: str) -> Iterator[list[Launch]]:
                 lists.get(item.id) or top_users(eligible_scores(item.id), campaign.budget or 0),
                 world.affinity(item.id, own(item.id) if own else None),
                 world.history(item.id),
+                world.veterans(item.id),
                 strategy.stream,
             )
             for item in items
@@ -85,7 +86,9 @@ def _listed(world: World, listing: Listing, item: Item) -> Launch:
     rows, history = listing.for_item(item), world.history(item.id)
     rows = rows[~rows["user"].isin(history) & (rows["time"] <= world.campaign.contagion.horizon)]
     audience = Audience(np.array(rows["user"], np.int32), times=np.array(rows["time"], np.float64))
-    return Launch(item, audience, world.affinity(item.id), history, picks=0)
+    return Launch(
+        item, audience, world.affinity(item.id), history, world.veterans(item.id), picks=0
+    )
 
 
 def _calibrated(scores_of: Scores, items: list[str]) -> Scores:

@@ -8,13 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from recspread.engine.errors import InputError, Key, KeyedError, suggest
-from recspread.scenarios import bundled
+from recspread.scenarios import bundled, sweeps
 from recspread.scenarios.document import MOST_BYTES, parse
 from recspread.scenarios.readers import Reading
 from recspread.scenarios.readers.text import open_text
 from recspread.scenarios.schema import Scenario
 from recspread.scenarios.schema.sources import FILE_KEYS, Graph
 from recspread.scenarios.schema.values import Typed, relative_to
+
+MOST_POINTS_WITH_EVENTS = 50
 
 ScenarioLike = str | PathLike[str] | Mapping[str, Any] | Scenario
 
@@ -39,9 +41,17 @@ class Origin:
     file: str | None = None
     lines: dict[Key, int] = field(default_factory=dict)
     overridden: list[Key] = field(default_factory=list)
+    swept: list[Key] = field(default_factory=list)
 
     def error(self, key: Key, reason: str) -> InputError:
         place = self.file
+        for swept in self.swept:
+            if (
+                key
+                and key[: len(swept)] == swept[: len(key)]
+                and (len(key) > 1 or key not in self.lines)
+            ):
+                key = "sweep", ".".join(swept)
         known = [key[:length] for length in range(len(key), 0, -1) if key[:length] in self.lines]
         if any(key[: len(other)] == other for other in self.overridden):
             place = "--set" if self.file else None
@@ -58,9 +68,17 @@ class Origin:
             raise self.error(error.key, error.reason) from None
 
 
-def load_scenario(
-    source: ScenarioLike, overrides: Mapping[str, Any] | None = None
-) -> tuple[Scenario, Origin]:
+@dataclass(frozen=True)
+class Loaded:
+    """``points`` is the scenario alone unless it sweeps; ``swept`` has each point's values."""
+
+    scenario: Scenario
+    origin: Origin
+    points: list[Scenario]
+    swept: dict[str, list[Any]] = field(default_factory=dict)
+
+
+def load_scenario(source: ScenarioLike, overrides: Mapping[str, Any] | None = None) -> Loaded:
     """``overrides`` maps dotted keys, such as ``model.beta0``, to values."""
     origin, folder = Origin(), Path()
     if isinstance(source, str | PathLike):
@@ -73,12 +91,45 @@ def load_scenario(
         values = source
     if not isinstance(values, Mapping | Scenario):
         raise origin.error((), "A scenario is a mapping with keys such as network and model.")
-    for key, value in (overrides or {}).items():
-        origin.overridden.append(tuple(key.split(".")))
-        with origin.located():
-            values = _replaced(values, origin.overridden[-1], 0, value)
+    origin.overridden = [_parts(key) for key in overrides or ()]
     with origin.located(), relative_to(folder):
-        return Scenario.checked(values), origin
+        for key, value in (overrides or {}).items():
+            values = _replaced(values, _parts(key), 0, value)
+        sweep = dict(values).get("sweep")
+        if isinstance(sweep, Mapping) and overrides:  # Setting a swept key fixes it.
+            sweep = {k: v for k, v in sweep.items() if k not in overrides and v is not None}
+            sweep = sweep if set(sweep) - {"samples"} else None
+        if sweep is not None:
+            return _swept(values, sweep, origin)
+        scenario = Scenario.checked(_replaced(values, ("sweep",), 0, None))
+    return Loaded(scenario, origin, [scenario])
+
+
+def _parts(key: str) -> Key:
+    return tuple(key.split(".", 1 if key.startswith("sweep.") else -1))
+
+
+def _swept(values: Any, sweep: Any, origin: Origin) -> Loaded:
+    def build(point: sweeps.Point) -> Scenario:
+        changed = values
+        for key, value in {**point, "sweep": None}.items():
+            changed = _replaced(changed, _parts(key), 0, value)
+        return Scenario.checked(changed)
+
+    origin.swept = [_parts(str(key)) for key in sweep] if isinstance(sweep, Mapping) else []
+    settings = sweeps.expand(sweep, build)
+    if len(settings) > MOST_POINTS_WITH_EVENTS and dict(values).get("keep_events") is None:
+        values = _replaced(values, ("keep_events",), 0, 0)
+    points = [*map(build, settings)]
+    # Saved with the result, the sweep must not depend on where its paths were written.
+    resolved = {
+        key: [sweeps.value_of(build(settings[0] | {key: value}), key) for value in axis]
+        if key in settings[0] and not isinstance(axis, Mapping)
+        else axis
+        for key, axis in sweep.items()
+    }
+    swept = {key: [sweeps.value_of(point, key) for point in points] for key in settings[0]}
+    return Loaded(points[0].model_copy(update={"sweep": resolved}), origin, points, swept)
 
 
 def find(source: str | PathLike[str]) -> Path:

@@ -1,134 +1,134 @@
-"""The counts of all jobs, added up, and the tables that they give."""
+"""A campaign's chunks, added up, and the tables that they give."""
 
-from collections import defaultdict
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from recspread.analysis.comparison import comparison_table, summary_table
+from recspread.analysis.comparison import comparison_table, state_field, summary_table
 from recspread.analysis.curves import curve_table
 from recspread.analysis.equity import equity_tables
 from recspread.analysis.tally import ADOPTED, FIRST_STATE, new_counts, widened
-from recspread.engine.contagion import Contagion
 from recspread.engine.errors import InputError, KeyedError
+from recspread.engine.log import named
 from recspread.scenarios.campaign import Campaign
-from recspread.scenarios.jobs import Job
+from recspread.scenarios.chunks import EVENT, SEED, Chunk
 
-MOST_RUNS = 50_000_000
-_LABELS = {"strategy": "str", "item": "str", "replicate": "int64"}
-_EVENTS = _LABELS | {"time": "float64", "user": "str", "source": "str", "state": "str"}
-_SEEDS = _LABELS | {"user": "str", "time": "float64", "accepted": "bool"}
-_MEASURES = ("seeds", "reach", "half_time", "peak_speed", "peak_time")
-_SETTING = ("split", "shown", "eligible")
+MOST_RUNS = 20_000_000
+MOST_KEPT_EVENTS = 100_000_000
+_LABELS = ("strategy", "item", "replicate")
+_COUNTS, _SPEEDS = ("seeds", "reach"), ("half_time", "peak_speed", "peak_time")
+_SETTING = ("shown", "eligible", "split")
 
 
 class Outcome:
-    """Whole numbers are added, so the order in which jobs finish makes no difference."""
+    """Whole numbers are added, so neither the size nor the order of chunks makes a difference."""
 
-    def __init__(self, campaign: Campaign, contagion: Contagion) -> None:
-        self.campaign, self.contagion = campaign, contagion
+    def __init__(self, campaign: Campaign) -> None:
+        self.campaign, self.contagion = campaign, campaign.contagion
         self.grid, self.last_event, self.seconds = campaign.scenario.time.grid, 0.0, 0.0
-        states, replicates = contagion.scheme.states, campaign.scenario.replicates
-        if taken := set(states) & {*_LABELS, *_MEASURES, *_SETTING}:
+        states = self.contagion.scheme.states
+        if taken := set(states) & {*_LABELS, *_COUNTS, *_SPEEDS, *_SETTING}:
             raise KeyedError("model.compartments.states", f"{taken.pop()!r} names a result column.")
         self._row = {name: row for row, name in enumerate(campaign.strategies)}
-        self._column = {item: column for column, item in enumerate(contagion.item_ids)}
-        shape = len(self._row), replicates, len(self._column)
+        shape = len(self._row), campaign.scenario.replicates, len(self.contagion.items)
         if np.prod(shape, dtype=float) > MOST_RUNS:
             raise InputError(f"Strategies × items × replicates is over the limit of {MOST_RUNS:,}.")
-        self._runs = {name: np.zeros(shape) for name in (*_MEASURES, *states, *_SETTING)}
-        self._shown = new_counts(*shape[:2], len(campaign.groups.table))
-        self.counts = new_counts(
-            *self._shown.shape, FIRST_STATE + len(states), len(self.grid.times())
-        )
+        cells = *shape[:2], len(campaign.groups.table)
+        self.counts = new_counts(*cells, FIRST_STATE + len(states), len(self.grid.times()))
         """Strategies × replicates × cells × measures × times."""
-        self._within_reach, self._clipped = np.zeros((2, campaign.splits, *shape[::2]))
-        self._kept: dict[str, dict[tuple[int, int, int], list[pd.DataFrame]]] = defaultdict(dict)
+        self.is_done = np.zeros(shape, bool)
+        """Strategies × replicates × items."""
+        self._shown = new_counts(*cells)
+        self._runs: Any = np.empty(0)  # The first chunk says which fields it has.
+        self._events = [[np.empty(0, EVENT)] for _ in self._row]
+        self._seeds = [[np.empty(0, SEED)] for _ in self._row]
+        self._kept = 0
 
-    def add(self, job: Job) -> None:
-        campaign, row, replicates = self.campaign, self._row[job.strategy], job.replicates
-        rows = slice(replicates[0], replicates[-1] + 1, campaign.splits)
-        self.seconds += job.seconds
-        for launch in job.launches:
-            (tally, index), column = job.tallies[launch.item.id], self._column[launch.item.id]
-            self.last_event = max(self.last_event, tally.last_event)
-            self.counts = widened(self.counts, len(tally.times))
-            totals, shown = (
-                self.counts[row, rows, ..., : len(tally.times)],
-                job.shown[launch.item.id],
+    def add(self, strategy: str, chunk: Chunk) -> None:
+        groups, row, points = self.campaign.groups, self._row[strategy], chunk.counts.shape[-1]
+        cells = row, chunk.replicates[:, None], chunk.items
+        if self.is_done[cells].any():
+            return  # Two runs wrote to one journal.
+        self.is_done[cells] = True
+        self._runs = (
+            self._runs if self._runs.size else np.zeros(self.is_done.shape, chunk.runs.dtype)
+        )
+        self._runs[cells] = chunk.runs
+        self.counts = widened(self.counts, points)
+        for index, item in enumerate(chunk.items):
+            groups.add(
+                self.counts[row, ..., :points], chunk.replicates, item, chunk.counts[:, index]
             )
-            campaign.groups.add(totals, column, tally.counts[:, index])
-            campaign.groups.add(self._shown[row, rows], column, shown)
-            final = tally.final_states(index, campaign.users).T
-            values = tally.runs(index) | dict(zip(self.contagion.scheme.states, final, strict=True))
-            values |= {"split": replicates % campaign.splits, "shown": shown[:, 0]}
-            for name, value in {**values, "eligible": launch.eligible(campaign.users)}.items():
-                self._runs[name][row, rows, column] = value
-            if replicates[0] < campaign.splits:
-                at = replicates[0], row, column
-                self._within_reach[at] = self.contagion.within_reach(launch.affinity)
-                self._clipped[at] = self.contagion.clipped_share(launch.item, launch.affinity)
-        place = row, self._column[job.launches[0].item.id], int(replicates[0])
-        self._kept["events"][place], self._kept["seeds"][place] = job.events, job.seeds
+            groups.add(self._shown[row], chunk.replicates, item, chunk.shown[:, index])
+        self.last_event = max(self.last_event, float(chunk.last_event))
+        self.seconds += float(chunk.seconds)
+        self._events[row].append(chunk.events)
+        self._seeds[row].append(chunk.seeds)
+        self._kept += len(chunk.events)
+        if self._kept > MOST_KEPT_EVENTS:
+            raise KeyedError(
+                "keep_events", f"This keeps over {MOST_KEPT_EVENTS:,} events. Lower it."
+            )
+
+    def rows_done(self, strategy: str) -> NDArray[np.bool_]:
+        """Replicates × items."""
+        return np.asarray(self.is_done[self._row[strategy]])
 
     @property
     def within_reach(self) -> float:
         """How many users could adopt an item through a friend, on average."""
-        return float(self._within_reach.mean())
+        return float(self._runs["within_reach"].mean())
 
     @property
     def clipped_share(self) -> float:
-        return float(self._clipped.mean())
+        return float(self._runs["clipped_share"].mean())
 
     @property
-    def runs(self) -> dict[str, dict[str, NDArray[np.float64]]]:
-        """For each strategy and measure: replicates × items."""
-        return {
-            strategy: {name: values[row] for name, values in self._runs.items()}
-            for strategy, row in self._row.items()
-        }
+    def runs(self) -> dict[str, NDArray[Any]]:
+        """For each strategy: replicates × items, with a field for each measure."""
+        return dict(zip(self._row, self._runs, strict=True))
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        campaign, clusters = self.campaign, self.campaign.clusters
-        states, groups = self.contagion.scheme.states, campaign.groups
-        curves, by_group, equity = {}, {}, {}
-        for strategy, row in self._row.items():
-            counts = self.counts[row]
-            curves[strategy] = curve_table(
-                counts, groups, states, self.grid, self.last_event, clusters
-            )
-            adopted = counts[:, :, ADOPTED].sum(axis=-1)
-            by_group[strategy], equity[strategy] = equity_tables(
-                groups, self._shown[row], adopted, clusters
-            )
+        clusters, groups = self.campaign.clusters, self.campaign.groups
+        strategies, states = list(self._row), self.contagion.scheme.states
+        adopted = self.counts[:, :, :, ADOPTED].sum(axis=-1)
+        by_group, equity = equity_tables(strategies, groups, self._shown, adopted, clusters)
+        curves = curve_table(
+            strategies, self.counts, groups, states, self.grid, self.last_event, clusters
+        )
         return {
             "runs": self._run_table(),
-            "curves": _stacked(curves),
-            "summary": summary_table(self.runs, clusters),
+            "curves": curves,
+            "summary": summary_table(self.runs, states, clusters),
             "comparison": comparison_table(self.runs, clusters),
-            "groups": _stacked(by_group),
-            "equity": _stacked(equity),
-            "seeds": self._kept_table("seeds", _SEEDS),
-            "events": self._kept_table("events", _EVENTS),
+            "groups": by_group,
+            "equity": equity,
+            "seeds": self._kept_table(self._seeds),
+            "events": self._kept_table(self._events),
         }
 
     def _run_table(self) -> pd.DataFrame:
-        levels = [list(self._row), list(self._column), range(self.campaign.scenario.replicates)]
-        table = pd.MultiIndex.from_product(levels, names=list(_LABELS)).to_frame(index=False)
-        for name, values in self._runs.items():
-            is_count = name not in _MEASURES[2:]
-            table[name] = values.transpose(0, 2, 1).ravel().astype(np.int64 if is_count else float)
-        return table
+        runs = self._runs.transpose(0, 2, 1)
+        strategy, item, replicate = np.indices(runs.shape).reshape(3, -1)
+        runs, states = runs.ravel(), self.contagion.scheme.states
+        columns = {"strategy": named(list(self._row), strategy)}
+        columns |= {"item": named(self.contagion.item_ids, item), "replicate": replicate}
+        columns |= {name: runs[name].astype(np.int64) for name in _COUNTS}
+        columns |= {name: runs[name] for name in _SPEEDS}
+        columns |= {name: runs[state_field(at)].astype(np.int64) for at, name in enumerate(states)}
+        columns |= {name: runs[name].astype(np.int64) for name in _SETTING[:2]}
+        return pd.DataFrame(columns | {"split": replicate % self.campaign.splits})
 
-    def _kept_table(self, name: str, columns: dict[str, str]) -> pd.DataFrame:
-        parts = [part for _, tables in sorted(self._kept[name].items()) for part in tables]
-        table = pd.concat(parts) if parts else pd.DataFrame(columns=list(columns))
-        table = table.astype(columns)
-        keys = table["replicate"], table["item"].map(self._column), table["strategy"].map(self._row)
-        return table.iloc[np.lexsort(keys)].reset_index(drop=True)
-
-
-def _stacked(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
-    stacked = pd.concat(tables, names=["strategy", None]).reset_index("strategy")
-    return stacked.reset_index(drop=True).astype({"strategy": "str"})
+    def _kept_table(self, parts: list[list[NDArray[Any]]]) -> pd.DataFrame:
+        by_strategy = [np.concatenate(records) for records in parts]
+        rows = np.concatenate([r[np.lexsort((r["replicate"], r["item"]))] for r in by_strategy])
+        strategy = np.repeat(np.arange(len(parts)), [len(records) for records in by_strategy])
+        users = self.contagion.network.users
+        ids = {"item": self.contagion.item_ids, "user": users, "source": users}
+        ids["state"] = self.contagion.scheme.states
+        columns = {
+            n: named(ids[n], rows[n]) if n in ids else rows[n] for n in rows.dtype.names or ()
+        }
+        return pd.DataFrame({"strategy": named(list(self._row), strategy), **columns})

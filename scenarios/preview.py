@@ -10,11 +10,10 @@ from recspread.scenarios.campaign import NEEDED, Campaign, plan_campaign
 from recspread.scenarios.data import Data, load_data
 from recspread.scenarios.inputs import load_inputs
 from recspread.scenarios.launches import launches
-from recspread.scenarios.loading import Origin
+from recspread.scenarios.loading import Loaded
 from recspread.scenarios.outcome import Outcome
 from recspread.scenarios.progress import Progress
 from recspread.scenarios.readers import Reading
-from recspread.scenarios.schema import Scenario
 from recspread.scenarios.worlds import world_of
 
 
@@ -23,6 +22,7 @@ class Preview:
     """Each part is None if the scenario lacks the sections for it."""
 
     reading: Reading
+    points: int
     data: Data | None = None
     structure: Structure | None = None
     campaign: Campaign | None = None
@@ -32,13 +32,14 @@ class Preview:
     """A key that `run` would need."""
 
 
-def preview(scenario: Scenario, origin: Origin, progress: Progress) -> Preview:
-    found = Preview(Reading())
+def preview(loaded: Loaded, progress: Progress) -> Preview:
+    """In a sweep, of the first point."""
+    scenario, found = loaded.scenario, Preview(Reading(), len(loaded.points))
     try:
         scenario.require(*NEEDED)
     except KeyedError as error:
         found.missing = ".".join(error.key)
-    with origin.located():
+    with loaded.origin.located():
         if scenario.network is None and scenario.data is not None:
             found.data = load_data(scenario.data, scenario.seed, found.reading)
             return found
@@ -49,7 +50,8 @@ def preview(scenario: Scenario, origin: Origin, progress: Progress) -> Preview:
             found.structure = describe(inputs.network)
         if scenario.model and scenario.seeding:
             found.campaign = plan_campaign(scenario, inputs)
-            Outcome(found.campaign, found.campaign.contagion)  # refuses what would be too large
+            found.reading = found.campaign.inputs.reading
+            Outcome(found.campaign)  # refuses what would be too large
             with progress.stage("Choosing seeds"):
                 found.seeds = _expected_seeds(found.campaign)
             if found.seeds["seeds"].max() == 0 and not scenario.model.outside:
@@ -64,6 +66,6 @@ def _expected_seeds(campaign: Campaign) -> pd.DataFrame:
             for launch in group:
                 shown = launch.audience.chances(campaign.users)
                 seeds = shown @ launch.take_up(campaign)
-                rows.append((strategy, launch.eligible(campaign.users), shown.sum(), seeds))
+                rows.append((strategy, campaign.users - len(launch.history), shown.sum(), seeds))
     table = pd.DataFrame(rows, columns=["strategy", "eligible", "shown", "seeds"])
     return table.groupby("strategy", sort=False).mean()

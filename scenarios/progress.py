@@ -20,6 +20,9 @@ class Progress:
     def advance(self, count: int) -> None:
         """Count work in the innermost stage. Any thread may call this."""
 
+    def say(self, sentence: str) -> None:
+        pass
+
     def warn(self, sentence: str) -> None:
         warnings.warn(sentence, stacklevel=2)
 

@@ -1,9 +1,6 @@
 """What a run gives: tables, the scenario that replays it, and where everything came from."""
 
-import hashlib
-import platform
 from dataclasses import dataclass
-from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,9 +12,11 @@ from recspread.engine.errors import InputError
 from recspread.engine.network import Network
 from recspread.scenarios import storage
 from recspread.scenarios.campaign import Campaign
+from recspread.scenarios.loading import Loaded
+from recspread.scenarios.readers import Reading
+from recspread.scenarios.versions import versions
 
 FORMAT = 1
-_PACKAGES = ("recspread", "numpy", "numba", "scipy", "pandas", "igraph", "simpy")
 _SCENARIO = "scenario.yaml"
 
 
@@ -48,6 +47,7 @@ class Result:
     equity = _Table()
     seeds = _Table()
     events = _Table()
+    points = _Table()
     fidelity = _Table()
 
     @property
@@ -77,14 +77,18 @@ class Result:
 
 
 def result_of(
-    campaign: Campaign, name: str, tables: dict[str, pd.DataFrame], **findings: Any
+    loaded: Loaded,
+    campaign: Campaign,
+    reading: Reading,
+    tables: dict[str, pd.DataFrame],
+    **findings: Any,
 ) -> Result:
-    """``findings`` go into the manifest."""
-    reading, log = campaign.inputs.reading, campaign.inputs.log
+    """``findings`` go into the manifest. In a sweep, ``campaign`` is the first point's."""
+    log = campaign.inputs.log
     manifest = {
         "tool": "recspread",
         "format": FORMAT,
-        "name": name,
+        "name": loaded.origin.name,
         **findings,
         "users": campaign.users,
         "items": campaign.contagion.item_ids,
@@ -92,11 +96,11 @@ def result_of(
         "splits": campaign.splits,
         "synthetic": log is not None and log.tastes is not None,
         "notes": reading.notes,
-        "inputs": {str(path): _sha256(path) for path in reading.files},
-        "versions": {"python": platform.python_version()} | {p: version(p) for p in _PACKAGES},
+        "inputs": reading.hashes(),
+        "versions": versions(),
         "tables": {name: table.dtypes.astype(str).to_dict() for name, table in tables.items()},
     }
-    return Result(tables, campaign.scenario.as_dict(), manifest, campaign.inputs.network)
+    return Result(tables, loaded.scenario.as_dict(), manifest, campaign.inputs.network)
 
 
 def load(folder: str | PathLike[str]) -> Result:
@@ -121,8 +125,3 @@ def load(folder: str | PathLike[str]) -> Result:
 
 def _file_of(table: str) -> str:
     return f"{table}.parquet" if table == "events" else f"{table}.csv"
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -72,7 +72,7 @@ def solved(campaign: Campaign, times: Numbers, progress: Progress) -> list[Metho
 
 def _start(campaign: Campaign, launch: Launch) -> Start:
     seeded = launch.audience.chances(campaign.users) * launch.take_up(campaign)
-    seeded[launch.veterans(campaign)] = 1.0
+    seeded[launch.veterans] = 1.0
     affinity = np.ones(campaign.users) if launch.affinity is None else launch.affinity
     return Start(launch.item, affinity, seeded)
 

@@ -14,6 +14,8 @@ import pandas as pd
 from recspread.engine.errors import InputError, some
 
 MANIFEST = "manifest.json"
+JOURNAL = ".unfinished-chunks"
+_UNFINISHED = ".unfinished-"
 _RETIRED = ".manifest.replaced"
 
 # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. Text that
@@ -53,12 +55,19 @@ def read_table(path: Path, types: dict[str, str]) -> pd.DataFrame:
     return table.assign(**{name: table[name].str.removeprefix("'") for name in texts})
 
 
+def is_free(folder: Path) -> bool:
+    """Whether a folder holds nothing but what a run that was cut short left there."""
+    if not folder.is_dir():
+        return not folder.exists()
+    return all(path.name.startswith(_UNFINISHED) for path in folder.iterdir())
+
+
 def check_destination(folder: Path, force: bool) -> None:
     """Refuse a folder before the work is done, rather than after."""
-    with _explained(folder):
+    with explaining(folder):
         if folder.exists() and not folder.is_dir():
             raise InputError(f"{folder} is a file. Choose a folder for the result.")
-        if folder.exists() and any(folder.iterdir()) and not force:
+        if not is_free(folder) and not force:
             raise InputError(
                 f"{folder} already has files. Choose another folder, or use --force to replace "
                 "an earlier result in it."
@@ -71,11 +80,11 @@ def check_destination(folder: Path, force: bool) -> None:
 def writing(folder: Path, manifest: dict[str, Any], force: bool) -> Iterator[Path]:
     """A scratch folder whose files become the result. The manifest marks it whole."""
     check_destination(folder, force)
-    with _explained(folder):
+    with explaining(folder):
         # Renaming is atomic only within one file system, so the draft is made in or beside it.
         place = folder if folder.exists() else folder.absolute().parent
         place.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=place) as scratch:
+        with tempfile.TemporaryDirectory(prefix=_UNFINISHED, dir=place) as scratch:
             draft = Path(scratch, "result")
             draft.mkdir()
             yield draft
@@ -89,6 +98,8 @@ def writing(folder: Path, manifest: dict[str, Any], force: bool) -> Iterator[Pat
             else:
                 Path(scratch, MANIFEST).replace(draft / MANIFEST)
                 draft.rename(folder)
+        for leftover in folder.glob(f"{_UNFINISHED}*"):
+            shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink()
 
 
 def read_manifest(path: Path) -> dict[str, Any] | None:
@@ -121,9 +132,10 @@ def _move_in(draft: Path, files: list[str], folder: Path) -> None:
 
 
 @contextmanager
-def _explained(folder: Path) -> Iterator[None]:
+def explaining(place: Path, *others: type[Exception]) -> Iterator[None]:
+    failures: tuple[type[Exception], ...] = OSError, *others
     try:
         yield
-    except OSError as error:
-        reason = error.strerror or error
-        raise InputError(f"The result cannot be written to {folder}: {reason}.") from error
+    except failures as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"The result cannot be written to {place}: {reason}.") from error

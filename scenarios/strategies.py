@@ -1,8 +1,9 @@
 """A scenario's strategies, as rankings of users or as lists of them."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import cache
 from importlib.metadata import entry_points
 from typing import Any, get_type_hints
 
@@ -54,6 +55,8 @@ class Ranking:
     """``fit`` takes the training log. Random rankings differ by their ``stream``."""
 
     fit: Callable[[Interactions | None], Scores]
+    identity: Hashable
+    """Equal for rankings that give the same scores after the same fit."""
     stream: int = 0
 
     @property
@@ -63,7 +66,7 @@ class Ranking:
 
 def load_strategies(seeding: Seeding, inputs: Inputs, unit: str) -> dict[str, Listing | Ranking]:
     strategies: dict[str, Listing | Ranking] = {}
-    randoms = 0
+    network, randoms = inputs.network, 0
     for at, (name, strategy) in enumerate(seeding.named.items()):
         key = f"seeding.strategies.{at}" if seeding.strategies else f"seeding.{name}"
         with about(key):
@@ -71,14 +74,15 @@ def load_strategies(seeding: Seeding, inputs: Inputs, unit: str) -> dict[str, Li
                 strategies[name] = _listing(strategy, inputs, unit)
             elif strategy.kind == "random":
                 randoms += 1
-                strategies[name] = _fixed(np.zeros(len(inputs.network.users)), stream=randoms)
+                strategies[name] = _fixed("random", lambda: np.zeros(len(network.users)), randoms)
             elif strategy.kind == "degree":
-                strategies[name] = _fixed(inputs.network.out_degree().astype(np.float64))
+                strategies[name] = _fixed("degree", lambda: network.out_degree().astype(np.float64))
             else:
                 recommender = _recommender(strategy, has_budget=seeding.budget is not None)
                 if inputs.log is None:
                     raise InputError(f"{name} learns from interactions, so it needs data.")
-                strategies[name] = Ranking(_Fitter(name, recommender))
+                identity = type(recommender), repr(strategy.options), id(strategy.recommender)
+                strategies[name] = Ranking(_Fitter(name, recommender), identity)
     return strategies
 
 
@@ -90,8 +94,9 @@ def random_scores(inputs: Inputs, seed: int, stream: int) -> Scores:
     )
 
 
-def _fixed(scores: NDArray[np.float64], stream: int = 0) -> Ranking:
-    return Ranking(lambda data: lambda item: scores, stream)
+def _fixed(kind: str, make: Callable[[], NDArray[np.float64]], stream: int = 0) -> Ranking:
+    scores = cache(make)
+    return Ranking(lambda data: lambda item: scores(), kind, stream)
 
 
 def _listing(strategy: Strategy, inputs: Inputs, unit: str) -> Listing:

@@ -1,5 +1,6 @@
 """The training log that strategies learn from, and the affinities they are then judged by."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,12 +20,17 @@ class World:
     campaign: Campaign
     training: Interactions | None
     held_out: Interactions | None = None
+    identity: Hashable = None
+    """Equal for worlds with the same training log."""
 
     def history(self, item: str) -> NDArray[np.int32]:
         """The users who have the item in the training log."""
         if self.training is None:
             return np.empty(0, np.int32)
         return self.training.adopters(self.training.column(item))
+
+    def veterans(self, item: str) -> NDArray[np.int32]:
+        return self.history(item)[: None if self.campaign.seeding.history == "spreading" else 0]
 
     def affinity(self, item: str, own: Affinity = None) -> Affinity:
         """Each user's factor on the hazard, or None if it is 1 for all."""
@@ -57,9 +63,14 @@ def world_of(campaign: Campaign, split: int) -> World:
     log = campaign.inputs.log
     if log is None or not campaign.holds_out:
         return World(campaign, log.interactions if log else None)
-    data = log.interactions
-    users = np.repeat(campaign.inputs.network.user_hashes, data.activity)
-    pairs = chance.keys(users, log.item_hashes[data.matrix.indices])
-    key = chance.keys(campaign.scenario.seed, split, Purpose.HOLD_OUT)[0]
-    is_hidden = chance.draws(key, pairs) < HELD_OUT
-    return World(campaign, data.keeping(~is_hidden), data.keeping(is_hidden))
+    data, identity = log.interactions, (campaign.scenario.seed, split)
+
+    def halves() -> tuple[Interactions, Interactions]:
+        users = np.repeat(campaign.inputs.network.user_hashes, data.activity)
+        pairs = chance.keys(users, log.item_hashes[data.matrix.indices])
+        is_hidden = chance.draws(chance.keys(*identity, Purpose.HOLD_OUT)[0], pairs) < HELD_OUT
+        return data.keeping(~is_hidden), data.keeping(is_hidden)
+
+    return World(
+        campaign, *campaign.inputs.memo.get(identity, halves, 40 * data.matrix.nnz), identity
+    )

@@ -2,17 +2,29 @@
 
 from recspread.analysis.figures.comparison import plot_comparison, plot_summary
 from recspread.analysis.figures.curves import plot_curves, plot_states
+from recspread.analysis.figures.fidelity import (
+    plot_bias,
+    plot_convergence,
+    plot_cost,
+    plot_fidelity,
+)
 from recspread.analysis.figures.groups import plot_equity, plot_group_grid, plot_groups
 from recspread.analysis.figures.spread import plot_phases, plot_spread
+from recspread.analysis.figures.sweep import plot_sweep
 
 __all__ = [
+    "plot_bias",
     "plot_comparison",
+    "plot_convergence",
+    "plot_cost",
     "plot_curves",
     "plot_equity",
+    "plot_fidelity",
     "plot_group_grid",
     "plot_groups",
     "plot_phases",
     "plot_spread",
     "plot_states",
     "plot_summary",
+    "plot_sweep",
 ]

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from numpy.typing import NDArray
 
-from recspread.analysis.figures.labels import SIZE
+from recspread.analysis.figures.labels import SIZE, literal
 from recspread.analysis.figures.palette import FAINT, MUTED
 from recspread.engine.errors import InputError, suggest
 
@@ -44,9 +44,10 @@ def number(value: float, _position: object = None) -> str:
 
 def set_scale(axis: Axis, label: str, *, shares: bool = False) -> None:
     """A few round ticks, written out in full."""
-    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    inches = axis.axes.bbox.size[int(axis is axis.axes.yaxis)] / axis.axes.figure.dpi
+    axis.set_major_locator(MaxNLocator(6 if inches > 2.6 else 4, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(FuncFormatter(percent if shares else number))
-    axis.set_label_text(label, fontsize=SIZE)
+    axis.set_label_text(label, **literal(label))
 
 
 def time_label(unit: str | None) -> str:

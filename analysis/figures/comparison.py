@@ -10,13 +10,18 @@ from recspread.analysis.figures.labels import name_rows, shortened
 from recspread.analysis.figures.palette import INK, MUTED, strategy_colours
 
 _MEANINGS = {
-    "eligible": "eligible users per item",
-    "shown": "users shown each item",
-    "seeds": "seeds per item",
-    "reach": "users reached per item",
-    "half_time": "time to half the reach",
-    "peak_speed": "peak speed",
+    "eligible": "Eligible users per item",
+    "shown": "Users shown each item",
+    "seeds": "Seeds per item",
+    "reach": "Users reached per item",
+    "half_time": "Time to half the reach",
+    "peak_speed": "Peak speed",
 }
+
+
+def meaning(measure: str) -> str:
+    """Any other measure is a state."""
+    return _MEANINGS.get(measure, f"Users in {shortened(measure, 14)} at the end")
 
 
 def plot_summary(summary: pd.DataFrame, ax: Axes | None = None, *, measure: str = "reach") -> Axes:
@@ -26,7 +31,9 @@ def plot_summary(summary: pd.DataFrame, ax: Axes | None = None, *, measure: str 
     colours = list(strategy_colours(rows["strategy"]).values())
     ax.barh(range(len(rows)), rows["mean"], height=0.62, color=colours)
     _draw_intervals(ax, rows, [shortened(name) for name in rows["strategy"]])
-    set_scale(ax.xaxis, _MEANINGS.get(measure, measure).capitalize())
+    if not rows["mean"].any():
+        ax.set_xlim(0, 1)
+    set_scale(ax.xaxis, meaning(measure))
     return ax
 
 
@@ -41,7 +48,9 @@ def plot_comparison(
     ax.axvline(0, color=MUTED, linewidth=0.9)
     fills = [INK if significant else "white" for significant in rows["significant"]]
     ax.scatter(rows["difference"], range(len(rows)), 20, fills, edgecolors=INK, zorder=3)
-    set_scale(ax.xaxis, f"Difference in {_MEANINGS.get(measure, measure)}")
+    if not rows[["difference", "high"]].any(axis=None):
+        ax.set_xlim(-1, 1)
+    set_scale(ax.xaxis, f"{meaning(measure)}: difference")
     return ax
 
 

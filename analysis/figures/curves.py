@@ -55,14 +55,15 @@ def plot_states(
 
 
 def draw_curves(
-    ax: Axes, rows: pd.DataFrame, column: str, colours: Mapping[str, str], band: float = 0.18
+    ax: Axes, rows: pd.DataFrame, column: str, colours: Mapping[str, str]
 ) -> list[tuple[Line2D, str]]:
-    """A curve for each name in ``colours``, with a band of this opacity."""
+    """A curve and a band for each name in ``colours``."""
     lines, used = [], list[str]()
+    opacity = 0.18 if len(colours) <= 4 else 0.08  # Many bands on top of each other turn grey.
     for name, colour in colours.items():
         curve = thinned(rows[rows[column] == name])
         time, mean, low, high = curve[["time", "mean", "low", "high"]].to_numpy().T
-        ax.fill_between(time, low, high, color=colour, alpha=band, linewidth=0)
+        ax.fill_between(time, low, high, color=colour, alpha=opacity, linewidth=0)
         dashes = _DASHES[used.count(colour) % len(_DASHES)]
         marker = "o" if len(time) <= _FEW_POINTS else ""
         (line,) = ax.plot(time, mean, color=colour, ls=dashes, marker=marker, ms=3, label=name)

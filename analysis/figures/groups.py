@@ -25,7 +25,7 @@ from recspread.analysis.figures.labels import (
 from recspread.analysis.figures.palette import GROUPS, strategy_colours
 from recspread.engine.errors import InputError
 
-MOST_CURVES = 6
+_MOST_IN_A_NARROW_PANEL = 6
 _MARKERS = "osD^vPX*"
 
 
@@ -38,7 +38,7 @@ def plot_groups(
     strategy: str | None = None,
     bin: str | None = None,
     unit: str | None = None,
-    most: int = MOST_CURVES,
+    most: int = len(GROUPS),
     legend: bool = True,
 ) -> Axes:
     """One strategy's curve in each of the ``most`` largest groups of one grouping."""
@@ -47,7 +47,7 @@ def plot_groups(
     names, heading = largest(groups, by, most)
     ax = styled(ax)
     colours = {name: GROUPS[at % len(GROUPS)] for at, name in enumerate(names)}
-    lines = draw_curves(ax, rows[rows["group"].isin(names)], "group", colours, band=0.08)
+    lines = draw_curves(ax, rows[rows["group"].isin(names)], "group", colours)
     scale_curves(ax, unit, "Share of the group that has adopted")
     if legend:
         add_legend(ax, lines, heading)
@@ -61,11 +61,12 @@ def plot_group_grid(
     *,
     bin: str | None = None,
     unit: str | None = None,
-    most: int = MOST_CURVES,
+    most: int | None = None,
 ) -> AxesGrid:
     """`plot_groups` with a row for each strategy and a column for each grouping in ``groups``."""
     strategies, columns = groups["strategy"].unique(), groupings(groups)
     curves = rows_with(curves, measure="adopted", bin=bin)
+    most = most or (len(GROUPS) if len(columns) == 1 else _MOST_IN_A_NARROW_PANEL)
     figure = figure or new_figure(*grid_size(groups))
     axes: AxesGrid = figure.subplots(len(strategies), len(columns), sharey="col", squeeze=False)
     for (row, column), ax in np.ndenumerate(axes):
@@ -73,8 +74,8 @@ def plot_group_grid(
         plot_groups(
             curves, groups, ax, by=by, strategy=strategy, unit=unit, most=most, legend=row == 0
         )
-        name = shortened(strategy, 18) if column == 0 else ""
-        ax.set_ylabel(name, fontweight="bold", **literal(name))
+        name = shortened(strategy, 18) if column == 0 and len(strategies) > 1 else ""
+        ax.set_ylabel(name, **literal(name))
         if row < len(strategies) - 1:
             ax.set_xlabel("")
             ax.tick_params(labelbottom=False)
@@ -84,7 +85,7 @@ def plot_group_grid(
 
 def grid_size(groups: pd.DataFrame) -> tuple[float, float]:
     """The inches that suit `plot_group_grid`."""
-    return max(WIDTH, 3.2 * len(groupings(groups))), 1.9 + 1.5 * groups["strategy"].nunique()
+    return max(WIDTH, 3.2 * len(groupings(groups))), 2.3 + 1.5 * groups["strategy"].nunique()
 
 
 def plot_equity(
@@ -104,6 +105,7 @@ def plot_equity(
     for at, (name, colour) in enumerate(strategy_colours(groups["strategy"].unique()).items()):
         marker, values = _MARKERS[at % len(_MARKERS)], shares[name][names].to_numpy()
         (dot,) = ax.plot(values, range(len(names)), marker, color=colour, ms=5, label=name)
+        dot.set_clip_on(False)  # A group that was missed altogether sits on the edge.
         dots.append((dot, name))
     name_rows(ax, [shortened(name, 20) for name in names])
     ax.set_xlim(0, 1.06 * shares.loc[names].to_numpy().max() or 0.01)

@@ -1,24 +1,26 @@
 """Names from users' files, as labels that fit and that Matplotlib does not interpret."""
 
+import math
 from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import accumulate
 from typing import Any
 from unicodedata import east_asian_width
 
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
-SIZE = 9.5
+SIZE = 10
 _LETTERS_PER_INCH = 12.5
-_LEGEND_KEY = 6  # The room, in letters, that a legend's line and gap take.
+_LEGEND_KEY = 5  # The room, in letters, that a legend's line and gap take.
 _FALLBACK_FONTS = (
     *("Noto Sans CJK TC", "Noto Sans CJK JP", "Noto Sans CJK SC", "Source Han Sans"),
     *("PingFang TC", "Hiragino Sans", "Apple SD Gothic Neo", "Arial Unicode MS"),
     *("Microsoft JhengHei", "Microsoft YaHei", "Yu Gothic", "Malgun Gothic"),
-    *("WenQuanYi Zen Hei", "WenQuanYi Micro Hei", "Droid Sans Fallback"),
+    *("WenQuanYi Micro Hei", "Droid Sans Fallback"),
     "Last Resort High-Efficiency",  # Matplotlib's boxes. It warns unless they are asked for.
 )
 
@@ -51,7 +53,8 @@ def literal(*texts: str) -> dict[str, Any]:
 
 @cache
 def _installed_fallbacks() -> list[str]:
-    installed = set(fontManager.get_font_names())
+    # Matplotlib complains of any font that it is asked for and that lacks the regular weight.
+    installed = {font.name for font in fontManager.ttflist if font.weight in (400, "normal")}
     return [name for name in _FALLBACK_FONTS if name in installed]
 
 
@@ -72,8 +75,7 @@ def add_legend(
     """Above the axes or the figure, where it hides no data, in as many columns as fit."""
     entries = list(entries)
     room = int(owner.bbox.width / owner.figure.dpi * _LETTERS_PER_INCH)
-    names = [shortened(name, min(40, max(room - _LEGEND_KEY, 12))) for _, name in entries]
-    columns = max(1, room // (max(map(width, names), default=0) + _LEGEND_KEY))
+    names = [shortened(name, min(24, max(room - _LEGEND_KEY, 12))) for _, name in entries]
     place: dict[str, Any] = {"loc": "outside upper left"}
     if isinstance(owner, Axes):
         place = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderpad": 0}
@@ -82,15 +84,25 @@ def add_legend(
         [handle for handle, _ in entries],
         ["name"] * len(names),
         title=title,
-        ncols=columns,
+        ncols=_columns(names, room),
         frameon=False,
         alignment="left",
         fontsize=SIZE,
-        handlelength=1.3,
+        handlelength=1.2,
         handletextpad=0.5,
-        columnspacing=1.3,
+        columnspacing=1.1,
         labelspacing=0.3,
         **place,
     )
     for text, name in zip([legend.get_title(), *legend.get_texts()], [title, *names], strict=True):
         text.set(text=name, **literal(name))
+
+
+def _columns(names: Sequence[str], room: int) -> int:
+    """The fewest columns that give as few rows as fit. A legend fills column by column."""
+    widths = np.array([width(name) + _LEGEND_KEY for name in names])
+    for rows in range(1, len(names)):
+        columns = np.array_split(widths, math.ceil(len(names) / rows))
+        if sum(map(max, columns)) <= room:
+            return len(columns)
+    return 1

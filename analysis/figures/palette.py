@@ -11,7 +11,10 @@ STRATEGIES = (
     *("#e69f00", "#56b4e9", "#332288", "#777777"),
 )
 # Paul Tol's muted set, so that a group is not taken for a strategy.
-GROUPS = ("#332288", "#cc6677", "#44aa99", "#999933", "#88ccee", "#882255", "#117733", "#aa4499")
+GROUPS = (
+    *("#332288", "#cc6677", "#44aa99", "#999933", "#88ccee"),
+    *("#882255", "#117733", "#aa4499", "#ddcc77", "#888888"),
+)
 _STATES = ("#cc3311", "#0077bb", "#eeaa33", "#009988", "#332288", "#ee3377", "#33bbee")
 _UNTOUCHED = "#b4bec7"
 

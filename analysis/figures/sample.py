@@ -11,10 +11,10 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from recspread.analysis.figures.axes import rows_with
+from recspread.analysis.figures.layout import Positions, layout, spanning_links
 from recspread.engine.network import Network
 
 MOST_USERS, MOST_LINKS = 240, 900
-Positions = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,7 @@ class Sample:
     @property
     def passes(self) -> pd.DataFrame:
         """The first adoptions that came from a user in the sample."""
-        first = self.events.drop_duplicates("user")
-        return first[first["source"] >= 0]
+        return _passes(self.events)
 
     def states_at(self, time: float, states: Sequence[str]) -> Positions:
         """Each user's place in ``states`` once every event up to ``time`` has happened."""
@@ -81,16 +80,25 @@ def sample_spread(
     place[chosen] = np.arange(len(chosen))
     log = log.assign(user=place[log["user"]], source=place[log["source"]])
     links = np.unique(np.sort(place[edges[(place >= 0)[edges].all(axis=1)]]), axis=0)
-    drawn = random.permutation(links)[:MOST_LINKS]
+    links, log = random.permutation(links), log[log["user"] >= 0]
+    # A sample has no shape of its own to keep, so it is laid out along the spread.
+    skeleton = (
+        spanning_links(_passes(log)[["source", "user"]].to_numpy(), links) if size > most else links
+    )
     return Sample(
         users=network.users[chosen].tolist(),
-        points=_layout(len(chosen), drawn, random),
-        links=drawn,
+        points=layout(len(chosen), skeleton, random),
+        links=links[:MOST_LINKS],
         link_count=len(links),
-        events=log[log["user"] >= 0],
+        events=log,
         adoption_times=adoptions["time"].to_numpy(),
         population=size,
     )
+
+
+def _passes(log: pd.DataFrame) -> pd.DataFrame:
+    first = log.drop_duplicates("user")
+    return first[first["source"] >= 0]
 
 
 def _first_cascade(events: pd.DataFrame, network: Network) -> pd.DataFrame:
@@ -113,9 +121,11 @@ def _chains(adoptions: pd.DataFrame, size: int, most: int, random: Generator) ->
     largest = sizes.index[sizes.cumsum() - sizes < most]
     chosen = set[int]()
     for user in random.permutation(users[tree.isin(largest)])[:most]:
-        while user >= 0 and user not in chosen and len(chosen) < most:
-            chosen.add(user)
+        chain: list[int] = []
+        while user >= 0 and user not in chosen and len(chosen) < most and len(chain) < size:
+            chain.append(user)
             user = senders[user]
+        chosen.update(chain[::-1][: most - len(chosen)])
     return np.array(sorted(chosen), np.intp)
 
 
@@ -124,13 +134,3 @@ def _with_neighbours(
 ) -> Positions:
     neighbours = np.setdiff1d(edges[np.isin(edges, chosen).any(axis=1)], chosen)
     return np.union1d(chosen, random.permutation(neighbours)[: most - len(chosen)])
-
-
-def _layout(size: int, links: Positions, random: Generator) -> NDArray[np.float64]:
-    import igraph
-
-    # From given starting points this layout draws nothing from igraph's shared generator.
-    start = random.normal(scale=size**0.5, size=(size, 2)).tolist()
-    points = np.array(igraph.Graph(size, links.tolist()).layout_kamada_kawai(seed=start).coords)
-    points -= (points.min(axis=0) + points.max(axis=0)) / 2
-    return np.asarray(0.5 + points / np.ptp(points, axis=0).clip(min=1e-9))

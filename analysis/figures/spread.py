@@ -5,7 +5,6 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
@@ -85,9 +84,11 @@ def dot_size(sample: Sample) -> float:
 def _draw_network(ax: Axes, sample: Sample, time: float, states: Mapping[str, str]) -> None:
     passes = sample.passes[sample.passes["time"] <= time][["source", "user"]].to_numpy()
     for links, colour, width in ((sample.links, FAINT, 0.5), (passes, MUTED, 0.7)):
-        ax.add_collection(LineCollection(list(sample.points[links]), colors=colour, lw=width))
+        # One line with gaps makes a far smaller SVG than a line for each link.
+        gapped = np.insert(sample.points[links], 2, np.nan, axis=1)
+        ax.plot(*gapped.reshape(-1, 2).T, color=colour, linewidth=width, snap=False)
     colours = np.array(list(state_colours(list(states)).values()))
-    diameter = dot_size(sample) * min(ax.bbox.size) / ax.figure.dpi * 72 * 1.2
+    diameter = dot_size(sample) * min(ax.bbox.size) / ax.figure.dpi * 72 * 1.3
     fills = colours[sample.states_at(time, list(states))]
     x, y = sample.points.T
     ax.scatter(x, y, diameter**2, fills, edgecolors="white", linewidths=0.4, zorder=3)

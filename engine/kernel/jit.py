@@ -12,9 +12,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Numba notices edits only to a cached function's own file, not to the helpers compiled into it.
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+KERNEL_VERSION = hashlib.sha256(_SOURCES).hexdigest()[:16]
 _CACHE = Path(
     numba.config.CACHE_DIR or platformdirs.user_cache_dir("recspread"),
-    hashlib.sha256(_SOURCES).hexdigest()[:16] + ("-checked" if numba.config.BOUNDSCHECK else ""),
+    KERNEL_VERSION + ("-checked" if numba.config.BOUNDSCHECK else ""),
 )
 
 PARTS: list[Any] = []

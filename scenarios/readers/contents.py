@@ -1,6 +1,8 @@
 """What the readers return. Ids and attributes are pandas ``str`` columns, exactly as written."""
 
+import hashlib
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 import pandas as pd
@@ -20,9 +22,19 @@ class Reading:
         self.warnings.append(sentence)
 
     def include(self, other: "Reading") -> None:
-        self.files += other.files
-        self.notes += other.notes
-        self.warnings += other.warnings
+        for name in ("files", "notes", "warnings"):
+            setattr(self, name, list(dict.fromkeys(getattr(self, name) + getattr(other, name))))
+
+    def hashes(self) -> dict[str, str]:
+        """Each file's SHA-256."""
+        stats = {path: path.stat() for path in self.files}
+        return {str(p): _sha256(p, stat.st_size, stat.st_ctime_ns) for p, stat in stats.items()}
+
+
+@lru_cache(maxsize=256)
+def _sha256(path: Path, size: int, changed: int) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 @dataclass(kw_only=True)

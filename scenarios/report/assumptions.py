@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-import yaml
-
 from recspread.engine.compartments import Wait
 from recspread.engine.fields import Settings
-from recspread.engine.model import ROUND_BASED
+from recspread.engine.model import ROUND_BASED, Item
 from recspread.scenarios.readers.wording import count
 from recspread.scenarios.report.blocks import Block, Bullets, Folded, Table
+from recspread.scenarios.report.numbers import written
 from recspread.scenarios.report.subject import Subject
 from recspread.scenarios.schema.scenario import Scenario, ScenarioModel, Time
 from recspread.scenarios.schema.seeding import Seeding
@@ -29,12 +28,18 @@ _HISTORIES = {
     "inert": "Users who already have an item are not shown it, and stay out of its spread.",
     "spreading": "Users who already have an item are not shown it, and start as adopters.",
 }
-_SECTIONS: dict[str, type[Settings]] = {"time": Time, "model": ScenarioModel, "seeding": Seeding}
+_SECTIONS: dict[str, type[Settings]] = {
+    "": Scenario,
+    "time": Time,
+    "model": ScenarioModel,
+    "seeding": Seeding,
+}
 
 
 def assumptions_section(subject: Subject) -> Iterator[Block]:
     yield " ".join([_spreading(subject), *_transitions(subject), _timing(subject)])
-    yield _parameters(subject)
+    if (parameters := _parameters(subject)).rows:
+        yield parameters
     yield " ".join(_seeding(subject))
     if subject.result.notes:
         yield Bullets(subject.result.notes)
@@ -47,12 +52,19 @@ def _spreading(subject: Subject) -> str:
         return _SPREADS[model.kind]
     name = "custom" if model.kind == "custom" else model.kind.upper()
     senders = " or ".join(model.scheme.infectious)
-    rule = "at the rate beta0 × edge weight × the neighbour's affinity"
-    if model.probability is not None:
-        rule = "at each contact, with a chance that grows with the neighbour's affinity"
-    elif model.decay:
-        rule += " × exp(−decay × age)"
+    rule = _rule(model)
     return f"The model is {name}: a user in state {senders} passes an item to a neighbour {rule}."
+
+
+def _rule(model: ScenarioModel) -> str:
+    if model.probability is not None and model.beta0 is None:
+        return "at each contact, with a chance that grows with the neighbour's affinity"
+    factors = ["beta0", "edge weight", "the neighbour's affinity"]
+    if model.decay:
+        factors.append("exp(−decay × age)")
+    if model.power_law or model.table or model.friends or model.fatigue or model.cross_effect:
+        factors.append("the further factors below")
+    return "at the rate " + " × ".join(factors)
 
 
 def _transitions(subject: Subject) -> Iterator[str]:
@@ -88,11 +100,13 @@ def _timing(subject: Subject) -> str:
 def _seeding(subject: Subject) -> Iterator[str]:
     seeding = subject.result.scenario["seeding"]
     if "budget" in seeding:
-        yield f"Each item has a budget of {seeding['budget']} of the users to be shown to."
+        yield f"A strategy shows each item to {seeding['budget']} of the users."
     if "lists" in seeding:
         yield f"Each user is shown their top {count(seeding['lists'], 'item')} of the campaign."
     yield _ACCEPTS[seeding["accept"]]
-    yield _affinity(subject)
+    yield f"Affinity is {_affinity(subject)}."
+    if subject.model.receptiveness:
+        yield "Each user's receptiveness then multiplies it."
     if _has_interactions(subject):
         yield _HISTORIES[seeding["history"]]
 
@@ -103,49 +117,37 @@ def _has_interactions(subject: Subject) -> bool:
 
 def _affinity(subject: Subject) -> str:
     if not subject.same_world:
-        return "Affinity is each strategy's own score, calibrated to lie between 0 and 1."
-    if subject.result.scenario["seeding"]["affinity"] == "uniform" or not _has_interactions(
-        subject
-    ):
-        return (
-            "Affinity is 1 for everyone"
-            + ", times their receptiveness" * bool(subject.model.receptiveness)
-            + "."
-        )
+        return "each strategy's own score, calibrated to lie between 0 and 1"
+    is_uniform = subject.result.scenario["seeding"]["affinity"] == "uniform"
+    if is_uniform or not _has_interactions(subject):
+        return "1 for everyone"
     if subject.result.manifest["synthetic"]:
-        return "Affinity is the synthetic platform's true taste, which no recommender sees."
-    return "Affinity comes from held-out interactions, which no recommender sees."
+        return "the synthetic platform's true taste, which no recommender sees"
+    return "taken from held-out interactions, which no recommender sees"
 
 
 def _parameters(subject: Subject) -> Table:
     values, fields = subject.result.scenario["model"], ScenarioModel.model_fields
     rows = [
-        [key, _written(values[key]), _meaning(fields[key].description)]
-        for key in dict.fromkeys(["kind", *subject.model.given()])
+        [key, written(values[key]), _meaning(fields[key].description)]
+        for key in subject.model.given()
+        if key not in ("kind", "compartments")
     ]
     caption = f"Rates are per {subject.unit}, and times are in {subject.unit}s."
-    if any(len(item) > 2 for item in subject.result.scenario.get("items", {}).get("ids", [])):
+    items = subject.result.scenario.get("items", {}).get("ids", [])
+    if any(set(Item.model_validate(item).given()) - {"id"} for item in items):
         caption += " Some items have values of their own, which the scenario below lists."
     return Table(["Parameter", "Value", "Meaning"], rows, caption, text_columns=3)
 
 
 def _defaults(scenario: dict[str, Any]) -> Table:
-    sections = [("", Scenario, scenario)]
-    sections += [(f"{name}.", kind, scenario[name]) for name, kind in _SECTIONS.items()]
     rows = [
-        [prefix + key, _written(field.default), _meaning(field.description)]
-        for prefix, kind, values in sections
+        [f"{name}.{key}".lstrip("."), written(field.default), _meaning(field.description)]
+        for name, kind in _SECTIONS.items()
         for key, field in kind.model_fields.items()
-        if key in values and values[key] == field.default and values[key] != []
+        if field.default not in (None, []) and scenario.get(name, scenario)[key] == field.default
     ]
     return Table(["Setting", "Value", "Meaning"], rows, text_columns=3)
-
-
-def _written(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:.6g}"
-    text = yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, sort_keys=False)
-    return text.strip()[1:-1]
 
 
 def _meaning(description: str | None) -> str:

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from recspread.analysis.comparison import MEASURES
 from recspread.analysis.figures import plot_comparison, plot_summary
-from recspread.scenarios.report.blocks import Block, Cell, Picture, Table
+from recspread.scenarios.report.blocks import Block, Picture, Table
 from recspread.scenarios.report.gallery import blank
 from recspread.scenarios.report.numbers import estimate, plain, share, signed
 from recspread.scenarios.report.subject import Subject
@@ -26,34 +25,36 @@ def comparison_section(subject: Subject) -> Iterator[Block]:
         yield _pairs_table(subject, pairs)
 
 
-def _headers(unit: str) -> list[str]:
-    return ["Seeds", "Reach", f"Half time ({unit}s)", f"Peak per {unit}"]
+def _headers(subject: Subject) -> dict[str, str]:
+    """By measure. Reach comes first, as a phone shows only the first columns."""
+    unit = subject.unit
+    speed = {"half_time": f"Half time ({unit}s)", "peak_speed": f"Peak per {unit}"}
+    return {"reach": "Reach", "seeds": "Seeds"} | speed
 
 
 def _summary_table(subject: Subject) -> Table:
     summary = subject.result.summary.set_index(["strategy", "measure"])[["mean", "low", "high"]]
-    rows = []
+    rows, headers = [], _headers(subject)
     for strategy in subject.strategies:
         values = summary.xs(strategy)
         means = values["mean"]
-        counts = [plain(means["eligible"]), plain(means["shown"])]
-        cells: list[Cell] = [estimate(*values.loc[measure]) for measure in MEASURES]
-        cells.insert(2, share(means["reach"] / subject.result.manifest["users"]))
-        rows.append([subject.named(strategy), *counts, *cells])
-    headers = _headers(subject.unit)
+        reached = share(means["reach"] / subject.result.manifest["users"])
+        estimates = [estimate(*values.loc[measure]) for measure in headers]
+        counts = [plain(means["shown"]), plain(means["eligible"])]
+        rows.append([subject.named(strategy), reached, *estimates, *counts])
     return Table(
-        ["Strategy", "Eligible", "Shown", *headers[:2], "Share", *headers[2:]],
+        ["Strategy", "Share", *headers.values(), "Shown", "Eligible"],
         rows,
-        f"Means per item{_with_intervals(subject)}. Seeds are the shown users who accepted. Reach "
-        "counts everyone who ever adopted, seeds included. Half time runs from the launch to half "
-        "the reach, and the peak is the fastest spread in any bin.",
+        f"Means per item{_with_intervals(subject)}. Reach counts everyone who ever adopted, and "
+        "its share is of all users. Seeds are the shown users who accepted. Half time runs from "
+        "the launch to half the reach, and the peak is the fastest spread in any bin.",
     )
 
 
 def _with_intervals(subject: Subject) -> str:
     if subject.result.scenario["replicates"] == 1:
         return "; one replicate gives no intervals"
-    splits = subject.result.manifest["splits"]
+    splits = int(subject.result.manifest["splits"])
     return ", with 95% intervals" + f" from {splits} hold-out splits" * (splits > 1)
 
 
@@ -73,7 +74,7 @@ def _pairs(subject: Subject) -> pd.DataFrame:
 
 
 def _picture(subject: Subject, pairs: pd.DataFrame) -> Picture:
-    heights = [0.25 * rows for rows in (len(subject.colours), len(pairs) // len(MEASURES))]
+    heights = [0.25 * rows for rows in (len(subject.colours), pairs["measure"].eq("reach").sum())]
     figure = blank(height=sum(heights) + 1.5)
     above, below = figure.subplots(2, height_ratios=heights)
     plot_summary(subject.drawn(subject.result.summary), above)
@@ -89,14 +90,14 @@ def _picture(subject: Subject, pairs: pd.DataFrame) -> Picture:
 def _pairs_table(subject: Subject, pairs: pd.DataFrame) -> Table:
     rows = []
     for names, measures in pairs.groupby(["strategy", "versus"], sort=False):
-        found = measures.set_index("measure").loc[list(MEASURES)]
+        found = measures.set_index("measure").loc[list(_headers(subject))]
         cells = [
             estimate(row["difference"], row["low"], row["high"], signed, row["significant"])
             for row in found.to_dict("records")
         ]
         rows.append([*(subject.named(str(name)) for name in names), *cells])
     return Table(
-        ["Strategy", "Minus", *_headers(subject.unit)],
+        ["Strategy", "Minus", *_headers(subject).values()],
         rows,
         f"Differences per item on shared random draws{_with_intervals(subject)}. Bold ones are "
         "significant at 5%, after Holm's correction for the number of pairs.",

@@ -68,5 +68,7 @@ class Gallery:
 
 
 def _lay_out(figure: Figure, footer: float) -> None:
-    ConstrainedLayoutEngine(w_pad=0.06, h_pad=0.06, rect=(0, footer, 1, 1 - footer)).execute(figure)
+    room = (0, footer, 1, 1 - footer)
+    engine = ConstrainedLayoutEngine(w_pad=0.06, h_pad=0.06, wspace=0.05, hspace=0.05, rect=room)
+    engine.execute(figure)
     figure.set_layout_engine(None)  # Or saving would lay it out again for each file.

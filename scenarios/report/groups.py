@@ -5,22 +5,23 @@ from collections.abc import Iterator
 import pandas as pd
 
 from recspread.analysis.figures import plot_equity, plot_group_grid
-from recspread.analysis.figures.groups import grid_size, groupings, largest
+from recspread.analysis.figures.groups import grid_size, largest
 from recspread.analysis.figures.labels import add_legend
 from recspread.scenarios.report.blocks import Block, Cell, Estimate, Folded, Picture, Table
 from recspread.scenarios.report.curves import numbered
 from recspread.scenarios.report.gallery import blank
-from recspread.scenarios.report.numbers import points, share
+from recspread.scenarios.report.numbers import points, share, with_error
 from recspread.scenarios.report.subject import Subject
 
-COLUMNS, MOST_GROUPINGS, MOST_DOTS, MOST_ROWS = 3, 6, 8, 50
+COLUMNS, MOST_GROUPINGS, MOST_DOTS, MOST_ROWS = 3, 6, 10, 50
 
 
 def groups_section(subject: Subject) -> Iterator[Block]:
     if not subject.result.scenario["group_by"]:
         return
     groups = subject.drawn(subject.result.groups)
-    names = groupings(groups)
+    names = list(dict.fromkeys(subject.result.scenario["group_by"]))
+    groups = _in_order(groups, names)
     drawn = names[:MOST_GROUPINGS]
     if drawn != names:
         yield f"The figures show the first {len(drawn)} of the {len(names)} groupings."
@@ -28,19 +29,25 @@ def groups_section(subject: Subject) -> Iterator[Block]:
         yield _grid(subject, groups[groups["by"].isin(drawn[first : first + COLUMNS])], at)
     yield _final_shares(subject, groups, drawn)
     if len(subject.result.equity):
-        yield _equity_table(subject)
+        yield _equity_table(subject, names)
     for by in names:
         yield Folded(f"Exposure and adoption by {by}", [_group_table(subject, groups, by)])
+
+
+def _in_order(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    return pd.concat([table[table["by"] == by] for by in names])
 
 
 def _grid(subject: Subject, groups: pd.DataFrame, at: int) -> Picture:
     figure = blank(*grid_size(groups))
     plot_group_grid(subject.result.curves, groups, figure, unit=subject.unit)
+    rows = " Each strategy has a row, and a column shares one scale." * (len(subject.colours) > 1)
     return subject.gallery.add(
         numbered("groups", at),
         figure,
-        "Adoption by group, with a row for each strategy. The panels of a column share a scale. "
-        f"For a group of items, the share is of all users.{subject.left_out}",
+        "Adoption by group. For a group of items, the share is of all users."
+        + rows
+        + subject.left_out,
     )
 
 
@@ -55,20 +62,19 @@ def _final_shares(subject: Subject, groups: pd.DataFrame, names: list[str]) -> P
     return subject.gallery.add("equity", figure, caption + subject.left_out)
 
 
-def _equity_table(subject: Subject) -> Table:
-    equity = subject.drawn(subject.result.equity)
+def _equity_table(subject: Subject, names: list[str]) -> Table:
+    equity = _in_order(subject.drawn(subject.result.equity), names)
     rows: list[list[Cell]] = [
         [
             row["by"],
             subject.named(row["strategy"]),
             row["best"] if row["gap"] else "–",
             row["worst"] if row["gap"] else "–",
-            Estimate(points(row["gap"]), f"± {points(row['se'])}" * pd.notna(row["se"])),
+            with_error(row["gap"], row["se"], points),
             f"{row['gini_exposure']:.2f}",
             f"{row['gini_adoption']:.2f}",
         ]
-        for _, grouping in equity.groupby("by", sort=False)
-        for row in grouping.to_dict("records")
+        for row in equity.to_dict("records")
     ]
     headers = ["Grouping", "Strategy", "Best served", "Worst served", "Gap (points)"]
     return Table(

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import pandas as pd
+import yaml
 
 from recspread.analysis.verdict import amount
 from recspread.scenarios.report.blocks import Estimate
@@ -17,11 +18,11 @@ def signed(value: float) -> str:
 
 
 def share(value: float) -> str:
-    return plain(round(100 * value, 4)) + "%" * pd.notna(value)
+    return points(value) + "%" * pd.notna(value)
 
 
 def points(value: float) -> str:
-    """A difference between shares, in percentage points."""
+    """A share, or a difference between two, in percentage points."""
     return plain(round(100 * value, 4))
 
 
@@ -35,3 +36,15 @@ def estimate(
     """The interval is left out where there is none, or it is too narrow to write."""
     ends = write(low), write(high)
     return Estimate(write(value), "" if ends[0] == ends[1] else " to ".join(ends), is_strong)
+
+
+def with_error(value: float, error: float, write: Callable[[float], str]) -> Estimate:
+    return Estimate(write(value), f"± {write(error).removeprefix('+')}" if error > 1e-12 else "")
+
+
+def written(value: object) -> str:
+    """A setting, as a scenario would give it."""
+    if isinstance(value, float | str):
+        return value if isinstance(value, str) else f"{value:.6g}"
+    text = yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, sort_keys=False)
+    return text.strip()[1:-1]

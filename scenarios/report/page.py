@@ -11,12 +11,14 @@ from recspread.scenarios.report.assumptions import assumptions_section
 from recspread.scenarios.report.blocks import Block
 from recspread.scenarios.report.comparison import comparison_section
 from recspread.scenarios.report.curves import curves_section
+from recspread.scenarios.report.fidelity import convergence_section, cost_section, methods_section
 from recspread.scenarios.report.gallery import Gallery, report_style
 from recspread.scenarios.report.groups import groups_section
 from recspread.scenarios.report.network import network_section
 from recspread.scenarios.report.replay import replay_section
 from recspread.scenarios.report.spread import spread_section
 from recspread.scenarios.report.subject import Subject
+from recspread.scenarios.report.sweep import sweep_section
 from recspread.scenarios.result import Result
 
 Sections = dict[str, Callable[[Subject], Iterable[Block]]]
@@ -30,13 +32,21 @@ _SECTIONS: dict[str, Sections] = {
         "Network": network_section,
         "Spread": spread_section,
     },
+    "sweep": {"Sweep": sweep_section, "Network": network_section},
+    "fidelity": {
+        "Methods": methods_section,
+        "Convergence": convergence_section,
+        "Cost": cost_section,
+        "Network": network_section,
+    },
 }
 
 
 def write_report(result: Result, folder: Path) -> None:
     """Write ``report.html``, which needs no other file, and each figure into ``figures``."""
     subject = Subject(result, Gallery(folder / "figures", result.manifest["synthetic"]))
-    wanted = _SECTIONS[result.manifest["command"]] | _CLOSING
+    kind = "sweep" if "points" in result.tables else result.manifest["command"]
+    wanted = _SECTIONS[kind] | _CLOSING
     with report_style():
         sections = {title: list(section(subject)) for title, section in wanted.items()}
     page = _template().render(

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from recspread.analysis.figures.axes import rows_with
 from recspread.analysis.figures.palette import state_colours
 from recspread.analysis.figures.sample import Sample, sample_spread
 from recspread.analysis.figures.spread import PHASES_SIZE, dot_size, draw_phases, moment
@@ -41,9 +42,8 @@ def _cascade(subject: Subject) -> pd.DataFrame:
     """The first item of the leading strategy, or of the next if it has no events."""
     events = subject.result.events
     for strategy in subject.strategies:
-        if len(own := events[events["strategy"] == strategy]):
-            own = own[own["item"] == own["item"].iloc[0]]
-            return own[own["replicate"] == own["replicate"].iloc[0]]
+        if events["strategy"].eq(strategy).any():
+            return rows_with(events, strategy=strategy, item=None, replicate=None)
     return events
 
 

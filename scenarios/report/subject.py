@@ -56,10 +56,11 @@ class Subject:
     @cached_property
     def strategies(self) -> list[str]:
         """By reach if they may be ranked, and otherwise as the scenario lists them."""
-        reach = self.result.summary[self.result.summary["measure"] == "reach"]
+        rows = self.result.summary[self.result.summary["measure"] == "reach"]
+        reach = rows.groupby("strategy", sort=False)["mean"].mean()  # A sweep has a row per point.
         if self.same_world:
-            reach = reach.sort_values("mean", ascending=False, kind="stable")
-        return list(reach["strategy"])
+            reach = reach.sort_values(ascending=False, kind="stable")
+        return list(reach.index)
 
     @cached_property
     def colours(self) -> dict[str, str]:

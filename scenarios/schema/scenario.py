@@ -1,9 +1,11 @@
 """The whole scenario, and its smaller sections."""
 
 import math
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
+import numpy as np
 from pydantic import (
     BeforeValidator,
     Field,
@@ -145,9 +147,12 @@ class Scenario(Settings):
     dispatch: Dispatch = "batch"
     """`each` makes every event a SimPy event. The results are the same."""
     keep_events: Whole = 1
-    """How many replicates keep their events and seeds."""
+    """How many replicates keep their events and seeds; in a sweep of over 50 points, 0."""
     report: bool = True
     """Write the report and the figures."""
+    sweep: dict[str, Any] | None = None
+    """Keys with a list of values, or `{low, high, points, log}`, for a grid. With `samples: N`, a
+    Latin hypercube."""
     fidelity: Fidelity | None = None
     """Settings for `recspread fidelity`."""
 
@@ -172,18 +177,20 @@ class Scenario(Settings):
 
     def as_dict(self) -> dict[str, Any]:
         """Plain values that validate to the same scenario, unless it holds Python objects."""
-        plain: dict[str, Any] = _plain(self)
-        return plain
+        values: dict[str, Any] = plain(self)
+        return values
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any, other: Callable[[Any], Any] = lambda thing: FROM_PYTHON) -> Any:
+    """Settings as what YAML can hold. ``other`` stands in for any other object."""
     if isinstance(value, Settings):
         keys = {key: field.alias or key for key, field in type(value).model_fields.items()}
         value = {keys[key]: part for key, part in value if part is not None}
     if isinstance(value, dict):
-        return {key: _plain(part) for key, part in value.items()}
-    if isinstance(value, list):
-        return [_plain(part) for part in value]
+        return {plain(key): plain(part, other) for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(part, other) for part in value]
     if isinstance(value, str | Path):
-        return "".join(str(value))
-    return value if isinstance(value, int | float) else FROM_PYTHON
+        return str(value)
+    value = value.item() if isinstance(value, np.generic) else value
+    return value if value is None or isinstance(value, int | float) else other(value)

@@ -1,0 +1,109 @@
+"""What fixed steps and equations get wrong, and what they cost."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from recspread.analysis.figures import plot_bias, plot_convergence, plot_cost, plot_fidelity
+from recspread.analysis.figures.fidelity import inexact_steps, method_colours, method_names
+from recspread.scenarios.report.blocks import Block, Cell, Estimate, Swatch, Table
+from recspread.scenarios.report.gallery import blank, blank_axes
+from recspread.scenarios.report.numbers import estimate, plain, share, signed, with_error
+from recspread.scenarios.report.subject import Subject
+
+
+def methods_section(subject: Subject) -> Iterator[Block]:
+    curves = subject.result.tables["fidelity_curves"]
+    simulated = curves[curves["step"].notna() | (curves["method"] == "exact")]
+    figure = blank(height=6.2)
+    above, below = figure.subplots(2, height_ratios=[3, 2])
+    plot_fidelity(curves, above, unit=subject.unit)
+    plot_bias(simulated, below, unit=subject.unit, legend=False)
+    figure.align_ylabels()
+    yield subject.gallery.add(
+        "fidelity",
+        figure,
+        "Above: each method's curve, averaged over strategies and items. Below: each fixed step "
+        "minus the exact process on the same random draws, with bands of two standard errors. "
+        f"Steps are in {subject.unit}s.",
+    )
+    yield _bias_table(subject.result.fidelity, subject.unit)
+    if len(subject.result.scenario["seeding"].get("strategies", [])) > 1 and subject.same_world:
+        yield _ranking_table(subject.result.fidelity)
+
+
+def convergence_section(subject: Subject) -> Iterator[Block]:
+    table, tolerance = subject.result.fidelity, subject.result.manifest["tolerance"]
+    if len(inexact_steps(table)):
+        yield subject.gallery.add(
+            "convergence",
+            plot_convergence(table, blank_axes(), tolerance=tolerance, unit=subject.unit),
+            "The largest gap to the exact curve, with two standard errors. At first order, half "
+            f"the step gives half the error. The tolerance is {share(tolerance)} of all users.",
+        )
+    yield _ladder_table(table)
+
+
+def cost_section(subject: Subject) -> Iterator[Block]:
+    table = subject.result.fidelity
+    yield subject.gallery.add(
+        "cost",
+        plot_cost(table, blank_axes(height=0.9 + 0.26 * len(table))),
+        "What each method took here. Fixed steps run on the same event-driven engine, so a short "
+        "step costs less than it would in a simulator that visits every edge at every step.",
+    )
+
+
+def _table(
+    table: pd.DataFrame, headers: list[str], rows: list[list[Cell]], caption: str, texts: int = 0
+) -> Table:
+    """With each row's method in front."""
+    colours = method_colours(table)
+    swatches = [Swatch(name, colours[name]) for name in method_names(table)]
+    named = [[swatch, *row] for swatch, row in zip(swatches, rows, strict=True)]
+    return Table(["Method", *headers], named, caption, 1 + texts)
+
+
+def _bias_table(table: pd.DataFrame, unit: str) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            Estimate(plain(row["reach"]), share(row["reach_share"])),
+            estimate(row["bias"], row["low"], row["high"], signed),
+            plain(row["half_time"]),
+            with_error(row["half_time_bias"], row["half_time_se"], signed),
+            with_error(row["curve_error"], row["curve_error_se"], share),
+        ]
+        for row in table.to_dict("records")
+    ]
+    return _table(
+        table,
+        ["Reach", "Bias in reach", f"Half time ({unit}s)", "Bias in half time", "Curve error"],
+        rows,
+        "A bias is the method minus the exact process. Reach is in users per item, and its bias "
+        "has a 95% interval; ± gives a standard error. The curve error is the largest gap over "
+        "time, as a share of all users.",
+    )
+
+
+def _ranking_table(table: pd.DataFrame) -> Table:
+    rows: list[list[Cell]] = [
+        [row["ranking"], Estimate("kept") if row["same_ranking"] else Estimate("changed", "", True)]
+        for row in table.to_dict("records")
+    ]
+    caption = "A ranking has changed if it loses an order that the exact process shows clearly."
+    return _table(table, ["Strategies by reach", "Ranking"], rows, caption, texts=1)
+
+
+def _ladder_table(table: pd.DataFrame) -> Table:
+    ladder = table[table["step"].notna()]
+    rows: list[list[Cell]] = [
+        [share(row["curve_error"]), plain(row["order"]), share(row["clipped_share"])]
+        for row in ladder.to_dict("records")
+    ]
+    return _table(
+        ladder,
+        ["Curve error", "Order", "Clipped"],
+        rows,
+        "The order is the slope from the step above, where both errors stand out from the noise. "
+        "Clipped is the share of edges on which hazard × step exceeds 1.",
+    )

@@ -1,0 +1,120 @@
+"""The points of a sweep: a grid, or a Latin hypercube."""
+
+import itertools
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from recspread.engine.errors import InputError, KeyedError, about
+from recspread.engine.fields import Settings
+from recspread.scenarios.schema import Scenario
+from recspread.scenarios.schema.values import Count
+
+MOST_POINTS = 10_000
+_FIXED = ("sweep", "report", "description", "fidelity", "time.unit")
+
+Point = dict[str, Any]
+Build = Callable[[Point], Scenario]
+
+
+class Range(Settings):
+    low: Any
+    high: Any
+    log: bool = False
+    points: Count | None = None
+
+
+class _Size(Settings):
+    samples: Count | None = None
+
+
+def expand(sweep: Any, build: Build) -> list[Point]:
+    """``build`` gives a point's checked scenario, which is how the ends of a range get units."""
+    if not isinstance(sweep, Mapping) or not set(sweep) - {"samples"}:
+        raise KeyedError("sweep", "Give each key its values, such as {model.beta0: [0.1, 0.2]}.")
+    with about("sweep"):
+        samples = _Size.checked({"samples": sweep.get("samples")}).samples
+        axes = {
+            str(key): _axis(str(key), values, samples)
+            for key, values in sweep.items()
+            if key != "samples"
+        }
+        sizes = [
+            len(axis) if isinstance(axis, list) else axis.points or 1 for axis in axes.values()
+        ]
+        if (samples or math.prod(sizes)) > MOST_POINTS:
+            raise InputError(f"This is more than the limit of {MOST_POINTS:,} points.")
+    first = {key: axis[0] if isinstance(axis, list) else axis.low for key, axis in axes.items()}
+    picks = [_picker(key, axis, first, build) for key, axis in axes.items()]
+    if samples:
+        # Each axis is cut into as many slices as there are samples, and each slice is used once.
+        rng = np.random.default_rng(build(first).seed)
+        places = [(rng.permutation(samples) + rng.random(samples)) / samples for _ in picks]
+        rows = list(
+            zip(*(map(pick, row) for pick, row in zip(picks, places, strict=True)), strict=True)
+        )
+    else:
+        values = (
+            map(pick, np.linspace(0, 1, size)) for pick, size in zip(picks, sizes, strict=True)
+        )
+        rows = list(itertools.product(*values))
+    return [dict(zip(axes, row, strict=True)) for row in rows]
+
+
+def _axis(key: str, values: Any, samples: int | None) -> list[Any] | Range:
+    if key.startswith(_FIXED):
+        raise KeyedError((key,), "This key is the same for a whole result, so it cannot be swept.")
+    if isinstance(values, Mapping):
+        try:
+            axis = Range.checked(values)
+        except KeyedError as error:
+            raise KeyedError((key, *error.key), error.reason) from None
+        if (axis.points is None) == (samples is None):
+            raise KeyedError((key,), "A range needs either `points`, or `samples` for the sweep.")
+        return axis
+    values = values.tolist() if isinstance(values, np.ndarray) else values
+    if not isinstance(values, list | tuple | range) or not values:
+        raise KeyedError((key,), "Give a list of values, or a range with low and high.")
+    return list(values)
+
+
+def _picker(
+    key: str, axis: list[Any] | Range, first: Point, build: Build
+) -> Callable[[float], Any]:
+    """From a place between 0 and 1 to a value."""
+    if isinstance(axis, list):
+        return lambda place: axis[min(int(place * len(axis)), len(axis) - 1)]
+    ends = [value_of(build(first | {key: end}), key) for end in (axis.low, axis.high)]
+    unit = "%" if all(str(end).endswith("%") for end in ends) else ""
+    try:
+        low, high = (float(str(end).removesuffix(unit)) for end in ends)
+    except ValueError:
+        raise KeyedError(("sweep", key), "A range needs two numbers of the same kind.") from None
+    if axis.log and min(low, high) <= 0:
+        raise KeyedError(("sweep", key), "A range on a log scale must lie above 0.")
+
+    def pick(place: float) -> Any:
+        value = low * (high / low) ** place if axis.log else low + (high - low) * place
+        if all(isinstance(end, int) for end in ends):
+            return round(value)
+        return f"{value:.12g}%" if unit else float(f"{value:.12g}")
+
+    return pick
+
+
+def value_of(scenario: Scenario, key: str) -> Any:
+    """A key's checked value in its shortest form, such as a rate for an exponential wait."""
+    value: Any = scenario.as_dict()
+    for part in key.split("."):
+        value = value[int(part)] if isinstance(value, list) else (value or {}).get(part)
+    return _short(value)
+
+
+def _short(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_short(part) for part in value]
+    if isinstance(value, dict) and set(value) in ({"default"}, {"kind"}, {"distribution", "rate"}):
+        return list(value.values())[-1]
+    return value
