@@ -49,6 +49,7 @@ class Result:
     events = _Table()
     points = _Table()
     fidelity = _Table()
+    fidelity_curves = _Table()
 
     @property
     def verdict(self) -> str:

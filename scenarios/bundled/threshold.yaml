@@ -1,5 +1,5 @@
 description: "The epidemic threshold: SIS in fixed steps dies out once beta0 / recovery < 1 / λ₁."
-replicates: 8
+replicates: 24
 time: {horizon: 1000, step: 1, bin: 10}
 
 # A stand-in whose λ₁ is near the 70.74 of the Oregon-2 router network, which has the same size.

@@ -47,7 +47,7 @@ def test_blocked_users_and_edges_pass_nothing_until_unblocked():
 def test_unblock_undoes_a_random_block():
     rules = {"at": 2, "block": {"random": "50%"}}, {"at": 2, "unblock": {"random": "50%"}}
     assert_same_tables(run(*rules), run())
-    assert run(rules[0]).runs["reach"].max() < 200
+    assert (run(rules[0]).runs["reach"] < 0.75 * run().runs["reach"]).all()
 
 
 @pytest.mark.parametrize(
