@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test lint docs benchmark
 
 demo: .venv/.product
 	$(BIN)/recspread run demo --out results/demo --force
@@ -13,6 +13,9 @@ lint: .venv/.development
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/python .ci/check_types_and_layers.py
+
+docs: .venv/.product
+	$(BIN)/python docs/generate.py
 
 benchmark: .venv/.development
 	$(BIN)/python benchmarks/peers.py

@@ -15,6 +15,7 @@ class Selection(Settings):
     """Some users, and for blocking some edges. A bare list is `users`."""
 
     users: Names | None = None
+    """These users, by id."""
     random: HowMany | None = None
     """This many users, or this share, drawn afresh in each replicate."""
     degree: HowMany | None = None
@@ -34,6 +35,8 @@ class Selection(Settings):
 
 
 class Condition(Settings):
+    """What an intervention waits for."""
+
     reach: HowMany
     """When at least this many users, or this share, have adopted."""
     item: str | None = None
@@ -41,6 +44,8 @@ class Condition(Settings):
 
 
 class Intervention(Settings):
+    """One or more actions, taken once."""
+
     at: Moment | None = None
     """The time to act."""
     when: Condition | None = None
@@ -56,6 +61,7 @@ class Intervention(Settings):
     block: Selection | None = None
     """These users stop adopting and sending; these edges stop carrying."""
     unblock: Selection | None = None
+    """Lift a block on these users or edges."""
 
     @model_validator(mode="after")
     def _acts(self) -> Self:

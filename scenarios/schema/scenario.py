@@ -37,6 +37,8 @@ MOST_REPLICATES = 10_000_000
 
 
 class Time(Settings):
+    """The clock of a run, and the times at which curves are read."""
+
     unit: Annotated[Unit, BeforeValidator(lambda word: unit_named(str(word)))] = "day"
     """The unit of bare numbers, and of the times in results."""
     horizon: Duration | Literal["end"] | None = None
@@ -85,6 +87,8 @@ class PerUser(Settings):
 
 
 class ScenarioModel(Model):
+    """A kind of contagion and its parameters."""
+
     receptiveness: PerUser | None = None
     """A factor on a user's affinity for every item (1)."""
     never: PerUser | None = None
@@ -96,10 +100,10 @@ class ScenarioModel(Model):
 
 
 class Items(Settings):
-    """The campaign. A bare list is `ids`."""
+    """The items that are spread. A bare list is `ids`."""
 
     top: Count | None = None
-    """The most adopted items in the data (10)."""
+    """This many of the most adopted items in the data."""
     per: str | None = None
     """Take `top` from each group of this item attribute, such as `item.language`."""
     ids: Annotated[list[Item], one_or_more(Item | str | int)] | None = None
@@ -118,6 +122,8 @@ class Items(Settings):
 
 
 class Fidelity(Settings):
+    """What `recspread fidelity` tries. Other commands ignore it."""
+
     steps: (
         Annotated[list[Duration], one_or_more(float | str), Field(min_length=1, max_length=20)]
         | None
@@ -135,13 +141,21 @@ class Scenario(Settings):
     seed: Whole = 0
     """Fixes every draw."""
     replicates: Annotated[Count, Field(le=MOST_REPLICATES)] = 100
+    """How many times each strategy spreads each item."""
     time: Time = Time()
+    """The unit, the horizon, the bins and any fixed step."""
     network: NetworkSource | None = None
+    """Who can pass an item to whom."""
     data: DataSource | None = None
+    """Who has adopted what, and the attributes of users and items."""
     model: ScenarioModel | None = None
+    """How an item spreads."""
     items: Items | None = None
+    """Which items are spread."""
     seeding: Seeding | None = None
+    """Who is shown each item."""
     interventions: Annotated[list[Intervention], one_or_more(Intervention)] = []
+    """Changes made during a run, at a time or on a condition."""
     group_by: Names = []
     """Attributes that each get their own curves, such as `user.city`, `item.language` or `item`."""
     dispatch: Dispatch = "batch"

@@ -52,6 +52,8 @@ class Strategy(Settings):
 
 
 class Seeding(Settings):
+    """Who is shown each item, and who takes it up."""
+
     strategies: (
         Annotated[list[Strategy], one_or_more(Strategy | str), Field(min_length=1)] | None
     ) = None
@@ -73,7 +75,7 @@ class Seeding(Settings):
     splits: Count | None = None
     """With real data and shared affinity: how many hold-outs share the replicates (10)."""
     background: Share | None = None
-    """There too: the affinity of pairs not held out; by default the item's held-out rate."""
+    """With hold-outs: the affinity of the other pairs; by default the item's held-out rate."""
 
     @model_validator(mode="after")
     def _chooses_users(self) -> Self:

@@ -57,7 +57,7 @@ class Graph(Settings):
     m: Count | None = None
     """`barabasi_albert`: the links of each newcomer (3)."""
     mean_degree: Positive | None = None
-    """`erdos_renyi`, `watts_strogatz` and `communities`."""
+    """`erdos_renyi`, `watts_strogatz` and `communities`: the mean number of friends."""
     rewire: Share | None = None
     """`watts_strogatz`: the share of edge ends that move (0.1)."""
     groups: Count | None = None
@@ -67,7 +67,7 @@ class Graph(Settings):
     degrees: list[Whole] | None = None
     """`configuration`: each user's degree."""
     exponent: Positive | None = None
-    """`configuration`: of power-law degrees instead."""
+    """`configuration`: instead of `degrees`, draw them from a power law with this exponent."""
     min_degree: Count | None = None
     """`configuration`: the least of the power-law degrees (2)."""
     neighbours: Count | None = None
@@ -127,6 +127,8 @@ class Layer(Graph):
 
 
 class NetworkSource(Graph):
+    """A file, a generator, or layers of them. A bare path is `file`."""
+
     layers: Annotated[dict[str, Layer], Field(min_length=1)] | None = None
     """Several networks over the same users, by name."""
 
@@ -144,7 +146,9 @@ class Synthetic(Settings):
     """A made-up music platform whose true tastes are known."""
 
     users: Annotated[Count, Field(ge=10, le=10_000_000)] = 27_244
+    """How many listeners it has."""
     items: Annotated[Count, Field(ge=20, le=1_000_000)] = 3_000
+    """How many songs it has."""
     exposures: Annotated[Positive, Field(le=1000)] = 60.0
     """How many songs a user has come across, on average. About half are clicked."""
     seed: Whole | None = None
@@ -156,6 +160,8 @@ class Synthetic(Settings):
 
 
 class DataSource(Settings):
+    """Interactions and attributes. A bare path is `path`."""
+
     path: Source | None = None
     """A table of interactions, or a known folder such as Last.fm's or KKBox's."""
     synthetic: Synthetic | None = None
