@@ -111,12 +111,22 @@ def _check_degree(users: int, mean_degree: float, most: int | None = None) -> No
         raise InputError(f"The network would have more than the limit of {MOST_EDGES:,} edges.")
 
 
+class _Yielding(random.Random):
+    """igraph keeps the GIL. Draws that pass through Python let Ctrl-C and progress bars in."""
+
+    def random(self) -> float:
+        return super().random()
+
+    def getrandbits(self, k: int, /) -> int:
+        return super().getrandbits(k)
+
+
 def _generate(seed: int, build: Callable[[Any], Any]) -> Network:
     import igraph
 
     # igraph has one generator for all threads, and `random.seed` does not reach it from each.
     with _generator_lock:
-        igraph.set_random_number_generator(random.Random(seed))
+        igraph.set_random_number_generator(_Yielding(seed))
         try:
             graph = build(igraph.Graph)
         finally:

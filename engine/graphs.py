@@ -20,7 +20,7 @@ def convert(graph: Any, directed: bool | None) -> Network:
             raise InputError("A Network's direction is fixed when it is built.")
         return graph
     if isinstance(graph, pd.DataFrame):
-        return from_table(graph, directed=bool(directed))
+        return from_table(_tidied(graph), directed=bool(directed))
     if _is(graph, "igraph", "Graph"):
         vertices, edges, is_directed = _from_igraph(graph)
     elif _is(graph, "networkx", "Graph"):
@@ -45,6 +45,19 @@ def convert(graph: Any, directed: bool | None) -> Network:
         edges = pd.concat([edges, reverse])
     network = from_positions(users, edges, is_directed if directed is None else directed)
     return replace(network, attributes=vertices.astype("str"))
+
+
+def _tidied(table: pd.DataFrame) -> pd.DataFrame:
+    """With names in lower case, and whole ids that pandas turned into floats as integers again."""
+    table = table.rename(columns=lambda name: str(name).lower())
+    table = table.loc[:, table.columns.isin(["source", "target", *_EDGE_COLUMNS])]
+    if len(twice := table.columns[table.columns.duplicated()]):
+        raise InputError(f"The table of edges has more than one column named {some(twice)}.")
+    for end, ids in table.filter(["source", "target"]).select_dtypes("floating").items():
+        if (ids.abs() >= 2**53).any():
+            raise InputError(f"As floats, ids as long as the {end}s merge. Store them as text.")
+        table[end] = ids.map(lambda number: str(number).removesuffix(".0"), na_action="ignore")
+    return table
 
 
 def _is(graph: Any, module: str, *classes: str) -> bool:
@@ -80,6 +93,8 @@ def _from_matrix(matrix: Any) -> tuple[pd.DataFrame, pd.DataFrame, bool]:
 
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
         raise InputError(f"An adjacency matrix must be square, not {matrix.shape}.")
+    if matrix.dtype.kind not in "biuf":
+        raise InputError(f"An adjacency matrix must hold real numbers, not {matrix.dtype}.")
     matrix = sparse.csr_array(matrix, dtype=np.float64)
     directed = (matrix != matrix.T).nnz > 0
     entries = (matrix if directed else sparse.triu(matrix)).tocoo()

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -120,13 +121,17 @@ class Network:
         numbers = np.full(len(self.users), default)
         if isinstance(values, Mapping | pd.Series):
             values = pd.Series(values)
-            numbers[self.find(values.index)] = values.to_numpy(np.float64)
-        elif np.ndim(values) == 0:
+            ids = as_ids(values.index)
+            if ids.has_duplicates:
+                raise InputError(f"{name} is given twice for {some(ids[ids.duplicated()])}.")
+            numbers[self.find(ids)] = pd.to_numeric(values, errors="coerce").astype(float)
+        elif isinstance(values, Real):
             numbers[:] = values
         else:
             raise InputError(f"Give {name} as one number, or as a dict or Series by user id.")
-        if not ((numbers >= 0) & (numbers <= 1)).all():
-            raise InputError(f"Each user's {name} must be between 0 and 1.")
+        if (wrong := ~((numbers >= 0) & (numbers <= 1))).any():
+            users = some(self.users[wrong], 3)
+            raise InputError(f"Each user's {name} must be between 0 and 1, unlike that of {users}.")
         return numbers
 
     def out_degree(self) -> NDArray[np.int64]:
