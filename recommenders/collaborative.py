@@ -24,12 +24,13 @@ class Collaborative:
         self,
         *,
         neighbours: int = 200,
-        groups: Sequence[str] | None = None,
+        groups: str | Sequence[str] | None = None,
         group_weight: float = 5.0,
     ) -> None:
         if neighbours < 1 or not 0 <= group_weight < np.inf:
             raise ValueError("neighbours must be at least 1, and group_weight 0 or more.")
-        self.neighbours, self.groups, self.group_weight = neighbours, groups, group_weight
+        self.neighbours, self.group_weight = neighbours, group_weight
+        self.groups = [groups] if isinstance(groups, str) else groups
 
     def fit(self, data: Interactions) -> None:
         self._data = data

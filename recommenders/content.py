@@ -28,7 +28,7 @@ class Content:
             norm(data.matrix[start : start + _USERS_AT_ONCE] @ self._vectors, axis=1)
             for start in range(0, len(data.users), _USERS_AT_ONCE)
         ]
-        self._inverse_lengths = reciprocal(np.concatenate(lengths))
+        self._inverse_lengths = reciprocal(np.concatenate([np.empty(0), *lengths]))
 
     def score(self, item: int) -> NDArray[np.float64]:
         similarity = self._vectors @ self._vectors[[item]].toarray().ravel()

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -46,7 +47,7 @@ class Interactions:
 
     def column(self, item: str) -> int:
         """An item's index, from its id."""
-        return int(self.items.get_indexer(pd.Index([item]))[0])
+        return cast(int, self.items.get_loc(item))
 
     def adopters(self, item: int) -> NDArray[np.int32]:
         start, end = self.by_item.indptr[item : item + 2]
