@@ -32,7 +32,8 @@ def verdict(
     if means.max() == 0:
         return "Nobody adopted: there were no seeds, so this run cannot separate strategies.", None
     if len(reach) == 1:
-        return f"The spread reached {headline}{_interval(reach.iloc[0])}.", None
+        interval = _interval(reach.iloc[0], ", with a 95% interval of {} to {}")
+        return f"The spread reached {headline}{interval}.", None
     if not same_world:
         return (
             "Each strategy spread on its own scores, so their worlds differ and none is named the "
@@ -94,7 +95,7 @@ def _against(strategy: str, comparison: pd.DataFrame) -> pd.DataFrame:
     return both[both["strategy"] == strategy].set_index("versus")
 
 
-def _interval(row: pd.Series) -> str:
+def _interval(row: pd.Series, form: str = " (95% interval {} to {})") -> str:
     if pd.isna(row["low"]):
         return ""
-    return f" (95% interval {amount(row['low'])} to {amount(row['high'])})"
+    return form.format(amount(row["low"]), amount(row["high"]))

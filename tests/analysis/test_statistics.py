@@ -1,0 +1,124 @@
+"""Errors, paired differences and verdicts, against SciPy and sums done by hand."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from recspread.analysis.comparison import MEASURES, comparison_table, summary_table
+from recspread.analysis.uncertainty import interval, standard_error
+from recspread.analysis.verdict import amount, sweep_verdict, verdict
+
+NOISE = np.array([-3.0, -1.0, 1.0, 3.0])
+
+
+def runs(**reach):
+    """From each strategy's replicates × items, which serve for every measure."""
+    names = ["eligible", "shown", *MEASURES]
+    return {
+        strategy: np.rec.fromarrays([np.reshape(values, (len(values), -1))] * 6, names=names)
+        for strategy, values in reach.items()
+    }
+
+
+def differences(clusters, **reach):
+    return comparison_table(runs(**reach), clusters).query("measure == 'reach'")
+
+
+def judge(within_reach=1000, same_world=True, **reach):
+    replicates = len(next(iter(reach.values())))
+    return verdict(
+        summary_table(runs(**reach), [], replicates),
+        comparison_table(runs(**reach), replicates),
+        users=1000,
+        within_reach=within_reach,
+        noise="4 replicates",
+        same_world=same_world,
+    )
+
+
+@pytest.mark.parametrize("clusters", [30, 5])
+def test_an_interval_is_students_on_the_means_of_the_clusters(clusters):
+    values = np.random.default_rng(1).normal(0.3, 1, 30)
+    means = values.reshape(-1, clusters).mean(axis=0)
+    test = stats.ttest_1samp(means, 0)
+    expected = values.mean(), stats.sem(means), *test.confidence_interval(), test.pvalue
+    assert tuple(interval(values, clusters).values()) == pytest.approx(expected)
+
+
+def test_unequal_clusters_count_by_their_size():
+    # The mean is 4, and the residuals of the clusters (1, 4) and (7) add up to -3 and 3.
+    assert standard_error(np.array([1, 7, 4]), 2) == pytest.approx((18 * 2) ** 0.5 / 3)
+
+
+def test_missing_values_are_left_out_and_one_value_has_no_error():
+    assert interval(np.array([1, np.nan, 2, 6]), 4) == interval(np.array([1, 2, 6]), 3)
+    for values, clusters in ([5.0], 1), ([4.0, 6.0], 1), ([5.0, np.nan], 2):
+        mean, *rest = interval(np.array(values), clusters).values()
+        assert mean == 5
+        assert np.isnan(rest).all()
+
+
+def test_differences_are_a_paired_t_test_on_the_mean_item():
+    rng = np.random.default_rng(2)
+    a = rng.normal(100, 30, (12, 3))
+    b = a + rng.normal(-1, 1, a.shape)
+    (row,) = differences(12, a=a, b=b).itertuples()
+    test = stats.ttest_rel(a.mean(axis=1), b.mean(axis=1))
+    assert (row.strategy, row.versus, row.significant) == ("a", "b", True)
+    assert (row.difference, row.low, row.high, row.p_value) == pytest.approx(
+        ((a - b).mean(), *test.confidence_interval(), test.pvalue)
+    )
+
+
+def test_equal_strategies_do_not_differ():
+    (row,) = differences(4, a=NOISE, b=NOISE).itertuples()
+    assert (row.difference, row.se, row.p_value, row.significant) == (0, 0, 1, False)
+
+
+def test_significance_allows_for_the_number_of_pairs():
+    a, b = 5 + NOISE, np.zeros(4)  # p = 0.03
+    assert differences(4, a=a, b=b)["significant"].tolist() == [True]
+    assert differences(4, a=a, b=b, c=b)["significant"].tolist() == [False] * 3
+    # Once the two clear pairs have passed, Holm's method asks no more of the last.
+    assert differences(4, a=a, b=b, c=b + 100)["significant"].tolist() == [True] * 3
+
+
+def test_the_winner_is_measured_against_the_runner_up():
+    assert judge(worst=np.full(4, 10), second=np.full(4, 180), best=200 + NOISE) == (
+        "best wins: it reached 200 users per item (20.0%), 20 more than second (95% interval 15.9 "
+        "to 24.1). That is beyond the noise of 4 replicates.",
+        "best",
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ({"a": 201 + NOISE, "b": [200] * 4, "c": [9] * 4}, "it ties with b, and beats c."),
+        ({"a": [200], "b": [100]}, "100 more than b. One replicate cannot tell"),
+        ({"a": [0] * 4, "b": [0] * 4}, "no seeds"),
+        ({"a": [500] * 4, "b": [495] * 4, "within_reach": 500}, "cannot separate"),
+        ({"a": [500] * 4, "b": [9] * 4, "same_world": False}, "Reach ran from 9 to 500"),
+        ({"a": 50 + NOISE}, "50 users per item (5.0%), with a 95% interval of 45.9 to 54.1."),
+    ],
+)
+def test_no_winner_is_named_without_the_evidence(arguments, words):
+    text, winner = judge(**arguments)
+    assert words in text
+    assert winner is None
+
+
+def test_a_sweep_names_its_extremes_and_counts_the_wins():
+    summary = pd.DataFrame(
+        {"strategy": list("abab"), "measure": "reach", "mean": [5, 4, 70, 90], "m": [1, 1, 2, 2]}
+    )
+    assert sweep_verdict(summary, pd.Series(["", "b"]), ["m"], None) == (
+        "Over 2 points, reach per item runs from 4 (b, m 1) to 90 (b, m 2). "
+        "Clear winners: none at 1, b at 1."
+    )
+
+
+def test_amounts_have_about_three_figures():
+    amounts = map(amount, [0, 0.12345, 99.96, 12345.6, -250.2, np.nan])
+    assert list(amounts) == ["0", "0.123", "100", "12,346", "-250", "–"]
