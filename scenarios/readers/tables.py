@@ -18,6 +18,7 @@ from recspread.scenarios.readers.wording import count
 Source = Path | pd.DataFrame
 
 _TOTAL = r"(?i)(grand )?(totals?|sum):?"
+_NO_BREAK = "\N{NO-BREAK SPACE}"
 _SPOILT_ID = r"\d+\.0|\d(\.\d+)?E\+\d\d"
 
 
@@ -62,6 +63,9 @@ class Table:
         if pd.api.types.is_float_dtype(self.cells[role]):
             exact = self.cells[role].abs() < 2**53
             self.require(role, exact, "As floats, such long ids merge. Store them as text.")
+        if self.separator and ids.str.contains(_NO_BREAK, regex=False).any():
+            self.note(f"No-break spaces in the {role}s of {self.short_name} were read as spaces.")
+            ids = ids.str.replace(_NO_BREAK, " ")
         sample = ids.head(1000)
         if len(spoilt := sample[sample.str.fullmatch(_SPOILT_ID)]):
             self.note(

@@ -54,7 +54,7 @@ def read_times(table: Table, role: str, order: DateOrder) -> pd.Series:
         if dates.count() == numbers.count():
             return _in_utc(dates)
     if numbers.min() >= _SPREADSHEET_DAYS[0] and numbers.max() < _SPREADSHEET_DAYS[1]:
-        table.note(
+        table.reading.warn(
             f"The {role}s in {table.short_name} were read as plain numbers. If they are a "
             "spreadsheet's day numbers, format them as dates and save again."
         )

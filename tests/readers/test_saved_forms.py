@@ -158,3 +158,14 @@ def test_round_trip(tmp_path_factory, edges, separator, quoting, encoding):
         writer.writerow(["source", "target", "weight"])
         writer.writerows((source, target, f"{weight:.4f}") for source, target, weight in edges)
     assert rows(path) == [list(edge) for edge in edges]
+
+
+def test_a_no_break_space_makes_no_second_id(write):
+    file = read_edges(write("source,target\nann,Bo Li\nBo\xa0Li,cy\n"))
+    assert file.edges.to_numpy().tolist() == [["ann", "Bo Li"], ["Bo Li", "cy"]]
+    assert any("No-break spaces" in note for note in file.notes)
+
+
+def test_times_that_look_like_a_spreadsheets_day_numbers_give_a_warning(write):
+    (warning,) = read_edges(write("source,target,time\na,b,45304.4375\nb,c,45305.5\n")).warnings
+    assert "format them as dates" in warning
