@@ -42,15 +42,16 @@ def read_table(path: Path, types: dict[str, str]) -> pd.DataFrame:
     if path.suffix == ".parquet":
         return pd.read_parquet(path)
     missing = {name: [""] for name, kind in types.items() if kind != "str"}
+    floats = {name: kind for name, kind in types.items() if kind == "float64"}
+    # Before 3.1, pandas' own parser can miss a float's last digit. Converting text never does.
     table = pd.read_csv(
         path,
         header=0,
         names=list(types),
-        dtype=dict(types),
+        dtype=dict(types | dict.fromkeys(floats, "str")),
         keep_default_na=False,
         na_values=missing,
-        float_precision="round_trip",
-    )
+    ).astype(floats)
     texts = [name for name, kind in types.items() if kind == "str"]
     return table.assign(**{name: table[name].str.removeprefix("'") for name in texts})
 
