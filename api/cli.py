@@ -1,5 +1,6 @@
 """The command line. Heavy imports wait inside the commands, so that help is instant."""
 
+import io
 import itertools
 import os
 import sys
@@ -12,6 +13,7 @@ import typer
 
 from recspread.engine.errors import InputError, suggest
 from recspread.scenarios import bundled
+from recspread.text import printable, wrapped
 
 if TYPE_CHECKING:
     from recspread.commands import Study
@@ -106,7 +108,8 @@ def list_bundled() -> None:
 
     width = max(map(len, bundled.scenarios()))
     for name, path in bundled.scenarios().items():
-        print(f"{name:{width}}  {yaml.safe_load(path.read_bytes())['description']}")
+        description = yaml.safe_load(path.read_bytes())["description"]
+        print(wrapped(f"{name:{width}}  {description}", sys.stdout, indent=width + 2))
 
 
 @app.command()
@@ -165,34 +168,41 @@ def _study(
     check_destination(out, force)
     progress = terminal.progress()
     execution = Execution(progress, threads, scheduler, out)
-    result = _interruptible(lambda: study(loaded, execution), progress)
+    result = _interruptible(lambda: study(loaded, execution), progress, out)
     with progress.stage("Writing the result"):
         result.save(out, force=force)
     terminal.show_result(result, out)
 
 
-def _interruptible(work: Callable[[], Value], progress: "RichProgress") -> Value:
+def _interruptible(
+    work: Callable[[], Value], progress: "RichProgress", out: Path | None = None
+) -> Value:
     """Do work that is safe to kill in a thread, since compiled code does not hear Ctrl-C."""
+    from recspread.scenarios.storage import JOURNAL
+
     try:
         return ThreadPoolExecutor(1).submit(work).result()
     except KeyboardInterrupt:
         progress.stop()
-        print(
-            "Interrupted. The same command goes on from the last saved chunk.",
-            file=sys.stderr,
-            flush=True,
+        hint = (
+            " Run the same command to go on from here." if out and (out / JOURNAL).exists() else ""
         )
+        _complain(f"Interrupted.{hint}")
         os._exit(130)
 
 
+def _complain(message: str) -> None:
+    print(wrapped(printable(message), sys.stderr), file=sys.stderr, flush=True)
+
+
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A pipe on Windows cannot take "λ".
     try:
         app(prog_name="recspread")
     except InputError as error:
-        from recspread.text import printable
-
-        print(f"Error: {printable(error)}", file=sys.stderr)
+        _complain(f"Error: {error}")
         sys.exit(2)
     except MemoryError:
-        print("Error: Out of memory. Use a smaller network, or fewer --threads.", file=sys.stderr)
+        _complain("Error: Out of memory. Use a smaller network, or fewer --threads.")
         sys.exit(2)

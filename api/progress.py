@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from rich import progress as bars
 from rich.console import Console
+from rich.table import Column
 from rich.text import Text
 
 from recspread.scenarios.progress import Progress
@@ -13,18 +14,24 @@ from recspread.text import printable
 
 
 class _Pace(bars.ProgressColumn):
-    """The count, the rate and the time left."""
+    """The count, the rate and the time left, or as many of the last as fit in ``room``."""
+
+    def __init__(self, room: int) -> None:
+        super().__init__(Column(no_wrap=True))
+        self._room = room
 
     def render(self, task: bars.Task) -> Text:
-        text = f"{task.elapsed or 0:.0f} s"
+        parts = [f"{task.elapsed or 0:.0f} s"]
         if task.total:
-            text = f"{task.completed:,.0f}/{task.total:,.0f} {task.fields['unit']}"
+            parts = [f"{task.completed:,.0f}/{task.total:,.0f} {task.fields['unit']}"]
             if task.completed and task.elapsed:
                 rate = task.completed / task.elapsed
-                text += f"  {rate:,.0f}/s" if rate >= 10 else f"  {rate:.2g}/s"
                 minutes, seconds = divmod(round((task.total - task.completed) / rate), 60)
-                text += f"  {minutes}:{seconds:02} left"
-        return Text(text, style="dim")
+                parts.append(f"{rate:,.0f}/s" if rate >= 10 else f"{rate:.2g}/s")
+                parts.append(f"{minutes}:{seconds:02} left")
+        while len(parts) > 1 and len("  ".join(parts)) > self._room:
+            del parts[0]
+        return Text("  ".join(parts), style="dim")
 
 
 class RichProgress(Progress):
@@ -36,7 +43,9 @@ class RichProgress(Progress):
     def stage(self, name: str, total: int | None = None, unit: str = "") -> Iterator[None]:
         console, started = self._console, time.perf_counter()
         is_live = console.is_terminal or console.is_jupyter
-        columns = bars.SpinnerColumn(), bars.TextColumn(name), bars.BarColumn(24), _Pace()
+        length = min(console.width // 5, 24)
+        pace = _Pace(console.width - len(name) - length - 4)
+        columns = bars.SpinnerColumn(), bars.TextColumn(name), bars.BarColumn(length), pace
         bar = bars.Progress(*columns, console=console, transient=True, disable=not is_live)
         outer = self._current
         self.stop()

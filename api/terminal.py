@@ -14,9 +14,10 @@ from recspread.analysis.verdict import amount
 from recspread.progress import RichProgress
 from recspread.scenarios.preview import Preview
 from recspread.scenarios.result import Result
-from recspread.text import printable
+from recspread.text import printable, wrapped
 
 MOST_ROWS = 24
+GAP = 3  # between columns
 
 
 def _console(stderr: bool = False) -> Console:
@@ -32,17 +33,24 @@ def progress() -> RichProgress:
 
 
 def _table(console: Console, headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    table = Table(
-        box=box.SIMPLE_HEAD if console.is_terminal else None, show_edge=False, pad_edge=False
-    )
-    for at, header in enumerate(headers):
-        table.add_column(
-            Text(printable(header)), justify="right" if at else "left", overflow="fold"
+    """One that is too wide goes on below, under its first column again, so that no number folds."""
+    cells = [[Text(printable(cell)) for cell in row] for row in (headers, *rows)]
+    widths = [GAP + max(cell.cell_len for cell in column) for column in zip(*cells, strict=True)]
+    room, parts = console.width + GAP - min(widths[0], console.width // 2), [list[int]()]
+    for at in range(1, len(headers)):
+        if parts[-1] and sum(widths[other] for other in (*parts[-1], at)) > room:
+            parts.append([])
+        parts[-1].append(at)
+    for part in parts:
+        table = Table(
+            box=box.SIMPLE_HEAD if console.is_terminal else None, show_edge=False, pad_edge=False
         )
-    for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
-    console.print()
-    console.print(table)
+        for at in 0, *part:
+            table.add_column(cells[0][at], justify="right" if at else "left", overflow="fold")
+        for row in cells[1:]:
+            table.add_row(*(row[at] for at in (0, *part)))
+        console.print()
+        console.print(table)
 
 
 def show_result(result: Result, folder: Path) -> None:
@@ -121,7 +129,10 @@ def _show_sweep(console: Console, result: Result) -> None:
 
 
 def _with_margin(row: pd.Series) -> str:
-    return f"{amount(row['mean'])} ± {amount(row['high'] - row['mean'])}".removesuffix(" ± –")
+    mean, margin = amount(row["mean"]), row["high"] - row["mean"]
+    decimals = len(mean.partition(".")[2])
+    text = f"{margin:,.{decimals}f}" if margin >= 10**-decimals else f"{margin:.1g}"
+    return mean if pd.isna(margin) else f"{mean} ± {text}"
 
 
 def _show_fidelity(console: Console, result: Result) -> None:
@@ -168,7 +179,8 @@ def show_preview(preview: Preview) -> None:
     for note in preview.reading.notes:
         is_warning = note in preview.reading.warnings
         text = f"Warning: {note}" if is_warning else f"- {note}"
-        console.print(printable(text), style="yellow" if is_warning else None)
+        lines = wrapped(printable(text), sys.stdout, indent=2)
+        console.print(lines, style="yellow" if is_warning else None)
     if preview.missing:
         console.print(
             f"The files are fine. To run, the scenario also needs {preview.missing}.", style="bold"

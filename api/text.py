@@ -1,6 +1,21 @@
 """Users' text, made safe to print."""
 
+import shutil
+import textwrap
+from typing import TextIO
+
 
 def printable(text: object) -> str:
     """With control codes spelt out, so that an id cannot steer the terminal."""
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text))
+
+
+def wrapped(text: str, stream: TextIO, indent: int = 0) -> str:
+    """Broken between words to fit a terminal. For a pipe it stays one line."""
+    if not stream.isatty():
+        return text
+    width = shutil.get_terminal_size().columns
+    margin = " " * min(indent, width // 2)
+    return textwrap.fill(
+        text, width, subsequent_indent=margin, break_long_words=False, break_on_hyphens=False
+    )
