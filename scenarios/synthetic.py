@@ -74,6 +74,13 @@ class Tastes:
 def music_platform(
     users: int, items: int, exposures: float, seed: int
 ) -> tuple[Interactions, Tastes]:
+    return platform_with_views(users, items, exposures, seed)[:2]
+
+
+def platform_with_views(
+    users: int, items: int, exposures: float, seed: int
+) -> tuple[Interactions, Tastes, pd.DataFrame]:
+    """Also each view's ``language`` and whether it was ``clicked``. A song can be seen twice."""
     if users * exposures > MOST_EXPOSURES:
         raise InputError(f"Users times exposures is over the limit of {MOST_EXPOSURES:,}.")
     rng = np.random.default_rng(seed)
@@ -127,7 +134,8 @@ def music_platform(
         user_attributes=_table({"city": np.array(list(CITIES))[city]}, as_ids(np.arange(users))),
         item_attributes=_table(songs, "song " + as_ids(np.arange(items))),
     )
-    return data, tastes
+    spoken = pd.Categorical.from_codes(language[seen], pd.Index(list(LANGUAGES)))
+    return data, tastes, pd.DataFrame({"language": spoken, "clicked": clicked})
 
 
 def _table(columns: dict[str, NDArray[np.str_]], ids: "pd.Index[str]") -> pd.DataFrame:

@@ -8,8 +8,8 @@ network: {generator: barabasi_albert, m: 3}
 # For the real data: --set data.path=KKBOX_FOLDER
 data: {synthetic: {}}
 
-# The same as in paper-daily.
-model: {kind: si, beta0: 3, never: 0.42, decay: 0.1}
+# The same as in paper-daily. Nothing is fitted to this experiment.
+model: {kind: si, beta0: 0.78, never: 0.421, decay: 0.1}
 
 items: {top: 2, per: item.language}
 
@@ -17,7 +17,7 @@ items: {top: 2, per: item.language}
 # one world: --set seeding.affinity=shared
 seeding:
   strategies: [content, collaborative, popularity]
-  lists: 6
+  lists: 3
   affinity: own
   history: spreading
 

@@ -2,16 +2,20 @@ description: "The paper's weekly experiment: 12 weeks, by language. Its plateau 
 seed: 1
 replicates: 50
 
-# As in the paper, every rate is per week here.
+# Every rate is per week here, as the paper's decay is.
 time: {unit: week, horizon: 12, bin: week}
 network: {generator: barabasi_albert, m: 3}
 
 # For the real data: --set data.path=KKBOX_FOLDER
 data: {synthetic: {}}
 
-# beta0 and never are the same for all three horizons.
-model: {kind: si, beta0: 3, never: 0.42, decay: 0.1}
+# The three horizons share beta0 and never, which are fitted to the daily and weekly plateaus.
+# The decay is the paper's.
+model: {kind: si, beta0: 0.78, never: 0.421, decay: 0.1}
 
 items: {top: 1, per: item.language}
-seeding: {strategies: [collaborative], budget: 30%, history: spreading}
+
+# The budget is an assumption. The paper's equation 5 has one rate for everyone, hence uniform.
+seeding: {strategies: [collaborative], budget: 30%, affinity: uniform, history: spreading}
+
 group_by: [item.language]
