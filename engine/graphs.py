@@ -53,7 +53,7 @@ def _tidied(table: pd.DataFrame) -> pd.DataFrame:
     table = table.loc[:, table.columns.isin(["source", "target", *_EDGE_COLUMNS])]
     if len(twice := table.columns[table.columns.duplicated()]):
         raise InputError(f"The table of edges has more than one column named {some(twice)}.")
-    for end, ids in table.filter(["source", "target"]).select_dtypes("floating").items():
+    for end, ids in table.filter(["source", "target"]).select_dtypes(np.floating).items():
         if (ids.abs() >= 2**53).any():
             raise InputError(f"As floats, ids as long as the {end}s merge. Store them as text.")
         table[end] = ids.map(lambda number: str(number).removesuffix(".0"), na_action="ignore")
