@@ -10,7 +10,7 @@ from recspread.analysis.figures.fidelity import (
 )
 from recspread.analysis.figures.groups import plot_equity, plot_group_grid, plot_groups
 from recspread.analysis.figures.spread import plot_phases, plot_spread
-from recspread.analysis.figures.sweep import plot_sweep
+from recspread.analysis.figures.sweep import plot_heat_map, plot_sweep, plot_sweep_curves
 
 __all__ = [
     "plot_bias",
@@ -22,9 +22,11 @@ __all__ = [
     "plot_fidelity",
     "plot_group_grid",
     "plot_groups",
+    "plot_heat_map",
     "plot_phases",
     "plot_spread",
     "plot_states",
     "plot_summary",
     "plot_sweep",
+    "plot_sweep_curves",
 ]

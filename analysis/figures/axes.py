@@ -13,7 +13,7 @@ from recspread.analysis.figures.labels import SIZE, literal
 from recspread.analysis.figures.palette import FAINT, MUTED
 from recspread.engine.errors import InputError, suggest
 
-WIDTH, HEIGHT = 6.4, 3.7
+WIDTH, HEIGHT = 6.0, 3.6
 AxesGrid = NDArray[Any]
 
 
@@ -45,7 +45,7 @@ def number(value: float, _position: object = None) -> str:
 def set_scale(axis: Axis, label: str, *, shares: bool = False) -> None:
     """A few round ticks, written out in full."""
     inches = axis.axes.bbox.size[int(axis is axis.axes.yaxis)] / axis.axes.figure.dpi
-    axis.set_major_locator(MaxNLocator(6 if inches > 2.6 else 4, steps=[1, 2, 5, 10]))
+    axis.set_major_locator(MaxNLocator(6 if inches > 2.6 else 5, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(FuncFormatter(percent if shares else number))
     axis.set_label_text(label, **literal(label))
 
@@ -60,6 +60,8 @@ def rows_with(table: pd.DataFrame, **wanted: object) -> pd.DataFrame:
         if table.empty:
             raise InputError("The table is empty, so there is nothing to draw.")
         matches = table[column] == (table[column].iloc[0] if value is None else value)
+        if matches.all():
+            continue
         if not matches.any():
             choices = map(str, table[column].unique())
             raise InputError(f"No row has {column} {value!r}. {suggest(str(value), choices)}")

@@ -29,7 +29,7 @@ def plot_summary(summary: pd.DataFrame, ax: Axes | None = None, *, measure: str 
     rows = rows_with(summary, measure=measure)
     ax = styled(ax, grid="x")
     colours = list(strategy_colours(rows["strategy"]).values())
-    ax.barh(range(len(rows)), rows["mean"], height=0.62, color=colours)
+    ax.barh(range(len(rows)), rows["mean"], height=0.62, color=colours, alpha=0.75)
     _draw_intervals(ax, rows, [shortened(name) for name in rows["strategy"]])
     if not rows["mean"].any():
         ax.set_xlim(0, 1)

@@ -60,9 +60,9 @@ def draw_curves(
     """A curve and a band for each name in ``colours``."""
     lines, used = [], list[str]()
     opacity = 0.18 if len(colours) <= 4 else 0.08  # Many bands on top of each other turn grey.
+    numbers, places = rows[["time", "mean", "low", "high"]], rows.groupby(column).indices
     for name, colour in colours.items():
-        curve = thinned(rows[rows[column] == name])
-        time, mean, low, high = curve[["time", "mean", "low", "high"]].to_numpy().T
+        time, mean, low, high = thinned(numbers.take(np.asarray(places[name]))).to_numpy().T
         ax.fill_between(time, low, high, color=colour, alpha=opacity, linewidth=0)
         dashes = _DASHES[used.count(colour) % len(_DASHES)]
         marker = "o" if len(time) <= _FEW_POINTS else ""

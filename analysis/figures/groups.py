@@ -21,12 +21,15 @@ from recspread.analysis.figures.labels import (
     name_rows,
     set_title,
     shortened,
+    width,
 )
 from recspread.analysis.figures.palette import GROUPS, strategy_colours
 from recspread.engine.errors import InputError
 
-_MOST_IN_A_NARROW_PANEL = 6
+_MOST_IN_A_NARROW_PANEL, _SHORT_NAME = 6, 10
+_DODGE = 0.45  # The share of a row over which its dots are spread, so that none hides another.
 _MARKERS = "osD^vPX*"
+_SHARE = "Users who have adopted"
 
 
 def plot_groups(
@@ -48,7 +51,7 @@ def plot_groups(
     ax = styled(ax)
     colours = {name: GROUPS[at % len(GROUPS)] for at, name in enumerate(names)}
     lines = draw_curves(ax, rows[rows["group"].isin(names)], "group", colours)
-    scale_curves(ax, unit, "Share of the group that has adopted")
+    scale_curves(ax, unit, _SHARE)
     if legend:
         add_legend(ax, lines, heading)
     return ax
@@ -66,11 +69,11 @@ def plot_group_grid(
     """`plot_groups` with a row for each strategy and a column for each grouping in ``groups``."""
     strategies, columns = groups["strategy"].unique(), groupings(groups)
     curves = rows_with(curves, measure="adopted", bin=bin)
-    most = most or (len(GROUPS) if len(columns) == 1 else _MOST_IN_A_NARROW_PANEL)
+    limits = [most or _most_in_grid(groups, by) for by in columns]
     figure = figure or new_figure(*grid_size(groups))
     axes: AxesGrid = figure.subplots(len(strategies), len(columns), sharey="col", squeeze=False)
     for (row, column), ax in np.ndenumerate(axes):
-        by, strategy = columns[column], strategies[row]
+        by, strategy, most = columns[column], strategies[row], limits[column]
         plot_groups(
             curves, groups, ax, by=by, strategy=strategy, unit=unit, most=most, legend=row == 0
         )
@@ -79,13 +82,21 @@ def plot_group_grid(
         if row < len(strategies) - 1:
             ax.set_xlabel("")
             ax.tick_params(labelbottom=False)
-    figure.supylabel("Share of the group that has adopted", fontsize=SIZE)
+    figure.align_ylabels(axes[:, 0])
+    figure.supylabel(_SHARE, fontsize=SIZE)
     return axes
+
+
+def _most_in_grid(groups: pd.DataFrame, by: str) -> int:
+    """A narrow panel has fewer curves, unless a few more with short names would show them all."""
+    names = rows_with(groups, by=by, strategy=None)["group"]
+    all_fit = len(names) <= len(GROUPS) and max(map(width, names)) <= _SHORT_NAME
+    return len(GROUPS) if all_fit or len(groupings(groups)) == 1 else _MOST_IN_A_NARROW_PANEL
 
 
 def grid_size(groups: pd.DataFrame) -> tuple[float, float]:
     """The inches that suit `plot_group_grid`."""
-    return max(WIDTH, 3.2 * len(groupings(groups))), 2.3 + 1.5 * groups["strategy"].nunique()
+    return max(WIDTH, 3.0 * len(groupings(groups))), 2.3 + 1.5 * groups["strategy"].nunique()
 
 
 def plot_equity(
@@ -97,18 +108,24 @@ def plot_equity(
     most: int = 10,
     legend: bool = True,
 ) -> Axes:
-    """Each strategy's final share in the largest groups. ``measure`` may be ``exposure``."""
+    """Each strategy's final share in the largest groups, with two standard errors.
+
+    ``measure`` may be ``exposure``, which has no errors.
+    """
     by = by or groupings(groups)[0]
     names, heading = largest(groups, by, most)
-    shares = rows_with(groups, by=by).pivot(index="group", columns="strategy", values=measure)
-    ax, dots = styled(ax, grid="both"), []
-    for at, (name, colour) in enumerate(strategy_colours(groups["strategy"].unique()).items()):
-        marker, values = _MARKERS[at % len(_MARKERS)], shares[name][names].to_numpy()
-        (dot,) = ax.plot(values, range(len(names)), marker, color=colour, ms=5, label=name)
+    cells = rows_with(groups, by=by).pivot(index="group", columns="strategy").loc[names]
+    shares, errors = cells[measure], 2 * cells["se"].fillna(0) * (measure == "adopted")
+    ax, dots, colours = styled(ax, grid="both"), [], strategy_colours(groups["strategy"].unique())
+    for at, (name, colour) in enumerate(colours.items()):
+        heights = np.arange(len(names)) + _DODGE * ((at + 0.5) / len(colours) - 0.5)
+        marker, values = _MARKERS[at % len(_MARKERS)], shares[name].to_numpy()
+        ax.hlines(heights, values - errors[name], values + errors[name], color=colour, lw=1)
+        (dot,) = ax.plot(values, heights, marker, color=colour, ms=5, label=name)
         dot.set_clip_on(False)  # A group that was missed altogether sits on the edge.
         dots.append((dot, name))
     name_rows(ax, [shortened(name, 20) for name in names])
-    ax.set_xlim(0, 1.06 * shares.loc[names].to_numpy().max() or 0.01)
+    ax.set_xlim(0, min(1.06 * (shares + errors).to_numpy().max(), 1.02) or 0.01)
     set_scale(ax.xaxis, "Share shown" if measure == "exposure" else "Share adopted", shares=True)
     if legend:
         add_legend(ax, dots, heading)

@@ -63,9 +63,15 @@ def set_title(ax: Axes, title: str) -> None:
     ax.set_title(title, loc="left", y=1.0, **literal(title))
 
 
-def name_rows(ax: Axes, names: Sequence[str]) -> None:
-    """Label the heights 0, 1, ... from the top down."""
-    ax.set_yticks(range(len(names)), names, **literal(*names))
+def room(owner: Axes | Figure) -> int:
+    """About how many letters fit across it."""
+    return int(owner.bbox.width / owner.figure.dpi * _LETTERS_PER_INCH)
+
+
+def name_rows(ax: Axes, names: Sequence[str], most: int | None = None) -> None:
+    """Label the heights 0, 1, ... from the top down: all, or ``most`` evenly spaced ones."""
+    stride = math.ceil(len(names) / most) if most else 1
+    ax.set_yticks(range(0, len(names), stride), names[::stride], **literal(*names))
     ax.set_ylim(max(len(names), 1) - 0.5, -0.5)
 
 
@@ -73,9 +79,8 @@ def add_legend(
     owner: Axes | Figure, entries: Iterable[tuple[Artist, str]], title: str = ""
 ) -> None:
     """Above the axes or the figure, where it hides no data, in as many columns as fit."""
-    entries = list(entries)
-    room = int(owner.bbox.width / owner.figure.dpi * _LETTERS_PER_INCH)
-    names = [shortened(name, min(24, max(room - _LEGEND_KEY, 12))) for _, name in entries]
+    entries, letters = list(entries), room(owner)
+    names = [shortened(name, min(24, max(letters - _LEGEND_KEY, 12))) for _, name in entries]
     place: dict[str, Any] = {"loc": "outside upper left"}
     if isinstance(owner, Axes):
         place = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderpad": 0}
@@ -84,7 +89,7 @@ def add_legend(
         [handle for handle, _ in entries],
         ["name"] * len(names),
         title=title,
-        ncols=_columns(names, room),
+        ncols=_columns(names, letters),
         frameon=False,
         alignment="left",
         fontsize=SIZE,
@@ -98,11 +103,11 @@ def add_legend(
         text.set(text=name, **literal(name))
 
 
-def _columns(names: Sequence[str], room: int) -> int:
+def _columns(names: Sequence[str], letters: int) -> int:
     """The fewest columns that give as few rows as fit. A legend fills column by column."""
     widths = np.array([width(name) + _LEGEND_KEY for name in names])
     for rows in range(1, len(names)):
         columns = np.array_split(widths, math.ceil(len(names) / rows))
-        if sum(map(max, columns)) <= room:
+        if sum(map(max, columns)) <= letters + 2:  # The last column has no gap after it.
             return len(columns)
     return 1

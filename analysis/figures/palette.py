@@ -5,15 +5,16 @@ from itertools import cycle
 
 INK, MUTED, FAINT = "#222222", "#666666", "#e4e4e4"
 
-# Okabe and Ito's set, with an indigo for the yellow that a thin line loses on white.
+# Okabe and Ito's set, with an indigo for the yellow that a thin line loses on white. The
+# grey is dark because, without red or green cones, the green and the pink look mid grey.
 STRATEGIES = (
     *("#0072b2", "#d55e00", "#009e73", "#cc79a7"),
-    *("#e69f00", "#56b4e9", "#332288", "#777777"),
+    *("#e69f00", "#56b4e9", "#332288", "#444444"),
 )
 # Paul Tol's muted set, so that a group is not taken for a strategy.
 GROUPS = (
     *("#332288", "#cc6677", "#44aa99", "#999933", "#88ccee"),
-    *("#882255", "#117733", "#aa4499", "#ddcc77", "#888888"),
+    *("#882255", "#117733", "#aa4499", "#ddcc77", "#222222"),
 )
 _STATES = ("#cc3311", "#0077bb", "#eeaa33", "#009988", "#332288", "#ee3377", "#33bbee")
 _UNTOUCHED = "#b4bec7"

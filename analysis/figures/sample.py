@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from scipy.sparse import csgraph
 
@@ -32,22 +33,27 @@ class Sample:
     adoption_times: NDArray[np.float64]
     """Of all adopters in the whole network, sorted."""
     population: int
+    span: tuple[float, float]
+    """The times of the first and last event in the whole network."""
 
     @property
     def is_whole(self) -> bool:
         return len(self.users) == self.population
 
-    @property
+    @cached_property
     def passes(self) -> pd.DataFrame:
         """The first adoptions that came from a user in the sample."""
         return _passes(self.events)
 
-    def states_at(self, time: float, states: Sequence[str]) -> Positions:
-        """Each user's place in ``states`` once every event up to ``time`` has happened."""
-        latest = self.events[self.events["time"] <= time].drop_duplicates("user", keep="last")
-        codes = np.zeros(len(self.users), np.intp)
-        codes[latest["user"].to_numpy()] = pd.Index(states).get_indexer(pd.Index(latest["state"]))
-        return codes
+    def states_at(self, times: ArrayLike, states: Sequence[str]) -> Positions:
+        """Times × users: each one's place in ``states`` after the events up to each rising time."""
+        times = np.atleast_1d(times)
+        latest = np.full((len(times) + 1, len(self.users)), -1)
+        cells = times.searchsorted(self.events["time"].to_numpy()), self.events["user"].to_numpy()
+        np.maximum.at(latest, cells, np.arange(len(self.events)))
+        codes = pd.Index(states).get_indexer(pd.Index(self.events["state"]))
+        # Users with no event yet have -1, which reads the appended first state.
+        return np.append(codes, 0)[np.maximum.accumulate(latest[:-1])]
 
     def adopted_at(self, time: float) -> float:
         """The share of the whole network."""
@@ -76,10 +82,11 @@ def sample_spread(
     chosen = np.arange(size)
     if size > most:
         chosen = _with_neighbours(_chains(adoptions, size, most // 2, random), edges, most, random)
+    span = log["time"].min(), log["time"].max()
     place = np.full(size + 1, -1)  # The extra entry keeps a missing source at -1.
     place[chosen] = np.arange(len(chosen))
     log = log.assign(user=place[log["user"]], source=place[log["source"]])
-    links = np.unique(np.sort(place[edges[(place >= 0)[edges].all(axis=1)]]), axis=0)
+    links = np.unique(np.sort(place[edges[np.logical_and(*(place >= 0)[edges.T])]]), axis=0)
     links, log = random.permutation(links), log[log["user"] >= 0]
     # A sample has no shape of its own to keep, so it is laid out along the spread.
     skeleton = (
@@ -93,6 +100,7 @@ def sample_spread(
         events=log,
         adoption_times=adoptions["time"].to_numpy(),
         population=size,
+        span=span,
     )
 
 
@@ -106,8 +114,10 @@ def _first_cascade(events: pd.DataFrame, network: Network) -> pd.DataFrame:
     labels = [name for name in ("strategy", "item", "replicate") if name in events]
     events = rows_with(events, **dict.fromkeys(labels))
     source, has_source = np.full(len(events), -1), events["source"].notna().to_numpy()
-    source[has_source] = network.find(events["source"][has_source])
-    return events[["time", "state"]].assign(user=network.find(events["user"]), source=source)
+    # One look-up, since each indexes the whole network.
+    found = network.find(pd.concat([events["user"], events["source"][has_source]]))
+    source[has_source] = found[len(events) :]
+    return events[["time", "state"]].assign(user=found[: len(events)], source=source)
 
 
 def _chains(adoptions: pd.DataFrame, size: int, most: int, random: Generator) -> Positions:
@@ -116,11 +126,12 @@ def _chains(adoptions: pd.DataFrame, size: int, most: int, random: Generator) ->
     senders[users] = adoptions["source"]
     reached = users[senders[users] >= 0]
     forest = sparse.coo_array((np.ones(len(reached)), (reached, senders[reached])), (size, size))
-    tree = pd.Series(csgraph.connected_components(forest, directed=False)[1][users])
-    sizes = tree.value_counts()
-    largest = sizes.index[sizes.cumsum() - sizes < most]
+    tree = csgraph.connected_components(forest, directed=False)[1][users]
+    sizes = np.bincount(tree)
+    order = np.argsort(-sizes, kind="stable")
+    largest = order[sizes[order].cumsum() - sizes[order] < most]
     chosen = set[int]()
-    for user in random.permutation(users[tree.isin(largest)])[:most]:
+    for user in random.permutation(users[np.isin(tree, largest)])[:most]:
         chain: list[int] = []
         while user >= 0 and user not in chosen and len(chosen) < most and len(chain) < size:
             chain.append(user)
@@ -132,5 +143,5 @@ def _chains(adoptions: pd.DataFrame, size: int, most: int, random: Generator) ->
 def _with_neighbours(
     chosen: Positions, edges: Positions, most: int, random: Generator
 ) -> Positions:
-    neighbours = np.setdiff1d(edges[np.isin(edges, chosen).any(axis=1)], chosen)
+    neighbours = np.setdiff1d(edges[np.logical_or(*np.isin(edges.T, chosen))], chosen)
     return np.union1d(chosen, random.permutation(neighbours)[: most - len(chosen)])

@@ -9,13 +9,14 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from recspread.analysis.figures.axes import WIDTH, AxesGrid, new_figure
-from recspread.analysis.figures.labels import add_legend, set_title
+from recspread.analysis.figures.labels import add_legend, literal, set_title, shortened
 from recspread.analysis.figures.palette import FAINT, MUTED, state_colours
 from recspread.analysis.figures.sample import Sample, sample_spread
 from recspread.analysis.verdict import amount
 from recspread.engine.network import Network
 
-PHASES_SIZE = (WIDTH, 6.2)
+PHASES_SIZE = (WIDTH, 5.9)
+_MOST_NAMED = 12
 
 
 def plot_spread(
@@ -33,9 +34,14 @@ def plot_spread(
     """
     sample, states = sample_spread(events, network), states or _states_in(events)
     ax = ax or new_figure(WIDTH, WIDTH).add_subplot()
-    time = sample.events["time"].max() if time is None else time
+    return draw_moment(ax, sample, sample.span[1] if time is None else time, unit, states)
+
+
+def draw_moment(
+    ax: Axes, sample: Sample, time: float, unit: str | None, states: Mapping[str, str]
+) -> Axes:
     _draw_network(ax, sample, time, states)
-    add_legend(ax, _keys(states), ". ".join([moment(sample, time, unit), *_extent(sample)]))
+    add_legend(ax, _keys(states), "\n".join([moment(sample, time, unit), *_extent(sample)]))
     return ax
 
 
@@ -65,15 +71,15 @@ def draw_phases(
 
 def phase_times(sample: Sample) -> list[float]:
     """The middle two split the adoptions that follow the start into thirds."""
-    start, end = sample.events["time"].min(), sample.events["time"].max()
-    later = sample.adoption_times[sample.adoption_times > start].clip(max=end)
+    start, end = sample.span
+    later = sample.adoption_times[sample.adoption_times > start]
     middle = np.quantile(later if len(later) else [start, end], [1 / 3, 2 / 3])
     return [start, *middle, end]
 
 
 def moment(sample: Sample, time: float, unit: str | None) -> str:
     share = f"{amount(round(100 * sample.adopted_at(time), 4))}%"
-    return f"{(unit or 'time').capitalize()} {amount(time)}: {share} of all users adopted"
+    return f"{(unit or 'time').capitalize()} {amount(time)}: {share} adopted"
 
 
 def dot_size(sample: Sample) -> float:
@@ -89,10 +95,15 @@ def _draw_network(ax: Axes, sample: Sample, time: float, states: Mapping[str, st
         ax.plot(*gapped.reshape(-1, 2).T, color=colour, linewidth=width, snap=False)
     colours = np.array(list(state_colours(list(states)).values()))
     diameter = dot_size(sample) * min(ax.bbox.size) / ax.figure.dpi * 72 * 1.3
-    fills = colours[sample.states_at(time, list(states))]
+    fills = colours[sample.states_at(time, list(states))[0]]
     x, y = sample.points.T
     ax.scatter(x, y, diameter**2, fills, edgecolors="white", linewidths=0.4, zorder=3)
-    ax.set(xlim=(-0.04, 1.04), ylim=(1.04, -0.04))
+    is_named = len(sample.users) <= _MOST_NAMED
+    for user, point in zip(sample.users, sample.points, strict=True) if is_named else ():
+        name, above = shortened(user, 12), (0, diameter / 2 + 2)
+        ax.annotate(name, point, above, textcoords="offset points", ha="center", **literal(name))
+    margin = 0.16 if is_named else 0.04
+    ax.set(xlim=(-margin, 1 + margin), ylim=(1 + margin, -margin))
     ax.set_axis_off()
 
 
@@ -104,11 +115,8 @@ def _keys(states: Mapping[str, str]) -> list[tuple[Line2D, str]]:
 
 
 def _extent(sample: Sample) -> list[str]:
-    return (
-        []
-        if sample.is_whole
-        else [f"A sample of {len(sample.users)} of {sample.population:,} users"]
-    )
+    size = f"{len(sample.users)} of {sample.population:,} users"
+    return [] if sample.is_whole else [f"A sample of {size}. Percentages count everyone."]
 
 
 def _states_in(events: pd.DataFrame) -> dict[str, str]:

@@ -1,14 +1,16 @@
 """What the result rests on: the model in words, the notes on the inputs, and the defaults."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from recspread.engine.compartments import Wait
 from recspread.engine.fields import Settings
 from recspread.engine.model import ROUND_BASED, Item
-from recspread.scenarios.readers.wording import count
 from recspread.scenarios.report.blocks import Block, Bullets, Folded, Table
+from recspread.scenarios.report.interventions import described
 from recspread.scenarios.report.numbers import written
+from recspread.scenarios.report.seeding import seeding_blocks
 from recspread.scenarios.report.subject import Subject
 from recspread.scenarios.schema.scenario import Scenario, ScenarioModel, Time
 from recspread.scenarios.schema.seeding import Seeding
@@ -20,14 +22,8 @@ _SPREADS = {
     "lt": "In each round, a user adopts if the weights of their adopting neighbours reach a "
     "threshold drawn uniformly (linear threshold).",
 }
-_ACCEPTS = {
-    "affinity": "A user who is shown an item adopts it with their affinity as the probability.",
-    "always": "A user who is shown an item always adopts it.",
-}
-_HISTORIES = {
-    "inert": "Users who already have an item are not shown it, and stay out of its spread.",
-    "spreading": "Users who already have an item are not shown it, and start as adopters.",
-}
+_FURTHER = ("power_law", "table", "friends", "fatigue", "cross_effect")
+_MOST_ITEMS = 20
 _SECTIONS: dict[str, type[Settings]] = {
     "": Scenario,
     "time": Time,
@@ -37,11 +33,18 @@ _SECTIONS: dict[str, type[Settings]] = {
 
 
 def assumptions_section(subject: Subject) -> Iterator[Block]:
-    yield " ".join([_spreading(subject), *_transitions(subject), _timing(subject)])
+    yield from subject.which_point
+    yield " ".join([_spreading(subject), *_outside(subject), *_moves(subject), _timing(subject)])
     if (parameters := _parameters(subject)).rows:
         yield parameters
-    yield " ".join(_seeding(subject))
+    if (items := _own_values(subject)).rows:
+        yield items
+    if changes := described(subject):
+        yield "These interventions change a run:"
+        yield Bullets(changes)
+    yield from seeding_blocks(subject)
     if subject.result.notes:
+        yield "About the inputs:"
         yield Bullets(subject.result.notes)
     yield Folded("Settings at their default values", [_defaults(subject.result.scenario)])
 
@@ -62,12 +65,17 @@ def _rule(model: ScenarioModel) -> str:
     factors = ["beta0", "edge weight", "the neighbour's affinity"]
     if model.decay:
         factors.append("exp(−decay × age)")
-    if model.power_law or model.table or model.friends or model.fatigue or model.cross_effect:
-        factors.append("the further factors below")
+    if further := [key for key in _FURTHER if getattr(model, key) is not None]:
+        factors.append(f"the effect of {' and '.join(further)}")
     return "at the rate " + " × ".join(factors)
 
 
-def _transitions(subject: Subject) -> Iterator[str]:
+def _outside(subject: Subject) -> Iterator[str]:
+    if rate := subject.model.outside:
+        yield f"Everyone is also exposed from outside, at a rate of {rate:.4g} per {subject.unit}."
+
+
+def _moves(subject: Subject) -> Iterator[str]:
     for move in subject.model.scheme.transitions.values():
         yield f"Users move from {move.source} to {move.to} {_wait(move.wait, subject.unit)}."
 
@@ -92,38 +100,7 @@ def _timing(subject: Subject) -> str:
         text += f", in steps of {_duration(step or 1, unit)}"
     elif "fidelity" not in subject.result.tables:
         text += ", in exact continuous time"
-    if changes := len(scenario["interventions"]):
-        text += f", with {count(changes, 'intervention')} (see the scenario below)"
     return f"{text}."
-
-
-def _seeding(subject: Subject) -> Iterator[str]:
-    seeding = subject.result.scenario["seeding"]
-    if "budget" in seeding:
-        yield f"A strategy shows each item to {seeding['budget']} of the users."
-    if "lists" in seeding:
-        yield f"Each user is shown their top {count(seeding['lists'], 'item')} of the campaign."
-    yield _ACCEPTS[seeding["accept"]]
-    yield f"Affinity is {_affinity(subject)}."
-    if subject.model.receptiveness:
-        yield "Each user's receptiveness then multiplies it."
-    if _has_interactions(subject):
-        yield _HISTORIES[seeding["history"]]
-
-
-def _has_interactions(subject: Subject) -> bool:
-    return bool({"path", "synthetic"} & set(subject.result.scenario.get("data", {})))
-
-
-def _affinity(subject: Subject) -> str:
-    if not subject.same_world:
-        return "each strategy's own score, calibrated to lie between 0 and 1"
-    is_uniform = subject.result.scenario["seeding"]["affinity"] == "uniform"
-    if is_uniform or not _has_interactions(subject):
-        return "1 for everyone"
-    if subject.result.manifest["synthetic"]:
-        return "the synthetic platform's true taste, which no recommender sees"
-    return "taken from held-out interactions, which no recommender sees"
 
 
 def _parameters(subject: Subject) -> Table:
@@ -134,10 +111,18 @@ def _parameters(subject: Subject) -> Table:
         if key not in ("kind", "compartments")
     ]
     caption = f"Rates are per {subject.unit}, and times are in {subject.unit}s."
-    items = subject.result.scenario.get("items", {}).get("ids", [])
-    if any(set(Item.model_validate(item).given()) - {"id"} for item in items):
-        caption += " Some items have values of their own, which the scenario below lists."
     return Table(["Parameter", "Value", "Meaning"], rows, caption, text_columns=3)
+
+
+def _own_values(subject: Subject) -> Table:
+    items = subject.result.scenario.get("items", {}).get("ids", [])
+    rows = [
+        [item["id"], written({key: item[key] for key in keys})]
+        for item in items
+        if (keys := [key for key in Item.model_validate(item).given() if key != "id"])
+    ]
+    caption = f"The scenario lists {len(rows) - _MOST_ITEMS:,} more." * (len(rows) > _MOST_ITEMS)
+    return Table(["Item", "Values of its own"], rows[:_MOST_ITEMS], caption, text_columns=2)
 
 
 def _defaults(scenario: dict[str, Any]) -> Table:
@@ -151,4 +136,5 @@ def _defaults(scenario: dict[str, Any]) -> Table:
 
 
 def _meaning(description: str | None) -> str:
-    return (description or "").replace("`", "")
+    """Without the default in brackets, which would be taken for the value."""
+    return re.sub(r"`| \(\d+\)(?=\.)", "", description or "")

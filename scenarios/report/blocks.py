@@ -7,10 +7,10 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Swatch:
-    """A name beside its colour in the figures."""
+    """A name, which a table does not squeeze, beside its colour in the figures if it has one."""
 
     name: str
-    colour: str
+    colour: str = ""
 
 
 @dataclass(frozen=True)
@@ -26,11 +26,12 @@ Cell = str | Swatch | Estimate
 
 @dataclass(frozen=True)
 class Table:
-    headers: Sequence[str]
+    headers: Sequence[Cell]
     rows: Sequence[Sequence[Cell]]
     caption: str = ""
     text_columns: int = 1
     """The columns after these hold numbers."""
+    title: str = ""
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ import pandas as pd
 from recspread.analysis.figures import plot_comparison, plot_summary
 from recspread.scenarios.report.blocks import Block, Picture, Table
 from recspread.scenarios.report.gallery import blank
-from recspread.scenarios.report.numbers import estimate, plain, share, signed
+from recspread.scenarios.report.numbers import estimate, plain, share, signed, with_intervals
 from recspread.scenarios.report.subject import Subject
 
 
 def comparison_section(subject: Subject) -> Iterator[Block]:
-    is_contest = len(subject.strategies) > 1
+    is_contest = len(subject.strategies) > 1 and subject.result.runs["reach"].any()
     if is_contest and not subject.same_world:
         yield (
             "Each strategy spread on its own scores. A difference here mixes whom it chose with "
@@ -42,20 +42,16 @@ def _summary_table(subject: Subject) -> Table:
         estimates = [estimate(*values.loc[measure]) for measure in headers]
         counts = [plain(means["shown"]), plain(means["eligible"])]
         rows.append([subject.named(strategy), reached, *estimates, *counts])
+    eligible = " Eligible users did not have the item before." * bool(subject.history)
+    earlier = ", those who had the item before included" * (subject.history == "spreading")
     return Table(
         ["Strategy", "Share", *headers.values(), "Shown", "Eligible"],
         rows,
-        f"Means per item{_with_intervals(subject)}. Reach counts everyone who ever adopted, and "
-        "its share is of all users. Seeds are the shown users who accepted. Half time runs from "
-        "the launch to half the reach, and the peak is the fastest spread in any bin.",
+        f"Means per item{with_intervals(subject)}. Reach counts everyone who ever adopted"
+        f"{earlier}, and its share is of all users. Seeds are the shown users who accepted. Half "
+        "time runs from the launch to half the reach. The peak is the fastest spread in any bin, "
+        f"seeds aside.{eligible}",
     )
-
-
-def _with_intervals(subject: Subject) -> str:
-    if subject.result.scenario["replicates"] == 1:
-        return "; one replicate gives no intervals"
-    splits = int(subject.result.manifest["splits"])
-    return ", with 95% intervals" + f" from {splits} hold-out splits" * (splits > 1)
 
 
 def _pairs(subject: Subject) -> pd.DataFrame:
@@ -75,14 +71,14 @@ def _pairs(subject: Subject) -> pd.DataFrame:
 
 def _picture(subject: Subject, pairs: pd.DataFrame) -> Picture:
     heights = [0.25 * rows for rows in (len(subject.colours), pairs["measure"].eq("reach").sum())]
-    figure = blank(height=sum(heights) + 1.5)
+    figure = blank(height=sum(heights) + 1.7)
     above, below = figure.subplots(2, height_ratios=heights)
     plot_summary(subject.drawn(subject.result.summary), above)
     plot_comparison(pairs, below)
     return subject.gallery.add(
         "comparison",
         figure,
-        f"Reach, and its paired differences{_with_intervals(subject)}. A filled dot marks a "
+        f"Reach, and its paired differences{with_intervals(subject)}. A filled dot marks a "
         f"difference beyond the noise.{subject.left_out}",
     )
 
@@ -99,7 +95,7 @@ def _pairs_table(subject: Subject, pairs: pd.DataFrame) -> Table:
     return Table(
         ["Strategy", "Minus", *_headers(subject).values()],
         rows,
-        f"Differences per item on shared random draws{_with_intervals(subject)}. Bold ones are "
+        f"Differences per item on shared random draws{with_intervals(subject)}. Bold ones are "
         "significant at 5%, after Holm's correction for the number of pairs.",
         text_columns=2,
     )

@@ -9,6 +9,7 @@ from recspread.analysis.figures.labels import add_legend, set_title, shortened
 from recspread.scenarios.readers.wording import count
 from recspread.scenarios.report.blocks import Block, Picture
 from recspread.scenarios.report.gallery import blank, blank_axes
+from recspread.scenarios.report.interventions import mark
 from recspread.scenarios.report.subject import Subject
 
 MOST_STATES = 8
@@ -18,11 +19,13 @@ def curves_section(subject: Subject) -> Iterator[Block]:
     curves = subject.result.curves
     curves = subject.drawn(curves[curves["by"] == "all"])
     for at, bin_name in enumerate(curves["bin"].unique()):
+        ax = plot_curves(curves, blank_axes(), bin=bin_name, unit=subject.unit)
         yield subject.gallery.add(
             numbered("curves", at),
-            plot_curves(curves, blank_axes(), bin=bin_name, unit=subject.unit),
-            f"The share of users who have adopted an item, in bins of “{bin_name}”. "
-            + _bands(subject)
+            ax,
+            f"The share of all users who have adopted, read {_every(bin_name, subject.unit)}. "
+            + bands(subject)
+            + mark(subject, ax)
             + subject.left_out,
         )
     if not subject.only_adopts:
@@ -34,7 +37,14 @@ def numbered(name: str, at: int) -> str:
     return f"{name}-{at + 1}" if at else name
 
 
-def _bands(subject: Subject) -> str:
+def _every(bin_name: str, unit: str) -> str:
+    """A bin may be written ``week``, ``2 days`` or, in the scenario's unit, ``10``."""
+    if bin_name[-1].isdigit():
+        bin_name = unit if bin_name == "1" else f"{bin_name} {unit}s"
+    return f"every {bin_name}"
+
+
+def bands(subject: Subject) -> str:
     replicates, items = subject.result.scenario["replicates"], subject.result.manifest["items"]
     averaged = f" Shares are averaged over the {len(items):,} items." * (len(items) > 1)
     if replicates == 1:

@@ -11,10 +11,20 @@ from recspread.scenarios.report.gallery import blank, blank_axes
 from recspread.scenarios.report.numbers import estimate, plain, share, signed, with_error
 from recspread.scenarios.report.subject import Subject
 
+_METHODS = {
+    "exact": "The exact process runs in continuous time.",
+    "fixed_step": "With a fixed step, an edge fires in each step with chance hazard × step.",
+    "mean_field": "The mean field treats all users as alike and well mixed.",
+    "network_mean_field": "The network mean field has equations for each user, and treats "
+    "friends' states as independent.",
+    "master_equation": "The master equation is exact, so its bias is only the simulation's noise.",
+}
+
 
 def methods_section(subject: Subject) -> Iterator[Block]:
     curves = subject.result.tables["fidelity_curves"]
     simulated = curves[curves["step"].notna() | (curves["method"] == "exact")]
+    yield " ".join(_METHODS[name] for name in curves["method"].unique() if name in _METHODS)
     figure = blank(height=6.2)
     above, below = figure.subplots(2, height_ratios=[3, 2])
     plot_fidelity(curves, above, unit=subject.unit)
@@ -34,12 +44,15 @@ def methods_section(subject: Subject) -> Iterator[Block]:
 
 def convergence_section(subject: Subject) -> Iterator[Block]:
     table, tolerance = subject.result.fidelity, subject.result.manifest["tolerance"]
+    exact = table["reach_share"].iloc[0]
+    relative = f", which is {share(tolerance / exact)} of the exact reach" if exact else ""
     if len(inexact_steps(table)):
         yield subject.gallery.add(
             "convergence",
             plot_convergence(table, blank_axes(), tolerance=tolerance, unit=subject.unit),
             "The largest gap to the exact curve, with two standard errors. At first order, half "
-            f"the step gives half the error. The tolerance is {share(tolerance)} of all users.",
+            f"the step gives half the error. The tolerance is {share(tolerance)} of all users"
+            f"{relative}.",
         )
     yield _ladder_table(table)
 

@@ -2,18 +2,24 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from recspread.analysis.figures import plot_equity, plot_group_grid
 from recspread.analysis.figures.groups import grid_size, largest
 from recspread.analysis.figures.labels import add_legend
-from recspread.scenarios.report.blocks import Block, Cell, Estimate, Folded, Picture, Table
+from recspread.scenarios.report.blocks import Block, Cell, Estimate, Folded, Picture, Swatch, Table
 from recspread.scenarios.report.curves import numbered
 from recspread.scenarios.report.gallery import blank
 from recspread.scenarios.report.numbers import points, share, with_error
 from recspread.scenarios.report.subject import Subject
 
 COLUMNS, MOST_GROUPINGS, MOST_DOTS, MOST_ROWS = 3, 6, 10, 50
+_EQUITY = (
+    "Below, the gap is between the shares adopted in the best and worst served groups, in "
+    "percentage points ± its standard error. It is taken over all groups, drawn or not, so small "
+    "ones can widen it by chance. A Gini weights groups by size; 0 means all are served alike."
+)
 
 
 def groups_section(subject: Subject) -> Iterator[Block]:
@@ -22,15 +28,18 @@ def groups_section(subject: Subject) -> Iterator[Block]:
     groups = subject.drawn(subject.result.groups)
     names = list(dict.fromkeys(subject.result.scenario["group_by"]))
     groups = _in_order(groups, names)
-    drawn = names[:MOST_GROUPINGS]
+    drawn, equity = names[:MOST_GROUPINGS], subject.drawn(subject.result.equity)
+    yield from _widest_gap(subject, equity)
     if drawn != names:
         yield f"The figures show the first {len(drawn)} of the {len(names)} groupings."
     for at, first in enumerate(range(0, len(drawn), COLUMNS)):
         yield _grid(subject, groups[groups["by"].isin(drawn[first : first + COLUMNS])], at)
     yield _final_shares(subject, groups, drawn)
-    if len(subject.result.equity):
-        yield _equity_table(subject, names)
+    if len(equity):
+        yield _EQUITY
     for by in names:
+        if equity["by"].eq(by).any():
+            yield _equity_table(subject, equity, by)
         yield Folded(f"Exposure and adoption by {by}", [_group_table(subject, groups, by)])
 
 
@@ -45,45 +54,64 @@ def _grid(subject: Subject, groups: pd.DataFrame, at: int) -> Picture:
     return subject.gallery.add(
         numbered("groups", at),
         figure,
-        "Adoption by group. For a group of items, the share is of all users."
+        f"Adoption by group, with lines and bands as under Curves.{_shares_of(groups)}"
         + rows
         + subject.left_out,
     )
 
 
+def _shares_of(groups: pd.DataFrame) -> str:
+    of_items = groups["by"].str.startswith("item")
+    users = " For a group of users, the share is of its members."
+    items = " For a group of items, the share is of all users, averaged over its items."
+    return users * (not of_items.all()) + items * bool(of_items.any())
+
+
 def _final_shares(subject: Subject, groups: pd.DataFrame, names: list[str]) -> Picture:
-    heights = [0.23 * len(largest(groups, by, MOST_DOTS)[0]) for by in names]
+    heights = [0.26 * len(largest(groups, by, MOST_DOTS)[0]) for by in names]
     figure = blank(height=sum(heights) + 0.8 * len(names) + 0.7)
     axes = figure.subplots(len(names), height_ratios=heights, squeeze=False)
     for ax, by in zip(axes.flat, names, strict=True):
         plot_equity(groups, ax, by=by, most=MOST_DOTS, legend=False)
     add_legend(figure, zip(ax.lines, subject.colours, strict=True))
-    caption = "The share of each group that had adopted by the end, from the largest group down."
+    caption = "The share adopted at the end, from the largest group down."
+    caption += " A line spans two standard errors each way." * bool(groups["se"].notna().any())
     return subject.gallery.add("equity", figure, caption + subject.left_out)
 
 
-def _equity_table(subject: Subject, names: list[str]) -> Table:
-    equity = _in_order(subject.drawn(subject.result.equity), names)
+def _widest_gap(subject: Subject, equity: pd.DataFrame) -> Iterator[str]:
+    """Of the first strategy's gaps, the widest that chance does not readily explain."""
+    leader, groups = subject.strategies[0], subject.result.groups
+    own = equity[equity["strategy"] == leader]
+    # The gap is the range of many means, so the bar rises with their number.
+    bar = 2 + 2 * np.sqrt(np.log(own["by"].map(groups.groupby("by")["group"].nunique())))
+    if (clear := own[own["gap"] > bar * own["se"]]).empty:
+        return
+    row = clear.sort_values("gap").iloc[-1]
+    shares = groups[(groups["strategy"] == leader) & (groups["by"] == row["by"])]
+    best, worst = shares.set_index("group")["adopted"][[row["best"], row["worst"]]]
+    under = f"Under {leader}, the" if len(subject.strategies) > 1 else "The"
+    yield (
+        f"{under} widest clear gap is by {row['by']}: adoption is {share(best)} for "
+        f"“{row['best']}” and {share(worst)} for “{row['worst']}”."
+    )
+
+
+def _equity_table(subject: Subject, equity: pd.DataFrame, by: str) -> Table:
     rows: list[list[Cell]] = [
         [
-            row["by"],
             subject.named(row["strategy"]),
-            row["best"] if row["gap"] else "–",
-            row["worst"] if row["gap"] else "–",
+            Swatch(row["best"]) if row["gap"] else "–",
+            Swatch(row["worst"]) if row["gap"] else "–",
             with_error(row["gap"], row["se"], points),
             f"{row['gini_exposure']:.2f}",
             f"{row['gini_adoption']:.2f}",
         ]
-        for row in equity.to_dict("records")
+        for row in equity[equity["by"] == by].to_dict("records")
     ]
-    headers = ["Grouping", "Strategy", "Best served", "Worst served", "Gap (points)"]
+    headers = ["Strategy", "Best served", "Worst served", "Gap (points)"]
     return Table(
-        [*headers, "Gini of exposure", "Gini of adoption"],
-        rows,
-        "The gap is between the shares adopted, in percentage points ± its standard error. It is "
-        "taken over all groups, so small ones can widen it by chance. A Gini weights groups by "
-        "size, and is 0 when all are served alike.",
-        text_columns=4,
+        [*headers, "Gini of exposure", "Gini of adoption"], rows, text_columns=3, title=f"By {by}"
     )
 
 
@@ -92,11 +120,11 @@ def _group_table(subject: Subject, groups: pd.DataFrame, by: str) -> Table:
     cells = groups[(groups["by"] == by) & groups["group"].isin(names)]
     rows: dict[str, list[Cell]] = {}
     for cell in cells.to_dict("records"):
-        sizes = [cell["group"], f"{cell['users']:,}", f"{cell['items']:,}"]
+        sizes: list[Cell] = [Swatch(cell["group"]), f"{cell['users']:,}", f"{cell['items']:,}"]
         shares = Estimate(share(cell["adopted"]), f"{share(cell['exposure'])} shown")
         rows.setdefault(cell["group"], sizes).append(shares)
     return Table(
-        [heading, "Users", "Items", *subject.colours],
+        [heading, "Users", "Items", *map(subject.named, subject.colours)],
         [rows[name] for name in names],
         "The share that adopted, above the share that was shown an item. groups.csv has every row.",
     )

@@ -10,21 +10,28 @@ from recspread.scenarios.report.blocks import Block, Facts
 from recspread.scenarios.report.numbers import plain
 from recspread.scenarios.report.subject import Subject
 
-MOST_EDGES = 500_000
+MOST_USERS, MOST_EDGES = 50_000, 500_000
 
 
 def network_section(subject: Subject) -> Iterator[Block]:
     if (network := subject.result.network) is None:
         return
+    yield from subject.which_point
     yield _origin(subject, network)
-    if len(network.edges) > MOST_EDGES:
+    if len(network.users) > MOST_USERS or len(network.edges) > MOST_EDGES:
         yield Facts(_counts(network))
         yield (
-            f"Clustering, components and the largest eigenvalue are left out above {MOST_EDGES:,} "
-            "edges, as they would slow every run. “recspread check” computes them."
+            f"Clustering, components and the largest eigenvalue are left out above {MOST_USERS:,} "
+            f"users or {MOST_EDGES:,} edges, as they would slow every run. “recspread check” "
+            "computes them."
         )
     else:
-        yield Facts(_structure(network))
+        yield Facts(facts := _structure(network))
+        if "Epidemic threshold" in facts:
+            yield (
+                "The epidemic threshold is one over the largest eigenvalue. In the plain SIS "
+                "model, a spread dies out quickly when beta0 / recovery is below it."
+            )
 
 
 def _origin(subject: Subject, network: Network) -> str:
@@ -40,8 +47,10 @@ def _origin(subject: Subject, network: Network) -> str:
 
 
 def _counts(network: Network) -> dict[str, str]:
-    ends = network.edges[["source", "target"]].to_numpy().ravel()
-    isolated = len(network.users) - np.count_nonzero(np.bincount(ends))
+    is_linked = np.zeros(len(network.users), bool)
+    for end in ("source", "target"):
+        is_linked[network.edges[end].to_numpy()] = True
+    isolated = np.count_nonzero(~is_linked)
     counts = {"Users": len(network.users), "Edges": len(network.edges), "Isolated users": isolated}
     return {name: f"{value:,}" for name, value in counts.items()}
 

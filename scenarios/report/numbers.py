@@ -7,6 +7,7 @@ import yaml
 
 from recspread.analysis.verdict import amount
 from recspread.scenarios.report.blocks import Estimate
+from recspread.scenarios.report.subject import Subject
 
 
 def plain(value: float) -> str:
@@ -39,12 +40,23 @@ def estimate(
 
 
 def with_error(value: float, error: float, write: Callable[[float], str]) -> Estimate:
-    return Estimate(write(value), f"± {write(error).removeprefix('+')}" if error > 1e-12 else "")
+    text = write(float(f"{error:.2g}")).removeprefix("+")
+    return Estimate(write(value), f"± {text}" if error > 1e-12 else "")
+
+
+def with_intervals(subject: Subject) -> str:
+    """The end of a caption's first sentence."""
+    if subject.result.scenario["replicates"] == 1:
+        return "; one replicate gives no intervals"
+    splits = int(subject.result.manifest["splits"])
+    return ", with 95% intervals" + f" from {splits} hold-out splits" * (splits > 1)
 
 
 def written(value: object) -> str:
-    """A setting, as a scenario would give it."""
+    """A setting, in the shortest form that a scenario could give it."""
+    if isinstance(value, dict) and set(value) in ({"default"}, {"distribution", "rate"}):
+        value = value.get("default", value.get("rate"))
     if isinstance(value, float | str):
         return value if isinstance(value, str) else f"{value:.6g}"
     text = yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, sort_keys=False)
-    return text.strip()[1:-1]
+    return text.strip()[2:-2] if isinstance(value, dict) else text.strip()[1:-1]

@@ -14,6 +14,7 @@ from recspread.scenarios.report.curves import curves_section
 from recspread.scenarios.report.fidelity import convergence_section, cost_section, methods_section
 from recspread.scenarios.report.gallery import Gallery, report_style
 from recspread.scenarios.report.groups import groups_section
+from recspread.scenarios.report.items import headline, items_section
 from recspread.scenarios.report.network import network_section
 from recspread.scenarios.report.replay import replay_section
 from recspread.scenarios.report.spread import spread_section
@@ -28,6 +29,7 @@ _SECTIONS: dict[str, Sections] = {
     "run": {
         "Curves": curves_section,
         "Strategies": comparison_section,
+        "Items": items_section,
         "Groups": groups_section,
         "Network": network_section,
         "Spread": spread_section,
@@ -52,6 +54,7 @@ def write_report(result: Result, folder: Path) -> None:
     page = _template().render(
         manifest=result.manifest,
         description=result.scenario.get("description"),
+        remarks=(headline(subject) if kind == "run" else []) + result.manifest["caveats"],
         size=_size(result),
         sections={title: blocks for title, blocks in sections.items() if blocks},
     )

@@ -9,9 +9,15 @@ from numpy.typing import NDArray
 from recspread.analysis.figures.axes import rows_with
 from recspread.analysis.figures.palette import state_colours
 from recspread.analysis.figures.sample import Sample, sample_spread
-from recspread.analysis.figures.spread import PHASES_SIZE, dot_size, draw_phases, moment
+from recspread.analysis.figures.spread import (
+    PHASES_SIZE,
+    dot_size,
+    draw_moment,
+    draw_phases,
+    moment,
+)
 from recspread.scenarios.report.blocks import Animation, Block, Swatch
-from recspread.scenarios.report.gallery import blank
+from recspread.scenarios.report.gallery import blank, blank_axes
 from recspread.scenarios.report.subject import Subject
 
 FRAMES, _SIDE = 100, 1000
@@ -26,48 +32,64 @@ def spread_section(subject: Subject) -> Iterator[Block]:
         return
     sample = sample_spread(events, network, adopted=adopted)
     yield _introduction(subject, events, sample)
+    if sample.span[0] == sample.span[1]:
+        ax = draw_moment(blank_axes(), sample, sample.span[0], subject.unit, subject.states)
+        yield subject.gallery.add("spread", ax, "Nothing changed after this moment.")
+        return
     figure = blank(*PHASES_SIZE)
     draw_phases(figure, sample, subject.unit, subject.states)
     yield subject.gallery.add(
         "spread",
         figure,
-        "Four phases: the start, a third and two thirds of the later adoptions, and the end. A "
-        "dark line joins an adopter to the user who first passed the item on.",
+        "Four phases: the first event, a third and two thirds of the way, and the last. A dark "
+        "line joins an adopter to the user who first passed the item on." + _who_is_grey(subject),
     )
-    if sample.events["time"].nunique() > 1:
-        yield _animation(subject, sample)
+    yield _animation(subject, sample)
 
 
 def _cascade(subject: Subject) -> pd.DataFrame:
     """The first item of the leading strategy, or of the next if it has no events."""
     events = subject.result.events
     for strategy in subject.strategies:
-        if events["strategy"].eq(strategy).any():
-            return rows_with(events, strategy=strategy, item=None, replicate=None)
+        if (is_own := events["strategy"].eq(strategy)).any():
+            return rows_with(events[is_own], item=None, replicate=None)
     return events
+
+
+def _who_is_grey(subject: Subject) -> str:
+    model = subject.model
+    reasons = {
+        "already had the item": subject.history == "inert",
+        "never adopt": model.never is not None,
+        "hold another item": model.cross_effect is not None,
+    }
+    found = [reason for reason, holds in reasons.items() if holds]
+    return f" Grey includes users who {' or '.join(found)}." * bool(found)
 
 
 def _introduction(subject: Subject, events: pd.DataFrame, sample: Sample) -> str:
     first = events.iloc[0]
     text = f"This is one run, not an average: replicate {first['replicate']}"
-    text += f" of “{first['item']}”" * (len(subject.result.manifest["items"]) > 1)
+    text += f" of item “{first['item']}”" * (len(subject.result.manifest["items"]) > 1)
     text += f" under “{first['strategy']}”" * (len(subject.strategies) > 1) + "."
     if not sample.is_whole:
         text += (
             f" It is drawn on a sample of {len(sample.users)} of the {sample.population:,} users. "
             "Up to half are random adopters from the largest trees of who passed the item to "
             "whom, with their chains of senders; the rest are random neighbours of theirs. So "
-            "adopters can be far commoner in the picture than in the network."
+            "the picture can overstate adoption; the percentages are of the whole network."
         )
     if len(sample.links) < sample.link_count:
-        text += f" A random {len(sample.links)} of the {sample.link_count:,} edges are drawn."
+        text += (
+            f" Faint lines show a random {len(sample.links)} of its {sample.link_count:,} edges."
+        )
     return text
 
 
 def _animation(subject: Subject, sample: Sample) -> Animation:
-    times = np.linspace(sample.events["time"].min(), sample.events["time"].max(), FRAMES + 1)
+    times = np.linspace(*sample.span, FRAMES + 1)
     places, states = (sample.points * _SIDE).round().astype(int), list(subject.states)
-    passes = sample.passes
+    passes, letters = sample.passes, sample.states_at(times, states) + _FIRST_LETTER
     paths = _paths(places, passes[["source", "user"]].to_numpy())
     return Animation(
         dots=[(x, y, user) for (x, y), user in zip(places.tolist(), sample.users, strict=True)],
@@ -78,9 +100,9 @@ def _animation(subject: Subject, sample: Sample) -> Animation:
         frames=[
             {
                 "label": moment(sample, time, subject.unit),
-                "states": "".join(map(chr, sample.states_at(time, states) + _FIRST_LETTER)),
+                "states": "".join(map(chr, codes)),
             }
-            for time in times
+            for time, codes in zip(times, letters.tolist(), strict=True)
         ],
         caption=f"The same run in {FRAMES} equal steps of time. Point at a user to see their id.",
     )

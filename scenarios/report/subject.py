@@ -34,6 +34,19 @@ class Subject:
         """Only then may strategies be ranked."""
         return bool(self.result.scenario["seeding"]["affinity"] != "own")
 
+    @property
+    def history(self) -> str | None:
+        """What becomes of users who already have an item. None without interactions."""
+        has_log = {"path", "synthetic"} & set(self.result.scenario.get("data", {}))
+        return str(self.result.scenario["seeding"]["history"]) if has_log else None
+
+    @property
+    def which_point(self) -> list[str]:
+        """A paragraph for sections that can describe only one point of a sweep."""
+        return ["This section describes the sweep's first point."] * (
+            "points" in self.result.tables
+        )
+
     @cached_property
     def model(self) -> ScenarioModel:
         return ScenarioModel.model_validate(self.result.scenario["model"])
@@ -80,4 +93,4 @@ class Subject:
         return f" Of {len(self.strategies)} strategies, these are the {len(self.colours)} {which}."
 
     def named(self, strategy: str) -> Cell:
-        return Swatch(strategy, self.colours[strategy]) if strategy in self.colours else strategy
+        return Swatch(strategy, self.colours.get(strategy, ""))

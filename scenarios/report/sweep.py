@@ -1,54 +1,136 @@
 """How the outcome changes over the points of a sweep."""
 
 from collections.abc import Iterator
+from math import prod
 
 import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
-from recspread.analysis.figures import plot_sweep
+from recspread.analysis.figures import plot_heat_map, plot_sweep, plot_sweep_curves
 from recspread.analysis.figures.comparison import meaning
+from recspread.analysis.figures.labels import SIZE, add_legend, set_title, shortened
+from recspread.analysis.figures.sweep import value_label
 from recspread.scenarios.report.blocks import Block, Cell, Folded, Picture, Table
+from recspread.scenarios.report.curves import bands, numbered
 from recspread.scenarios.report.gallery import blank
-from recspread.scenarios.report.numbers import estimate, written
+from recspread.scenarios.report.numbers import estimate, with_intervals
 from recspread.scenarios.report.subject import Subject
 
-MOST_KEYS, MOST_ROWS = 4, 60
+MOST_KEYS, MOST_CURVES, MOST_OPEN_ROWS, MOST_ROWS = 4, 8, 12, 60
 
 
 def sweep_section(subject: Subject) -> Iterator[Block]:
-    manifest = subject.result.manifest
-    keys, measures = manifest["swept"], ["reach", *filter(None, [manifest["sending"]])]
-    yield _picture(subject, keys, measures)
-    yield _means(subject, keys, measures)
-    points = subject.result.tables["points"].head(MOST_ROWS).to_dict("records")
-    rows = [[*(written(point[key]) for key in keys), point["verdict"]] for point in points]
-    table = Table([*keys, "Verdict"], rows, "points.csv has every row.", len(keys) + 1)
-    yield Folded("The verdict at each point", [table])
-    yield "Each point's curves are in curves.csv. The sections below describe the first point."
+    points, summary = subject.result.points, subject.drawn(subject.result.summary)
+    keys, measures = subject.result.manifest["swept"], _measures(subject)
+    varied = [key for key in keys if points[key].nunique() > 1] or keys[:1]
+    if len(varied) == 2 and prod(points[varied].nunique()) == len(points):
+        summary = summary.drop_duplicates([*keys, "strategy", "measure"])
+        for at, measure in enumerate(measures):
+            yield _heat_maps(subject, summary, varied, measure, numbered("sweep", at))
+    else:
+        yield _lines(subject, summary, varied, measures)
+    if len(points) <= MOST_CURVES:
+        yield _curves(subject, keys, measures[-1])
+    tables = [_means(subject, summary, keys, measure) for measure in measures]
+    yield from tables if len(points) <= MOST_OPEN_ROWS else [Folded("Each point's means", tables)]
+    rows = [[*map(_written, point)] for point in _first(points[[*keys, "verdict"]])]
+    table = Table([*keys, "Verdict"], rows, _rest(points, "points.csv"), len(keys) + 1)
+    yield Folded("Each point's verdict", [table])
 
 
-def _picture(subject: Subject, keys: list[str], measures: list[str]) -> Picture:
-    summary, drawn = subject.drawn(subject.result.summary), keys[:MOST_KEYS]
-    figure = blank(height=1 + 2.6 * len(drawn))
+def _measures(subject: Subject) -> list[str]:
+    """Reach, unless it never varies, and the final count of senders if they can recover."""
+    summary, sending = subject.result.summary, subject.result.manifest["sending"]
+    if not sending:
+        return ["reach"]
+    varies = summary.loc[summary["measure"] == "reach", "mean"].nunique() > 1
+    # An outbreak that always burns out leaves only zeros.
+    lasts = summary.loc[summary["measure"] == sending, "mean"].any()
+    return ["reach"] * (varies or not lasts) + [sending] * bool(lasts)
+
+
+def _lines(
+    subject: Subject, summary: pd.DataFrame, keys: list[str], measures: list[str]
+) -> Picture:
+    drawn = keys[:MOST_KEYS]
+    figure = blank(height=1 + 2.5 * len(drawn))
     axes = figure.subplots(len(drawn), len(measures), squeeze=False)
     for (row, column), ax in np.ndenumerate(axes):
-        plot_sweep(summary, ax, key=drawn[row], measure=measures[column], legend=row + column == 0)
-    caption = "The mean at each point, with its 95% interval."
-    caption += " The other keys vary within each panel." * (len(keys) > 1)
+        plot_sweep(summary, ax, key=drawn[row], measure=measures[column], legend=False)
+    add_legend(figure, [(line, str(line.get_label())) for line in axes[0, 0].lines])
+    caption = f"The mean at each point{with_intervals(subject)}."
+    caption += " Each row shows the same points: the other keys vary too." * (len(keys) > 1)
     caption += f" These are the first {MOST_KEYS} of {len(keys)} keys." * (drawn != keys)
     return subject.gallery.add("sweep", figure, caption + subject.left_out)
 
 
-def _means(subject: Subject, keys: list[str], measures: list[str]) -> Table:
-    summary = subject.result.summary
-    rows: dict[tuple[str, ...], list[Cell]] = {}
-    for row in summary[summary["measure"].isin(measures)].to_dict("records"):
-        setting = [written(row[key]) for key in keys]
-        cells = rows.setdefault(
-            (*setting, row["strategy"]), [*setting, subject.named(row["strategy"])]
+def _panels(subject: Subject, columns: int, height: float) -> tuple[Figure, dict[str, Axes]]:
+    """One for each strategy."""
+    names = list(subject.colours)
+    columns = min(columns, len(names))
+    rows = -(-len(names) // columns)
+    figure = blank(height=0.9 + height * rows)
+    return figure, {name: figure.add_subplot(rows, columns, n) for n, name in enumerate(names, 1)}
+
+
+def _heat_maps(
+    subject: Subject, summary: pd.DataFrame, keys: list[str], measure: str, name: str
+) -> Picture:
+    x, y = keys
+    columns = 1 if summary[x].nunique() > 4 else 2
+    figure, panels = _panels(subject, columns, 0.9 + 0.3 * min(summary[y].nunique(), 8))
+    for strategy, ax in panels.items():
+        plot_heat_map(summary, ax, x=x, y=y, strategy=strategy, measure=measure)
+        set_title(ax, shortened(strategy))
+    figure.suptitle(meaning(measure), fontsize=SIZE, weight="bold", parse_math=False)
+    caption = "The mean at each point." + " The panels share one colour scale." * (len(panels) > 1)
+    return subject.gallery.add(name, figure, caption + subject.left_out)
+
+
+def _curves(subject: Subject, keys: list[str], measure: str) -> Picture:
+    curves, measure = subject.result.curves, "adopted" if measure == "reach" else measure
+    curves = curves[curves["measure"] == measure]
+    figure, panels = _panels(subject, 2, 2.6)
+    lines, first = dict[str, Line2D](), next(iter(panels.values()))
+    for strategy, ax in panels.items():
+        ax.sharey(first)
+        plot_sweep_curves(
+            curves, ax, strategy=strategy, measure=measure, unit=subject.unit, legend=False
         )
-        cells.append(estimate(row["mean"], row["low"], row["high"]))
-    headers = [*keys, "Strategy", *map(meaning, measures)]
-    caption = "Means with 95% intervals."
-    caption += f" These are the first {MOST_ROWS} rows of summary.csv." * (len(rows) > MOST_ROWS)
-    shown = [row[: len(headers)] for row in list(rows.values())[:MOST_ROWS]]
-    return Table(headers, shown, caption, len(keys) + 1)
+        set_title(ax, shortened(strategy))
+        lines |= {str(line.get_label()): line for line in ax.lines}
+    heading = shortened(", ".join(keys), 60)
+    add_legend(figure, [(line, name) for name, line in lines.items()], heading)
+    caption = f"Each point over time. {bands(subject)}{subject.left_out}"
+    return subject.gallery.add("curves", figure, caption)
+
+
+def _means(subject: Subject, summary: pd.DataFrame, keys: list[str], measure: str) -> Table:
+    means = summary.loc[summary["measure"] == measure, ["strategy", "mean", "low", "high", *keys]]
+    cells = {
+        (strategy, *point): estimate(mean, low, high)
+        for strategy, mean, low, high, *point in means.itertuples(index=False)
+    }
+    rows: list[list[Cell]] = [
+        [*map(_written, point), *(cells.get((name, *point), "–") for name in subject.colours)]
+        for point in _first(subject.result.points[keys])
+    ]
+    caption = f"{meaning(measure)}{with_intervals(subject)}. "
+    caption += _rest(subject.result.points, "summary.csv")
+    return Table([*keys, *map(subject.named, subject.colours)], rows, caption.strip(), len(keys))
+
+
+def _first(points: pd.DataFrame) -> list[tuple[object, ...]]:
+    return list(points.head(MOST_ROWS).itertuples(index=False, name=None))
+
+
+def _rest(points: pd.DataFrame, file: str) -> str:
+    shown = f"These are the first {MOST_ROWS} of {len(points):,} points; {file} has them all."
+    return shown * (len(points) > MOST_ROWS)
+
+
+def _written(value: object) -> str:
+    return value if isinstance(value, str) else value_label(value)

@@ -74,3 +74,8 @@ def fidelity_folder(fidelity, tmp_path_factory):
 @pytest.fixture(scope="session")
 def swept():
     return _run(sweep={"model.beta0": [0.3, 0.002, 0.1]})
+
+
+@pytest.fixture(scope="session")
+def grid():
+    return _run(sweep={"model.beta0": [0.3, 0.05, 0.1], "seeding.budget": [1, 2, 4]})

@@ -23,9 +23,8 @@ def visit(browser):
     """Open a report. The test fails if the page logs anything or asks for another file."""
     complaints, context = [], browser.new_context(offline=True)
 
-    def open_report(folder, width=1280, motion="reduce"):
+    def open_report(folder, motion="reduce"):
         page, address = context.new_page(), (folder / "report.html").as_uri()
-        page.set_viewport_size({"width": width, "height": 800})
         page.emulate_media(reduced_motion=motion)
         page.clock.install()
         page.on("console", lambda message: complaints.append(message.text))
@@ -45,14 +44,15 @@ def adopters(page):
     return len(fills) - fills.count(susceptible)
 
 
-@pytest.mark.parametrize("width", [1280, 390])
 @pytest.mark.parametrize("folder", ["grouped_folder", "fidelity_folder"])
-def test_the_page_fits_and_its_figures_load(visit, request, folder, width):
-    page = visit(request.getfixturevalue(folder), width)
+def test_the_page_fits_a_desktop_and_a_phone_and_its_figures_load(visit, request, folder):
+    page = visit(request.getfixturevalue(folder))
     page.eval_on_selector_all("details", "all => all.forEach(fold => fold.open = true)")
-    assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-    expect(page.locator("#verdict")).to_be_in_viewport()
+    for width in (1280, 390):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        expect(page.locator("#verdict")).to_be_in_viewport()
 
 
 def test_names_stay_text(visit, grouped_folder, awkward_names):

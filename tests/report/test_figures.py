@@ -152,6 +152,38 @@ def test_a_sweep_is_drawn_in_the_order_of_its_key(swept):
     assert ax.get_xscale() == "log"
 
 
+def test_dots_are_not_joined_when_another_key_varies(run):
+    ranges = {key: {"low": 0.01, "high": 0.3} for key in ("model.beta0", "model.decay")}
+    summary = run(sweep=ranges | {"samples": 3}).summary
+    assert {line.get_linestyle() for line in figures.plot_sweep(summary, axes()).lines} == {"None"}
+
+
+def test_a_heat_map_is_the_table_and_strategies_share_its_scale(grid):
+    ax = figures.plot_heat_map(grid.summary, axes(), strategy="random")
+    reach = grid.summary.query("measure == 'reach'")
+    means = reach.set_index(["strategy", "model.beta0", "seeding.budget"])["mean"]["random"]
+    xs, ys = ([float(t.get_text()) for t in axis.get_ticklabels()] for axis in (ax.xaxis, ax.yaxis))
+    assert (xs, ys) == ([0.05, 0.1, 0.3], [4, 2, 1])
+    assert_array_equal(ax.collections[0].get_array(), [[means[x, y] for x in xs] for y in ys])
+    assert ax.collections[0].get_clim() == (0, reach["mean"].max())
+
+
+def test_each_point_of_a_sweep_has_its_curve(swept):
+    ax = figures.plot_sweep_curves(swept.curves, axes(), strategy="degree")
+    reach = swept.summary.query("measure == 'reach' and strategy == 'degree'")["mean"]
+    assert legend_of(ax) == ["0.3", "0.002", "0.1"]
+    assert_allclose([40 * line.get_ydata()[-1] for line in ax.lines], reach)
+
+
+def test_sweep_figures_say_what_they_need(grouped, swept):
+    with pytest.raises(InputError, match="no swept keys"):
+        figures.plot_sweep(grouped.summary, axes())
+    with pytest.raises(InputError, match=r"Did you mean 'model\.beta0'"):
+        figures.plot_sweep(swept.summary, axes(), key="model.beta")
+    with pytest.raises(InputError, match="two swept keys"):
+        figures.plot_heat_map(swept.summary, axes())
+
+
 def test_the_guide_lists_every_figure_and_its_example_runs(tmp_path, monkeypatch):
     guide = (Path(__file__).parents[2] / "docs" / "report.md").read_text(encoding="utf-8")
     assert set(re.findall(r"`(plot_\w+)\(", guide)) == set(figures.__all__)

@@ -49,7 +49,7 @@ def test_the_page_gives_the_tables_values(grouped, grouped_folder):
     for row in grouped.summary.query("measure == 'reach'").itertuples():
         assert f"{amount(row.mean)} {amount(row.low)} to {amount(row.high)}" in words
     for row in grouped.equity.itertuples():
-        assert f"{row.by} {row.strategy} {row.best} {row.worst} {amount(100 * row.gap)}" in words
+        assert f"{row.strategy} {row.best} {row.worst} {amount(100 * row.gap)}" in words
     assert "Users 60 Edges 116" in words
     assert "Users move from I to R at a rate of 0.3 per day." in words
     assert "seeding.accept affinity" in words
@@ -74,6 +74,9 @@ def test_synthetic_data_is_labelled_and_own_worlds_are_not_ranked(run, tmp_path)
     assert all(">Synthetic data<" in svg.read_text("utf-8") for svg in tmp_path.glob("*/*.svg"))
     assert all(sentence in words for sentence in result.notes + result.manifest["caveats"])
     assert "it does not rank the strategies" in words
+    reach = result.runs.query("strategy == 'content'").groupby("item")["reach"].mean()
+    assert f"Under content, an item's mean reach runs from {amount(reach.min())} " in words
+    assert "Grey includes users who already had the item." in words
     assert re.search(r"a sample of \d+ of the 300 users", words)
 
 
@@ -139,10 +142,52 @@ def test_the_fidelity_report(fidelity, fidelity_folder):
     assert "recspread fidelity scenario.yaml" in words
 
 
-def test_the_sweep_report(swept, tmp_path):
+def test_a_sweep_of_one_key_has_lines_curves_and_a_row_for_each_point(swept, tmp_path):
     write_report(swept, tmp_path)
-    assert figures_in(tmp_path) == {"sweep"}
+    assert figures_in(tmp_path) == {"sweep", "curves"}
     words = words_in(tmp_path)
-    for row in swept.summary.query("measure == 'reach'").to_dict("records"):
-        assert f"{row['model.beta0']} {row['strategy']} {amount(row['mean'])}" in words
-    assert all(verdict in words for verdict in swept.tables["points"]["verdict"])
+    for row in swept.summary.query("measure == 'reach' and strategy == 'degree'").to_dict(
+        "records"
+    ):
+        assert f"{row['model.beta0']} {amount(row['mean'])}" in words
+    assert all(verdict in words for verdict in swept.points["verdict"])
+
+
+def test_a_grid_of_two_keys_has_heat_maps(grid, tmp_path):
+    write_report(grid, tmp_path)
+    svg = (tmp_path / "figures" / "sweep.svg").read_text("utf-8")
+    for mean in grid.summary.query("measure == 'reach'")["mean"]:
+        assert f">{amount(mean)}<" in svg
+
+
+def test_rivals_and_interventions_are_put_in_words(run, tmp_path):
+    result = run(
+        model={"beta0": 0.3, "cross_effect": 0},
+        items=["old", {"id": "new", "launch": 4}],
+        seeding={"strategies": ["random"], "budget": 2},
+        group_by=["item"],
+        interventions=[
+            {"at": 2, "item": "old", "scale": {"beta0": 0.5}, "block": ["0", "1"]},
+            {"when": {"reach": "50%"}, "seed": {"random": 3}},
+        ],
+    )
+    write_report(result, tmp_path)
+    words, reach = words_in(tmp_path), result.runs.groupby("item")["reach"].mean()
+    ends = f"from {amount(reach['new'])} (“new”) to {amount(reach['old'])} (“old”)"
+    assert words.index(ends) < words.index("Curves")
+    assert f"adoption is {amount(2.5 * reach['old'])}% for “old”" in words
+    assert "affinity × the effect of cross_effect" in words
+    assert "new launch: 4" in words
+    assert "At day 2, for “old”: multiply beta0 by 0.5; block '0', '1'." in words
+    assert "has reached 50% of users: show the item to a random 3 users." in words
+    assert "A dotted line marks an intervention" in words
+
+
+def test_a_gap_that_is_only_chance_is_not_announced(grouped_folder):
+    assert "widest clear gap is by user.side" not in words_in(grouped_folder)
+
+
+def test_a_cascade_that_goes_nowhere_has_one_picture(run, tmp_path):
+    write_report(run(model={"beta0": 0}, seeding={"users": [0]}), tmp_path)
+    assert "Nothing changed after this moment." in words_in(tmp_path)
+    assert 'id="animation"' not in page_in(tmp_path)

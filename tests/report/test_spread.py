@@ -45,7 +45,7 @@ def test_the_phases_run_from_the_seeds_to_the_end(run):
     red = state_colours("SI")["I"]
     adopters = [[*map(to_hex, ax.collections[0].get_facecolors())].count(red) for ax in panels]
     assert adopters == [2, 15, 27, 40]
-    assert panels[0].get_title("left") == "Time 0: 5% of all users adopted"
+    assert panels[0].get_title("left") == "Time 0: 5% adopted"
 
 
 def test_a_sample_holds_true_links_and_events(large):
@@ -58,6 +58,7 @@ def test_a_sample_holds_true_links_and_events(large):
     assert len(passes) > 30
     assert set(map(tuple, passes)) <= set(zip(events["source"], events["user"], strict=True))
     assert list(sample.events["time"]) == list(events["time"][events["user"].isin(users)])
+    assert sample.span == (0, events["time"].max())
     assert sample.adopted_at(3) == len(events) / 3000
 
 
