@@ -17,8 +17,9 @@ from recspread.scenarios.report.subject import Subject
 COLUMNS, MOST_GROUPINGS, MOST_DOTS, MOST_ROWS = 3, 6, 10, 50
 _EQUITY = (
     "Below, the gap is between the shares adopted in the best and worst served groups, in "
-    "percentage points ± its standard error. It is taken over all groups, drawn or not, so small "
-    "ones can widen it by chance. A Gini weights groups by size; 0 means all are served alike."
+    "percentage points ± its standard error. It is taken over every known group, drawn or not, so "
+    "small ones can widen it by chance. A Gini weights groups by size, and is 0 when all are "
+    "served alike."
 )
 
 

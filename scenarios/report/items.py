@@ -27,10 +27,10 @@ def _range(subject: Subject) -> list[str]:
     reach = _reach(subject)[leader := subject.strategies[0]]
     if reach.nunique() == 1:
         return []
-    least = f"{plain(reach.min())} (“{reach.idxmin()}”)"
-    most = f"{plain(reach.max())} (“{reach.idxmax()}”)"
-    under = f"Under {leader}, an" if len(subject.strategies) > 1 else "An"
-    return [f"{under} item's mean reach runs from {least} to {most}."]
+    least = f"{plain(reach.min())} for item “{reach.idxmin()}”"
+    most = f"{plain(reach.max())} for “{reach.idxmax()}”"
+    under = f"Under {leader}, mean" if len(subject.strategies) > 1 else "Mean"
+    return [f"{under} reach runs from {least} to {most}."]
 
 
 def items_section(subject: Subject) -> Iterator[Block]:

@@ -75,7 +75,7 @@ def test_synthetic_data_is_labelled_and_own_worlds_are_not_ranked(run, tmp_path)
     assert all(sentence in words for sentence in result.notes + result.manifest["caveats"])
     assert "it does not rank the strategies" in words
     reach = result.runs.query("strategy == 'content'").groupby("item")["reach"].mean()
-    assert f"Under content, an item's mean reach runs from {amount(reach.min())} " in words
+    assert f"Under content, mean reach runs from {amount(reach.min())} " in words
     assert "Grey includes users who already had the item." in words
     assert re.search(r"a sample of \d+ of the 300 users", words)
 
@@ -173,7 +173,7 @@ def test_rivals_and_interventions_are_put_in_words(run, tmp_path):
     )
     write_report(result, tmp_path)
     words, reach = words_in(tmp_path), result.runs.groupby("item")["reach"].mean()
-    ends = f"from {amount(reach['new'])} (“new”) to {amount(reach['old'])} (“old”)"
+    ends = f"from {amount(reach['new'])} for item “new” to {amount(reach['old'])} for “old”"
     assert words.index(ends) < words.index("Curves")
     assert f"adoption is {amount(2.5 * reach['old'])}% for “old”" in words
     assert "affinity × the effect of cross_effect" in words
