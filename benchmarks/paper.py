@@ -68,9 +68,9 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]
 
 
 def estimate(samples: list[float]) -> str:
-    """Rounded at the first digit of the margin, and to two decimals at most."""
+    """Rounded at the first digit of the margin, and to one decimal at most."""
     mean, low, high = claims.interval(samples)
-    decimals = max(0, -math.floor(math.log10(max(high - mean, 0.01))))
+    decimals = max(0, -math.floor(math.log10(max(high - mean, 0.1))))
     mean_text, low_text, high_text = (f"{value:z.{decimals}f}" for value in (mean, low, high))
     text = mean_text if low_text == high_text else f"{mean_text} ({low_text} to {high_text})"
     return text.replace("-", "−")
@@ -126,7 +126,7 @@ def print_shape() -> None:
     rows = [
         ["Users", "27,244 in the paper; 30,755 in the log", f"{len(data.users):,}"],
         ["Songs", "359,966", f"{len(data.items):,}"],
-        ["Rows", "7,377,418", f"{len(views):,}"],
+        ["Rows, clicked or not", "7,377,418", f"{len(views):,}"],
         ["Click rate, %", "50.4", f"{100 * views['clicked'].mean():.1f}"],
     ]
     for title, published, drawn in (

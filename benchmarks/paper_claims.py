@@ -92,6 +92,9 @@ def network(daily: Result, hubless: Result, sparse: Result) -> Findings:
 
 def horizons(daily: Result, weekly: Result, yearly: Result) -> Findings:
     days, weeks, years = (curves(result, "item.language") for result in (daily, weekly, yearly))
+    text, final = "The same, over platforms", curves(yearly)["all"].iloc[-1]
+    yield Claim("6.5", text, "final share", (56.0, 58.0)), final
+
     gains = curves(daily)["all"].diff().dropna()
     flattens = Claim("6.3", "The daily curve flattens", "last day's gain, % of first's", (0, 10))
     yield flattens, 100 * gains.iloc[-1] / gains.iloc[0]
