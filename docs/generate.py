@@ -99,7 +99,7 @@ class Reference:
         if origin is Literal:
             return ", ".join(f"`{part}`" for part in parts)
         if origin is list:
-            return f"a list, each {self.kind(parts[0], f'{path}.N')}"
+            return f"a list: {self.kind(parts[0], f'{path}.N')}"
         if origin is dict:
             key = "name" if parts[0] is str else self.kind(parts[0], path)
             return f"{{{key}: {self.kind(parts[1], f'{path}.NAME')}}}"
