@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from recspread.analysis.grid import Grid
 from recspread.engine.errors import InputError
-from recspread.engine.kernel.jit import entry
+from recspread.engine.kernel.jit import entry, hot
 from recspread.engine.log import COLUMNS, FROM_SEED, EventLog
 from recspread.engine.model import Item
 
@@ -56,31 +56,36 @@ class Tally:
         self.grid, self.items, self.cells = grid, items, cells
         self.last_event, self.times, self._added = 0.0, grid.times(), 0
         shape, groups = (replicates, len(items)), int(cells.max(initial=0)) + 1
-        self.counts = new_counts(*shape, groups, FIRST_STATE + states, len(self.times))
+        self._counts = new_counts(*shape, groups, FIRST_STATE + states, len(self.times))
         self._placed = new_counts(*shape, len(self.times))  # first adoptions that were put there
         self._seeds, self._halfway = np.zeros(shape, np.int64), np.full(shape, np.nan)
         self._is_veteran = np.zeros((len(items), cells.shape[1]), np.bool_)
         for row, users in zip(self._is_veteran, veterans, strict=True):
             row[users] = True
 
+    @property
+    def counts(self) -> NDArray[np.int64]:
+        return self._counts[..., : len(self.times)]
+
     def add(self, log: EventLog) -> None:
         """Count the next replicates."""
         self.last_event = max(self.last_event, log.last_time)
         if self.last_event > self.times[-1]:
             self.times = self.grid.times(self.last_event)
-            self.counts = widened(self.counts, len(self.times))
-            self._placed = widened(self._placed, len(self.times))
+        if len(self.times) > self._placed.shape[-1]:  # Leave room, as widening copies everything.
+            room = len(self.times) * 3 // 2
+            self._counts, self._placed = widened(self._counts, room), widened(self._placed, room)
         rows = slice(self._added, self._added + log.replicates)
         self._added = rows.stop
         events = tuple(getattr(log, name) for name in ("first_event", *COLUMNS))
-        totals = self.counts[rows], self._placed[rows], self._seeds[rows], self._halfway[rows]
+        totals = self._counts[rows], self._placed[rows], self._seeds[rows], self._halfway[rows]
         _count(events, log.stride, self.cells, self._is_veteran, self.times, totals)
 
     def runs(self, item: int) -> dict[str, NDArray[Any]]:
         """The summary of each replicate of one item."""
         edges = self.grid.edges(self.grid.finest, self.last_event)
         adopted = self.counts[:, item, 0, ADOPTED]
-        spread = (adopted - self._placed[:, item]).cumsum(axis=-1)
+        spread = (adopted - self._placed[:, item, : len(self.times)]).cumsum(axis=-1)
         # A last bin that the horizon cuts short counts as whole, or it would win on noise.
         speeds = np.diff(spread[:, self.times.searchsorted(edges)], axis=-1) / edges[1]
         peak = speeds.max(axis=-1)
@@ -99,6 +104,26 @@ class Tally:
         return final
 
 
+@hot
+def _point_of(times: NDArray[np.float64], density: float, time: float) -> int:
+    """The first point at or after ``time``. Points are about evenly spaced, so guess first."""
+    point = min(int(time * density) + 1, len(times) - 1)
+    while times[np.uint64(point)] < time:
+        point += 1
+    while point and times[np.uint64(point - 1)] >= time:
+        point -= 1
+    return point
+
+
+@hot
+def _add(counts: NDArray[np.int64], cell: int, points: int, event: tuple[int, int, int]) -> None:
+    """``cell`` is a flat index. Unsigned ones spare Numba's check for negative indices."""
+    is_first, state, previous = event
+    counts[np.uint64(cell + ADOPTED * points)] += is_first
+    counts[np.uint64(cell + (FIRST_STATE + state) * points)] += 1
+    counts[np.uint64(cell + (FIRST_STATE + previous) * points)] -= 1
+
+
 @entry
 def _count(
     events: tuple[NDArray[Any], ...],
@@ -110,28 +135,28 @@ def _count(
 ) -> None:
     first_event, time, node, source, state, previous, is_first = events
     counts, placed, seeds, halfway = totals
-    items = counts.shape[1]
-    for replicate in range(len(counts)):
-        point = 0
-        for at in range(first_event[replicate], first_event[replicate + 1]):
-            while times[point] < time[at]:
-                point += 1
+    replicates, items, groups, measures, points = counts.shape
+    flat, cell_size = counts.ravel(), measures * points
+    density = (points - 2) / times[-2] if points > 2 else 0.0  # The last bin may be cut short.
+    for replicate in range(replicates):
+        start, end = np.uint64(first_event[replicate]), np.uint64(first_event[replicate + 1])
+        for at in range(start, end):
+            point = _point_of(times, density, time[at])
             item = 0 if items == 1 else node[at] // stride
-            user = node[at] - item * stride
+            user, event = node[at] - item * stride, (is_first[at], state[at], previous[at])
+            everyone = (replicate * items + item) * groups * cell_size + point
+            _add(flat, everyone, points, event)
+            for grouping in range(len(cells)):
+                _add(flat, everyone + cells[grouping, user] * cell_size, points, event)
             if source[at] == FROM_SEED:
                 placed[replicate, item, point] += is_first[at]
                 seeds[replicate, item] += not is_veteran[item, user]
-            for grouping in range(-1, len(cells)):
-                cell = 0 if grouping < 0 else cells[grouping, user]
-                counts[replicate, item, cell, ADOPTED, point] += is_first[at]
-                counts[replicate, item, cell, FIRST_STATE + state[at], point] += 1
-                counts[replicate, item, cell, FIRST_STATE + previous[at], point] -= 1
         for item in range(items):
             wanted = 0
-            for point in range(len(times)):
+            for point in range(points):
                 wanted += counts[replicate, item, 0, ADOPTED, point]
-            at = first_event[replicate]
-            while wanted > 0:
+            for at in range(start, end if wanted else start):
                 wanted -= 2 * is_first[at] * (items == 1 or node[at] // stride == item)
-                halfway[replicate, item] = time[at]
-                at += 1
+                if wanted <= 0:
+                    halfway[replicate, item] = time[at]
+                    break

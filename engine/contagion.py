@@ -121,11 +121,13 @@ class Contagion:
         scheme, names = self.scheme, self.scheme.states
         moves = [scheme.transitions[name] for name in self.transitions]
         sources = [names.index(move.source) for move in moves]
+        busy = {*scheme.infectious, *scheme.susceptibility, *(move.source for move in moves)}
         return States(
             count=len(names),
             infectious=[*(scheme.infectious.get(name, 0.0) for name in names), 1.0],
             susceptible=[*(scheme.susceptibility.get(name, 0.0) for name in names), 0.0],
             idle_due=np.where([*map(scheme.may_adopt, names), False], math.inf, -math.inf),
+            is_final=[name not in busy for name in names],
             on_adoption=names.index(scheme.on_adoption),
             on_seed=names.index(next(name for name in names if scheme.infectious.get(name))),
             timed=bool(moves),

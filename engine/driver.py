@@ -96,7 +96,8 @@ class Driver:
 
     def rebuild(self, now: float) -> None:
         """Throw the queue away and fill it again, from the same draws, under the present rules."""
-        self.cascade.clocks, self.cascade.queue = self.rates.clocks(), new_queue()
+        self.cascade.clocks = self.rates.clocks()
+        self.cascade.queue = new_queue(bool(self.contagion.step))
         self._order(self._key, _seeds_at([], now), now)
 
     def block(self, item: int, users: NDArray[Any], arcs: NDArray[Any], blocked: bool) -> bool:
@@ -151,8 +152,8 @@ class Driver:
                 f"One replicate passed the limit of {limits.MOST_EVENTS:,} events, so it may never "
                 "end. Set a shorter horizon."
             )
-        if log.size == log.capacity:
-            log.capacity = min(max(4 * log.capacity, LOG_CAPACITY), limits.MOST_EVENTS)
+        if log.size + 2 > log.capacity:
+            log.capacity = min(max(4 * log.capacity, LOG_CAPACITY), limits.MOST_EVENTS + 1)
             for name in COLUMNS:
                 setattr(log, name, grown(getattr(log, name), log.capacity))
         reserve(cascade.queue, cascade.edges.widest + MOST_PROPOSALS)
@@ -172,7 +173,7 @@ def _new_cascade(contagion: Contagion, rates: Rates, affinities: Sequence[Affini
         states=states,
         clocks=rates.clocks(),
         thinning=rates.thinning(),
-        queue=new_queue(),
+        queue=new_queue(bool(contagion.step)),
         log=Log(**{name: [] for name in COLUMNS}),
         horizon=min(contagion.horizon, 1e300),
         span=contagion.step if model.kind in ROUND_BASED else math.inf,

@@ -16,10 +16,11 @@ __all__ = ["COLUMNS", "FROM_SEED", "FROM_TIMER", "EventLog", "named"]
 
 @dataclass(frozen=True)
 class EventLog:
-    """The events of one or more replicates, each in time order, as the kernel writes them.
+    """The events of one or more replicates, as the kernel writes them.
 
     Replicate ``r`` is ``first_event[r]:first_event[r + 1]``. A node is ``item * stride + user``. A
-    negative source is a seed, outside exposure or a transition.
+    negative source is a seed, outside exposure or a transition. Each replicate is in time order,
+    except that `Driver.run` may log a user's last transition early.
     """
 
     stride: int
@@ -37,8 +38,7 @@ class EventLog:
 
     @property
     def last_time(self) -> float:
-        ends = self.first_event[1:]
-        return float(self.time[ends[ends > 0] - 1].max(initial=0.0))
+        return float(self.time.max(initial=0.0))
 
     def table(
         self, users: "pd.Index[str]", items: Sequence[str], states: Sequence[str]

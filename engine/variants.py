@@ -13,17 +13,19 @@ from recspread.engine.kernel.struct import Constants
 
 Loop = Callable[[Cascade, Orders, float], float]
 
+_SIMPLE: Constants = {"items": 1, "sender_clock": False, "edges": {"timed": False}}
+_CONTINUOUS = _SIMPLE | {"span": math.inf, "clocks": {"step": 0.0}}
+_UNMODIFIED = dict.fromkeys(["counts_friends", "tires", "crosses"], False)
+
 # The first that fits is used.
 VARIANTS: dict[str, Constants] = {
-    "plain": {
-        "items": 1,
-        "span": math.inf,
-        "sender_clock": False,
-        "edges": {"timed": False},
-        "clocks": {"step": 0.0},
-        "thinning": dict.fromkeys(
-            ["active", "counts_friends", "tires", "crosses", "has_thresholds"], False
-        ),
+    "plain": _CONTINUOUS | {"thinning": _UNMODIFIED | {"active": False, "has_thresholds": False}},
+    "rounds": {
+        **_SIMPLE,
+        "span": 1.0,
+        "clocks": dict.fromkeys(["step", "step_numerator", "step_denominator"], 1.0),
+        "states": {"timed": False},
+        "thinning": _UNMODIFIED,
     },
     "general": {},
 }

@@ -56,9 +56,7 @@ class Inputs:
         if numbers.by is not None:
             groups = self.attribute(numbers.by, "user")
             if numbers.values is None:
-                values = pd.to_numeric(groups, errors="coerce")
-                if len(words := groups[values.isna() & groups.notna()]):
-                    raise InputError(f"{numbers.by} holds {some(words.unique())}: give `values`.")
+                values = _as_numbers(groups, numbers.by)
             elif unknown := set(numbers.values) - set(groups.unique()):
                 raise InputError(f"No user has {some(sorted(unknown))} as {numbers.by}.")
             else:
@@ -67,6 +65,14 @@ class Inputs:
         if not values.between(0, most).all():
             raise InputError(f"Each user's number must be between 0 and {most:,g}.")
         return np.array(values, np.float64)
+
+
+def _as_numbers(texts: pd.Series, name: str) -> pd.Series:
+    try:
+        return texts.astype("float64[pyarrow]").astype(np.float64)
+    except ValueError:
+        words = texts[pd.to_numeric(texts, errors="coerce").isna() & texts.notna()]
+        raise InputError(f"{name} holds {some(words.unique())}: give `values`.") from None
 
 
 def inputs_key(scenario: Scenario) -> str:

@@ -95,14 +95,14 @@ def attempt(cascade: Cascade, sender_node: int, edge: int, time: float) -> None:
     made = thinning.attempts[sender.item * edges.count + edge]
     chance = _chance(cascade, sender, edge, node, time)
     key = stream(fold(sender.key, made), Purpose.ACCEPT)
-    if chance == 1.0 or uniform(key, edges.salt[edge]) < chance:
+    if chance == 1.0 or (chance > 0.0 and uniform(key, edges.salt[edge]) < chance):
         if claim(cascade, node, sender.user, time):
             # Items that reach a user in the same instant take turns by lot.
             turn = lot(cascade, node, node - sender.base, time) if thinning.crosses else 0.0
             push(cascade.queue, time, code_of(ADOPTION, int(turn * (1 << DETAIL_BITS)), node))
         if thinning.tires and cascade.source[node] == sender.user:
             thinning.via[node] = edge
-    elif chance == 0.0 and thinning.lasting:
+    if thinning.has_thresholds or (chance == 0.0 and thinning.lasting):
         return
     time = attempt_time(cascade, sender, edge, made)
     if time <= sender.limit:

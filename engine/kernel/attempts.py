@@ -80,7 +80,8 @@ def _scheduled_time(
         if cascade.thinning.has_thresholds:
             return step_time(clocks, first_step(clocks, start) + 1.0)
         limit = sender.limit
-        if not cascade.thinning.active:  # Then nothing after a queued adoption can matter.
+        if cascade.span == math.inf and not cascade.thinning.active:
+            # Nothing after a queued adoption can matter, so a long wait need not be followed.
             limit = min(limit, cascade.due[sender.base + edges.target[edge]])
         return step_wait(clocks, clock, sender.origin, start, limit, rate, draw)
     opens, closes = edges.opens[edge], edges.closes[edge]

@@ -7,7 +7,7 @@ from recspread.engine.kernel.draws import STREAMS, fold
 from recspread.engine.kernel.jit import entry, hot, part
 from recspread.engine.kernel.machine import float_of, prefetch
 from recspread.engine.kernel.propose import propose, release
-from recspread.engine.kernel.queue import is_drained, peek, pop, push, sort_run, take_bucket
+from recspread.engine.kernel.queue import extend_run, peek, pop, push, runs_low, take_bucket
 from recspread.engine.kernel.state import (
     ADOPTION,
     ATTEMPT,
@@ -32,19 +32,32 @@ PAUSED = -1.0
 
 
 @hot
-def _enter(cascade: Cascade, node: int, state: int, source: int, time: float) -> None:
-    """Move a node to a state, and log it."""
-    states, log, previous = cascade.states, cascade.log, cascade.state[node]
+def _needs_since(cascade: Cascade) -> bool:
+    """Otherwise only resuming does, which can read the log and spare each event a cache miss."""
+    return cascade.span < math.inf or cascade.edges.timed
+
+
+@hot
+def _record(cascade: Cascade, node: int, state: int, source: int, time: float) -> bool:
+    """Log a move, and say whether it is the node's first adoption."""
+    log, at = cascade.log, cascade.log.size
     is_first = source != FROM_TIMER and not cascade.has_adopted[node]
-    at = log.size
     log.size = at + 1
     log.time[at], log.node[at], log.source[at] = time, node, source
-    log.state[at], log.previous[at], log.is_first[at] = state, previous, is_first
+    log.state[at], log.previous[at], log.is_first[at] = state, cascade.state[node], is_first
+    return is_first
 
+
+@hot
+def _enter(cascade: Cascade, node: int, state: int, source: int, time: float) -> None:
+    """Move a node to a state, and log it."""
+    states, previous = cascade.states, cascade.state[node]
+    is_first = _record(cascade, node, state, source, time)
     cascade.state[node] = state
     cascade.has_adopted[node] |= is_first
     cascade.reach[locate(cascade, node)[0]] += is_first
-    cascade.since[node] = time
+    if _needs_since(cascade):
+        cascade.since[node] = time
     cascade.due[node] = states.idle_due[state]
     if cascade.sender_clock and source != FROM_TIMER:
         cascade.adopted_at[node] = time
@@ -93,8 +106,12 @@ def _handle(cascade: Cascade, code: int, time: float) -> None:
         since = cascade.since[node]
     else:
         _enter(cascade, node, state, source, time)
-        if states.timed:
-            start_timer(cascade, node, time)
+        if states.timed and start_timer(cascade, node, time):
+            following, ends = cascade.next_state[node], cascade.ends[node]
+            if cascade.foretells and states.is_final[following]:
+                _record(cascade, node, following, FROM_TIMER, ends)
+            else:
+                push(cascade.queue, ends, code_of(TIMER, 0, node))
     if states.infectious[state] > 0.0:
         if cascade.thinning.counts_friends:
             count_friend(cascade, node, 1)
@@ -111,7 +128,7 @@ def _is_overtaken(cascade: Cascade, time: float, code: int) -> bool:
 def _refill(cascade: Cascade) -> None:
     """Bring the next events to the front of the queue, without those that have been overtaken."""
     queue, taken = cascade.queue, cascade.queue.taken
-    while queue.size and is_drained(queue):
+    while runs_low(queue):
         take_bucket(queue)
         kept = 0
         for at in range(0, queue.taken_words, 2):
@@ -120,7 +137,7 @@ def _refill(cascade: Cascade) -> None:
             kept += 0 if _is_overtaken(cascade, float_of(key), code) else 2
         queue.size -= (queue.taken_words - kept) // 2
         queue.taken_words = kept
-        sort_run(queue)
+        extend_run(queue)
 
 
 @hot
@@ -133,7 +150,7 @@ def _warm_up(cascade: Cascade) -> None:
         prefetch(cascade.source, node)
         prefetch(cascade.state, node)
         prefetch(cascade.has_adopted, node)
-        prefetch(cascade.since, node)
+        prefetch(cascade.due, node)
         if cascade.states.timed:
             prefetch(cascade.ends, node)
             prefetch(cascade.episode, node)
@@ -145,6 +162,9 @@ def _warm_up(cascade: Cascade) -> None:
         prefetch(edges.target, first + 6)
         prefetch(edges.salt, first)
         prefetch(edges.salt, first + 6)
+        if edges.weighted:
+            prefetch(edges.weight, first)
+            prefetch(edges.weight, first + 6)
 
 
 @part
@@ -152,10 +172,10 @@ def _advance(cascade: Cascade, until: float) -> float:
     queue, log, proposals = cascade.queue, cascade.log, cascade.proposals
     most_queued = queue.capacity - cascade.edges.widest - 2
     while True:
-        if is_drained(queue):
+        if runs_low(queue):
             _refill(cascade)
         time, code = peek(queue) if queue.size else (math.inf, 0)
-        is_full = log.size == log.capacity or queue.size + proposals.size > most_queued
+        is_full = log.size + 2 > log.capacity or queue.size + proposals.size > most_queued
         must_pause = is_full or cascade.work_left <= 0
         if proposals.senders and (
             time >= proposals.soonest
@@ -181,9 +201,13 @@ def _advance(cascade: Cascade, until: float) -> float:
 
 
 @part
-def _resume(cascade: Cascade, now: float) -> None:
+def _resume(cascade: Cascade, now: float, first_event: int) -> None:
     """Queue afresh the timers and attempts of every node. The queue must be empty."""
     states = cascade.states
+    for node in range(cascade.items * cascade.edges.stride):
+        cascade.since[node] = 0.0
+    for at in range(first_event, cascade.log.size):
+        cascade.since[cascade.log.node[at]] = cascade.log.time[at]
     for node in range(cascade.items * cascade.edges.stride):
         state = cascade.state[node]
         cascade.due[node] = states.idle_due[state]
@@ -191,8 +215,8 @@ def _resume(cascade: Cascade, now: float) -> None:
             cascade.thinning.friends[node] = 0
         since = max(cascade.since[node], cascade.launch[locate(cascade, node)[0]])
         cascade.since[node] = since
-        if states.timed:
-            start_timer(cascade, node, since)
+        if states.timed and start_timer(cascade, node, since):
+            push(cascade.queue, cascade.ends[node], code_of(TIMER, 0, node))
         if states.infectious[state] > 0.0 and since <= cascade.horizon:
             push(cascade.queue, max(now, since), code_of(RESUME, 0, node))
 
@@ -200,21 +224,22 @@ def _resume(cascade: Cascade, now: float) -> None:
 @part
 def _forget(cascade: Cascade, first_event: int) -> None:
     """Undo a finished replicate, at a cost that follows its size rather than the network's."""
+    edges, thinning = cascade.edges, cascade.thinning
     for at in range(first_event, cascade.log.size):
         node = cascade.log.node[at]
         cascade.state[node] = cascade.has_adopted[node] = 0
-        cascade.due[node], cascade.since[node] = math.inf, 0.0
+        cascade.due[node] = math.inf
         if cascade.states.timed:
             cascade.episode[node] = 0
-    thinning = cascade.thinning
-    if thinning.counts_friends or thinning.has_thresholds:
-        for node in range(cascade.items * cascade.edges.stride):
-            if thinning.counts_friends:
-                thinning.friends[node] = 0
-            else:
-                thinning.pressure[node] = 0.0
-    for edge in range(cascade.edges.count if thinning.tires else 0):
-        thinning.wear[edge] = 1.0
+        if thinning.counts_friends or thinning.has_thresholds or thinning.tires:
+            user = locate(cascade, node)[1]
+            for edge in range(edges.first[user], edges.first[user + 1]):
+                if thinning.counts_friends:
+                    thinning.friends[node - user + edges.target[edge]] = 0
+                if thinning.has_thresholds:
+                    thinning.pressure[node - user + edges.target[edge]] = 0.0
+                if thinning.tires:
+                    thinning.wear[edge] = 1.0
 
 
 class Orders(Struct):
@@ -237,14 +262,15 @@ def _start(cascade: Cascade, orders: Orders) -> None:
     replicate = orders.started
     orders.started += 1
     cascade.replicate_key = orders.key[replicate]
+    cascade.foretells = orders.forgets and not cascade.thinning.active
     for item in range(cascade.items):
         key = fold(cascade.replicate_key, cascade.item_hash[item])
         for purpose in range(STREAMS):
             cascade.key[item * STREAMS + purpose] = fold(key, purpose)
     if cascade.queue.size == 0:
-        cascade.queue.pivot = 0
+        cascade.queue.pivot = -1
     if orders.resumes_at >= 0.0:
-        _resume(cascade, orders.resumes_at)
+        _resume(cascade, orders.resumes_at, orders.first_event[replicate])
     for seed in range(orders.first_seed[replicate], orders.first_seed[replicate + 1]):
         if orders.seed_time[seed] <= cascade.horizon:
             push(cascade.queue, orders.seed_time[seed], code_of(SEED, 0, orders.seed_node[seed]))

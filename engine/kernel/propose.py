@@ -86,6 +86,8 @@ def release(cascade: Cascade) -> None:
     else:
         for at in range(proposals.size):
             sender, edge = _candidate(proposals, at)
+            prefetch(cascade.due, sender.base + cascade.edges.target[edge])
+            prefetch(cascade.source, sender.base + cascade.edges.target[edge])
             proposals.time[at] = attempt_time(cascade, sender, edge, 0)
 
     kept = 0

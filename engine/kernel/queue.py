@@ -1,22 +1,29 @@
-"""The pending events: a radix queue with a small heap in front.
+"""The pending events, by time and then by code: a radix queue behind a sorted run and a heap.
 
-Non-negative floats sort like their bits. Entries up to the pivot wait in the heap, ordered by time
-and then by code. A later one is filed under the highest 6-bit digit in which it differs from the
-pivot, and is refiled two or three times before its turn. Unlike a calendar queue this needs no
-tuning to the time scale, and costs nothing for users who are never reached.
+Non-negative floats sort like their bits. An entry after the pivot is filed under the highest 6-bit
+digit in which it differs from it. The earliest buckets are sorted into the run, which moves the
+pivot, and an entry that arrives too late for that waits in the heap. Unlike a calendar queue this
+needs no tuning to the time scale, and costs nothing for users who are never reached.
 """
 
 import numpy as np
 
 from recspread.engine.kernel.jit import hot, part
-from recspread.engine.kernel.machine import bits_of, float_of, leading_zeros, trailing_zeros
+from recspread.engine.kernel.machine import (
+    bits_of,
+    float_of,
+    leading_zeros,
+    prefetch,
+    trailing_zeros,
+)
 from recspread.engine.kernel.struct import Longs, Struct
 
 LEVELS = 11
 BUCKETS = 64 * LEVELS
 BLOCK = 32  # words, two for each entry
 RUN = 2048  # words; a bucket this small is sorted whole...
-NARROW = 8  # ...up to this level, above which it spans so long that the heap would take over
+NARROW = 0x1FF  # ...at these levels, above which it spans so long that the heap would take over
+FEW = 40  # words
 LAST = (1 << 63) - 1
 
 
@@ -24,6 +31,7 @@ class Queue(Struct):
     capacity: int
     size: int
     pivot: int
+    narrow: int
     heap: Longs  # key, code, key, code, ...
     heap_words: int
     run: Longs
@@ -42,13 +50,16 @@ class Queue(Struct):
     levels: int  # a bit for each level
 
 
-def new_queue() -> Queue:
+def new_queue(in_steps: bool) -> Queue:
+    """Events that come in steps are taken one instant at a time."""
     nothing = np.empty(0, np.int64)
     return Queue(
+        pivot=-1,
+        narrow=0 if in_steps else NARROW,
         heap=nothing,
         words=nothing,
-        run=np.empty(RUN, np.int64),
-        bins=np.empty(2 * RUN + 2, np.int64),
+        run=nothing,
+        bins=np.empty(RUN + 1, np.int64),
         link=nothing,
         tail=np.arange(BUCKETS) * BLOCK,
         blocks=BUCKETS,
@@ -62,6 +73,7 @@ def reserve(queue: Queue, entries: int) -> None:
         queue.capacity = 2 * (queue.size + entries)
         blocks = BUCKETS + 2 * queue.capacity // BLOCK + 2
         queue.heap = grown(queue.heap[: queue.heap_words], 2 * queue.capacity + 2)
+        queue.run = grown(queue.run[: queue.run_words], 2 * queue.capacity)
         queue.taken = np.empty(2 * queue.capacity, np.int64)
         queue.words = grown(queue.words[: queue.blocks * BLOCK], blocks * BLOCK)
         queue.link = grown(queue.link, blocks)
@@ -122,70 +134,111 @@ def push(queue: Queue, time: float, code: int) -> None:
     _place(queue, bits_of(time), code)
 
 
-@part
-def take_bucket(queue: Queue) -> None:
-    """Empty the earliest bucket into the run, unsorted, or else split it."""
-    level = trailing_zeros(queue.levels)
-    bucket = 64 * level + trailing_zeros(queue.occupied[level])
-    queue.occupied[level] &= queue.occupied[level] - 1
-    queue.levels ^= (queue.occupied[level] == 0) << level
+@hot
+def _empty_bucket(queue: Queue, bucket: int) -> int:
+    """Move a bucket's entries to ``taken``, and return the latest key."""
     end, queue.tail[bucket] = queue.tail[bucket], bucket * BLOCK
     words, taken, size = queue.words, queue.taken, 0
     earliest, latest, block = LAST, 0, bucket
     while block >= 0:
         is_last = block == end // BLOCK
+        following = -1 if is_last else queue.link[block]
+        for line in range(0, BLOCK, 8):
+            prefetch(words, following * BLOCK + line)
         for at in range(block * BLOCK, end if is_last else (block + 1) * BLOCK, 2):
             earliest, latest = min(earliest, words[at]), max(latest, words[at])
             taken[size], taken[size + 1] = words[at], words[at + 1]
             size += 2
-        following = -1 if is_last else queue.link[block]
         if block >= BUCKETS:
             queue.link[block], queue.free = queue.free, block
         block = following
-    if size <= RUN and level <= NARROW and earliest < latest:
-        queue.pivot, queue.earliest, queue.taken_words = latest, earliest, size
-        return
-    queue.pivot, queue.taken_words = earliest, 0
-    for at in range(0, size, 2):
-        _place(queue, taken[at], taken[at + 1])
+    queue.earliest, queue.taken_words = earliest, size
+    return latest
 
 
 @part
-def sort_run(queue: Queue) -> None:
-    """Deal the taken entries into about twice as many bins, then finish by insertion."""
-    taken, run, size, bins = queue.taken, queue.run, queue.taken_words, queue.bins
-    earliest, width = queue.earliest, queue.pivot - queue.earliest
-    if size == 0:
+def take_bucket(queue: Queue) -> None:
+    """Take the earliest bucket whole, or else take its first instant and refile the rest."""
+    level = trailing_zeros(queue.levels)
+    bucket = 64 * level + trailing_zeros(queue.occupied[level])
+    queue.occupied[level] &= queue.occupied[level] - 1
+    queue.levels ^= (queue.occupied[level] == 0) << level
+    queue.pivot = _empty_bucket(queue, bucket)
+    taken, size = queue.taken, queue.taken_words
+    if queue.pivot == queue.earliest or (size <= RUN and (queue.narrow >> level) & 1):
         return
-    shift = max(leading_zeros(size) - leading_zeros(width), 0)
-    for bin_ in range((width >> shift) + 2):
+    queue.pivot, queue.taken_words = queue.earliest, 0
+    for at in range(0, size, 2):
+        if taken[at] == queue.pivot:
+            taken[queue.taken_words], taken[queue.taken_words + 1] = taken[at], taken[at + 1]
+            queue.taken_words += 2
+        else:
+            _place(queue, taken[at], taken[at + 1])
+
+
+@part
+def _deal(queue: Queue, word: int, least: int, shift: int, mask: int) -> None:
+    """Copy the taken entries behind the run, in the order of one digit of their key or code."""
+    taken, run, bins = queue.taken, queue.run, queue.bins
+    for bin_ in range(mask + 2):
         bins[bin_] = 0
-    for at in range(0, size, 2):
-        bins[((taken[at] - earliest) >> shift) + 1] += 2
-    total = 0
-    for bin_ in range((width >> shift) + 1):
+    for at in range(0, queue.taken_words, 2):
+        bins[(((taken[at + word] - least) >> shift) & mask) + 1] += 2
+    total = queue.run_words
+    for bin_ in range(mask + 1):
         total = bins[bin_] = total + bins[bin_]
-    for at in range(0, size, 2):
-        bin_ = (taken[at] - earliest) >> shift
+    for at in range(0, queue.taken_words, 2):
+        bin_ = ((taken[at + word] - least) >> shift) & mask
         to, bins[bin_] = bins[bin_], bins[bin_] + 2
         run[to], run[to + 1] = taken[at], taken[at + 1]
-    for at in range(2, size, 2):
+
+
+@part
+def extend_run(queue: Queue) -> None:
+    """Sort the taken entries onto the run: by time if they differ in it, else by code."""
+    taken, run, size = queue.taken, queue.run, queue.taken_words
+    start = queue.run_words - queue.run_at
+    for at in range(start):
+        run[at] = run[queue.run_at + at]
+    queue.run_at, queue.run_words = 0, start
+    if size == 0:
+        return
+    bits = 63 - leading_zeros(min(size, RUN))  # One or two bins for each entry.
+    if queue.pivot > queue.earliest or size <= FEW:
+        shift = max(64 - leading_zeros((queue.pivot - queue.earliest) | 1) - bits, 0)
+        _deal(queue, 0, queue.earliest, shift, (1 << bits) - 1)
+    else:
+        varying = 0
+        for at in range(0, size, 2):
+            varying |= taken[at + 1] ^ taken[1]
+        while True:
+            shift = trailing_zeros(varying | 1 << 62)
+            _deal(queue, 1, 0, shift, (1 << bits) - 1)
+            varying &= ~(((1 << bits) - 1) << shift)
+            if not varying:
+                break
+            for at in range(size):
+                taken[at] = run[start + at]
+    for at in range(start + 2, start + size, 2):
         key, code = run[at], run[at + 1]
         while at and _precedes(key, code, run[at - 2], run[at - 1]):
             run[at], run[at + 1], run[at - 2], run[at - 1] = run[at - 2], run[at - 1], key, code
             at -= 2
-    queue.run_at, queue.run_words = 0, size
+    queue.run_words += size
 
 
 @hot
-def is_drained(queue: Queue) -> bool:
-    """Whether the run and the heap are empty, so that the next entry is in a bucket."""
-    return queue.run_at == queue.run_words and queue.heap_words == 0
+def runs_low(queue: Queue) -> bool:
+    """Whether to take a bucket: so that there is a next entry, or enough to look ahead to."""
+    if queue.run_words - queue.run_at > FEW or not queue.levels:
+        return False
+    is_drained = queue.run_at == queue.run_words and queue.heap_words == 0
+    return is_drained or queue.levels & queue.narrow != 0
 
 
 @hot
 def peek(queue: Queue) -> tuple[float, int]:
-    """The time and code of the earliest entry. The queue must not be drained."""
+    """The time and code of the earliest entry. The queue must not be empty or run low."""
     if _heap_leads(queue):
         return float_of(queue.heap[0]), queue.heap[1]
     return float_of(queue.run[queue.run_at]), queue.run[queue.run_at + 1]

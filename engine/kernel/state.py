@@ -60,6 +60,7 @@ class States(Struct):
     infectious: Floats
     susceptible: Floats
     idle_due: Floats  # infinity if a user here may yet adopt, else minus infinity
+    is_final: Bytes  # a user here can neither send nor leave
     on_adoption: int
     on_seed: int
     timed: bool  # there are transitions
@@ -149,6 +150,7 @@ class Cascade(Struct):
     horizon: float  # finite, so that what never happens is never queued
     span: float  # how long a sender keeps trying
     sender_clock: bool
+    foretells: bool  # nothing can stop a move to a final state or see it, so it skips the queue
     work_left: int  # until the loop returns, so that Python can notice an interrupt
 
     items: int

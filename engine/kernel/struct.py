@@ -3,7 +3,7 @@
 A tuple of arrays costs microseconds to pass, which `dispatch: each` would pay for every event.
 Numba's own mutable records count references atomically, which makes threads fight over the shared
 network. Here Python keeps the arrays alive and compiled code sees bare pointers, whose indices are
-checked when NUMBA_BOUNDSCHECK=1.
+checked when NUMBA_BOUNDSCHECK=1. No two fields may share a buffer that compiled code writes to.
 """
 
 import operator
@@ -44,7 +44,7 @@ class Struct:
         hints = get_type_hints(cls, include_extras=True)
         hints = {name: hints[name] for name in cls.__annotations__}
         cls._dtypes = {name: _dtype(hint) for name, hint in hints.items() if get_args(hint)}
-        fields = {name: _numba_type(hint) for name, hint in hints.items()}
+        fields = {name: _numba_type(h, f"{cls.__name__}.{name}") for name, h in hints.items()}
         cls._numba_type_ = _StructType(cls.__name__, fields, {})
         # Two words for each field: its value, or a buffer's address and length.
         formats = [hint if hint in _SCALARS else (np.intp, 2) for hint in hints.values()]
@@ -97,9 +97,9 @@ def _dtype(buffer: Any) -> Any:
     return np.dtype(f"V{8 * len(element._fields)}") if issubclass(element, tuple) else element
 
 
-def _numba_type(hint: Any) -> Any:
+def _numba_type(hint: Any, label: str = "") -> Any:
     if get_args(hint):
-        return _BufferType(_numba_type(get_args(hint)[1]))
+        return _BufferType(_numba_type(get_args(hint)[1]), label)
     if issubclass(hint, tuple):
         return types.NamedTuple([*map(_numba_type, get_type_hints(hint).values())], hint)
     return hint._numba_type_ if issubclass(hint, Struct) else numba.from_dtype(np.dtype(hint))
@@ -116,9 +116,9 @@ class _StructType(types.Type):  # type: ignore[misc]
 
 
 class _BufferType(types.Type):  # type: ignore[misc]
-    def __init__(self, dtype: Any) -> None:
+    def __init__(self, dtype: Any, label: str) -> None:
         self.dtype = dtype
-        super().__init__(name=f"recspread.Buffer({dtype})")
+        super().__init__(name=f"recspread.{label}[{dtype}]")
 
 
 def _struct_model(manager: Any, struct: _StructType) -> Any:
@@ -144,6 +144,17 @@ class _Fields(AttributeTemplate):  # type: ignore[misc]
         return struct.fields.get(name)
 
 
+def _apart(access: Any, label: str) -> Any:
+    """Tell LLVM that a load or store overlaps only those with the same label.
+
+    Otherwise any store might have changed any field, and all would be read again after each.
+    """
+    node = access.module.add_metadata
+    kind = node([label, node(["recspread"]), _WORD(0)])
+    access.set_metadata("tbaa", node([kind, kind, _WORD(0)]))
+    return access
+
+
 def _field(context: Any, builder: Any, struct: _StructType, pointer: Any, name: str) -> Any:
     word = builder.gep(pointer, [_WORD(2 * list(struct.fields).index(name))])
     return builder.bitcast(word, context.get_data_type(struct.fields[name]).as_pointer())
@@ -153,14 +164,16 @@ def _get_field(context: Any, builder: Any, struct: _StructType, pointer: Any, na
     if isinstance(constant := struct.constants.get(name), int | float):
         return context.get_constant(struct.fields[name], constant)
     field = _field(context, builder, struct, pointer, name)
-    return context.unpack_value(builder, struct.fields[name], field)
+    stored = _apart(builder.load(field), f"{struct.label}.{name}")
+    return context.data_model_manager[struct.fields[name]].from_data(builder, stored)
 
 
 def _set_field(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
     struct, given = signature.args
     value = context.cast(builder, args[1], given, struct.fields[name])
+    value = context.get_value_as_data(builder, struct.fields[name], value)
     field = _field(context, builder, struct, args[0], name)
-    context.pack_value(builder, struct.fields[name], value, field)
+    _apart(builder.store(value, field), f"{struct.label}.{name}")
 
 
 def element(context: Any, builder: Any, signature: Any, args: Any, checked: bool = True) -> Any:
@@ -182,12 +195,12 @@ def _type_set(context: Any) -> Any:
 
 
 def _get(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return builder.load(element(context, builder, signature, args))
+    return _apart(builder.load(element(context, builder, signature, args)), signature.args[0].name)
 
 
 def _set(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     value = context.cast(builder, args[2], signature.args[2], signature.args[0].dtype)
-    builder.store(value, element(context, builder, signature, args))
+    _apart(builder.store(value, element(context, builder, signature, args)), signature.args[0].name)
     return context.get_dummy_value()
 
 

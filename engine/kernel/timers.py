@@ -8,14 +8,11 @@ from recspread.engine.kernel.clock import first_step, piece_at, step_time, step_
 from recspread.engine.kernel.draws import Purpose, exponential, fold, gamma, normal, stream, uniform
 from recspread.engine.kernel.jit import hot, part
 from recspread.engine.kernel.maths import later
-from recspread.engine.kernel.queue import push
 from recspread.engine.kernel.state import (
     FIRST_TRANSITION,
-    TIMER,
     Cascade,
     States,
     Waiting,
-    code_of,
     key_for,
     locate,
 )
@@ -53,8 +50,11 @@ def _expiry(cascade: Cascade, node: int, transition: int, key: np.uint64, since:
 
 
 @part
-def start_timer(cascade: Cascade, node: int, since: float) -> None:
-    """Decide when and for which state a node will leave the one it has been in from ``since``."""
+def start_timer(cascade: Cascade, node: int, since: float) -> bool:
+    """Decide when and for which state a node will leave the one it has been in from ``since``.
+
+    True if that is within the horizon.
+    """
     states, state = cascade.states, cascade.state[node]
     item, user = locate(cascade, node)
     ends, winner, tied = math.inf, 0, 1
@@ -68,6 +68,5 @@ def start_timer(cascade: Cascade, node: int, since: float) -> None:
             if uniform(stream(key, Purpose.TIE), cascade.edges.user_hash[user]) * tied < 1.0:
                 winner = transition
     cascade.ends[node] = ends
-    if ends <= cascade.horizon:
-        cascade.next_state[node] = states.to[winner]
-        push(cascade.queue, ends, code_of(TIMER, 0, node))
+    cascade.next_state[node] = states.to[winner]
+    return bool(ends <= cascade.horizon)

@@ -7,13 +7,13 @@ import pytest
 from numba import njit
 
 from recspread.engine.kernel.queue import (
-    is_drained,
+    extend_run,
     new_queue,
     peek,
     pop,
     push,
     reserve,
-    sort_run,
+    runs_low,
     take_bucket,
 )
 
@@ -25,9 +25,9 @@ def put(queue, time, code):
 
 @njit
 def get(queue):
-    while is_drained(queue):
+    while runs_low(queue):
         take_bucket(queue)
-        sort_run(queue)
+        extend_run(queue)
     entry = peek(queue)
     pop(queue)
     return entry
@@ -42,9 +42,10 @@ DELAYS = {
 }
 
 
+@pytest.mark.parametrize("in_steps", [False, True])
 @pytest.mark.parametrize("name", DELAYS)
-def test_agrees_with_heapq(name):
-    rng, queue, expected, now = np.random.default_rng(0), new_queue(), [], 0.0
+def test_agrees_with_heapq(name, in_steps):
+    rng, queue, expected, now = np.random.default_rng(0), new_queue(in_steps), [], 0.0
     for count in [5000, *rng.poisson(1.0, 8000), *[0] * 6000]:
         reserve(queue, count)
         for time, code in zip(
