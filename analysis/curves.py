@@ -1,5 +1,6 @@
 """Adoption curves with their bands."""
 
+import math
 from collections.abc import Sequence
 from itertools import product
 
@@ -13,12 +14,20 @@ from recspread.analysis.tally import FIRST_STATE, widened
 from recspread.analysis.uncertainty import standard_error
 from recspread.engine.log import named
 
+BAND = 0.05, 0.95
+
 
 def shares_over_time(counts: NDArray[np.int64], pairs: int, points: int) -> NDArray[np.float64]:
     """One cell's counts as running shares: replicates × measures × times."""
     totals = widened(counts, points).cumsum(axis=-1)
     totals[:, FIRST_STATE] += pairs
     return np.asarray(totals / pairs)
+
+
+def _quantile(ordered: NDArray[np.float64], share: float) -> NDArray[np.float64]:
+    place = share * (ordered.shape[-1] - 1)
+    below, above = ordered[..., math.floor(place)], ordered[..., math.ceil(place)]
+    return below + place % 1 * (above - below)
 
 
 def curve_table(
@@ -37,9 +46,12 @@ def curve_table(
     statistics = np.empty((4, len(strategies), len(groups.table), len(measures), len(read_at)))
     for strategy, (cell, pairs) in product(range(len(strategies)), enumerate(groups.pairs)):
         shares = shares_over_time(counts[strategy, :, cell], pairs, len(times))
-        shares = shares[..., times.searchsorted(read_at)]
-        statistics[:2, strategy, cell] = shares.mean(axis=0), standard_error(shares, clusters)
-        statistics[2:, strategy, cell] = np.quantile(shares, [0.05, 0.95], axis=0)
+        # Each statistic is several times faster with the replicates side by side.
+        series = np.moveaxis(shares, 0, -1).take(times.searchsorted(read_at), axis=1)
+        statistics[0, strategy, cell] = series.mean(axis=-1)
+        statistics[1, strategy, cell] = standard_error(np.moveaxis(series, -1, 0), clusters)
+        series.sort()
+        statistics[2:, strategy, cell] = [_quantile(series, share) for share in BAND]
     row, cells, measure, point = np.indices(statistics.shape[1:]).reshape(4, -1)
     bins = np.repeat(np.arange(len(edges)), [len(ends) for ends in edges.values()])
     columns = {"strategy": named(strategies, row)}

@@ -4,11 +4,14 @@ Replicates that share a hold-out share its noise, which is far larger than their
 of evidence is the cluster: the hold-out if there are several, else the single replicate.
 """
 
+import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special
+
+from recspread.engine.kernel.jit import entry
 
 
 def standard_error(values: NDArray[Any], clusters: int) -> NDArray[np.float64]:
@@ -16,13 +19,32 @@ def standard_error(values: NDArray[Any], clusters: int) -> NDArray[np.float64]:
 
     NaN with a single cluster. Missing values are left out.
     """
-    present = np.isfinite(values)
-    with np.errstate(invalid="ignore", divide="ignore"):
-        residuals = np.where(present, values - mean(values), 0.0)
-        sums, used = (_cluster_sums(part, clusters) for part in (residuals, present))
-        count = np.count_nonzero(used, axis=0)
-        variance = np.where(count > 1, (sums**2).sum(axis=0) * count / (count - 1), np.nan)
-        return np.asarray(np.sqrt(variance) / present.sum(axis=0))
+    return np.asarray(_spread(values, clusters)[0])
+
+
+def _spread(values: NDArray[Any], clusters: int) -> NDArray[np.float64]:
+    """The standard error, and how many clusters have a value."""
+    series = np.require(np.moveaxis(values, 0, -1), np.float64, ["C", "W"])
+    found = np.empty((2, *series.shape[:-1]))
+    _cluster_errors(series.reshape(found[0].size, len(values)), clusters, found.reshape(2, -1))
+    return found
+
+
+@entry
+def _cluster_errors(series: NDArray[np.float64], clusters: int, found: NDArray[np.float64]) -> None:
+    for row, values in enumerate(series):
+        total, count, squares, used = 0.0, 0, 0.0, 0
+        for value in values:
+            total, count = (total + value, count + 1) if math.isfinite(value) else (total, count)
+        for cluster in range(clusters):
+            residual, is_used, at = 0.0, False, cluster
+            while at < len(values):
+                if math.isfinite(values[at]):
+                    residual, is_used = residual + (values[at] - total / count), True
+                at += clusters
+            squares, used = squares + residual**2, used + is_used
+        found[0, row] = math.sqrt(squares * used / (used - 1)) / count if used > 1 else math.nan
+        found[1, row] = used
 
 
 def mean(values: NDArray[Any], axis: int = 0) -> NDArray[np.float64]:
@@ -32,15 +54,10 @@ def mean(values: NDArray[Any], axis: int = 0) -> NDArray[np.float64]:
         return np.asarray(np.where(present, values, 0.0).sum(axis) / present.sum(axis))
 
 
-def _cluster_sums(values: NDArray[Any], clusters: int) -> NDArray[np.float64]:
-    padding = [(0, -len(values) % clusters)] + [(0, 0)] * (values.ndim - 1)
-    return np.asarray(np.pad(values, padding).reshape(-1, clusters, *values.shape[1:]).sum(axis=0))
-
-
 def interval(values: NDArray[Any], clusters: int) -> dict[str, float]:
     """The ``mean``, its ``se``, a 95% interval (``low``, ``high``) and ``p_value`` against 0."""
-    centre, error = float(mean(values)), float(standard_error(values, clusters))
-    freedom = np.count_nonzero(_cluster_sums(np.isfinite(values), clusters)) - 1
+    centre, (error, used) = float(mean(values)), _spread(values, clusters).tolist()
+    freedom = used - 1
     margin = special.stdtrit(freedom, 0.975) * error
     ratio = abs(centre) / error if error else (np.inf if centre else 0.0)
     p_value = 2.0 * special.stdtr(freedom, -ratio)

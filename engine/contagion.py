@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from recspread.engine import chance
 from recspread.engine.compatibility import check_combination
 from recspread.engine.errors import InputError
-from recspread.engine.ids import hashes
+from recspread.engine.ids import blocks, hashes
 from recspread.engine.kernel.state import DETAIL_BITS, NODE_BITS, Edges, States, Waiting
 from recspread.engine.model import ROUND_BASED, Item, Model
 from recspread.engine.network import Network
@@ -109,12 +109,15 @@ class Contagion:
             return 0.0
         arcs = len(self.network.arcs)
         peak = max((self.model.table or {0.0: 1.0}).values()) * max(self.scheme.infectious.values())
-        chances = np.full(arcs, self.rate(item) * peak * self.step)
+        plain, most = self.rate(item) * peak * self.step, 1.0 + 1e-12
+        if plain * self.edges.heaviest * (1.0 if affinity is None else affinity.max()) <= most:
+            return 0.0
+        chances = np.full(arcs, plain)
         if self.edges.weighted:
             chances *= self.edges.weight[:arcs]
         if affinity is not None:
             chances *= affinity[self.edges.target[:arcs]]
-        return np.count_nonzero(chances > 1.0 + 1e-12) / max(arcs, 1)
+        return np.count_nonzero(chances > most) / max(arcs, 1)
 
     @cached_property
     def states(self) -> States:
@@ -142,19 +145,22 @@ class Contagion:
 def _edges(network: Network, kind: str, has_outside: bool) -> Edges:
     arcs, users, user_hash = network.arcs, len(network.users), network.user_hashes
     source, target = arcs["source"].to_numpy(), arcs["target"].to_numpy()
-    identity = [user_hash[source], user_hash[target]]
+    details = []
     columns = {"target": target}
     if "layer" in arcs:
-        identity.append(hashes(arcs["layer"].cat.categories)[arcs["layer"].cat.codes])
+        details.append(hashes(arcs["layer"].cat.categories)[arcs["layer"].cat.codes])
     if "start" in arcs:
         columns |= {"opens": arcs["start"].to_numpy(), "closes": arcs["end"].to_numpy()}
-        identity.append(columns["opens"].view(np.uint64))
+        details.append(columns["opens"].view(np.uint64))
     if kind:
         columns["weight"] = _incoming_shares(network, kind)
     elif "weight" in arcs:
         columns["weight"] = arcs["weight"].to_numpy()
-    columns["salt"] = chance.keys(*identity)
-    lengths = np.bincount(source, minlength=users)
+    columns["salt"] = salt = np.empty(len(arcs), np.uint64)
+    for rows in blocks(len(arcs)):
+        ends = user_hash[source[rows]], user_hash[target[rows]]
+        salt[rows] = chance.keys(*ends, *(detail[rows] for detail in details))
+    lengths = np.diff(source.searchsorted(np.arange(users + 1, dtype=np.int32)))
     if has_outside:
         row = {"target": np.arange(users), "salt": chance.keys(user_hash)}
         row |= {"weight": np.ones(users), "closes": np.full(users, np.inf)}
@@ -169,6 +175,7 @@ def _edges(network: Network, kind: str, has_outside: bool) -> Edges:
         first=np.concatenate([[0], lengths.cumsum()]),
         user_hash=user_hash,
         weighted="weight" in columns,
+        heaviest=columns["weight"].max(initial=0.0) if "weight" in columns else 1.0,
         timed="opens" in columns,
         **columns,
     )

@@ -2,13 +2,14 @@
 
 import sys
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from recspread.engine.errors import InputError, some
-from recspread.engine.ids import as_ids, in_order, positions
+from recspread.engine.ids import as_ids, blocks, in_order, positions
 from recspread.engine.network import Network, from_positions, from_table
 
 _EDGE_COLUMNS = ("weight", "layer", "time", "start", "end")
@@ -67,8 +68,11 @@ def _is(graph: Any, module: str, *classes: str) -> bool:
 
 def pairs_of(graph: Any) -> pd.DataFrame:
     """The edges of an igraph graph, as vertex indices."""
-    pairs = np.fromiter(graph.get_edgelist(), np.dtype((np.int32, 2)), graph.ecount())
-    return pd.DataFrame(pairs, columns=["source", "target"])
+    pairs = np.empty((graph.ecount(), 2), np.int32)
+    for rows in blocks(len(pairs), 3_000_000):  # igraph gives tuples, at 130 bytes each.
+        part = graph.subgraph_edges(range(len(pairs))[rows], delete_vertices=False)
+        pairs[rows].flat = np.fromiter(chain.from_iterable(part.get_edgelist()), np.int32)
+    return pd.DataFrame(pairs, columns=["source", "target"], copy=False)
 
 
 def _from_igraph(graph: Any) -> tuple[pd.DataFrame, pd.DataFrame, bool]:

@@ -47,5 +47,13 @@ def positions(known: "pd.Index[str]", ids: Any, missing: str) -> NDArray[np.int3
 
 def hashes(ids: Any) -> NDArray[np.uint64]:
     """A 64-bit SipHash of each id, the same in every process."""
-    text = as_ids(ids).to_numpy(dtype=object)
-    return np.array(pd.util.hash_array(text, categorize=False), dtype=np.uint64)
+    ids = as_ids(ids)
+    hashed = np.empty(len(ids), np.uint64)
+    for rows in blocks(len(ids)):
+        hashed[rows] = pd.util.hash_array(ids[rows].to_numpy(dtype=object), categorize=False)
+    return hashed
+
+
+def blocks(rows: int, size: int = 100_000) -> list[slice]:
+    """For work whose temporary values would take more memory than the network itself."""
+    return [slice(start, start + size) for start in range(0, rows, size)]

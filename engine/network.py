@@ -61,11 +61,8 @@ class Network:
         source, target = self.edges["source"].to_numpy(), self.edges["target"].to_numpy()
         if self.directed:
             return self.edges
-        source, target = np.concatenate([target, source]), np.concatenate([source, target])
-        order = _sorted_pairs(source, target)
-        others = self.edges.drop(columns=["source", "target"])
-        columns = {name: others[name].array.take(order % len(others)) for name in others}
-        return pd.DataFrame({"source": source[order], "target": target[order], **columns})
+        ends = np.concatenate([target, source]), np.concatenate([source, target])
+        return _by_ends(self.edges, _packed(*ends))
 
     @cached_property
     def is_contact(self) -> NDArray[np.bool_]:
@@ -77,7 +74,9 @@ class Network:
     @cached_property
     def has_sender(self) -> NDArray[np.bool_]:
         """For each user, whether any edge leads to them."""
-        return np.bincount(self.arcs["target"], minlength=len(self.users)) > 0
+        has_sender = np.zeros(len(self.users), bool)
+        has_sender[self.arcs["target"].to_numpy()] = True
+        return has_sender
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Without the cached layouts, which are quicker to make again than to send."""
@@ -109,7 +108,7 @@ class Network:
         if not self.directed:
             pairs += [pair[::-1] for pair in pairs]
         wanted = _packed(*(self.find(ends) for ends in zip(*pairs, strict=True)))
-        known = _packed(self.arcs["source"].to_numpy(), self.arcs["target"].to_numpy())
+        known = _packed(self.arcs["source"], self.arcs["target"])
         starts, ends = known.searchsorted(wanted), known.searchsorted(wanted, side="right")
         if (starts == ends).any():
             source, target = pairs[int((starts == ends).argmax())]
@@ -207,8 +206,7 @@ def layered(layers: Mapping[str, tuple[Network, float]]) -> Network:
         attributes = attributes.combine_first(network.attributes)
         notes += [f"Layer {name}: {note}" for note in network.notes]
     edges = pd.concat(tables).fillna(_ABSENT).astype({"layer": "category"})
-    order = _sorted_pairs(edges["source"].to_numpy(), edges["target"].to_numpy())
-    edges = edges.iloc[order].reset_index(drop=True)
+    edges = _by_ends(edges, _packed(edges["source"], edges["target"]))
     return Network(users, edges, directed, attributes, tuple(notes))
 
 
@@ -236,7 +234,7 @@ def _merged(users: "pd.Index[str]", edges: pd.DataFrame) -> pd.DataFrame:
     """Sorted, with repeats and overlapping intervals joined: they are not a double rate."""
     if details := [name for name in ("layer", "start", "end") if name in edges]:
         edges = edges.sort_values(details)
-    edges = edges.iloc[_sorted_pairs(edges["source"].to_numpy(), edges["target"].to_numpy())]
+    edges = _by_ends(edges, _packed(edges["source"], edges["target"]))
     layer = [edges["layer"].cat.codes.to_numpy()] if "layer" in edges else []
     repeats = _repeats(edges["source"].to_numpy(), edges["target"].to_numpy(), *layer)
     if "start" in edges:
@@ -255,12 +253,22 @@ def _merged(users: "pd.Index[str]", edges: pd.DataFrame) -> pd.DataFrame:
     return edges[~repeats].reset_index(drop=True)
 
 
-def _sorted_pairs(source: NDArray[Any], target: NDArray[Any]) -> NDArray[np.intp]:
-    return np.argsort(_packed(source, target), kind="stable")
+def _by_ends(edges: pd.DataFrame, ends: NDArray[np.int64]) -> pd.DataFrame:
+    """Sort the packed ends in place, and with them the rows' other columns, which may repeat."""
+    others, columns = edges.drop(columns=["source", "target"]), {}
+    if len(others.columns):
+        rows = np.argsort(ends, kind="stable") % len(edges)
+        columns = {name: others[name].array.take(rows) for name in others}
+    ends.sort()
+    target = ends.astype(np.int32)
+    ends >>= 32
+    return pd.DataFrame({"source": ends.astype(np.int32), "target": target, **columns}, copy=False)
 
 
-def _packed(source: NDArray[Any], target: NDArray[Any]) -> NDArray[np.int64]:
-    return np.asarray(source.astype(np.int64) << 32 | target)
+def _packed(source: Any, target: Any) -> NDArray[np.int64]:
+    packed = np.left_shift(np.asarray(source), 32, dtype=np.int64)
+    packed |= np.asarray(target)
+    return np.asarray(packed)
 
 
 def _repeats(*columns: NDArray[Any]) -> NDArray[np.bool_]:

@@ -3,16 +3,19 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, Self, get_args
+from numbers import Integral
+from typing import Annotated, Any, NamedTuple, Self, get_args
 
 import numpy as np
 import pandas as pd
 import simpy
+from pydantic import Field
 
 from recspread.engine import chance
 from recspread.engine.contagion import Contagion
 from recspread.engine.driver import Affinity, Driver
 from recspread.engine.errors import InputError, suggest
+from recspread.engine.fields import Duration, Settings
 from recspread.engine.ids import as_ids
 from recspread.engine.log import FROM_TIMER, EventLog
 from recspread.engine.model import Item, Model
@@ -21,6 +24,15 @@ from recspread.engine.pacer import Dispatch, Pacer, delay_towards
 
 Place = tuple[Driver, int]
 """An item's driver, and its index there."""
+
+ItemLike = Item | Mapping[str, Any] | str | int
+
+
+class _Setup(Settings):
+    horizon: Duration | None = None
+    step: Duration | None = None
+    seed: Annotated[int, Field(ge=0, lt=2**63)]
+    replicate: Annotated[int, Field(ge=0, lt=2**63)]
 
 
 class Adoption(NamedTuple):
@@ -47,11 +59,11 @@ class Simulation:
         network: Any,
         model: Model | Mapping[str, Any],
         *,
-        items: Iterable[Item | Mapping[str, Any]] = (Item(),),
+        items: ItemLike | Iterable[ItemLike] = (Item(),),
         affinity: Any = None,
         never: Any = None,
-        horizon: float = math.inf,
-        step: float | None = None,
+        horizon: float | str = math.inf,
+        step: float | str | None = None,
         seed: int = 0,
         replicate: int = 0,
         dispatch: Dispatch = "each",
@@ -59,19 +71,20 @@ class Simulation:
     ) -> None:
         env = simpy.Environment() if env is None else env
         network = Network.of(network)
-        launched = [_launched(Item.checked(item), env.now) for item in items]
+        end = None if horizon == math.inf else horizon
+        setup = _Setup.checked({"horizon": end, "step": step, "seed": seed, "replicate": replicate})
+        listed = [items] if isinstance(items, str | int | Mapping | Item) else items
+        launched = [_launched(Item.checked(item), env.now) for item in listed]
         never = None if never is None else network.per_user(never, "never", default=0.0)
-        contagion = Contagion(
-            network, Model.checked(model), launched, horizon=horizon, step=step, never=never
-        )
+        model, end = Model.checked(model), setup.horizon or math.inf
+        contagion = Contagion(network, model, launched, horizon=end, step=setup.step, never=never)
         if isinstance(affinity, pd.DataFrame):
             affinities = _columns(network, affinity, contagion.item_ids)
         else:
             shared = None if affinity is None else network.per_user(affinity, "affinity")
             affinities = dict.fromkeys(contagion.item_ids, shared)
-        if not (0 <= seed < 2**63 and 0 <= replicate < 2**63):
-            raise InputError("The seed and the replicate must be whole numbers, 0 or more.")
-        self._begin(contagion, affinities, chance.keys(seed, replicate)[0], dispatch, env)
+        key = chance.keys(setup.seed, setup.replicate)[0]
+        self._begin(contagion, affinities, key, dispatch, env)
 
     @classmethod
     def of(
@@ -168,6 +181,8 @@ class Simulation:
 
     def reached(self, users: int, item: str | None = None) -> simpy.Event:
         """An event for when at least this many users have adopted."""
+        if not isinstance(users, Integral):
+            raise InputError(f"Say how many users to wait for as a whole number, not {users!r}.")
         place, event = self._only(item), self.env.event()
         self._listen()
         self._goals.append((place, users, event))
@@ -209,6 +224,8 @@ class Simulation:
 
     def seed(self, users: Any, item: str | None = None) -> None:
         """Make these users adopt now, whatever their affinity, if they are susceptible."""
+        if self.env.now > self.contagion.horizon:
+            raise InputError(f"Nobody can be seeded after the horizon, {self.contagion.horizon:g}.")
         self.seed_positions(self.network.find(users), item)
 
     def seed_positions(self, positions: Any, item: str | None = None) -> None:

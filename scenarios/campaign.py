@@ -90,6 +90,11 @@ def plan_campaign(scenario: Scenario, inputs: Inputs) -> Campaign:
         contagion = Contagion(
             inputs.network, model, items, horizon=time.end, step=time.step, never=never
         )
+    if "start" in (edges := inputs.network.edges) and edges["start"].min() > time.end:
+        inputs.reading.warn(
+            f"The first edge's time is {edges['start'].min():g}, after the horizon, so nothing can "
+            "spread. Check network.time_unit and time.horizon."
+        )
     with about("group_by"):
         groups = _groups(scenario.group_by, inputs, contagion.item_ids)
     actions = []

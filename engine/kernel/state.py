@@ -48,6 +48,7 @@ class Edges(Struct):
     user_hash: Hashes
     weighted: bool
     weight: Floats
+    heaviest: float
     timed: bool  # an edge that closes as it opens is a contact
     opens: Floats
     closes: Floats

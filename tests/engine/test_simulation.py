@@ -192,7 +192,10 @@ def test_each_item_has_its_own_column_of_affinities():
         ({"affinity": pd.DataFrame({"other": [1]}, ["a"])}, "one column for each item"),
         ({"never": 2}, "never must be between 0 and 1"),
         ({"horizon": math.nan}, "horizon"),
-        ({"seed": -1}, "0 or more"),
+        ({"seed": -1}, "seed: .* 0"),
+        ({"seed": 1.5}, "seed"),
+        ({"seed": None}, "seed"),
+        ({"step": "soon"}, "step: .*not a unit"),
         ({"dispatch": "bach"}, "Did you mean 'batch'"),
         ({"items": [{"launch": 1}], "env": simpy.Environment(5)}, "launches before"),
     ],
@@ -221,3 +224,19 @@ def test_a_bad_call_is_refused_and_changes_nothing(method, arguments, message):
     with pytest.raises(InputError, match=message):
         getattr(simulation, method)(*arguments)
     assert simulation.run().events().empty
+
+
+@pytest.mark.parametrize("items", ["song", {"id": "song"}, ["song"]])
+def test_one_item_needs_no_list(items):
+    simulation = Simulation(edges("a-b"), {"beta0": 1}, items=items, horizon="2 weeks")
+    simulation.seed("a")
+    assert set(simulation.run().events()["item"]) == {"song"}
+    assert simulation.env.now == 14
+
+
+def test_requests_that_could_do_nothing_are_refused():
+    simulation = Simulation(edges("a-b"), {"beta0": 1}, horizon=2).run(5)
+    with pytest.raises(InputError, match="after the horizon"):
+        simulation.seed("a")
+    with pytest.raises(InputError, match="whole number"):
+        simulation.reached(0.5)

@@ -204,3 +204,8 @@ def test_overrides_leave_the_callers_scenario_alone():
         assert load_scenario(source, {"model.beta0": 2}).scenario.model.beta0 == 2
     assert given == platform()
     assert checked.model.beta0 == 0.15
+
+
+def test_edges_that_all_come_after_the_horizon_are_pointed_out():
+    with pytest.warns(UserWarning, match="500, after the horizon"):
+        run(network=edges("a-b", time=500), model={"probability": 1})
