@@ -12,6 +12,10 @@ def amount(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
+def _percent(share: float) -> str:
+    return f"{share:.1%}" if share >= 0.001 else f"{100 * share:.1g}%"
+
+
 def verdict(
     summary: pd.DataFrame,
     comparison: pd.DataFrame,
@@ -28,7 +32,7 @@ def verdict(
     reach = summary[summary["measure"] == "reach"].set_index("strategy")
     reach = reach.sort_values("mean", ascending=False, kind="stable")
     best, means = str(reach.index[0]), reach["mean"]
-    headline = f"{amount(means[best])} users per item ({means[best] / users:.1%})"
+    headline = f"{amount(means[best])} users per item ({_percent(means[best] / users)})"
     if means.max() == 0:
         return "Nobody adopted: there were no seeds, so this run cannot separate strategies.", None
     if len(reach) == 1:

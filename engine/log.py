@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from recspread.engine.ids import as_ids
@@ -58,7 +59,7 @@ class EventLog:
 
 def named(names: Any, codes: NDArray[Any]) -> Any:
     """A column of text from positions in ``names``. A negative one is missing."""
-    return as_ids(names).array.take(codes.clip(min=-1), allow_fill=True)
+    return pd.array(pa.array(as_ids(names).array).take(pa.array(codes, mask=codes < 0)), "str")
 
 
 COLUMNS = [field.name for field in fields(EventLog)][2:]

@@ -59,7 +59,7 @@ class Simulation:
         network: Any,
         model: Model | Mapping[str, Any],
         *,
-        items: ItemLike | Iterable[ItemLike] = (Item(),),
+        items: ItemLike | Iterable[ItemLike] = "item",
         affinity: Any = None,
         never: Any = None,
         horizon: float | str = math.inf,

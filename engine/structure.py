@@ -71,8 +71,8 @@ def _largest_eigenvalue(network: Network) -> float | None:
     # By largest magnitude, a bipartite network may give the negative twin.
     solve, which = (linalg.eigs, "LR") if network.directed else (linalg.eigsh, "LA")
     start = np.ones(matrix.shape[0])
-    try:
-        values = solve(matrix, 1, which=which, v0=start, tol=1e-6, maxiter=300)[0]
+    try:  # The error is about the square of the tolerance; a tighter one stalls on lattices.
+        values = solve(matrix, 1, which=which, v0=start, tol=1e-4, maxiter=300)[0]
     except linalg.ArpackNoConvergence:
         return None
     return float(values[0].real)

@@ -29,6 +29,7 @@ SEED = np.dtype(
 )
 
 SECONDS_BETWEEN_SAVES = 2.0
+MOST_BYTES = 200_000_000  # Saving copies a chunk twice, so a larger one is simply run again.
 
 
 @dataclass(frozen=True)
@@ -84,12 +85,11 @@ class Journal:
         self._unsaved.append((fingerprint, strategy, chunk))
         if time.monotonic() - self._saved_at < SECONDS_BETWEEN_SAVES:
             return
-        # SQLite takes a gigabyte in a row. What is larger is simply run again.
-        rows = [
-            (*key, c.to_bytes())
-            for *key, c in self._unsaved
-            if c.events.nbytes + c.counts.nbytes < 8e8
-        ]
+        rows = (
+            (*key, chunk.to_bytes())
+            for *key, chunk in self._unsaved
+            if chunk.events.nbytes + chunk.counts.nbytes < MOST_BYTES
+        )
         with explaining(self._path.parent, sqlite3.Error):
             self._path.parent.mkdir(parents=True, exist_ok=True)
             with closing(self._connect()) as database, database:

@@ -122,13 +122,19 @@ class Outcome:
         return pd.DataFrame(columns | {"split": replicate % self.campaign.splits})
 
     def _kept_table(self, parts: list[list[NDArray[Any]]]) -> pd.DataFrame:
-        by_strategy = [np.concatenate(records) for records in parts]
-        rows = np.concatenate([r[np.lexsort((r["replicate"], r["item"]))] for r in by_strategy])
-        strategy = np.repeat(np.arange(len(parts)), [len(records) for records in by_strategy])
+        """Built a column at a time, since it can be as large as the network."""
+
+        def column(name: str) -> NDArray[Any]:
+            return np.concatenate([records[name] for part in parts for records in part])
+
+        sizes = [sum(map(len, part)) for part in parts]
+        strategy = np.repeat(np.arange(len(parts), dtype=np.int32), sizes)
+        order = np.lexsort((column("replicate"), column("item"), strategy))
         users = self.contagion.network.users
         ids = {"item": self.contagion.item_ids, "user": users, "source": users}
         ids["state"] = self.contagion.scheme.states
-        columns = {
-            n: named(ids[n], rows[n]) if n in ids else rows[n] for n in rows.dtype.names or ()
-        }
-        return pd.DataFrame({"strategy": named(list(self._row), strategy), **columns})
+        columns = {"strategy": named(list(self._row), strategy)}
+        for name in parts[0][0].dtype.names or ():
+            values = column(name)[order]
+            columns[name] = named(ids[name], values) if name in ids else values
+        return pd.DataFrame(columns, copy=False)
