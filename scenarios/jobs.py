@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
+from threading import Lock
 from time import monotonic, thread_time
 from typing import Any
 
@@ -25,6 +26,7 @@ from recspread.scenarios.interventions import Action
 from recspread.scenarios.launches import Launch
 
 SECONDS_PER_CHUNK = 3.0
+_DISPATCHING = Lock()  # Threads that traded the GIL at every event would be slower than one.
 
 Beat = Callable[[int], None]
 """Is told of finished cascades, also of none, and may raise to stop the job."""
@@ -67,9 +69,12 @@ class _Work:
 
     def run(self) -> Chunk:
         job = self.job
-        is_watched = job.dispatch == "each" or job.actions or len(job.launches) > 1
+        is_watched = job.actions or len(job.launches) > 1
         while self.done < len(self.keys) and (not self.done or monotonic() < self.deadline):
-            if is_watched or self._is_kept:
+            if job.dispatch == "each":
+                with _DISPATCHING:
+                    self._simulate()
+            elif is_watched or self._is_kept:
                 self._simulate()
             else:
                 self._run_unwatched()

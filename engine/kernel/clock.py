@@ -62,6 +62,11 @@ def piece_at(clocks: Clocks, clock: int, origin: float, time: float) -> Piece:
 
 
 @hot
+def was_changed(clocks: Clocks, clock: int) -> bool:
+    return bool(clocks.first_segment[clock + 1] - clocks.first_segment[clock] > 2)
+
+
+@hot
 def decaying_span(decay: float, area: float) -> float:
     """Solve ``integral of exp(-decay * s) from 0 to span = area``."""
     if decay == 0.0:

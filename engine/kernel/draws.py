@@ -37,10 +37,16 @@ STREAMS = Purpose.THRESHOLD.value + 1
 
 
 @hot
+def _mix_top(word: np.uint64) -> np.uint64:
+    """Enough of `mix` to settle its top 31 bits."""
+    word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    return (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+
+
+@hot
 def mix(word: np.uint64) -> np.uint64:
     """Scramble 64 bits one to one, with the constants of Stafford's Mix13."""
-    word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    word = _mix_top(word)
     return word ^ (word >> np.uint64(31))
 
 
@@ -59,6 +65,12 @@ def stream(key: np.uint64, purpose: Purpose) -> np.uint64:
 def uniform(key: np.uint64, subject: np.uint64) -> float:
     """A draw strictly between 0 and 1 for a hashed user or edge. ``1 - draw`` is exact."""
     return float((np.int64(mix(key ^ subject) >> np.uint64(12)) + 0.5) * 2.0**-52)
+
+
+@hot
+def at_least(key: np.uint64, subject: np.uint64, factor: float) -> float:
+    """Just under ``uniform(key, subject) * factor``, in fewer instructions."""
+    return float(np.int64(_mix_top(key ^ subject) >> np.uint64(33)) * (factor * 2.0**-31))
 
 
 @hot

@@ -10,12 +10,14 @@ import math
 from recspread.engine.kernel.attempts import attempt_time, pull, sender_at, strength_of
 from recspread.engine.kernel.claims import claim
 from recspread.engine.kernel.clock import decaying_span
-from recspread.engine.kernel.draws import exponential, uniform
+from recspread.engine.kernel.draws import at_least, exponential, uniform
 from recspread.engine.kernel.jit import hot, part
 from recspread.engine.kernel.machine import prefetch
 from recspread.engine.kernel.maths import later
 from recspread.engine.kernel.queue import push
 from recspread.engine.kernel.state import ADOPTION, ATTEMPT, Cascade, Proposals, Sender, code_of
+
+MOST_CACHED_USERS = 100_000
 
 
 @hot
@@ -35,15 +37,18 @@ def propose(cascade: Cascade, node: int, since: float, now: float) -> None:
         if sender.stretch == 0.0:  # Decay leaves only so much hazard in all.
             window = min(window, 1.0 / clocks.decay[sender.clock] + clocks.step)
 
-    state, idle_due, candidate = cascade.state, cascade.states.idle_due, proposals.candidate
-    place, size, shortest = proposals.senders, proposals.size, math.inf
+    # A queued adoption rules out more than the state does, but takes more room in the cache.
+    reads_due = edges.stride <= MOST_CACHED_USERS and not cascade.thinning.active
+    idle_due = cascade.states.idle_due
+    place, size, shortest, latest = proposals.senders, proposals.size, math.inf, since + window
     for edge in range(edges.first[sender.user], edges.first[sender.user + 1]):
         receiver = sender.base + edges.target[edge]
-        least = uniform(sender.key, edges.salt[edge]) * slowness
+        least = at_least(sender.key, edges.salt[edge], slowness)
         if edges.weighted or cascade.has_affinity:
             least /= pull(cascade, edge, receiver)
-        candidate[size] = place << 32 | edge
-        size += (least <= window) & (idle_due[state[receiver]] > 0.0)
+        due = cascade.due[receiver] if reads_due else idle_due[cascade.state[receiver]]
+        proposals.candidate[size] = place << 32 | edge
+        size += since + least <= (latest if latest < due else due)
         shortest = least if least < shortest else shortest  # Unlike min, this skips 0 / 0.
     proposals.sender[place] = sender
     proposals.senders, proposals.size = place + 1, size

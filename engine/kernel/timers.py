@@ -4,9 +4,16 @@ import math
 
 import numpy as np
 
-from recspread.engine.kernel.clock import first_step, piece_at, step_time, step_wait, wait
+from recspread.engine.kernel.clock import (
+    first_step,
+    piece_at,
+    step_time,
+    step_wait,
+    wait,
+    was_changed,
+)
 from recspread.engine.kernel.draws import Purpose, exponential, fold, gamma, normal, stream, uniform
-from recspread.engine.kernel.jit import hot, part
+from recspread.engine.kernel.jit import hot
 from recspread.engine.kernel.maths import later
 from recspread.engine.kernel.state import (
     FIRST_TRANSITION,
@@ -43,13 +50,15 @@ def _expiry(cascade: Cascade, node: int, transition: int, key: np.uint64, since:
         rate, draw = 1.0 / states.scale[transition], uniform(key, user_hash)
         return step_wait(clocks, clock, 0.0, since, math.inf, rate, draw)
     duration = _duration(states, transition, key, user_hash)
-    time = wait(clocks, clock, 0.0, since, piece_at(clocks, clock, 0.0, since), duration)
+    time = since + duration
+    if was_changed(clocks, clock):
+        time = wait(clocks, clock, 0.0, since, piece_at(clocks, clock, 0.0, since), duration)
     if clocks.step:
         return step_time(clocks, max(first_step(clocks, time), first_step(clocks, since) + 1.0))
     return later(time, since)
 
 
-@part
+@hot
 def start_timer(cascade: Cascade, node: int, since: float) -> bool:
     """Decide when and for which state a node will leave the one it has been in from ``since``.
 
