@@ -26,6 +26,7 @@ class Method:
     seconds: float
     step: float = np.nan
     clipped_share: float = np.nan
+    is_equation: bool = False
 
 
 def bias_tables(
@@ -41,7 +42,7 @@ def bias_tables(
             pd.DataFrame(label | {"time": times, "mean": curve, "bias": bias, "se": error})
         )
         reach = interval(gaps[:, -1] * users, clusters)
-        timing = interval(mean(method.half_times - exact.half_times), clusters)
+        timing = _timing_bias(method, exact, times, clusters)
         worst = np.abs(bias).argmax()
         order = np.argsort(-method.shares[..., -1].mean(axis=1), kind="stable")
         rows.append(
@@ -60,6 +61,14 @@ def bias_tables(
     ladder = _measurable(table)
     table["order"] = np.log(ladder["curve_error"]).diff() / np.log(ladder["step"]).diff()
     return table, pd.concat(curves, ignore_index=True)
+
+
+def _timing_bias(method: Method, exact: Method, times: Numbers, clusters: int) -> dict[str, float]:
+    """An equation has no cascades to pair, so its curve is set against the exact mean curve."""
+    if not method.is_equation:
+        return interval(mean(method.half_times - exact.half_times), clusters)
+    own, true = (half_time(times, m.shares.mean(axis=(0, 1)), 0.0) for m in (method, exact))
+    return {"mean": own - true, "se": np.nan}
 
 
 def _keeps_ranking(method: Method, exact: Method, clusters: int) -> bool:

@@ -27,7 +27,7 @@ def shares_over_time(counts: NDArray[np.int64], pairs: int, points: int) -> NDAr
 def _quantile(ordered: NDArray[np.float64], share: float) -> NDArray[np.float64]:
     place = share * (ordered.shape[-1] - 1)
     below, above = ordered[..., math.floor(place)], ordered[..., math.ceil(place)]
-    return below + place % 1 * (above - below)
+    return np.asarray(below + place % 1 * (above - below))
 
 
 def curve_table(

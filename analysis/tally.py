@@ -148,8 +148,8 @@ def _count(
             _add(flat, everyone, points, event)
             for grouping in range(len(cells)):
                 _add(flat, everyone + cells[grouping, user] * cell_size, points, event)
-            if source[at] == FROM_SEED:
-                placed[replicate, item, point] += is_first[at]
+            if source[at] == FROM_SEED and is_first[at]:
+                placed[replicate, item, point] += 1
                 seeds[replicate, item] += not is_veteran[item, user]
         for item in range(items):
             wanted = 0

@@ -33,14 +33,17 @@ def _spread(values: NDArray[Any], clusters: int) -> NDArray[np.float64]:
 @entry
 def _cluster_errors(series: NDArray[np.float64], clusters: int, found: NDArray[np.float64]) -> None:
     for row, values in enumerate(series):
-        total, count, squares, used = 0.0, 0, 0.0, 0
+        first, total, count, squares, used = 0.0, 0.0, 0, 0.0, 0
         for value in values:
-            total, count = (total + value, count + 1) if math.isfinite(value) else (total, count)
+            if math.isfinite(value):  # Measured from the first, equal values give exactly 0.
+                first = first if count else value
+                total, count = total + (value - first), count + 1
+        centre = first + total / count
         for cluster in range(clusters):
             residual, is_used, at = 0.0, False, cluster
             while at < len(values):
                 if math.isfinite(values[at]):
-                    residual, is_used = residual + (values[at] - total / count), True
+                    residual, is_used = residual + (values[at] - centre), True
                 at += clusters
             squares, used = squares + residual**2, used + is_used
         found[0, row] = math.sqrt(squares * used / (used - 1)) / count if used > 1 else math.nan

@@ -41,22 +41,6 @@ PLAIN = {str: "text", bool: "true or false", int: "whole number", float: "number
 # Models that several keys take. The others are named after their key.
 TITLES = {"Wait": "Waits", "PerUser": "Numbers by user", "Selection": "Selections"}
 
-# For the engine's fields that have no docstring.
-FALLBACKS = {
-    "Item.id": "The item's id, as in the data if there is any.",
-    "Item.beta0": "Replaces `model.beta0` for this item.",
-    "Item.probability": "Replaces `model.probability` for this item.",
-    "Item.decay": "Replaces `model.decay` for this item.",
-    "PowerLaw.exponent": "How steeply the hazard falls.",
-    "PowerLaw.timescale": "The age at which the fall sets in.",
-    "ScenarioModel.kind": "A preset, or `custom` for your own `compartments`.",
-    "Transition.source": "The state that is left.",
-    "Transition.to": "The state that is entered.",
-    "Transition.wait": "How long it takes.",
-    "Wait.distribution": "The law of the wait.",
-    "Wait.mean": "The mean wait.",
-}
-
 
 class Reference:
     """One section for each model, in the order in which keys lead to them."""
@@ -74,7 +58,7 @@ class Reference:
             self.listed.add((owner, name))
             key = field.alias or name
             kind = self.kind(hints[name], f"{path}.{key}".lstrip("."))
-            meaning = field.description or FALLBACKS[f"{model.__name__}.{name}"]
+            meaning = field.description
             rows.append(f"| `{key}` | {kind} | {default(field)} | {one_line(meaning)} |")
         heading = (
             f"## {title(model, path)}\n\n{one_line(model.__doc__ or '')}"

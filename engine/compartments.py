@@ -15,11 +15,15 @@ class Wait(Settings):
     """How long a user stays before a transition. A bare rate means an exponential wait."""
 
     distribution: Literal["exponential", "fixed", "gamma", "weibull", "lognormal"] = "exponential"
+    """The law of the wait."""
     rate: Rate | None = None
     """1 / mean, for an exponential wait."""
     mean: Duration | None = None
+    """The mean wait."""
     shape: Annotated[Positive, Field(ge=0.01, le=1e6)] | None = None
     """The shape of a gamma or Weibull wait; the standard deviation of a lognormal's logarithm."""
+
+    short_forms = ("string", "number")
 
     @classmethod
     def _expand(cls, value: Any) -> Any:
@@ -55,8 +59,11 @@ class Transition(Settings):
     model_config = ConfigDict(validate_by_name=True)
 
     source: str = Field(alias="from")
+    """The state that is left."""
     to: str
+    """The state that is entered."""
     wait: Wait
+    """How long it takes."""
 
 
 def _with_strengths(value: Any) -> Any:

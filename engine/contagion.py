@@ -94,10 +94,14 @@ class Contagion:
     def decay(self, item: Item) -> float:
         return (self.model.decay or 0.0) if item.decay is None else item.decay
 
-    def within_reach(self, affinity: NDArray[np.float64] | None) -> float:
-        """How many users have a sender and a chance to adopt, and are not ones who never do."""
+    def ages(self, item: Item) -> bool:
+        model = self.model
+        return bool(self.decay(item) or model.power_law or (model.table and not model.repeat))
+
+    def within_reach(self, affinity: NDArray[np.float64] | None) -> NDArray[np.float64]:
+        """Each user's chance of being someone whom the spread could ever win."""
         able = self._has_sender if affinity is None else self._has_sender & (affinity > 0)
-        return float(np.count_nonzero(able) - (0 if self.never is None else self.never[able].sum()))
+        return np.where(able, 1.0 if self.never is None else 1.0 - self.never, 0.0)
 
     @cached_property
     def _has_sender(self) -> NDArray[np.bool_]:

@@ -9,9 +9,18 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from fractions import Fraction
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    GetJsonSchemaHandler,
+    ModelWrapValidatorHandler,
+    ValidationError,
+    model_validator,
+)
 
 from recspread.engine.complaints import explain
 from recspread.engine.errors import InputError, KeyedError, suggest
@@ -32,7 +41,7 @@ _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?"
 _DURATION = re.compile(rf"({_NUMBER})?\s*([a-z]+)?")
 _RATE = re.compile(rf"({_NUMBER})\s*(?:(?:/|per)\s*(.+))?")
 
-_unit: ContextVar[str] = ContextVar("unit", default="day")
+_unit: ContextVar[str] = ContextVar("unit")
 
 
 @contextmanager
@@ -65,7 +74,7 @@ def duration(text: str) -> Fraction:
     if not match or not any(match.groups()):
         raise InputError(f"{text!r} is not a duration. Write a number, or one like '36 hours'.")
     count, word = match.groups()
-    return Fraction(count or 1) * (DAYS[unit_named(word)] / DAYS[_unit.get()] if word else 1)
+    return Fraction(count or 1) * (DAYS[unit_named(word)] / DAYS[_unit.get("day")] if word else 1)
 
 
 def _rate(text: str) -> Fraction:
@@ -114,6 +123,8 @@ class Settings(BaseModel):
         use_attribute_docstrings=True,
         defer_build=True,
     )
+    short_forms: ClassVar[tuple[str, ...]] = ()
+    """The JSON types that `_expand` takes."""
 
     @classmethod
     def checked(cls, value: Any) -> Self:
@@ -123,17 +134,39 @@ class Settings(BaseModel):
         except ValidationError as error:
             raise KeyedError(*explain(error, value)) from None
 
-    @model_validator(mode="before")
+    @model_validator(mode="wrap")
     @classmethod
-    def _read(cls, value: Any) -> Any:
-        value = value if isinstance(value, cls) else cls._expand(value)
+    def _read(cls, value: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        if isinstance(value, cls) and _unit.get(None) in (None, value.__dict__.get("_unit")):
+            return value  # Only a scenario in another unit reads settings again.
+        value = value.written() if isinstance(value, cls) else cls._expand(value)
         if not isinstance(value, dict):
-            return value
+            return validate(value)
         keys = [field.alias or key for key, field in cls.model_fields.items()]
         for key in value:
             if key not in keys and key not in cls.model_fields:
                 raise KeyedError((str(key),), f"Unknown key. {suggest(str(key), keys)}")
-        return {key: part for key, part in value.items() if part is not None}
+        settings = validate({key: part for key, part in value.items() if part is not None})
+        sources = {key: (value[key], part) for key, part in settings if key in value}
+        settings.__dict__.update(_unit=_unit.get("day"), _sources=sources)
+        return settings
+
+    def written(self) -> dict[str, Any]:
+        """The keys as they were given, so that "1/day" can be read again in another unit."""
+        values = {key: part for key, part in self if key in self.model_fields_set}
+        sources = self.__dict__.get("_sources", {})  # A copy may have changed some since.
+        return values | {
+            key: text for key, (text, read) in sources.items() if values.get(key) is read
+        }
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core: Any, handler: GetJsonSchemaHandler) -> Any:
+        schema = handler.resolve_ref_schema(handler(core))
+        if cls.short_forms and "anyOf" not in schema:
+            keys = schema.copy()
+            schema.clear()
+            schema["anyOf"] = [keys, {"type": list(cls.short_forms)}]
+        return schema
 
     @classmethod
     def _expand(cls, value: Any) -> Any:

@@ -71,7 +71,7 @@ def pairs_of(graph: Any) -> pd.DataFrame:
     pairs = np.empty((graph.ecount(), 2), np.int32)
     for rows in blocks(len(pairs), 3_000_000):  # igraph gives tuples, at 130 bytes each.
         part = graph.subgraph_edges(range(len(pairs))[rows], delete_vertices=False)
-        pairs[rows].flat = np.fromiter(chain.from_iterable(part.get_edgelist()), np.int32)
+        pairs[rows].flat[:] = np.fromiter(chain.from_iterable(part.get_edgelist()), np.int32)
     return pd.DataFrame(pairs, columns=["source", "target"], copy=False)
 
 

@@ -27,7 +27,9 @@ class PowerLaw(Settings):
     """The hazard falls as (1 + age / timescale) ^ -exponent."""
 
     exponent: Positive
+    """How steeply the hazard falls."""
     timescale: Duration = 1.0
+    """The age at which the fall sets in."""
 
 
 class Friends(Settings):
@@ -59,11 +61,17 @@ class Item(Settings):
     """One item of a campaign. What it leaves out comes from the model."""
 
     id: str = "item"
+    """As in the data, if there is any."""
     beta0: Rate | None = None
+    """Replaces `model.beta0` for this item."""
     probability: Share | None = None
+    """Replaces `model.probability` for this item."""
     decay: Rate | None = None
+    """Replaces `model.decay` for this item."""
     launch: Moment = 0.0
     """When it is seeded, and its age starts to count."""
+
+    short_forms = ("string", "integer")
 
     @classmethod
     def _expand(cls, value: Any) -> Any:
@@ -74,6 +82,7 @@ class Model(Settings):
     """A kind of contagion and its parameters. Rates take a unit, as in ``"0.7/week"``."""
 
     kind: Literal["si", "sis", "sir", "sirs", "seir", "seirz", "custom", "ic", "wc", "lt"] = "si"
+    """A preset, or `custom` for your own `compartments`."""
     beta0: Rate | None = None
     """The hazard along an edge of weight 1 at age 0."""
     probability: Share | None = None

@@ -202,7 +202,9 @@ def layered(layers: Mapping[str, tuple[Network, float]]) -> Network:
     for name, (network, factor) in sorted(layers.items()):
         network = network.including(users)
         table = network.arcs if directed else network.edges
-        tables.append(table.assign(layer=name, weight=table.get("weight", 1.0) * factor))
+        if factor not in (0.0, 1.0):
+            table = table.assign(weight=table.get("weight", 1.0) * factor)
+        tables.append(table.assign(layer=name)[: None if factor else 0])
         attributes = attributes.combine_first(network.attributes)
         notes += [f"Layer {name}: {note}" for note in network.notes]
     edges = pd.concat(tables).fillna(_ABSENT).astype({"layer": "category"})

@@ -42,10 +42,9 @@ class Rates:
 
     def revive(self, item: int, now: float) -> bool:
         """Set an item's age back to 0. Says whether anything changed."""
-        model = self.contagion.model
-        ages = self.contagion.decay(self.items[item]) or model.power_law or self._age_table()
+        ages = self.contagion.ages(self.items[item])
         segments = self.segments[item * len(self.names) + WORD_OF_MOUTH]
-        return bool(ages) and _extend(segments, now, origin=max(now, segments[-1].origin))
+        return ages and _extend(segments, now, origin=max(now, segments[-1].origin))
 
     def _age_table(self) -> list[tuple[float, float]]:
         model = self.contagion.model

@@ -2,6 +2,7 @@
 
 import copy
 import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -49,10 +50,16 @@ class Campaign:
 
     @cached_property
     def fingerprint(self) -> str | None:
-        """A hash of all that the outcome depends on. None if that includes Python objects."""
+        """A hash of all that the outcome depends on. None if that includes the user's own code."""
+        if any(isinstance(s, Ranking) and s.is_foreign for s in self.strategies.values()):
+            return None
         settings = self.scenario.as_dict() | dict.fromkeys(["report", "description", "sweep"])
         text = repr([settings, self.contagion.step, self.inputs.reading.hashes(), versions()])
         return None if FROM_PYTHON in text else hashlib.sha256(text.encode()).hexdigest()
+
+    @property
+    def always_accepts(self) -> bool:
+        return self.seeding.accept == "always"
 
     @property
     def holds_out(self) -> bool:
@@ -90,11 +97,6 @@ def plan_campaign(scenario: Scenario, inputs: Inputs) -> Campaign:
         contagion = Contagion(
             inputs.network, model, items, horizon=time.end, step=time.step, never=never
         )
-    if "start" in (edges := inputs.network.edges) and edges["start"].min() > time.end:
-        inputs.reading.warn(
-            f"The first edge's time is {edges['start'].min():g}, after the horizon, so nothing can "
-            "spread. Check network.time_unit and time.horizon."
-        )
     with about("group_by"):
         groups = _groups(scenario.group_by, inputs, contagion.item_ids)
     actions = []
@@ -106,6 +108,8 @@ def plan_campaign(scenario: Scenario, inputs: Inputs) -> Campaign:
     )
     with about("seeding"):
         _check_seeding(campaign)
+    for warning in _idle_inputs(campaign):
+        inputs.reading.warn(warning)
     return campaign
 
 
@@ -130,7 +134,7 @@ def _items(
         elif count > len(ranked):
             raise KeyedError("top", f"The data has only {len(ranked):,} items.")
         by_group = (
-            ranked.groupby(inputs.attribute(section.per, "item"))
+            ranked.groupby(inputs.attribute(section.per, "item"), dropna=False)
             if section and section.per
             else ranked
         )
@@ -174,3 +178,20 @@ def _check_seeding(campaign: Campaign) -> None:
                 campaign.inputs.reading.warn(
                     f"Seeds of {name} after the horizon, left out: {late:,}."
                 )
+
+
+def _idle_inputs(campaign: Campaign) -> Iterator[str]:
+    """What is allowed, but can have no effect."""
+    contagion, edges = campaign.contagion, campaign.inputs.network.edges
+    if "start" in edges and edges["start"].min() > contagion.horizon:
+        yield (
+            f"The first edge's time is {edges['start'].min():g}, after the horizon, so nothing can "
+            "spread. Check network.time_unit and time.horizon."
+        )
+    if "end" in edges and (early := int((edges["end"] < 0).sum())):
+        yield f"Edges that are over before time 0, and carry nothing: {early:,}."
+    for at, rule in enumerate(campaign.scenario.interventions):
+        if (rule.at or 0.0) > contagion.horizon:
+            yield f"interventions.{at} comes after the horizon, so it never happens."
+        if rule.revive and not any(map(contagion.ages, contagion.items)):
+            yield f"interventions.{at} revives an item whose hazard does not change with age."

@@ -43,6 +43,8 @@ def study_fidelity(loaded: Loaded, execution: Execution) -> Result:
         given = Planner(progress, shares_fits=True).plan(scenario)
         if given.contagion.model.kind in ROUND_BASED:
             raise KeyedError("model.kind", "This model runs in rounds, so it has no exact time.")
+        if "start" in given.inputs.network.edges:
+            raise KeyedError("network", "Timed edges have no fixed-step model to compare with.")
         steps = sorted(set(settings.steps or _ladder(given)), reverse=True)
         with about("fidelity.steps"):
             campaigns = [_for_comparing(given, step, steps[0]) for step in (None, *steps)]

@@ -185,7 +185,7 @@ class _Work:
                     state_field(at): c for at, c in enumerate(tally.final_states(index, users).T)
                 }
                 setting = {"eligible": users - len(launch.history)}
-                facts = {"within_reach": contagion.within_reach(launch.affinity)}
+                facts = {"within_reach": launch.most_reach(contagion, self.job.always_accept)}
                 facts["clipped_share"] = contagion.clipped_share(item, launch.affinity)
                 row: dict[str, Any] = values | setting | facts
                 runs.append(

@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from recspread.engine.contagion import Contagion
 from recspread.engine.driver import Affinity
 from recspread.engine.model import Item
 from recspread.scenarios.audiences import Audience, Users, top_lists, top_users
@@ -25,13 +26,20 @@ class Launch:
     """The users who start as adopters without being seeds that the strategy won."""
     picks: int
 
-    def take_up(self, campaign: Campaign) -> NDArray[np.float64]:
-        """Each user's probability of adopting if shown the item."""
-        chances, never = np.ones(campaign.users), campaign.contagion.never
-        if campaign.seeding.accept == "affinity":
-            chances *= 1.0 if self.affinity is None else self.affinity.clip(max=1.0)
-            chances *= 1.0 if never is None else 1.0 - never
+    def seed_chances(self, contagion: Contagion, always_accept: bool) -> NDArray[np.float64]:
+        """Each user's probability of being shown the item and taking it up."""
+        chances = self.audience.chances(contagion.edges.users)
+        if self.affinity is not None and not always_accept:
+            chances *= self.affinity.clip(max=1.0)
+        if contagion.never is not None and not always_accept:
+            chances *= 1.0 - contagion.never
         return chances
+
+    def most_reach(self, contagion: Contagion, always_accept: bool) -> float:
+        """About how many users would adopt if the spread won everyone that it could."""
+        able = contagion.within_reach(self.affinity)
+        able[self.veterans] = 1.0
+        return float((able + (1.0 - able) * self.seed_chances(contagion, always_accept)).sum())
 
 
 def launches(world: World, name: str) -> Iterator[list[Launch]]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from recspread.engine.errors import InputError, Key, KeyedError, suggest
+from recspread.engine.fields import Settings
 from recspread.scenarios import bundled, sweeps
 from recspread.scenarios.document import MOST_BYTES, parse
 from recspread.scenarios.readers import Reading
@@ -175,6 +176,8 @@ def _replaced(values: Any, key: Key, depth: int, value: Any) -> Any:
 
 
 def _as_keys(values: Any, key: Key) -> dict[str, Any]:
-    if values is None or isinstance(values, Mapping) or hasattr(values, "given"):
+    if isinstance(values, Settings):
+        return values.written()
+    if values is None or isinstance(values, Mapping):
         return {str(name): part for name, part in dict(values or {}).items()}
     raise KeyedError(key, "This is written in short form, so set the whole of it.")

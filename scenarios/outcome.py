@@ -78,7 +78,7 @@ class Outcome:
 
     @property
     def within_reach(self) -> float:
-        """How many users could adopt an item through a friend, on average."""
+        """How many users could adopt an item, on average."""
         return float(self._runs["within_reach"].mean())
 
     @property

@@ -65,7 +65,7 @@ def _expected_seeds(campaign: Campaign) -> pd.DataFrame:
         for group in launches(world, strategy):
             for launch in group:
                 shown = launch.audience.chances(campaign.users)
-                seeds = shown @ launch.take_up(campaign)
+                seeds = launch.seed_chances(campaign.contagion, campaign.always_accepts).sum()
                 rows.append((strategy, campaign.users - len(launch.history), shown.sum(), seeds))
     table = pd.DataFrame(rows, columns=["strategy", "eligible", "shown", "seeds"])
     return table.groupby("strategy", sort=False).mean()

@@ -81,7 +81,7 @@ def _jobs(outcome: Outcome, workers: int) -> Iterator[tuple[str, Job]]:
         seed=scenario.seed,
         dispatch=scenario.dispatch,
         keep_events=scenario.keep_events,
-        always_accept=campaign.seeding.accept == "always",
+        always_accept=campaign.always_accepts,
         actions=campaign.actions,
         grid=outcome.grid,
         user_cells=campaign.groups.user_cells,

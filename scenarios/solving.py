@@ -65,13 +65,14 @@ def solved(campaign: Campaign, times: Numbers, progress: Progress) -> list[Metho
             shares[name].mean(axis=2)[:, split_of],
             mean(halves[name], 2)[:, split_of],
             seconds[name],
+            is_equation=True,
         )
         for name in solvers
     ]
 
 
 def _start(campaign: Campaign, launch: Launch) -> Start:
-    seeded = launch.audience.chances(campaign.users) * launch.take_up(campaign)
+    seeded = launch.seed_chances(campaign.contagion, campaign.always_accepts)
     seeded[launch.veterans] = 1.0
     affinity = np.ones(campaign.users) if launch.affinity is None else launch.affinity
     return Start(launch.item, affinity, seeded)

@@ -58,6 +58,8 @@ class Ranking:
     identity: Hashable
     """Equal for rankings that give the same scores after the same fit."""
     stream: int = 0
+    is_foreign: bool = False
+    """Its code is not ours, so it may have changed since a run was cut short."""
 
     @property
     def is_random(self) -> bool:
@@ -82,7 +84,8 @@ def load_strategies(seeding: Seeding, inputs: Inputs, unit: str) -> dict[str, Li
                 if inputs.log is None:
                     raise InputError(f"{name} learns from interactions, so it needs data.")
                 identity = type(recommender), repr(strategy.options), id(strategy.recommender)
-                strategies[name] = Ranking(_Fitter(name, recommender), identity)
+                is_foreign = not type(recommender).__module__.startswith("recspread.")
+                strategies[name] = Ranking(_Fitter(name, recommender), identity, 0, is_foreign)
     return strategies
 
 

@@ -1,11 +1,14 @@
 """The manual's examples run, its links lead somewhere, and its lists agree with the code."""
 
 import inspect
+import json
 import re
 import runpy
 from pathlib import Path
 
+import jsonschema
 import pytest
+import yaml
 from matplotlib import pyplot
 from typer.testing import CliRunner
 
@@ -139,3 +142,10 @@ def test_every_column_and_manifest_key_is_described(tmp_path):
     swept.save(tmp_path)
     keys = {*plain.manifest, *recspread.load(tmp_path).manifest}
     assert listed("results.md", "The manifest") == keys
+
+
+def test_the_json_schema_takes_every_bundled_scenario_and_no_misspelt_key():
+    validator = jsonschema.Draft202012Validator(recspread.Scenario.model_json_schema())
+    for path in bundled.scenarios().values():
+        validator.validate(json.loads(json.dumps(yaml.safe_load(path.read_bytes()))))
+    assert not validator.is_valid({"model": {"recovery": {"raet": 1}}})

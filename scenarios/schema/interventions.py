@@ -23,6 +23,8 @@ class Selection(Settings):
     edges: list[Annotated[Names, Field(min_length=2, max_length=2)]] | None = None
     """Pairs of users."""
 
+    short_forms = ("string", "integer", "array")
+
     @classmethod
     def _expand(cls, value: Any) -> Any:
         return value if isinstance(value, dict) else {"users": value}

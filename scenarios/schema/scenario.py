@@ -75,6 +75,8 @@ class PerUser(Settings):
     default: Factor | None = None
     """For the other users."""
 
+    short_forms = ("string", "number")
+
     @classmethod
     def _expand(cls, value: Any) -> Any:
         return value if isinstance(value, dict) else {"default": value}
@@ -96,7 +98,7 @@ class ScenarioModel(Model):
 
     @classmethod
     def _expand(cls, value: Any) -> Any:
-        return dict(value) if isinstance(value, Model) else value
+        return value.written() if isinstance(value, Model) else value
 
 
 class Items(Settings):
@@ -108,6 +110,8 @@ class Items(Settings):
     """Take `top` from each group of this item attribute, such as `item.language`."""
     ids: Annotated[list[Item], one_or_more(Item | str | int)] | None = None
     """Instead of `top`: these items, each an id or `{id, beta0, probability, decay, launch}`."""
+
+    short_forms = ("array",)
 
     @classmethod
     def _expand(cls, value: Any) -> Any:

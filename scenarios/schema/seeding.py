@@ -26,6 +26,8 @@ class Strategy(Settings):
     name: Annotated[str, Field(min_length=1)] | None = None
     """What the results call it."""
 
+    short_forms = ("string",)
+
     @classmethod
     def _expand(cls, value: Any) -> Any:
         if isinstance(value, dict):

@@ -2,7 +2,7 @@
 
 import inspect
 from os import PathLike
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import pandas as pd
 from pydantic import AfterValidator, Field, model_validator
@@ -78,6 +78,8 @@ class Graph(Settings):
     seed: Whole | None = None
     """Keeps a generated network fixed while the scenario's seed changes."""
 
+    short_forms: ClassVar[tuple[str, ...]] = ("string",)
+
     @classmethod
     def _expand(cls, value: Any) -> Any:
         if isinstance(value, dict):
@@ -118,6 +120,8 @@ class Layer(Graph):
     rate: Factor = 1.0
     """A factor on the hazard of this layer's edges. A bare number in place of a layer sets it."""
 
+    short_forms = ("string", "number")
+
     @classmethod
     def _expand(cls, value: Any) -> Any:
         is_number = isinstance(value, int | float) or (
@@ -154,6 +158,8 @@ class Synthetic(Settings):
     seed: Whole | None = None
     """Keeps the platform fixed while the scenario's seed changes."""
 
+    short_forms = ("boolean",)
+
     @classmethod
     def _expand(cls, value: Any) -> Any:
         return {} if value is True or value == "true" else value
@@ -176,6 +182,8 @@ class DataSource(Settings):
     """The lowest rating that counts as an adoption."""
     features: Names | None = None
     """The item columns that `content` matches on."""
+
+    short_forms = ("string",)
 
     @classmethod
     def _expand(cls, value: Any) -> Any:

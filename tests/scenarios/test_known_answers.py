@@ -291,3 +291,39 @@ def test_ckm_runs_as_a_layered_network():
         used = table[table["layer"].map(layers) > 0]
         graph = igraph.Graph(used[["source", "target"]].to_numpy().tolist(), directed=True)
         assert reach(network=network, seeding={"users": 1}) == len(graph.subcomponent(1, "out"))
+
+
+def test_objects_keep_the_units_they_were_written_in():
+    weekly = {"unit": "week", "horizon": "14 days"}
+    keys = {"kind": "sir", "beta0": "0.1/day", "recovery": "0.05/day"}
+    expected = recspread.run(generated(time=weekly, model=keys))
+    assert expected.scenario["model"]["beta0"] == 0.7
+    from_model = recspread.run(generated(time=weekly, model=recspread.Model(**keys)))
+    daily = recspread.Scenario.checked(generated(time={"horizon": "14 days"}, model=keys))
+    overridden = recspread.run(daily, overrides={"time.unit": "week"})
+    assert from_model.scenario == overridden.scenario == expected.scenario
+
+
+def test_a_changed_copy_of_a_model_keeps_its_change():
+    model = recspread.Model(beta0="1/day").model_copy(update={"beta0": 3.0})
+    assert run(model=model).scenario["model"]["beta0"] == 3.0
+
+
+def test_forced_seeds_that_spread_nothing_are_not_saturation():
+    seeding = {"strategies": ["degree", "random"], "budget": 45, "accept": "always"}
+    result = recspread.run(generated(model={"beta0": 0, "never": 0.9}, seeding=seeding))
+    assert "nearly everyone" not in result.verdict
+
+
+def test_a_user_who_is_seeded_again_is_one_seed():
+    model = {"kind": "sis", "beta0": 0, "recovery": {"distribution": "fixed", "mean": 0.5}}
+    runs = run(model=model, interventions=[{"at": 1, "seed": ["a"]}]).runs
+    assert runs[["seeds", "reach"]].to_numpy().tolist() == [[1, 1]]
+
+
+def test_layers_add_no_weights_and_one_at_rate_0_is_left_out():
+    layers = {"near": edges("a-b b-c"), "far": {"file": edges("d-a d-b d-c"), "rate": 0}}
+    seeding = {"strategies": ["degree"], "budget": 1}
+    result = run(network={"layers": layers}, model={"kind": "lt"}, seeding=seeding)
+    assert result.events["user"].tolist() == ["b", "a", "c"]
+    assert result.manifest["users"] == 4

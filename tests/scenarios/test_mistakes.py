@@ -209,3 +209,16 @@ def test_overrides_leave_the_callers_scenario_alone():
 def test_edges_that_all_come_after_the_horizon_are_pointed_out():
     with pytest.warns(UserWarning, match="500, after the horizon"):
         run(network=edges("a-b", time=500), model={"probability": 1})
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"interventions": [{"at": 3, "seed": ["b"]}]}, "never happens"),
+        ({"interventions": [{"at": 1, "revive": True}]}, "does not change with age"),
+        ({"network": edges("a-b a-b", time=[-1, 1]), "model": {"probability": 1}}, "before time 0"),
+    ],
+)
+def test_input_that_can_have_no_effect_is_pointed_out(changes, message):
+    with pytest.warns(UserWarning, match=message):
+        run(**changes)
