@@ -18,7 +18,8 @@ docs: .venv/.product
 	$(BIN)/python docs/generate.py
 
 benchmark: .venv/.development
-	$(BIN)/python benchmarks/peers.py
+	$(BIN)/python benchmarks/peers.py $(EDGES)
+	$(BIN)/python benchmarks/scale.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,5 +1,6 @@
 """The command line. Heavy imports wait inside the commands, so that help is instant."""
 
+import gc
 import io
 import itertools
 import os
@@ -174,12 +175,23 @@ def _study(
     terminal.show_result(result, out)
 
 
+def _import_igraph_alone() -> None:
+    """It would load pyplot, which takes longer than a small run, for drawings we never make."""
+    if "matplotlib" not in sys.modules:
+        sys.modules["matplotlib"] = None  # type: ignore[assignment]
+        try:
+            import igraph  # noqa: F401
+        finally:
+            del sys.modules["matplotlib"]
+
+
 def _interruptible(
     work: Callable[[], Value], progress: "RichProgress", out: Path | None = None
 ) -> Value:
     """Do work that is safe to kill in a thread, since compiled code does not hear Ctrl-C."""
     from recspread.scenarios.storage import JOURNAL
 
+    _import_igraph_alone()
     try:
         return ThreadPoolExecutor(1).submit(work).result()
     except KeyboardInterrupt:
@@ -198,6 +210,7 @@ def _complain(message: str) -> None:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A pipe on Windows cannot take "λ".
+    gc.set_threshold(200_000)  # By default the libraries' objects are scanned over and over.
     try:
         app(prog_name="recspread")
     except InputError as error:
@@ -206,3 +219,5 @@ def main() -> None:
     except MemoryError:
         _complain("Error: Out of memory. Use a smaller network, or fewer --threads.")
         sys.exit(2)
+    finally:
+        gc.freeze()

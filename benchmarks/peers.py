@@ -89,8 +89,8 @@ def main() -> None:
     parser.add_argument("edge_lists", nargs="*", type=Path, help="further graphs, ids from 0")
     parser.add_argument("--graph", default="", help="only graphs with this in their name")
     parser.add_argument("--work", default="", help="only workloads with this in their name")
-    parser.add_argument("--seconds", type=float, default=1.0, help="for each of our turns")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--seconds", type=float, default=0.8, help="for each of our turns")
+    parser.add_argument("--rounds", type=int, default=5)
     options, all_agree = parser.parse_args(), True
     print(describe_machine("scipy", "EoN", "cynetdiff"), two_core_ceiling())
     remaining = {n: g for n, g in graphs(options.edge_lists).items() if options.graph in n}

@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.sparse.linalg import norm
 
 from recspread.recommenders.interactions import Interactions, reciprocal
 
@@ -21,11 +20,11 @@ class Content:
         items_with = np.bincount(data.features.indices, minlength=data.features.shape[1])
         rarity = 1.0 + np.log((1.0 + len(data.items)) / (1.0 + items_with))
         vectors = data.features.log1p() @ sparse.diags_array(rarity)
-        self._vectors = sparse.diags_array(reciprocal(norm(vectors, axis=1))) @ vectors
+        self._vectors = sparse.diags_array(reciprocal(_row_lengths(vectors))) @ vectors
         self._matrix = data.matrix
         # All profiles at once could be as large as a dense table of users by features.
         lengths = [
-            norm(data.matrix[start : start + _USERS_AT_ONCE] @ self._vectors, axis=1)
+            _row_lengths(data.matrix[start : start + _USERS_AT_ONCE] @ self._vectors)
             for start in range(0, len(data.users), _USERS_AT_ONCE)
         ]
         self._inverse_lengths = reciprocal(np.concatenate([np.empty(0), *lengths]))
@@ -33,3 +32,9 @@ class Content:
     def score(self, item: int) -> NDArray[np.float64]:
         similarity = self._vectors @ self._vectors[[item]].toarray().ravel()
         return np.asarray((self._matrix @ similarity) * self._inverse_lengths)
+
+
+def _row_lengths(product: sparse.csr_array) -> NDArray[np.float64]:
+    """SciPy's own norm first sorts each row, which takes longer than the product did."""
+    squares = sparse.csr_array((product.data**2, product.indices, product.indptr), product.shape)
+    return np.asarray(np.sqrt(squares @ np.ones(product.shape[1])))

@@ -9,7 +9,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
-from clevercsv import Detector
 
 from recspread.engine.errors import InputError
 from recspread.scenarios.readers.text import MOST_LINES_IN_A_CELL, Lines
@@ -21,6 +20,8 @@ _QUOTED = '"(?:[^"]|"")*"'
 
 
 def detect_separator(lines: list[str]) -> str:
+    from clevercsv import Detector  # It takes a tenth of a second to load.
+
     # Padding is taken out of the sample, where it would pass for a separator.
     sample = "\n".join(re.sub(" *([,;\t| ]) *", r"\1", line.strip(" ")[:500]) for line in lines)
     dialect = Detector().detect(sample.replace("\0", ""), delimiters=SEPARATORS)

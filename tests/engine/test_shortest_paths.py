@@ -8,8 +8,9 @@ from scipy.sparse.csgraph import dijkstra
 from recspread import Network, Simulation
 from recspread.engine import chance
 from recspread.engine.generators import barabasi_albert
-from recspread.engine.ids import hashes
+from recspread.engine.ids import as_ids, hashes
 from recspread.engine.kernel.draws import Purpose
+from recspread.engine.kernel.propose import MOST_CACHED_USERS
 
 SEED, REPLICATE, BETA0, USERS = 11, 4, 0.8, 20_000
 SEEDS = [3, 500, 19_999]
@@ -26,7 +27,9 @@ def random_network(directed):
     if directed:
         flip = rng.random(len(table)) < 0.5
         table = table.where(~np.c_[flip, flip], table.to_numpy()[:, ::-1])
-    return Network.of(table.assign(weight=rng.lognormal(0, 1.5, len(table))), directed=directed)
+    network = Network.of(table.assign(weight=rng.lognormal(0, 1.5, len(table))), directed=directed)
+    # Beyond this size the kernel rules attempts out in another way.
+    return network.including(as_ids(np.arange(MOST_CACHED_USERS + 1))) if directed else network
 
 
 @pytest.mark.parametrize("directed", [False, True])
@@ -42,7 +45,7 @@ def random_network(directed):
 )
 def test_times_and_sources_equal_dijkstra(model, horizon, directed):
     network, decay = random_network(directed), model.get("decay")
-    affinity = np.random.default_rng(1).uniform(0.2, 1, USERS)
+    affinity = np.random.default_rng(1).uniform(0.2, 1, size := len(network.users))
     source, target, weight = (
         network.arcs[name].to_numpy() for name in ("source", "target", "weight")
     )
@@ -51,7 +54,7 @@ def test_times_and_sources_equal_dijkstra(model, horizon, directed):
     if "recovery" in model:
         period = exponentials(Purpose.TIMER, network.user_hashes, 0) / model["recovery"]
         length[length > period[source]] = np.inf
-    matrix = sparse.csr_array((length, (source, target)), shape=(USERS, USERS))
+    matrix = sparse.csr_array((length, (source, target)), shape=(size, size))
     limit = -np.expm1(-decay * horizon) / decay if decay else min(horizon, 1e300)
     distance, parent, _ = dijkstra(
         matrix, indices=SEEDS, min_only=True, limit=limit, return_predecessors=True

@@ -327,3 +327,36 @@ def test_layers_add_no_weights_and_one_at_rate_0_is_left_out():
     result = run(network={"layers": layers}, model={"kind": "lt"}, seeding=seeding)
     assert result.events["user"].tolist() == ["b", "a", "c"]
     assert result.manifest["users"] == 4
+
+
+VACCINATED = {
+    "states": ["S", "I", "V"],
+    "infectious": "I",
+    "transitions": {
+        "jab": {"from": "S", "to": "V", "wait": 0.1},
+        "cure": {"from": "I", "to": "V", "wait": 0.3},
+    },
+}
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"model": {"kind": "sir", "beta0": 0.4, "recovery": 0.5}, "time": {"horizon": "end"}},
+        {"model": {"kind": "seir", "beta0": 0.4, "incubation": 1, "recovery": 0.5}},
+        {
+            "model": {"kind": "sir", "beta0": 0.4, "recovery": 0.5},
+            "time": {"horizon": 6, "step": 1},
+        },
+        {"model": {"kind": "custom", "beta0": 0.4, "compartments": VACCINATED, "outside": 0.01}},
+        {"model": {"kind": "sis", "beta0": 0.4, "recovery": 0.5, "fatigue": 0.5}},
+        {"model": {"beta0": 0.4, "friends": {"critical_mass": 2}}},
+        {"model": {"kind": "lt"}},
+        {"model": {"kind": "wc"}},
+    ],
+)
+def test_replicates_run_back_to_back_equal_those_run_alone(changes):
+    """Unwatched ones share their memory, and log a last recovery out of turn."""
+    together, alone = (recspread.run(generated(keep_events=kept, **changes)) for kept in (0, 6))
+    assert_same_tables(together, alone, ["runs", "curves"])
+    assert together.runs["reach"].max() > 10
