@@ -1,5 +1,7 @@
 """The answer in a sentence or two, and no stronger than the evidence."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 SATURATED = 0.98
@@ -24,12 +26,31 @@ def verdict(
     within_reach: float,
     noise: str,
     same_world: bool,
+    ceilings: Sequence[str] = (),
 ) -> tuple[str, str | None]:
     """The sentences, and the winner if there is one.
 
     ``within_reach`` is how many users could adopt an item; ``noise`` names what varied.
+    ``ceilings`` are strategies that the others are measured against, and cannot win.
     """
     reach = summary[summary["measure"] == "reach"].set_index("strategy")
+    others = reach.drop(index=list(ceilings))
+    contest = others if len(others) else reach[:1]
+    text, winner = _contest(contest, comparison, users, within_reach, noise, same_world)
+    if ceilings and len(others) and (most := reach["mean"][ceilings[0]]):
+        best = others["mean"].idxmax()
+        text += f" {best} gets {others['mean'][best] / most:.0%} of the reach of {ceilings[0]}."
+    return text, winner
+
+
+def _contest(
+    reach: pd.DataFrame,
+    comparison: pd.DataFrame,
+    users: int,
+    within_reach: float,
+    noise: str,
+    same_world: bool,
+) -> tuple[str, str | None]:
     reach = reach.sort_values("mean", ascending=False, kind="stable")
     best, means = str(reach.index[0]), reach["mean"]
     headline = f"{amount(means[best])} users per item ({_percent(means[best] / users)})"

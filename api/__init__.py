@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from recspread.commands import fidelity, run
+    from recspread.commands import cascades, fidelity, fit, run
     from recspread.engine.errors import InputError
     from recspread.engine.model import Model
     from recspread.engine.network import Network
@@ -26,7 +26,9 @@ _HOMES = {
     "Result": "scenarios.result",
     "Scenario": "scenarios.schema",
     "Simulation": "engine.simulation",
+    "cascades": "commands",
     "fidelity": "commands",
+    "fit": "commands",
     "load": "scenarios.result",
     "run": "commands",
 }
@@ -41,7 +43,9 @@ __all__ = [
     "Result",
     "Scenario",
     "Simulation",
+    "cascades",
     "fidelity",
+    "fit",
     "load",
     "run",
 ]

@@ -39,6 +39,7 @@ Set = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change a key, such as model.beta0=0.2/day."),
 ]
+Log = Annotated[str | None, typer.Option(metavar="FILE", help="Adoptions: item, user, time.")]
 Threads = Annotated[int | None, typer.Option(metavar="N", help="[default: all cores]")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on a Dask cluster.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace an earlier result in the folder.")]
@@ -89,6 +90,36 @@ def fidelity(
     from recspread.scenarios.fidelity import study_fidelity
 
     _study(study_fidelity, "-fidelity", scenario, out, sets, threads, scheduler, force)
+
+
+@app.command()
+def fit(
+    scenario: Source,
+    log: Log = None,
+    out: Out = None,
+    sets: Set = None,
+    threads: Threads = None,
+    force: Force = False,
+) -> None:
+    """Estimate the rates from observed adoptions, and test the forecast."""
+    from recspread.scenarios.fitting import study_fit
+
+    _study(study_fit, "-fit", scenario, out, sets, threads, None, force, log)
+
+
+@app.command()
+def cascades(
+    scenario: Source,
+    log: Log = None,
+    out: Out = None,
+    sets: Set = None,
+    threads: Threads = None,
+    force: Force = False,
+) -> None:
+    """Measure the sizes and shapes of cascades, simulated or observed."""
+    from recspread.scenarios.cascades import study_cascades
+
+    _study(study_cascades, "-cascades", scenario, out, sets, threads, None, force, log)
 
 
 @app.command()
@@ -155,13 +186,16 @@ def _study(
     threads: int | None,
     scheduler: str | None,
     force: bool,
+    log: str | None = None,
 ) -> None:
     from recspread import terminal
     from recspread.scenarios.loading import load_scenario, parse_overrides
+    from recspread.scenarios.schema.values import Typed
     from recspread.scenarios.storage import check_destination, is_free
     from recspread.scenarios.study import Execution
 
-    loaded = load_scenario(source, parse_overrides(sets or []))
+    overrides = parse_overrides(sets or [])
+    loaded = load_scenario(source, {"log.file": Typed(log), **overrides} if log else overrides)
     if out is None:
         endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
         folders = (Path("results", loaded.origin.name + suffix + ending) for ending in endings)

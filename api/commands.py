@@ -5,15 +5,18 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from rich.console import Console
 
 from recspread.progress import RichProgress
 from recspread.scenarios.loading import Loaded, ScenarioLike, load_scenario
 from recspread.scenarios.progress import Progress
 from recspread.scenarios.result import Result
+from recspread.scenarios.schema.values import Typed
 from recspread.scenarios.storage import check_destination
 from recspread.scenarios.study import Execution, run_scenario
 
+Log = str | PathLike[str] | pd.DataFrame | None
 Study = Callable[[Loaded, Execution], Result]
 
 
@@ -52,6 +55,47 @@ def fidelity(
 
     execution = _execution(out, threads, scheduler, progress)
     return _carry_out(study_fidelity, load_scenario(scenario, overrides), execution, force)
+
+
+def fit(
+    scenario: ScenarioLike,
+    out: str | PathLike[str] | None = None,
+    *,
+    log: Log = None,
+    overrides: Mapping[str, Any] | None = None,
+    threads: int | None = None,
+    force: bool = False,
+    progress: bool | None = None,
+) -> Result:
+    """Estimate the rates from ``log``, a file or a DataFrame of ``item, user, time``."""
+    from recspread.scenarios.fitting import study_fit
+
+    execution = _execution(out, threads, None, progress)
+    return _carry_out(study_fit, _with_log(scenario, log, overrides), execution, force)
+
+
+def cascades(
+    scenario: ScenarioLike,
+    out: str | PathLike[str] | None = None,
+    *,
+    log: Log = None,
+    overrides: Mapping[str, Any] | None = None,
+    threads: int | None = None,
+    force: bool = False,
+    progress: bool | None = None,
+) -> Result:
+    """Measure the sizes and shapes of the cascades in ``log``, or else of simulated ones."""
+    from recspread.scenarios.cascades import study_cascades
+
+    execution = _execution(out, threads, None, progress)
+    return _carry_out(study_cascades, _with_log(scenario, log, overrides), execution, force)
+
+
+def _with_log(scenario: ScenarioLike, log: Log, overrides: Mapping[str, Any] | None) -> Loaded:
+    source = Typed(log) if isinstance(log, str | PathLike) else log
+    return load_scenario(
+        scenario, ({} if log is None else {"log.file": source}) | dict(overrides or {})
+    )
 
 
 def _execution(

@@ -56,8 +56,9 @@ def _table(console: Console, headers: Sequence[str], rows: Iterable[Sequence[str
 def show_result(result: Result, folder: Path) -> None:
     console = _console()
     show, figure = _show_strategies, "curves.png"
-    if "fidelity" in result.tables:
-        show, figure = _show_fidelity, "fidelity.png"
+    if (command := result.manifest["command"]) != "run":
+        show = {"fidelity": _show_fidelity}.get(command, _show_overview)
+        figure = f"{command}.png"
     elif "points" in result.tables:
         show, figure = _show_sweep, "sweep.png"
     show(console, result)
@@ -99,6 +100,10 @@ def _show_strategies(console: Console, result: Result) -> None:
         f"Half ({unit}s)",
         f"Peak/{unit}",
     ]
+    for name in result.manifest["ceilings"][:1]:
+        headers.append(f"Of {name}")
+        shares = mean["reach"] / (mean["reach"][name] or 1.0)
+        rows = [[*row, f"{shares[row[0]]:.0%}"] for row in rows]
     if state := result.manifest["sending"]:
         headers.append(f"{state} at end")
         rows = [[*row, amount(mean[state][row[0]])] for row in rows]
@@ -148,6 +153,11 @@ def _show_fidelity(console: Console, result: Result) -> None:
         for _, row in result.fidelity.iterrows()
     ]
     _table(console, ["Method", "Step", "Reach", "Bias", "Worst curve error", "Seconds"], rows)
+
+
+def _show_overview(console: Console, result: Result) -> None:
+    if overview := result.manifest.get("overview"):
+        _table(console, overview[0], overview[1:])
 
 
 def show_preview(preview: Preview) -> None:

@@ -12,13 +12,13 @@ from recspread.engine import contagion as limits
 from recspread.engine.contagion import Contagion
 from recspread.engine.errors import InputError
 from recspread.engine.kernel.draws import STREAMS
-from recspread.engine.kernel.loop import PAUSED, Orders
+from recspread.engine.kernel.loop import PAUSED, Orders, advance
 from recspread.engine.kernel.queue import grown, new_queue, reserve
 from recspread.engine.kernel.state import MOST_PROPOSALS, MOST_SENDERS, Cascade, Log, Proposals
 from recspread.engine.log import COLUMNS, EventLog
 from recspread.engine.model import ROUND_BASED, Item
 from recspread.engine.rates import Rates
-from recspread.engine.variants import loop_for
+from recspread.engine.variants import specialised
 
 WORK_PER_CALL = 1_000_000  # about a tenth of a second
 LOG_CAPACITY = 1 << 16  # at first; a log that is binned while still in the cache costs least
@@ -50,9 +50,9 @@ class Driver:
         self.contagion, self.items, self.heartbeat = contagion, items, heartbeat
         self.stride = contagion.edges.stride
         self.rates = Rates(contagion, items)
-        self.cascade = _new_cascade(contagion, self.rates, affinities)
+        self.cascade = new_cascade(contagion, self.rates, affinities)
         self.log = self.cascade.log
-        self._loop = loop_for(self.cascade)
+        self._loop: Callable[..., float] = specialised(advance, self.cascade, Orders)
         self._orders = Orders()
         self._calls_without_event = 0
         self._logged = 0
@@ -163,7 +163,7 @@ def _seeds_at(nodes: Any, now: float) -> Seeds:
     return Seeds(np.array([0, len(nodes)]), np.asarray(nodes, np.int32), np.full(len(nodes), now))
 
 
-def _new_cascade(contagion: Contagion, rates: Rates, affinities: Sequence[Affinity]) -> Cascade:
+def new_cascade(contagion: Contagion, rates: Rates, affinities: Sequence[Affinity]) -> Cascade:
     model, edges, states, items = contagion.model, contagion.edges, contagion.states, rates.items
     nodes = len(items) * edges.stride
     state = np.zeros((len(items), edges.stride), np.int8)

@@ -7,11 +7,8 @@ from typing import Any
 
 import numba
 
-from recspread.engine.kernel.loop import Orders, advance
 from recspread.engine.kernel.state import Cascade
-from recspread.engine.kernel.struct import Constants
-
-Loop = Callable[[Cascade, Orders, float], float]
+from recspread.engine.kernel.struct import Constants, Struct
 
 _SIMPLE: Constants = {"items": 1, "sender_clock": False, "edges": {"timed": False}}
 _CONTINUOUS = _SIMPLE | {"span": math.inf, "clocks": {"step": 0.0}}
@@ -31,14 +28,15 @@ VARIANTS: dict[str, Constants] = {
 }
 
 
-def loop_for(cascade: Cascade) -> Loop:
-    return _compiled(next(name for name, assumed in VARIANTS.items() if cascade.has(assumed)))
+def specialised(entry: Any, cascade: Cascade, orders: type[Struct]) -> Callable[..., Any]:
+    """``entry(cascade, orders, float)``, compiled for the variant that fits the cascade."""
+    variant = next(name for name, assumed in VARIANTS.items() if cascade.has(assumed))
+    return _compiled(entry, variant, orders)
 
 
 @cache
-def _compiled(variant: str) -> Loop:
+def _compiled(entry: Any, variant: str, orders: type[Struct]) -> Callable[..., Any]:
     """The entry point itself, which unlike Numba's dispatcher does not inspect its arguments."""
-    dispatcher: Any = advance
-    signature = Cascade.compiled_as(VARIANTS[variant]), Orders.compiled_as({}), numba.float64
-    loop: Loop = dispatcher.compile(signature)
-    return loop
+    signature = Cascade.compiled_as(VARIANTS[variant]), orders.compiled_as({}), numba.float64
+    compiled: Callable[..., Any] = entry.compile(signature)
+    return compiled

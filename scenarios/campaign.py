@@ -5,6 +5,7 @@ import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,14 +14,16 @@ from numpy.typing import NDArray
 from recspread.analysis.groups import Groups
 from recspread.engine.contagion import Contagion
 from recspread.engine.errors import InputError, KeyedError, about, some
+from recspread.engine.exposures import check_exposures
 from recspread.engine.ids import positions
 from recspread.engine.model import Item
+from recspread.engine.sampler import check_reversible
 from recspread.scenarios.inputs import Inputs
 from recspread.scenarios.interventions import Action, resolve
 from recspread.scenarios.schema import Scenario
 from recspread.scenarios.schema.seeding import Seeding
 from recspread.scenarios.schema.values import FROM_PYTHON, count_of
-from recspread.scenarios.strategies import Listing, Ranking, load_strategies
+from recspread.scenarios.strategies import Chooser, Listing, Optimal, Ranking, load_strategies
 from recspread.scenarios.versions import versions
 
 NEEDED = ("network", "model", "seeding", "time.horizon")
@@ -34,7 +37,7 @@ class Campaign:
     seeding: Seeding
     inputs: Inputs
     contagion: Contagion
-    strategies: dict[str, Listing | Ranking]
+    strategies: dict[str, Chooser]
     budget: int | None
     receptiveness: NDArray[np.float64] | None
     actions: list[Action]
@@ -56,6 +59,17 @@ class Campaign:
         settings = self.scenario.as_dict() | dict.fromkeys(["report", "description", "sweep"])
         text = repr([settings, self.contagion.step, self.inputs.reading.hashes(), versions()])
         return None if FROM_PYTHON in text else hashlib.sha256(text.encode()).hexdigest()
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """For the manifest."""
+        facts = {"items": self.contagion.item_ids, "states": self.contagion.scheme.states}
+        return facts | {"splits": self.splits, "ceilings": self.ceilings}
+
+    @property
+    def ceilings(self) -> list[str]:
+        """The names of the strategies that are optimal."""
+        return [name for name, kind in self.strategies.items() if isinstance(kind, Optimal)]
 
     @property
     def always_accepts(self) -> bool:
@@ -108,14 +122,17 @@ def plan_campaign(scenario: Scenario, inputs: Inputs) -> Campaign:
     )
     with about("seeding"):
         _check_seeding(campaign)
+    if scenario.keep_exposures:
+        with about("keep_exposures"):
+            if actions:
+                raise InputError("Exposures cannot be recorded with interventions.")
+            check_exposures(contagion)
     for warning in _idle_inputs(campaign):
         inputs.reading.warn(warning)
     return campaign
 
 
-def _items(
-    scenario: Scenario, inputs: Inputs, strategies: dict[str, Listing | Ranking]
-) -> list[Item]:
+def _items(scenario: Scenario, inputs: Inputs, strategies: dict[str, Chooser]) -> list[Item]:
     section, log = scenario.items, inputs.log
     tables = [strategy.rows for strategy in strategies.values() if isinstance(strategy, Listing)]
     listed = sorted({item for rows in tables if "item" in rows for item in rows["item"].unique()})
@@ -171,6 +188,13 @@ def _check_seeding(campaign: Campaign) -> None:
         seeding.refuse(["history"], "Histories come from interactions, so this needs data.")
     if (seeding.lists or 0) > len(items):
         raise KeyedError("lists", f"The lists are longer than the campaign's {len(items)} items.")
+    if campaign.ceilings:
+        seeding.refuse(["lists"], "Strategy optimal needs a budget.")
+        if seeding.affinity == "own":
+            raise KeyedError("affinity", "Strategy optimal has no scores of its own.")
+        if campaign.actions:
+            raise InputError("Strategy optimal has no guarantee with interventions.")
+        check_reversible(campaign.contagion)
     for name, strategy in campaign.strategies.items():
         if isinstance(strategy, Listing):
             times = np.concatenate([strategy.for_item(item)["time"] for item in items])

@@ -27,6 +27,9 @@ EVENT = np.dtype(
 SEED = np.dtype(
     [("item", "i4"), ("replicate", "i8"), ("user", "i4"), ("time", "f8"), ("accepted", "?")]
 )
+EXPOSURE = np.dtype(
+    [("item", "i4"), ("replicate", "i8"), ("time", "f8"), ("source", "i4"), ("user", "i4")]
+)
 
 SECONDS_BETWEEN_SAVES = 2.0
 MOST_BYTES = 200_000_000  # Saving copies a chunk twice, so a larger one is simply run again.
@@ -47,6 +50,7 @@ class Chunk:
     """Replicates × items, with a named field for each measure."""
     events: NDArray[Any]
     seeds: NDArray[Any]
+    exposures: NDArray[Any]
     last_event: NDArray[np.float64]
     seconds: NDArray[np.float64]
 
@@ -88,7 +92,7 @@ class Journal:
         rows = (
             (*key, chunk.to_bytes())
             for *key, chunk in self._unsaved
-            if chunk.events.nbytes + chunk.counts.nbytes < MOST_BYTES
+            if chunk.events.nbytes + chunk.exposures.nbytes + chunk.counts.nbytes < MOST_BYTES
         )
         with explaining(self._path.parent, sqlite3.Error):
             self._path.parent.mkdir(parents=True, exist_ok=True)

@@ -77,13 +77,14 @@ def study_fidelity(loaded: Loaded, execution: Execution) -> Result:
     tables = {"fidelity": table, "fidelity_curves": curves}
     return result_of(
         loaded,
-        given,
+        given.inputs,
         given.inputs.reading,
         tables,
         command="fidelity",
         verdict=answer,
         caveats=remarks,
         **findings,
+        **given.facts,
     )
 
 
@@ -118,7 +119,7 @@ def _for_comparing(campaign: Campaign, step: float | None, longest: float) -> Ca
     contagion = Contagion(campaign.inputs.network, **recipe)
     groups = Groups.of(campaign.users, len(contagion.items), {}, {})
     campaign = replace(campaign, contagion=contagion, groups=groups)
-    return _changed(campaign, time=time, keep_events=0, dispatch="batch")
+    return _changed(campaign, time=time, keep_events=0, keep_exposures=False, dispatch="batch")
 
 
 def _changed(campaign: Campaign, **keys: Any) -> Campaign:

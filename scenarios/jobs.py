@@ -16,12 +16,13 @@ from recspread.analysis.tally import Tally, widened
 from recspread.engine import chance
 from recspread.engine.contagion import Contagion
 from recspread.engine.driver import Driver, Seeds
+from recspread.engine.exposures import exposures
 from recspread.engine.log import EventLog
 from recspread.engine.model import Item
 from recspread.engine.pacer import Dispatch
 from recspread.engine.simulation import Simulation
 from recspread.scenarios.audiences import Audience, Showing, Users, show
-from recspread.scenarios.chunks import EVENT, SEED, Chunk
+from recspread.scenarios.chunks import EVENT, EXPOSURE, SEED, Chunk
 from recspread.scenarios.interventions import Action
 from recspread.scenarios.launches import Launch
 
@@ -41,6 +42,7 @@ class Job:
     seed: int
     dispatch: Dispatch
     keep_events: int
+    keep_exposures: bool
     always_accept: bool
     actions: list[Action]
     grid: Grid
@@ -61,6 +63,7 @@ class _Work:
         cells = self.tallies[0].counts.shape[2]
         self.shown = np.zeros((len(self.keys), len(job.launches), cells), np.int64)
         self.events, self.seeds = [np.empty(0, EVENT)], [np.empty(0, SEED)]
+        self.exposures = [np.empty(0, EXPOSURE)]
 
     def _tally(self, items: list[Item]) -> Tally:
         job, states = self.job, len(self.contagion.scheme.states)
@@ -173,6 +176,13 @@ class _Work:
         item, user = np.divmod(log.node, log.stride)
         labels = np.array(columns)[item], self.job.replicates[self.done]
         self.events.append(_records(EVENT, *labels, log.time, user, log.source, log.state))
+        if self.job.keep_exposures:
+            launch = self.job.launches[self.index[self.contagion.items[columns[0]].id]]
+            rows = exposures(
+                self.contagion, launch.item, launch.affinity, self.keys[self.done], log
+            )
+            values = (column.to_numpy() for _, column in rows.items())
+            self.exposures.append(_records(EXPOSURE, columns[0], labels[1], *values))
 
     def _chunk(self) -> Chunk:
         contagion, users, done = self.contagion, self.contagion.edges.users, self.done
@@ -187,6 +197,7 @@ class _Work:
                 setting = {"eligible": users - len(launch.history)}
                 facts = {"within_reach": launch.most_reach(contagion, self.job.always_accept)}
                 facts["clipped_share"] = contagion.clipped_share(item, launch.affinity)
+                facts["guarantee"] = launch.guarantee
                 row: dict[str, Any] = values | setting | facts
                 runs.append(
                     _records(np.dtype([(name, "f8") for name in row]), *row.values())[:done]
@@ -199,6 +210,7 @@ class _Work:
             runs=np.stack(runs, axis=1),
             events=np.concatenate(self.events),
             seeds=np.concatenate(self.seeds),
+            exposures=np.concatenate(self.exposures),
             last_event=np.array(max(tally.last_event for tally in self.tallies)),
             seconds=np.array(thread_time() - self.started),
         )

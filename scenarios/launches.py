@@ -7,12 +7,15 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from recspread.engine import chance
 from recspread.engine.contagion import Contagion
 from recspread.engine.driver import Affinity
+from recspread.engine.influence import best_users
+from recspread.engine.kernel.draws import Purpose
 from recspread.engine.model import Item
 from recspread.scenarios.audiences import Audience, Users, top_lists, top_users
 from recspread.scenarios.campaign import Campaign
-from recspread.scenarios.strategies import Listing, Scores, random_scores
+from recspread.scenarios.strategies import Listing, Optimal, Scores, random_scores
 from recspread.scenarios.worlds import World
 
 
@@ -25,6 +28,7 @@ class Launch:
     veterans: Users
     """The users who start as adopters without being seeds that the strategy won."""
     picks: int
+    guarantee: float = 1.0
 
     def seed_chances(self, contagion: Contagion, always_accept: bool) -> NDArray[np.float64]:
         """Each user's probability of being shown the item and taking it up."""
@@ -51,6 +55,10 @@ def launches(world: World, name: str) -> Iterator[list[Launch]]:
     if isinstance(strategy, Listing):
         for items in _together(campaign):
             yield [_listed(world, strategy, item) for item in items]
+        return
+    if isinstance(strategy, Optimal):
+        for item in campaign.contagion.items:
+            yield [_optimal(world, strategy, item)]
         return
 
     fitted = cache(lambda: strategy.fit(world.training))
@@ -97,6 +105,26 @@ def _listed(world: World, listing: Listing, item: Item) -> Launch:
     return Launch(
         item, audience, world.affinity(item.id), history, world.veterans(item.id), picks=0
     )
+
+
+def _optimal(world: World, optimal: Optimal, item: Item) -> Launch:
+    campaign, contagion = world.campaign, world.campaign.contagion
+    affinity, history = world.affinity(item.id), world.history(item.id)
+    veterans = world.veterans(item.id)
+    eligible = np.ones(campaign.users, bool)
+    eligible[history] = False
+    choice = best_users(
+        contagion,
+        item,
+        affinity,
+        budget=campaign.budget or 0,
+        eligible=eligible,
+        veterans=veterans,
+        always_accept=campaign.always_accepts,
+        epsilon=optimal.epsilon,
+        key=chance.keys(campaign.scenario.seed, Purpose.REVERSE, contagion.item_hashes[item.id])[0],
+    )
+    return Launch(item, Audience(choice.users), affinity, history, veterans, 0, choice.guarantee)
 
 
 def _calibrated(scores_of: Scores, items: list[str]) -> Scores:

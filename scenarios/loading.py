@@ -7,6 +7,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from recspread.engine.errors import InputError, Key, KeyedError, suggest
 from recspread.engine.fields import Settings
 from recspread.scenarios import bundled, sweeps
@@ -166,6 +168,8 @@ def _replaced(values: Any, key: Key, depth: int, value: Any) -> Any:
             raise KeyedError(key, f"Choose an entry of the list, 0 to {len(values) - 1}.")
         changed = _replaced(values[int(part)], key, depth + 1, value)
         return [*values[: int(part)], changed, *values[int(part) + 1 :]]
+    if key[:depth] == ("log",) and isinstance(values, str | PathLike | pd.DataFrame):
+        values = {"file": values}  # So that --log can replace one that is written in short.
     values = _as_keys(values, key[:depth])
     if depth == 1 and value is not None:
         for alternatives in (_ALTERNATIVES.get(name, []) for name in (key[0], f"{key[0]}.")):

@@ -13,7 +13,7 @@ from recspread.analysis.tally import ADOPTED, FIRST_STATE, new_counts, widened
 from recspread.engine.errors import InputError, KeyedError
 from recspread.engine.log import named
 from recspread.scenarios.campaign import Campaign
-from recspread.scenarios.chunks import EVENT, SEED, Chunk
+from recspread.scenarios.chunks import EVENT, EXPOSURE, SEED, Chunk
 
 MOST_RUNS = 20_000_000
 MOST_KEPT_EVENTS = 100_000_000
@@ -44,6 +44,7 @@ class Outcome:
         self._runs: Any = np.empty(0)  # The first chunk says which fields it has.
         self._events = [[np.empty(0, EVENT)] for _ in self._row]
         self._seeds = [[np.empty(0, SEED)] for _ in self._row]
+        self._exposures = [[np.empty(0, EXPOSURE)] for _ in self._row]
         self._kept = 0
 
     def add(self, strategy: str, chunk: Chunk) -> None:
@@ -66,7 +67,8 @@ class Outcome:
         self.seconds += float(chunk.seconds)
         self._events[row].append(chunk.events)
         self._seeds[row].append(chunk.seeds)
-        self._kept += len(chunk.events)
+        self._exposures[row].append(chunk.exposures)
+        self._kept += len(chunk.events) + len(chunk.exposures)
         if self._kept > MOST_KEPT_EVENTS:
             raise KeyedError(
                 "keep_events", f"This keeps over {MOST_KEPT_EVENTS:,} events. Lower it."
@@ -86,6 +88,11 @@ class Outcome:
         return float(self._runs["clipped_share"].mean())
 
     @property
+    def guarantee(self) -> float:
+        """The weakest that strategy optimal has, for any item and hold-out; else 1."""
+        return float(self._runs["guarantee"].min())
+
+    @property
     def runs(self) -> dict[str, NDArray[Any]]:
         """For each strategy: replicates × items, with a field for each measure."""
         return dict(zip(self._row, self._runs, strict=True))
@@ -98,7 +105,7 @@ class Outcome:
         curves = curve_table(
             strategies, self.counts, groups, states, self.grid, self.last_event, clusters
         )
-        return {
+        tables = {
             "runs": self._run_table(),
             "curves": curves,
             "summary": summary_table(self.runs, states, clusters),
@@ -108,6 +115,9 @@ class Outcome:
             "seeds": self._kept_table(self._seeds),
             "events": self._kept_table(self._events),
         }
+        if self.campaign.scenario.keep_exposures:
+            tables["exposures"] = self._kept_table(self._exposures)
+        return tables
 
     def _run_table(self) -> pd.DataFrame:
         runs = self._runs.transpose(0, 2, 1)

@@ -11,7 +11,7 @@ import yaml
 from recspread.engine.errors import InputError
 from recspread.engine.network import Network
 from recspread.scenarios import storage
-from recspread.scenarios.campaign import Campaign
+from recspread.scenarios.inputs import Inputs
 from recspread.scenarios.loading import Loaded
 from recspread.scenarios.readers import Reading
 from recspread.scenarios.versions import versions
@@ -47,9 +47,12 @@ class Result:
     equity = _Table()
     seeds = _Table()
     events = _Table()
+    exposures = _Table()
     points = _Table()
     fidelity = _Table()
     fidelity_curves = _Table()
+    fit = _Table()
+    cascades = _Table()
 
     @property
     def verdict(self) -> str:
@@ -69,8 +72,9 @@ class Result:
         with storage.writing(Path(folder), self.manifest, force) as draft:
             for name, table in self.tables.items():
                 storage.write_table(table, draft / _file_of(name))
-            text = yaml.safe_dump(self.scenario, sort_keys=False, allow_unicode=True)
-            (draft / _SCENARIO).write_text(text, encoding="utf-8")
+            _write_yaml(self.scenario, draft / _SCENARIO)
+            if fitted := self.manifest.get("fitted"):
+                _write_yaml(fitted, draft / "fitted.yaml")
             if self.scenario["report"]:
                 from recspread.scenarios.report import write_report
 
@@ -79,29 +83,26 @@ class Result:
 
 def result_of(
     loaded: Loaded,
-    campaign: Campaign,
+    inputs: Inputs,
     reading: Reading,
     tables: dict[str, pd.DataFrame],
     **findings: Any,
 ) -> Result:
-    """``findings`` go into the manifest. In a sweep, ``campaign`` is the first point's."""
-    log = campaign.inputs.log
+    """``findings`` go into the manifest: ``command``, ``verdict``, ``caveats``, ``items``, ..."""
+    log = inputs.log
     manifest = {
         "tool": "recspread",
         "format": FORMAT,
         "name": loaded.origin.name,
         **findings,
-        "users": campaign.users,
-        "items": campaign.contagion.item_ids,
-        "states": campaign.contagion.scheme.states,
-        "splits": campaign.splits,
+        "users": len(inputs.network.users),
         "synthetic": log is not None and log.tastes is not None,
         "notes": reading.notes,
         "inputs": reading.hashes(),
         "versions": versions(),
         "tables": {name: table.dtypes.astype(str).to_dict() for name, table in tables.items()},
     }
-    return Result(tables, loaded.scenario.as_dict(), manifest, campaign.inputs.network)
+    return Result(tables, loaded.scenario.as_dict(), manifest, inputs.network)
 
 
 def load(folder: str | PathLike[str]) -> Result:
@@ -124,5 +125,9 @@ def load(folder: str | PathLike[str]) -> Result:
         raise InputError(f"{folder} was changed after it was written: {error}") from error
 
 
+def _write_yaml(scenario: dict[str, Any], path: Path) -> None:
+    path.write_text(yaml.safe_dump(scenario, sort_keys=False, allow_unicode=True), encoding="utf-8")
+
+
 def _file_of(table: str) -> str:
-    return f"{table}.parquet" if table == "events" else f"{table}.csv"
+    return f"{table}.parquet" if table in ("events", "exposures") else f"{table}.csv"

@@ -81,6 +81,7 @@ def _jobs(outcome: Outcome, workers: int) -> Iterator[tuple[str, Job]]:
         seed=scenario.seed,
         dispatch=scenario.dispatch,
         keep_events=scenario.keep_events,
+        keep_exposures=scenario.keep_exposures,
         always_accept=campaign.always_accepts,
         actions=campaign.actions,
         grid=outcome.grid,

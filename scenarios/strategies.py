@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import entry_points
 from typing import Any, get_type_hints
 
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from pydantic import TypeAdapter, ValidationError
 
 from recspread.engine import chance
+from recspread.engine.centrality import CENTRALITIES
 from recspread.engine.errors import InputError, about, some, suggest
 from recspread.engine.fields import duration, time_unit
 from recspread.engine.ids import hashes
@@ -66,8 +67,22 @@ class Ranking:
         return self.stream > 0
 
 
-def load_strategies(seeding: Seeding, inputs: Inputs, unit: str) -> dict[str, Listing | Ranking]:
-    strategies: dict[str, Listing | Ranking] = {}
+@dataclass(frozen=True)
+class Optimal:
+    """Knows the model and the true affinities, so it is a ceiling rather than a contestant."""
+
+    epsilon: float = 0.1
+
+    def __post_init__(self) -> None:
+        if not 0.01 <= self.epsilon <= 0.5:
+            raise ValueError("epsilon must be from 0.01 to 0.5.")
+
+
+Chooser = Listing | Ranking | Optimal
+
+
+def load_strategies(seeding: Seeding, inputs: Inputs, unit: str) -> dict[str, Chooser]:
+    strategies: dict[str, Chooser] = {}
     network, randoms = inputs.network, 0
     for at, (name, strategy) in enumerate(seeding.named.items()):
         key = f"seeding.strategies.{at}" if seeding.strategies else f"seeding.{name}"
@@ -77,8 +92,12 @@ def load_strategies(seeding: Seeding, inputs: Inputs, unit: str) -> dict[str, Li
             elif strategy.kind == "random":
                 randoms += 1
                 strategies[name] = _fixed("random", lambda: np.zeros(len(network.users)), randoms)
-            elif strategy.kind == "degree":
-                strategies[name] = _fixed("degree", lambda: network.out_degree().astype(np.float64))
+            elif strategy.kind in CENTRALITIES:
+                strategies[name] = _fixed(
+                    strategy.kind, partial(CENTRALITIES[strategy.kind], network)
+                )
+            elif strategy.kind == "optimal":
+                strategies[name] = _built(Optimal, strategy.options or {})
             else:
                 recommender = _recommender(strategy, has_budget=seeding.budget is not None)
                 if inputs.log is None:
@@ -123,7 +142,7 @@ def _recommender(strategy: Strategy, has_budget: bool) -> Recommender:
         if strategy.kind not in kinds:
             plug_ins = entry_points(group=PLUG_INS)
             if strategy.kind not in plug_ins.names:
-                names = [*kinds, "random", "degree", *plug_ins.names]
+                names = [*kinds, "random", *CENTRALITIES, "optimal", *plug_ins.names]
                 raise InputError(
                     f"Unknown strategy {strategy.kind!r}. {suggest(strategy.kind, names)}"
                 )

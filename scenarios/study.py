@@ -1,6 +1,7 @@
 """From a scenario to a result: the main job."""
 
 import json
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ import pandas as pd
 
 from recspread.analysis.verdict import sweep_verdict, verdict
 from recspread.engine.errors import InputError
+from recspread.engine.influence import RISK
 from recspread.scenarios import workers
 from recspread.scenarios.campaign import NEEDED, Campaign, plan_campaign
 from recspread.scenarios.chunks import Journal
@@ -85,7 +87,8 @@ def run_scenario(loaded: Loaded, execution: Execution) -> Result:
     if runner.resumed:
         progress.say(f"{runner.resumed:,} of them were saved by an earlier run.")
     tables, facts = _joined(loaded, [findings[at] for at in range(len(points))])
-    return result_of(loaded, first, planner.reading, tables, command="run", **facts)
+    facts |= {"command": "run", **first.facts}
+    return result_of(loaded, first.inputs, planner.reading, tables, **facts)
 
 
 def _findings(outcome: Outcome) -> tuple[dict[str, pd.DataFrame], dict[str, Any]]:
@@ -99,6 +102,7 @@ def _findings(outcome: Outcome) -> tuple[dict[str, pd.DataFrame], dict[str, Any]
         within_reach=outcome.within_reach,
         noise=noise,
         same_world=campaign.seeding.affinity != "own",
+        ceilings=campaign.ceilings,
     )
     facts = {"verdict": answer, "winner": winner, "clipped_share": outcome.clipped_share}
     scheme = campaign.contagion.scheme
@@ -150,6 +154,12 @@ def caveats(outcome: Outcome) -> list[str]:
         )
         if campaign.splits == 1:
             sentences.append("With one hold-out, the intervals leave out the noise of the split.")
+    if campaign.ceilings:
+        sentences.append(
+            f"{campaign.ceilings[0]} knows the model and the true affinities, so it is a ceiling "
+            f"and no contestant. With {1 - RISK:.1%} confidence, its choice for an item adds at "
+            f"least {math.floor(100 * outcome.guarantee)}% of what the best possible one would."
+        )
     if outcome.clipped_share:
         sentences.append(
             f"On {outcome.clipped_share:.1%} of edges, hazard × step exceeds 1 and was clipped."

@@ -30,6 +30,7 @@ class Purpose(IntEnum):
     TAKE_UP = 8
     HOLD_OUT = 9
     SCORE = 10
+    REVERSE = 11
 
 
 STREAMS = Purpose.THRESHOLD.value + 1

@@ -3,7 +3,6 @@
 import math
 
 from recspread.engine.kernel.accept import attempt, count_friend, cross_factor
-from recspread.engine.kernel.draws import STREAMS, fold
 from recspread.engine.kernel.jit import entry, hot, part
 from recspread.engine.kernel.machine import float_of, prefetch
 from recspread.engine.kernel.propose import propose, release
@@ -23,6 +22,7 @@ from recspread.engine.kernel.state import (
     code_of,
     decode,
     locate,
+    set_keys,
 )
 from recspread.engine.kernel.struct import Floats, Hashes, Ints, Longs, Struct
 from recspread.engine.kernel.timers import start_timer
@@ -49,7 +49,7 @@ def _record(cascade: Cascade, node: int, state: int, source: int, time: float) -
 
 
 @hot
-def _enter(cascade: Cascade, node: int, state: int, source: int, time: float) -> None:
+def enter(cascade: Cascade, node: int, state: int, source: int, time: float) -> None:
     """Move a node to a state, and log it."""
     states, previous = cascade.states, cascade.state[node]
     is_first = _record(cascade, node, state, source, time)
@@ -105,7 +105,7 @@ def _handle(cascade: Cascade, code: int, time: float) -> None:
     if kind == RESUME:
         since = cascade.since[node]
     else:
-        _enter(cascade, node, state, source, time)
+        enter(cascade, node, state, source, time)
         if states.timed and start_timer(cascade, node, time):
             following, ends = cascade.next_state[node], cascade.ends[node]
             if cascade.foretells and states.is_final[following]:
@@ -261,12 +261,8 @@ class Orders(Struct):
 def _start(cascade: Cascade, orders: Orders) -> None:
     replicate = orders.started
     orders.started += 1
-    cascade.replicate_key = orders.key[replicate]
+    set_keys(cascade, orders.key[replicate])
     cascade.foretells = orders.forgets and not cascade.thinning.active
-    for item in range(cascade.items):
-        key = fold(cascade.replicate_key, cascade.item_hash[item])
-        for purpose in range(STREAMS):
-            cascade.key[item * STREAMS + purpose] = fold(key, purpose)
     if cascade.queue.size == 0:
         cascade.queue.pivot = -1
     if orders.resumes_at >= 0.0:

@@ -10,7 +10,7 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 
 from recspread.engine.kernel.clock import Clocks
-from recspread.engine.kernel.draws import STREAMS, Purpose
+from recspread.engine.kernel.draws import STREAMS, Purpose, fold
 from recspread.engine.kernel.jit import hot
 from recspread.engine.kernel.queue import Queue
 from recspread.engine.kernel.struct import Bytes, Floats, Hashes, Ints, Longs, Struct
@@ -199,6 +199,15 @@ def locate(cascade: Cascade, node: int) -> tuple[int, int]:
     """A node's item and user."""
     item = 0 if cascade.items == 1 else node // cascade.edges.stride
     return item, node - item * cascade.edges.stride
+
+
+@hot
+def set_keys(cascade: Cascade, replicate_key: np.uint64) -> None:
+    cascade.replicate_key = replicate_key
+    for item in range(cascade.items):
+        key = fold(replicate_key, cascade.item_hash[item])
+        for purpose in range(STREAMS):
+            cascade.key[item * STREAMS + purpose] = fold(key, purpose)
 
 
 @hot

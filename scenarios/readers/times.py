@@ -39,12 +39,12 @@ def _holds_dates(table: Table, role: str) -> bool:
     return bool(table.text(role).dropna().head(1).str.contains(_HAS_YEAR).all())
 
 
-def read_times(table: Table, role: str, order: DateOrder) -> pd.Series:
+def read_times(table: Table, role: str, order: DateOrder, key: str = "network.dates") -> pd.Series:
     """Floats, or datetimes in UTC with no zone attached. An empty cell is NaN or NaT."""
     if pd.api.types.is_datetime64_any_dtype(table.cells[role]):
         return _in_utc(pa.array(table.cells[role]).to_pandas().set_axis(table.cells.index))
     if not is_numeric(table, role):
-        return _read_dates(table, role, order)
+        return _read_dates(table, role, order, key)
     numbers = read_numbers(table, role)
     table.require(role, numbers.abs() != np.inf, "Write a finite time or a date.")
     if numbers.min() >= _FIRST_UNIX_TIME:
@@ -73,7 +73,7 @@ def _from_unix(table: Table, role: str, numbers: pd.Series) -> pd.Series:
     return (numbers * (1e17 / limit)).round().astype("datetime64[us]")
 
 
-def _read_dates(table: Table, role: str, order: DateOrder) -> pd.Series:
+def _read_dates(table: Table, role: str, order: DateOrder, key: str) -> pd.Series:
     text = without_gaps(table.text(role))
     dates = pd.to_datetime(text.head(1), format="ISO8601", errors="coerce")
     if dates.notna().all():
@@ -81,14 +81,17 @@ def _read_dates(table: Table, role: str, order: DateOrder) -> pd.Series:
     if dates.count() < text.count():
         spellings = text.dropna().drop_duplicates()
         parsed = pd.to_datetime(
-            _year_first(table, role, spellings, order), format="mixed", errors="coerce", utc=True
+            _year_first(table, role, spellings, order, key),
+            format="mixed",
+            errors="coerce",
+            utc=True,
         )
         dates = parsed.set_axis(pd.Index(spellings)).reindex(text).set_axis(text.index)
     table.require(role, dates.notna() | text.isna(), "Write a date there, such as 2024-01-31.")
     return _in_utc(dates)
 
 
-def _year_first(table: Table, role: str, text: pd.Series, order: DateOrder) -> pd.Series:
+def _year_first(table: Table, role: str, text: pd.Series, order: DateOrder, key: str) -> pd.Series:
     """Rewrite dates such as 31/01/2024, so that every row is read in the same order."""
     table.require(role, text.str.contains(_HAS_YEAR), "Write a date there, with its year.")
     parts = text.str.extract(_YEAR_LAST + "(.*)").dropna()
@@ -99,10 +102,10 @@ def _year_first(table: Table, role: str, text: pd.Series, order: DateOrder) -> p
         table.require(
             role,
             first == second,
-            "The day or the month may come first. Set network.dates to day_first or month_first.",
+            f"The day or the month may come first. Set {key} to day_first or month_first.",
         )
     day, month = (first, second) if order == "day_first" else (second, first)
-    table.require(role, month <= 12, f"There is no such month in {order} order (network.dates).")
+    table.require(role, month <= 12, f"There is no such month in {order} order ({key}).")
     year = parts[2].astype(int)
     year = year.where(year >= 100, (year + 31) % 100 + 1969)
     rewritten = year.astype("str") + "-" + month.astype("str") + "-" + day.astype("str") + parts[3]

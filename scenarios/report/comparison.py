@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from recspread.analysis.figures import plot_comparison, plot_summary
-from recspread.scenarios.report.blocks import Block, Picture, Table
+from recspread.scenarios.report.blocks import Block, Estimate, Picture, Table
 from recspread.scenarios.report.gallery import blank
 from recspread.scenarios.report.numbers import estimate, plain, share, signed, with_intervals
 from recspread.scenarios.report.subject import Subject
@@ -34,18 +34,23 @@ def _headers(subject: Subject) -> dict[str, str]:
 
 def _summary_table(subject: Subject) -> Table:
     summary = subject.result.summary.set_index(["strategy", "measure"])[["mean", "low", "high"]]
-    rows, headers = [], _headers(subject)
+    rows, headers, ceilings = [], _headers(subject), subject.result.manifest["ceilings"]
+    titles = list(headers.values())
+    titles[1:1] = [f"Of {name}" for name in ceilings[:1]]
     for strategy in subject.strategies:
         values = summary.xs(strategy)
         means = values["mean"]
         reached = share(means["reach"] / subject.result.manifest["users"])
         estimates = [estimate(*values.loc[measure]) for measure in headers]
+        if ceilings:
+            most = summary["mean"][ceilings[0], "reach"]
+            estimates.insert(1, Estimate(share(means["reach"] / most) if most else "–"))
         counts = [plain(means["shown"]), plain(means["eligible"])]
         rows.append([subject.named(strategy), reached, *estimates, *counts])
     eligible = " Eligible users did not have the item before." * bool(subject.history)
     earlier = ", those who had the item before included" * (subject.history == "spreading")
     return Table(
-        ["Strategy", "Share", *headers.values(), "Shown", "Eligible"],
+        ["Strategy", "Share", *titles, "Shown", "Eligible"],
         rows,
         f"Means per item{with_intervals(subject)}. Reach counts everyone who ever adopted"
         f"{earlier}, and its share is of all users. Seeds are the shown users who accepted. Half "

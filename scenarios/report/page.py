@@ -7,6 +7,7 @@ from pathlib import Path
 import jinja2
 
 from recspread.scenarios.readers.wording import count
+from recspread.scenarios.report import cascades, fit
 from recspread.scenarios.report.assumptions import assumptions_section
 from recspread.scenarios.report.blocks import Block
 from recspread.scenarios.report.comparison import comparison_section
@@ -24,7 +25,6 @@ from recspread.scenarios.result import Result
 
 Sections = dict[str, Callable[[Subject], Iterable[Block]]]
 
-_CLOSING: Sections = {"Assumptions": assumptions_section, "Replay": replay_section}
 _SECTIONS: dict[str, Sections] = {
     "run": {
         "Curves": curves_section,
@@ -33,14 +33,22 @@ _SECTIONS: dict[str, Sections] = {
         "Groups": groups_section,
         "Network": network_section,
         "Spread": spread_section,
+        "Assumptions": assumptions_section,
     },
-    "sweep": {"Sweep": sweep_section, "Network": network_section},
+    "sweep": {
+        "Sweep": sweep_section,
+        "Network": network_section,
+        "Assumptions": assumptions_section,
+    },
     "fidelity": {
         "Methods": methods_section,
         "Convergence": convergence_section,
         "Cost": cost_section,
         "Network": network_section,
+        "Assumptions": assumptions_section,
     },
+    "fit": fit.SECTIONS,
+    "cascades": cascades.SECTIONS,
 }
 
 
@@ -48,7 +56,7 @@ def write_report(result: Result, folder: Path) -> None:
     """Write ``report.html``, which needs no other file, and each figure into ``figures``."""
     subject = Subject(result, Gallery(folder / "figures", result.manifest["synthetic"]))
     kind = "sweep" if "points" in result.tables else result.manifest["command"]
-    wanted = _SECTIONS[kind] | _CLOSING
+    wanted = _SECTIONS[kind] | {"Replay": replay_section}
     with report_style():
         sections = {title: list(section(subject)) for title, section in wanted.items()}
     page = _template().render(
@@ -62,11 +70,9 @@ def write_report(result: Result, folder: Path) -> None:
 
 
 def _size(result: Result) -> list[str]:
-    return [
-        count(result.manifest["users"], "user"),
-        count(len(result.manifest["items"]), "item"),
-        count(result.scenario["replicates"], "replicate"),
-    ]
+    size = [count(result.manifest["users"], "user"), count(len(result.manifest["items"]), "item")]
+    is_simulated = "splits" in result.manifest
+    return size + [count(result.scenario["replicates"], "replicate")] * is_simulated
 
 
 def _template() -> jinja2.Template:

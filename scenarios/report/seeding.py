@@ -19,6 +19,9 @@ _HISTORIES = {
 _KINDS = {
     "random": "chooses at random, afresh in each replicate",
     "degree": "favours the best connected users",
+    "pagerank": "favours users with well connected audiences",
+    "kcore": "favours users in the network's densest core",
+    "optimal": "maximises the expected reach, knowing the model and the true affinities",
     "collaborative": "scores an item by its similarity to those in a user's history",
     "content": "scores an item by how well its features match a user's history",
     "popularity": "favours mainstream users, whose history has the highest summed popularity",

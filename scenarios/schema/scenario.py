@@ -28,9 +28,11 @@ from recspread.engine.fields import (
 )
 from recspread.engine.model import Item, Model
 from recspread.engine.pacer import Dispatch
+from recspread.scenarios.schema.cascades import Cascades
+from recspread.scenarios.schema.fitting import Fit
 from recspread.scenarios.schema.interventions import Intervention
 from recspread.scenarios.schema.seeding import Seeding
-from recspread.scenarios.schema.sources import DataSource, NetworkSource
+from recspread.scenarios.schema.sources import DataSource, LogSource, NetworkSource
 from recspread.scenarios.schema.values import FROM_PYTHON, Count, Names, Whole, one_or_more
 
 MOST_REPLICATES = 10_000_000
@@ -166,6 +168,8 @@ class Scenario(Settings):
     """`each` makes every event a SimPy event. The results are the same."""
     keep_events: Whole = 1
     """How many replicates keep their events and seeds; in a sweep of over 50 points, 0."""
+    keep_exposures: bool = False
+    """For those replicates, also keep every time that an edge fired, whether or not it mattered."""
     report: bool = True
     """Write the report and the figures."""
     sweep: dict[str, Any] | None = None
@@ -173,6 +177,12 @@ class Scenario(Settings):
     Latin hypercube."""
     fidelity: Fidelity | None = None
     """Settings for `recspread fidelity`."""
+    log: LogSource | None = None
+    """Observed adoptions, for `recspread fit` and `recspread cascades`."""
+    fit: Fit | None = None
+    """Settings for `recspread fit`."""
+    cascades: Cascades | None = None
+    """Settings for `recspread cascades`."""
 
     @model_validator(mode="wrap")
     @classmethod

@@ -14,7 +14,8 @@ class Strategy(Settings):
     """A way to choose users. A bare word is its `kind`."""
 
     kind: str | None = None
-    """`popularity`, `collaborative`, `content`, `random`, `degree`, or an installed plug-in."""
+    """`popularity`, `collaborative`, `content`, `random`, `degree`, `pagerank`, `kcore`,
+    `optimal`, or an installed plug-in."""
     options: dict[str, Any] | None = None
     """Settings for the recommender, such as `{neighbours: 50}`."""
     users: Names | None = None
@@ -37,7 +38,7 @@ class Strategy(Settings):
     @model_validator(mode="after")
     def _is_one_thing(self) -> Self:
         self.require_one("kind", "users", "file", *["recommender"] * (self.recommender is not None))
-        if self.kind in (None, "random", "degree"):
+        if self.kind in (None, "random", "degree", "pagerank", "kcore"):
             self.refuse(["options"], "Only a recommender named by its kind takes options.")
         return self
 

@@ -198,3 +198,24 @@ class DataSource(Settings):
             if self.users is None and self.items is None:
                 raise InputError("Give a path, or `synthetic: {}`.")
         return self
+
+
+class LogSource(Settings):
+    """What was observed, for `fit` and `cascades`. A bare path is `file`."""
+
+    file: Source
+    """A table of adoptions: `item, user, time`. `--log` sets this."""
+    exposures: Source | None = None
+    """A table of who recommended what to whom: `item, source, user, time`."""
+    columns: Columns | None = None
+    """The roles of the columns of `file` in order, or each role's name or position."""
+    dates: Literal["day_first", "month_first"] | None = None
+    """How to read a date such as 01/02/2024."""
+    time_unit: Unit | None = None
+    """The unit of times that are plain numbers; by default `time.unit`."""
+
+    short_forms = ("string",)
+
+    @classmethod
+    def _expand(cls, value: Any) -> Any:
+        return value if isinstance(value, dict) else {"file": value}

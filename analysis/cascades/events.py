@@ -1,0 +1,34 @@
+"""A simulation's tables of events and exposures, as a history."""
+
+import numpy as np
+import pandas as pd
+
+from recspread.analysis.cascades.history import History, whole
+from recspread.engine.compartments import Compartments
+from recspread.engine.ids import positions
+from recspread.engine.network import Network
+
+
+def simulated_history(
+    network: Network,
+    scheme: Compartments,
+    runs: pd.DataFrame,
+    events: pd.DataFrame,
+    exposures: pd.DataFrame | None,
+) -> History:
+    """From one strategy's rows of a result. Where users adopt again, the first time counts."""
+    runs = runs[["item", "replicate"]].reset_index(drop=True)
+    items, replicates = pd.Index(runs["item"].unique()), runs["replicate"].nunique()
+
+    def located(table: pd.DataFrame) -> pd.DataFrame:
+        source, is_given = np.full(len(table), -1), table["source"].notna()
+        source[is_given] = network.find(table["source"][is_given])
+        run = whole(positions(items, table["item"], "")) * replicates + whole(table["replicate"])
+        columns = {"run": run, "time": table["time"].to_numpy(), "source": source}
+        return pd.DataFrame(columns | {"user": network.find(table["user"])})
+
+    # Only an adoption or a seed can be a user's first step into one of these states.
+    holding = events["state"].isin([scheme.on_adoption, *scheme.infectious])
+    adoptions = located(events[holding]).sort_values(["run", "time", "user"])
+    adoptions = adoptions.drop_duplicates(["run", "user"], ignore_index=True)
+    return History(network, runs, adoptions, None if exposures is None else located(exposures))

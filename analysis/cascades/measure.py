@@ -1,0 +1,58 @@
+"""Every measure of one history's cascades."""
+
+import math
+from dataclasses import dataclass
+
+import pandas as pd
+
+from recspread.analysis.cascades import links as linking
+from recspread.analysis.cascades.friends import adopting_friends
+from recspread.analysis.cascades.giant import giant_table
+from recspread.analysis.cascades.history import History, whole
+from recspread.analysis.cascades.response import by_friends, by_recommendations, by_repeats
+from recspread.analysis.cascades.shapes import shape_table
+from recspread.analysis.cascades.sizes import size_table, tail_table
+from recspread.analysis.cascades.structure import cascade_of, cascade_table, link_table
+from recspread.analysis.cascades.success import item_totals, regression_table, success_table
+from recspread.analysis.cascades.traits import Traits
+
+
+@dataclass(frozen=True)
+class Measured:
+    tables: dict[str, pd.DataFrame]
+    evidence: str
+    """Where the links came from: ``exposures``, ``sources`` or ``friends``."""
+    impossible: int
+    """How many links were left out because the sender did not have the item first."""
+
+
+def measure(history: History, traits: Traits, window: float = math.inf) -> Measured:
+    """The history needs at least one adoption."""
+    friends = adopting_friends(history)
+    curves, success = [by_friends(friends)], {}
+    if history.exposures is not None:
+        judged = linking.judged_exposures(history, window)
+        evidence, claimed = "exposures", linking.recommended_links(history, judged)
+        curves += [by_recommendations(judged), by_repeats(history, judged)]
+        totals = item_totals(history, judged)
+        success["success"] = success_table(totals, traits.categories)
+        success["regression"] = regression_table(totals, traits.predictors)
+    elif "source" in history.adoptions:
+        evidence, claimed = "sources", linking.named_links(history)
+    else:
+        evidence, claimed = "friends", linking.inferred_links(history, friends, window)
+
+    links = linking.possible_links(history, claimed)
+    cascade = cascade_of(history, links)
+    cascades = cascade_table(history, links, cascade)
+    tail = tail_table(sizes := whole(cascades["size"]))
+    tables = {
+        "cascades": cascades,
+        "links": link_table(history, links, cascade),
+        "sizes": size_table(sizes, tail),
+        "power_law": tail,
+        "shapes": shape_table(cascades, links, cascade),
+        "adoption": pd.concat(curves, ignore_index=True),
+        "giant": giant_table(history, links),
+    }
+    return Measured(tables | success, evidence, len(claimed) - len(links))

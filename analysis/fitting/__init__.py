@@ -1,0 +1,1 @@
+"""Estimating the model's rates from what was observed: statistics on arrays."""

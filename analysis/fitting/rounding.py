@@ -1,0 +1,116 @@
+"""Exact times for a log whose times were rounded, drawn from the model as it is fitted.
+
+Spreading a day's adoptions evenly over the day would put half of the receivers before their
+senders, and word of mouth would pass for outside exposure. So times are drawn by Metropolis steps
+and the rates fitted again, in turn: stochastic EM.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from recspread.analysis.fitting.contacts import Contacts, History
+from recspread.analysis.fitting.maximum import maximise
+from recspread.analysis.fitting.risks import TINY, Risks, risks_of
+from recspread.analysis.fitting.shapes import Numbers, Rates, Shape, area, level
+from recspread.engine.kernel.jit import entry
+
+SWEEPS = (15, 5, 3, 3, 3, 3)
+"""Over all adoptions, before each fit."""
+SETTLING = 1
+"""The fits that are too close to the start to count as draws."""
+
+
+def imputed(
+    history: History, contacts: Contacts, shape: Shape, held: Rates, seed: int
+) -> tuple[Risks, list[Rates]]:
+    """The risks under the last draw of exact ages, and the estimates from each draw."""
+    draws, has_outside = [], "outside" not in held
+    # To begin with, a friend of the same day counts as half.
+    halved = replace(contacts, friends=contacts.friends + contacts.ties.sum(axis=0) / 2)
+    rates = maximise(risks_of(history, halved, has_outside).merged(), shape, held).rates
+    random = np.random.default_rng(seed)
+    proposals = _uniform_ages(history, random)
+    age = next(proposals)
+    links = [
+        (ties.indptr, ties.indices, ties.data) for ties in (contacts.ties, contacts.ties.T.tocsr())
+    ]
+    given = contacts.friends, contacts.pull, contacts.affinity
+    for sweeps in SWEEPS:
+        friends, state = _in_order(contacts, age).friends, _state(rates, age)
+        for _ in range(sweeps):
+            offer, luck = _state(rates, next(proposals)), random.exponential(size=len(age))
+            _sweep(state, offer, luck, friends, given, *links, rates["outside"])
+        age = state[0]
+        risks = risks_of(replace(history, age=age), _in_order(contacts, age), has_outside)
+        draws.append(rates := maximise(risks.merged(), shape, held, rates).rates)
+    return risks, draws[SETTLING:]
+
+
+def _uniform_ages(history: History, random: np.random.Generator) -> Iterator[Numbers]:
+    half = np.where(history.is_seed, 0.0, history.resolution / 2)
+    while True:
+        yield history.age + half * random.uniform(-1, 1, len(half))
+
+
+def _state(rates: Rates, age: Numbers) -> Numbers:
+    """The ages, with one edge's hazard at each and its integral up to each."""
+    hazards = level(rates, age), area(rates, np.zeros(1), age)
+    return np.array([age, *(rates["beta0"] * values for values in hazards)])
+
+
+def _in_order(contacts: Contacts, age: Numbers) -> Contacts:
+    """With the ties settled by these ages."""
+    ties = contacts.ties.tocoo()
+    weight = ties.data * (age[ties.row] < age[ties.col])
+    sent, received = (
+        np.bincount(rows, weight * contacts.affinity[ties.col], len(age))
+        for rows in (ties.row, ties.col)
+    )
+    friends = contacts.friends + np.bincount(ties.col, weight, len(age))
+    return replace(contacts, friends=friends, pull=contacts.pull + sent - received)
+
+
+@entry
+def _sweep(
+    state: Numbers,
+    offer: Numbers,
+    luck: Numbers,
+    friends: Numbers,
+    given: Any,
+    outgoing: Any,
+    incoming: Any,
+    outside: float,
+) -> None:
+    """Offer each adoption a new age, and take it with the ratio of the likelihoods."""
+    age, hazard, total = state[0], state[1], state[2]
+    earlier_friends, pull, affinity = given
+    (first_out, receivers, sent), (first_in, senders, received) = outgoing, incoming
+    floor = max(outside, math.sqrt(TINY))
+    for row in range(len(age)):
+        new_age, new_hazard, new_total = offer[0, row], offer[1, row], offer[2, row]
+        gain = pull[row] * (new_total - total[row]) - outside * affinity[row] * (new_age - age[row])
+        new_friends = earlier_friends[row]
+        for tie in range(first_in[row], first_in[row + 1]):
+            other = senders[tie]
+            new_friends += received[tie] * (age[other] < new_age)
+            longer = max(new_total, total[other]) - max(total[row], total[other])
+            gain -= received[tie] * affinity[row] * longer
+        gain += math.log((new_hazard * new_friends + floor) / (hazard[row] * friends[row] + floor))
+        for tie in range(first_out[row], first_out[row + 1]):
+            other = receivers[tie]
+            shorter = min(new_total, total[other]) - min(total[row], total[other])
+            gain += sent[tie] * affinity[other] * shorter
+            if turn := int(new_age < age[other]) - int(age[row] < age[other]):
+                after = hazard[other] * max(friends[other] + turn * sent[tie], 0.0)
+                gain += math.log((after + floor) / (hazard[other] * friends[other] + floor))
+        if gain > -luck[row]:
+            for tie in range(first_out[row], first_out[row + 1]):
+                other = receivers[tie]
+                turn = int(new_age < age[other]) - int(age[row] < age[other])
+                friends[other] = max(friends[other] + turn * sent[tie], 0.0)
+            age[row], hazard[row], total[row] = new_age, new_hazard, new_total
+            friends[row] = new_friends

@@ -1,0 +1,71 @@
+"""Who recommended an item to whom in a replicate, whether or not it mattered."""
+
+import numpy as np
+import pandas as pd
+
+from recspread.engine.contagion import MOST_EVENTS, Contagion
+from recspread.engine.driver import Affinity, new_cascade
+from recspread.engine.errors import InputError
+from recspread.engine.kernel.replay import Firings, replay
+from recspread.engine.kernel.state import Log
+from recspread.engine.log import COLUMNS, EventLog
+from recspread.engine.model import Item
+from recspread.engine.rates import Rates
+
+_THINNED = "friends", "fatigue", "cross_effect", "repeat"
+
+
+def check_exposures(contagion: Contagion) -> None:
+    """Elsewhere edges fire at an upper bound on the hazard, which describes nothing real."""
+    model, scheme = contagion.model, contagion.scheme
+    obstacles = {f"model.{key}": key in model.given() for key in _THINNED}
+    obstacles["model kind lt"] = model.kind == "lt"
+    obstacles["states that are more susceptible than the first"] = (
+        max(scheme.susceptibility.values()) != 1.0
+    )
+    for name in filter(obstacles.get, obstacles):
+        raise InputError(f"Exposures cannot be recorded with {name}.")
+
+
+def exposures(
+    contagion: Contagion, item: Item, affinity: Affinity, key: np.uint64, log: EventLog
+) -> pd.DataFrame:
+    """``time, source, user``, in that order.
+
+    Affinity scales the hazard, as if users ignored the other share of what they are sent. The
+    replicate never drew those, so they are drawn now.
+    """
+    parts = [_firings(contagion, item, affinity, key, log, is_independent=False)]
+    if affinity is not None:
+        ignored = (1.0 - affinity).clip(min=0.0)
+        parts.append(_firings(contagion, item, ignored, key, log, is_independent=True))
+    return pd.concat(parts).drop_duplicates().sort_values(["time", "source", "user"])
+
+
+def _firings(
+    contagion: Contagion,
+    item: Item,
+    affinity: Affinity,
+    key: np.uint64,
+    log: EventLog,
+    *,
+    is_independent: bool,
+) -> pd.DataFrame:
+    size, columns = len(log.time), {name: getattr(log, name) for name in COLUMNS}
+    firings = Firings(key=key, is_independent=is_independent, most=MOST_EVENTS, size=32 * size + 1)
+    firings.events = Log(size=size, **columns)
+    while firings.size > firings.capacity:
+        if firings.size > MOST_EVENTS:
+            raise InputError(
+                f"One replicate has over {MOST_EVENTS:,} exposures. Set a shorter horizon."
+            )
+        firings.capacity, firings.size = firings.size, 0
+        for name in ("time", "edge"):
+            firings.allocate(name, firings.capacity)
+        cascade = new_cascade(contagion, Rates(contagion, [item]), [affinity])
+        cascade.thinning.active = False
+        cascade.log = Log(**{name: np.empty_like(column) for name, column in columns.items()})
+        replay(cascade, firings)
+    arcs, edge = contagion.network.arcs, firings.edge[: firings.size]
+    ends = {"source": arcs["source"].to_numpy()[edge], "user": arcs["target"].to_numpy()[edge]}
+    return pd.DataFrame({"time": firings.time[: firings.size], **ends})

@@ -1,0 +1,77 @@
+"""Influence maximisation: whom to show an item so that it reaches the most users.
+
+Reach is proportional to the share of reverse samples that the shown users meet. Users are chosen
+greedily on one batch of samples and judged on another, and both are doubled until the bounds of
+Tang, Tang, Xiao and Yuan's OPIM-C show that the choice is good enough.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recspread.engine.contagion import Contagion
+from recspread.engine.coverage import cover, met
+from recspread.engine.driver import Affinity
+from recspread.engine.model import Item
+from recspread.engine.sampler import Sampler
+
+GREEDY = 1.0 - 1.0 / math.e
+RISK = 0.001
+"""The chance that a guarantee is wrong."""
+
+MOST_VISITS = 50_000_000
+_MOST_DOUBLINGS = 32
+_OVERFIT = 0.01
+
+
+@dataclass(frozen=True)
+class Choice:
+    users: NDArray[np.int32]
+    guarantee: float
+    """These users add at least this share of the reach that the best choice would add."""
+
+
+def best_users(
+    contagion: Contagion,
+    item: Item,
+    affinity: Affinity,
+    *,
+    budget: int,
+    eligible: NDArray[np.bool_],
+    veterans: NDArray[np.int32],
+    always_accept: bool,
+    epsilon: float,
+    key: np.uint64,
+) -> Choice:
+    """``veterans`` are adopters anyway. The guarantee aimed at is 1 - 1/e - ``epsilon``."""
+    accepts = eligible * (1.0 if always_accept or affinity is None else affinity)
+    if budget == 0 or budget >= np.count_nonzero(accepts):
+        return Choice(np.flatnonzero(accepts)[:budget].astype(np.int32), 1.0)
+    sampler = Sampler(contagion, item, affinity, accepts, veterans, not always_accept, key)
+    # The guarantee comes early, while more samples still improve the choice: so spend these too.
+    effort = min(max(50 * len(eligible), 100_000), MOST_VISITS // 4) * (0.1 / epsilon) ** 2
+    training, samples = sampler.draw(256), 256
+    while True:
+        users, covered, ceiling = cover(training, eligible, budget)
+        fresh = sampler.draw(samples)
+        confirmed = met(fresh, users, len(eligible))
+        guarantee = _lower(confirmed) / _upper(min(ceiling, covered / GREEDY))
+        is_settled = _lower(confirmed) >= (1 - 3 * _OVERFIT) * covered or sampler.visits > effort
+        if (guarantee >= GREEDY - epsilon and is_settled) or sampler.visits > MOST_VISITS:
+            return Choice(users, guarantee)
+        training, samples = np.concatenate([training, fresh]), 2 * samples
+
+
+_SURPRISE = math.log(2 * _MOST_DOUBLINGS / RISK)
+
+
+def _lower(count: float) -> float:
+    """Bounds on the expectation of a count of samples."""
+    root = math.sqrt(count + 2 * _SURPRISE / 9) - math.sqrt(_SURPRISE / 2)
+    return max(max(root, 0.0) ** 2 - _SURPRISE / 18, 0.0)
+
+
+def _upper(count: float) -> float:
+    return (math.sqrt(count + _SURPRISE / 2) + math.sqrt(_SURPRISE / 2)) ** 2

@@ -1,0 +1,109 @@
+"""The Python side of reverse sampling: which models allow it, and its memory."""
+
+import math
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recspread.engine.contagion import Contagion
+from recspread.engine.driver import Affinity, new_cascade
+from recspread.engine.errors import InputError
+from recspread.engine.kernel.queue import grown, reserve
+from recspread.engine.kernel.reverse import NEVER, Incoming, Search, sample
+from recspread.engine.kernel.state import Edges
+from recspread.engine.model import ROUND_BASED, Item
+from recspread.engine.rates import Rates
+from recspread.engine.variants import specialised
+
+_turned: WeakKeyDictionary[Edges, Incoming] = WeakKeyDictionary()
+
+
+def check_reversible(contagion: Contagion) -> None:
+    """Refuse the models in which adopting earlier, or one more seed, can do harm."""
+    model, is_timed = contagion.model, contagion.edges.timed
+    levels = [level for _, level in sorted((model.table or {}).items())]
+    rises = model.clock == "launch" and levels != sorted(levels, reverse=True)
+    stops = bool(contagion.transitions) or model.kind in ROUND_BASED
+    obstacles = {
+        "reinfection": contagion.scheme.has_second_chances,
+        "custom compartments": model.kind == "custom",
+        "complex contagion (model.friends)": model.friends is not None,
+        "competing items (model.cross_effect)": model.cross_effect is not None,
+        "model.fatigue": model.fatigue is not None,
+        "a repeating table": model.repeat is not None,
+        "senders who stop while the hazard can still rise": stops and rises,
+        "recovery on timed edges": stops and is_timed,
+        "`clock: adoption` on timed edges": model.clock == "adoption" and is_timed,
+        "`clock: adoption` after incubation": model.clock == "adoption" and model.kind == "seir",
+    }
+    for name in filter(obstacles.get, obstacles):
+        raise InputError(f"Strategy optimal has no guarantee with {name}. Try degree or pagerank.")
+
+
+class Sampler:
+    """``accepts`` is each user's chance of becoming a seed if shown the item."""
+
+    def __init__(
+        self,
+        contagion: Contagion,
+        item: Item,
+        affinity: Affinity,
+        accepts: NDArray[np.float64],
+        veterans: NDArray[np.int32],
+        heeds_never: bool,
+        key: np.uint64,
+    ) -> None:
+        model, edges, step = contagion.model, contagion.edges, contagion.step or 0.0
+        if model.kind == "lt" and affinity is not None and affinity.max() > 1.0:
+            raise InputError("With kind lt, strategy optimal needs receptiveness of at most 1.")
+        self._cascade = cascade = new_cascade(contagion, Rates(contagion, [item]), [affinity])
+        cascade.state[: edges.users] = cascade.states.on_seed
+        reserve(cascade.queue, edges.count + 1)
+        decay, is_shaped = contagion.decay(item), bool(model.power_law or model.table)
+        self._search = Search(
+            incoming=_incoming(edges),
+            key=key,
+            start=math.ceil(item.launch / step - 1e-9) * step if step else item.launch,
+            is_steady=not edges.timed and (model.clock == "adoption" or not contagion.ages(item)),
+            only_decays=not (is_shaped or step or edges.timed or contagion.transitions),
+            peak=contagion.rate(item) * max((model.table or {0.0: 1.0}).values()),
+            window=min(cascade.span, 1.0 / decay + step if decay else math.inf),
+            accepts=accepts,
+            heeds_never=heeds_never,
+            is_given=np.bincount(veterans, minlength=edges.users),
+            latest=np.full(edges.users, NEVER),
+        )
+        self._search.allocate("found", edges.users + 1)
+        self._sample = specialised(sample, cascade, Search)
+
+    @property
+    def visits(self) -> int:
+        return self._search.visits
+
+    def draw(self, samples: int) -> NDArray[np.int32]:
+        """The users of this many new samples. The last of each is stored as ``~user``."""
+        search, users = self._search, self._cascade.edges.users
+        search.size, search.capacity, search.members = 0, 0, np.empty(0, np.int32)
+        wanted = search.samples + samples
+        while search.samples < wanted:
+            if search.size + users > search.capacity:
+                search.capacity = 2 * (search.size + users)
+                search.members = grown(search.members[: search.size], search.capacity + 1)
+            self._sample(self._cascade, search, float(wanted))
+        return search.members[: search.size]
+
+
+def _incoming(edges: Edges) -> Incoming:
+    if edges not in _turned:
+        rows = edges.first[: edges.users + 1]
+        target = edges.target[: rows[-1]]
+        edge = np.argsort(target, kind="stable")
+        _turned[edges] = Incoming(
+            first=np.append(0, np.bincount(target, minlength=edges.users).cumsum()),
+            source=np.repeat(np.arange(edges.users, dtype=np.int32), np.diff(rows))[edge],
+            edge=edge,
+            salt=edges.salt[edge],
+            weight=edges.weight[edge] if edges.weighted else [],
+        )
+    return _turned[edges]

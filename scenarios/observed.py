@@ -1,0 +1,85 @@
+"""A scenario's log section, on the scenario's clock and over its users."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from recspread.engine.errors import KeyedError, some
+from recspread.engine.fields import DAYS
+from recspread.engine.ids import in_order, positions
+from recspread.scenarios.data import numbered
+from recspread.scenarios.inputs import Inputs
+from recspread.scenarios.readers.logs import ADOPTIONS, EXPOSURES, read_events
+from recspread.scenarios.schema import Scenario
+
+
+@dataclass(frozen=True)
+class Observed:
+    """In the tables, ``item`` is a position in ``items``, and ``user`` and ``source`` in the
+    network of ``inputs``, which includes everyone in the log. A missing source is -1.
+
+    ``adoptions`` has each user's first adoption of each item, sorted by item, time and user.
+    """
+
+    inputs: Inputs
+    items: "pd.Index[str]"
+    adoptions: pd.DataFrame
+    exposures: pd.DataFrame | None
+    origin: pd.Timestamp | None
+    """The date of time 0, if the log has dates."""
+
+
+def load_observed(scenario: Scenario, inputs: Inputs) -> Observed:
+    scenario.require("log")
+    log, reading = scenario.log, inputs.reading
+    assert log is not None
+    tables = [read_events(log.file, ADOPTIONS, reading, numbered(log.columns), log.dates)]
+    if log.exposures is not None:
+        tables.append(read_events(log.exposures, EXPOSURES, reading, None, log.dates))
+    if len({table["time"].dtype.kind for table in tables}) > 1:
+        raise KeyedError("log.exposures", "One log has dates, and the other plain numbers.")
+    origin = None
+    if tables[0]["time"].dtype.kind == "M":
+        log.refuse(["time_unit"], "The log has dates, which need no unit.")
+        origin = min(table["time"].min() for table in tables).normalize()
+        reading.notes.append(f"Time 0 is the start of the log's first day, {origin:%Y-%m-%d}.")
+
+    people = [
+        table[role].dropna() for table in tables for role in ("user", "source") if role in table
+    ]
+    inputs = _including(inputs, in_order(*people))
+    items = in_order(*(table["item"] for table in tables))
+    unit = DAYS["second" if origin else log.time_unit or scenario.time.unit]
+    ratio = unit / DAYS[scenario.time.unit]
+
+    def located(table: pd.DataFrame) -> pd.DataFrame:
+        times = (table["time"] - origin).dt.total_seconds() if origin else table["time"]
+        columns = {"item": positions(items, table["item"], "")}
+        columns["user"] = inputs.network.find(table["user"])
+        rows = pd.DataFrame(columns).assign(time=times * ratio.numerator / ratio.denominator)
+        if "source" in table:
+            sources, is_given = np.full(len(table), -1, np.int32), table["source"].notna()
+            sources[is_given] = inputs.network.find(table["source"][is_given])
+            rows["source"] = sources
+        return rows.sort_values(["item", "time", *rows.columns.drop(["item", "time"])])
+
+    adoptions, *exposures = (located(table).reset_index(drop=True) for table in tables)
+    firsts = adoptions.drop_duplicates(["item", "user"], ignore_index=True)
+    if later := len(adoptions) - len(firsts):
+        reading.notes.append(f"Rows after a user's first for an item, left out: {later:,}.")
+    return Observed(inputs, items, firsts, exposures[0] if exposures else None, origin)
+
+
+def _including(inputs: Inputs, users: "pd.Index[str]") -> Inputs:
+    known, network = inputs.network.users, inputs.network.including(users)
+    strangers = len(network.users) - len(known)
+    if strangers == len(users):
+        raise KeyedError(
+            "log.file",
+            f"No user of the log ({some(users, 3)}) is in the network ({some(known, 3)}).",
+        )
+    if strangers:
+        say = inputs.reading.warn if strangers > 0.9 * len(users) else inputs.reading.notes.append
+        say(f"Users of the log who are not in the network, kept as isolated: {strangers:,}.")
+    return replace(inputs, network=network, data=inputs.data and inputs.data.over(network.users))

@@ -1,0 +1,85 @@
+"""The report of a cascade study: when users adopt, and which recommendations succeed."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from recspread.analysis.figures.cascade_success import MOST_GROUPS, plot_success
+from recspread.analysis.figures.cascades import FEWEST_AT_RISK, plot_adoption
+from recspread.scenarios.report.blocks import Block, Cell, Table
+from recspread.scenarios.report.cascade_tables import drawn, p_value, strategy_table
+from recspread.scenarios.report.gallery import blank_axes
+from recspread.scenarios.report.numbers import estimate, plain, share, signed, with_error
+from recspread.scenarios.report.subject import Subject
+
+MOST_CATEGORIES = 4
+_CURVES = {
+    "friends": "Of the users who came to have this many adopting friends without having adopted, "
+    "the share who adopted before they had more.",
+    "recommendations": "Of the users who came to have this many recommendations of an item "
+    "without having adopted, the share who adopted before they had more.",
+    "repeats": "The share that succeeded of the first, second and later recommendations from one "
+    "user to another, counted over all items.",
+}
+
+
+def adoption_section(subject: Subject) -> Iterator[Block]:
+    adoption, left_out = drawn(subject, "adoption")
+    if len(adoption):
+        yield (
+            "The bars are 95% intervals that take each case as independent. Where there are "
+            f"counts with at least {FEWEST_AT_RISK} cases, only those are drawn."
+        )
+    for by in adoption["by"].unique():
+        axes = plot_adoption(adoption, blank_axes(height=3.0), by=by)
+        yield subject.gallery.add(f"adoption-{by}", axes, _CURVES[by] + left_out)
+
+
+def success_section(subject: Subject) -> Iterator[Block]:
+    tables = subject.result.tables
+    if "success" not in tables or tables["success"].empty:
+        return
+    yield _whole_table(subject, tables["success"][tables["success"]["by"] == "all"])
+    success, left_out = drawn(subject, "success")
+    groups = success.groupby("by", sort=False)["group"].nunique()
+    for at, (by, count) in enumerate(groups[groups > 1].head(MOST_CATEGORIES).items()):
+        line = 0.16 + 0.08 * success["strategy"].nunique()
+        which = f" Of {count:,}, these are the {MOST_GROUPS} most recommended."
+        yield subject.gallery.add(
+            f"success-{at + 1}" if at else "success",
+            plot_success(success, blank_axes(1.0 + line * min(count, MOST_GROUPS)), by=str(by)),
+            f"Success by {by}, with 95% intervals.{which * (count > MOST_GROUPS)}{left_out}",
+        )
+    for name, terms in tables["regression"].groupby("strategy", sort=False):
+        yield _regression_table(terms, str(name))
+
+
+def _whole_table(subject: Subject, totals: pd.DataFrame) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            *(plain(row[name]) for name in ("late", "recommendations", "successes")),
+            estimate(row["rate"], row["low"], row["high"], share),
+        ]
+        for row in totals.to_dict("records")
+    ]
+    caption = (
+        "Recommendations. A late one reached a user who had already adopted, and is left out of "
+        "the rate. Each adoption makes at most one a success."
+    )
+    headers = ["Late", "In time", "Successes", "Success rate"]
+    return strategy_table(subject, totals, headers, rows, caption, texts=0)
+
+
+def _regression_table(terms: pd.DataFrame, strategy: str) -> Table:
+    rows: list[list[Cell]] = [
+        [row["term"], with_error(row["coefficient"], row["se"], signed), p_value(row["p_value"])]
+        for row in terms.to_dict("records")
+    ]
+    return Table(
+        ["Term", "Coefficient", "p"],
+        rows,
+        f"Least squares on the {terms['items'].iloc[0]:,} items with a success and every "
+        f"predictor; R² is {terms['r_squared'].iloc[0]:.2f}, and ± gives a standard error. "
+        "Recommendations are also the rate's denominator, so their coefficient is not an effect.",
+        title=f"The logarithm of an item's success rate ({strategy})",
+    )

@@ -1,0 +1,118 @@
+"""The report of a cascade study: how large cascades are, and how they are built."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+
+from recspread.analysis.cascades.shapes import LARGEST_SHAPE
+from recspread.analysis.cascades.wording import better_fit
+from recspread.analysis.figures.cascade_shapes import COLUMNS, MOST_SHAPES, plot_shapes
+from recspread.analysis.figures.cascades import plot_giant, plot_sizes, plot_virality
+from recspread.scenarios.report.blocks import Block, Bullets, Cell, Folded, Table
+from recspread.scenarios.report.cascade_rates import adoption_section, success_section
+from recspread.scenarios.report.cascade_tables import drawn, p_value, strategy_table
+from recspread.scenarios.report.gallery import blank_axes
+from recspread.scenarios.report.numbers import plain, share, signed, with_error
+from recspread.scenarios.report.subject import Subject
+
+_EVIDENCE = {
+    "exposures": "Each recommendation that an adopter had received by then is a link.",
+    "sources": "Each adopter is linked to the source that the log names.",
+    "friends": "Each adopter is linked to the friend who adopted last before them.",
+}
+
+
+def sizes_section(subject: Subject) -> Iterator[Block]:
+    manifest = subject.result.manifest
+    yield f"A cascade is a group of adopters whom links join. {_EVIDENCE[manifest['evidence']]}"
+    header, *rows = manifest["overview"]
+    caption = "Depth is in links from a user with no sender. Virality leaves out single users."
+    yield Table(header, rows, caption)
+    sizes, left_out = drawn(subject, "sizes")
+    caption = f"On these log axes, a power law is close to a straight line.{left_out}"
+    yield subject.gallery.add("cascades", plot_sizes(sizes, blank_axes()), caption)
+    if len(subject.result.tables["power_law"]):
+        yield from _tail_tables(subject)
+
+
+def _tail_tables(subject: Subject) -> Iterator[Block]:
+    tests = subject.result.tables["power_law"]
+    laws = tests.drop_duplicates("strategy")
+    rows: list[list[Cell]] = [
+        [
+            with_error(law["exponent"], law["se"], plain),
+            *(plain(law[name]) for name in ("smallest", "cascades", "distance")),
+        ]
+        for law in laws.to_dict("records")
+    ]
+    caption = (
+        "The tail starts where the Kolmogorov–Smirnov distance to a discrete power law is least. "
+        "± gives a standard error for that start."
+    )
+    headers = ["Exponent", "From size", "Cascades", "Distance"]
+    yield strategy_table(subject, laws, headers, rows, caption, texts=0)
+    rows = [
+        [name.replace("_", " "), better_fit(ratio, p, name) or "unclear", signed(ratio), p_value(p)]
+        for name, ratio, p in tests[["alternative", "log_ratio", "p_value"]].to_numpy()
+    ]
+    caption = (
+        "Likelihood ratio tests on that tail, at the 5% level. A positive ratio favours the power "
+        "law. To beat the alternatives does not prove that it fits."
+    )
+    headers = ["Alternative", "Better fit", "Log ratio", "p"]
+    yield strategy_table(subject, tests, headers, rows, caption, texts=2)
+
+
+def shapes_section(subject: Subject) -> Iterator[Block]:
+    shapes, _ = drawn(subject, "shapes")
+    for at, (name, rows) in enumerate(shapes.groupby("strategy", sort=False)):
+        lines = math.ceil(min(len(rows), MOST_SHAPES) / COLUMNS)
+        picture = subject.gallery.add(
+            f"shapes-{at + 1}" if at else "shapes",
+            plot_shapes(rows, blank_axes(height=0.2 + 1.35 * lines)),
+            f"The commonest shapes of up to {LARGEST_SHAPE} users ({name}), as shares of all "
+            f"cascades with a link. Different shapes found: {len(rows):,}, which cover "
+            f"{share(rows['share'].sum())}. Users with no sender are red.",
+        )
+        yield Folded(f"Shapes under {name}", [picture]) if at else picture
+    cascades, left_out = drawn(subject, "cascades")
+    if cascades["size"].max() > 2:
+        yield subject.gallery.add(
+            "virality",
+            plot_virality(cascades, blank_axes()),
+            "Structural virality is the mean distance between two members of a cascade. It stays "
+            "below 2 in a broadcast from one user, and grows when an item goes from hand to hand. "
+            f"The line is the median, and the band holds the middle 80%.{left_out}",
+        )
+
+
+def growth_section(subject: Subject) -> Iterator[Block]:
+    giant, left_out = drawn(subject, "giant")
+    joins = "recommendations" if "success" in subject.result.tables else "links"
+    mean = ", averaged over replicates" * ("splits" in subject.result.manifest)
+    yield subject.gallery.add(
+        "giant",
+        plot_giant(giant, blank_axes(), unit=subject.unit),
+        f"The largest group of users joined by the {joins} of all items together{mean}.{left_out}",
+    )
+    ends = subject.result.tables["giant"].drop_duplicates("strategy", keep="last")
+    rows: list[list[Cell]] = [
+        [plain(end["users"]), plain(end["giant"]), share(end["share"])]
+        for end in ends.to_dict("records")
+    ]
+    headers = ["Took part", "Largest component", "Share"]
+    yield strategy_table(subject, ends, headers, rows, "Users, at the end.", texts=0)
+
+
+def notes_section(subject: Subject) -> Iterator[Block]:
+    if subject.result.notes:
+        yield Bullets(subject.result.notes)
+
+
+SECTIONS: dict[str, Callable[[Subject], Iterable[Block]]] = {
+    "Sizes": sizes_section,
+    "Shapes": shapes_section,
+    "Adoption": adoption_section,
+    "Success": success_section,
+    "Growth": growth_section,
+    "Notes": notes_section,
+}

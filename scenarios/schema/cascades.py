@@ -1,0 +1,17 @@
+"""What `recspread cascades` measures."""
+
+from recspread.engine.fields import Duration, Settings
+from recspread.scenarios.schema.values import Names
+
+
+class Cascades(Settings):
+    """What `recspread cascades` measures. Other commands ignore it."""
+
+    window: Duration | None = None
+    """The longest time for which a recommendation, or a friend's adoption, can be the cause of an
+    adoption. By default there is no limit."""
+    categories: Names | None = None
+    """The item attributes that each get success rates, such as `item.genre`. By default, those in
+    `group_by`, and those that are text with at most 30 values."""
+    predictors: Names | None = None
+    """The item attributes that success is regressed on. By default, the others that are numbers."""

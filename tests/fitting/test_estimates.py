@@ -1,0 +1,106 @@
+"""Simulated logs give back the rates that made them, or say that they cannot."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import recspread
+
+from support import assert_same_tables, edges, platform
+
+TRUTH = np.array([0.08, 0.1, 0.002])
+
+
+def covers(result, truth):
+    return ((result.fit["low"] <= truth) & (truth <= result.fit["high"])).to_numpy()
+
+
+def test_intervals_cover_the_truth(world, log_of, fit):
+    keys = world(items=[str(number) for number in range(40)])
+    hits = [covers(fit(keys, log), TRUTH) for _, log in log_of(keys).groupby("item")]
+    assert np.mean(hits, axis=0).min() >= 0.85
+    assert np.mean(hits) < 1
+
+
+def test_items_that_disagree_widen_the_pooled_interval_and_get_their_own_rates(world, log_of, fit):
+    rates = [0.04, 0.12] * 3
+    keys = world(items=[{"id": at, "beta0": rate} for at, rate in enumerate(rates)])
+    table = fit(keys, log_of(keys), per_item=True).fit
+    alike = fit(world(), log_of(world())).fit
+    assert list(table)[:5] == ["item", "parameter", "estimate", "low", "high"]
+    assert table["high"][0] / table["low"][0] > 1.3 * alike["high"][0] / alike["low"][0]
+    own = table[(table["item"] != "all") & (table["parameter"] == "beta0")]
+    assert own["estimate"].tolist() == pytest.approx(rates, rel=0.3)
+
+
+@pytest.mark.parametrize(("rounding", "to_days"), [("down", np.floor), ("up", np.ceil)])
+def test_times_rounded_to_days_give_nearly_the_same_rates(world, log_of, fit, rounding, to_days):
+    """So fast that many adopt on the same day as their sender."""
+    keys = world(model={"beta0": 0.25, "decay": 0.3, "outside": 0.002}, items=list("abcdefghijkl"))
+    log = log_of(keys)
+    exact, days = fit(keys, log).fit["estimate"], log.assign(time=to_days(log["time"]))
+    drawn = fit(keys, days, rounding=rounding)
+    assert drawn.fit["estimate"].tolist() == pytest.approx(exact.tolist(), rel=0.06)
+    assert any("rounded" in note for note in drawn.notes)
+    assert fit(keys, days, resolution=0).fit["estimate"].tolist() != pytest.approx(
+        exact.tolist(), rel=0.2
+    )
+
+
+def test_dates_and_the_order_of_rows_change_nothing(world, log_of, fit):
+    log = log_of(world())
+    days = log.assign(time=np.floor(log["time"]))
+    dates = days.assign(time=pd.Timestamp("2024-02-20") + pd.to_timedelta(days["time"], unit="D"))
+    assert_same_tables(fit(world(), days), fit(world(), dates.sample(frac=1, random_state=0)))
+
+
+def test_rates_of_zero_have_an_upper_limit(world, log_of, fit):
+    keys = world(model={"beta0": 0.03})
+    table = fit(keys, log_of(keys)).fit.set_index("parameter")
+    assert table["low"][["decay", "outside"]].tolist() == [0, 0]
+    assert table["estimate"]["outside"] == 0
+    assert 0 < table["high"]["outside"] < 1e-3
+    assert 0 < table["high"]["decay"] < 0.03
+
+
+def test_the_comparison_finds_a_power_law(world, log_of, fit):
+    keys = world(model={"beta0": 0.6, "power_law": {"exponent": 1.2, "timescale": 0.5}})
+    log, bare = log_of(keys), {"network": keys["network"], "time": keys["time"]}
+    assert (
+        "set fit.shape to power_law" in fit(bare, log, compare="power_law").manifest["caveats"][0]
+    )
+    best = fit(bare, log, shape="best", compare=["power_law", "constant"])
+    assert best.tables["fit_shapes"]["shape"].tolist() == ["power_law", "exponential", "constant"]
+    assert covers(best, [0.6, 1.2, 0.5, 0]).all()
+
+
+def test_a_stated_launch_wins_over_the_first_adoption_also_in_a_replay(world, log_of, fit):
+    keys = world(items=[{"id": "a", "launch": 2}, "b"], seeding={"users": []})
+    result = fit(keys, log := log_of(keys))
+    assert result.manifest["adoptions"] == len(log) - 1
+    assert_same_tables(result, recspread.fit(result.scenario, log=log))
+
+
+@pytest.mark.parametrize("times", [{"a": 0}, {"a": 0, "x": 1.23456, "y": 7.654321}])
+def test_without_word_of_mouth_there_is_no_number_for_it(fit, times):
+    keys = {"network": edges("a-b b-c x-z y-z"), "time": {"horizon": 9}}
+    result = fit(keys, pd.DataFrame(times.items(), columns=["user", "time"]), backtest=True)
+    assert result.fit["identified"].tolist() == [False, False, True]
+    assert result.fit[["estimate", "low", "high"]][:2].isna().all(axis=None)
+    assert "cannot identify" in result.verdict
+
+
+def test_the_synthetic_worlds_own_affinities_give_its_rates(fit):
+    keys = platform(model={"beta0": 1.0, "decay": 0.1}, replicates=4, keep_events=4)
+    result = fit(keys, recspread.run(keys).events)
+    assert covers(result, [1.0, 0.1, 0]).all()
+    assert recspread.run(result.manifest["fitted"]).runs["reach"].max() > 0
+
+
+def test_activity_never_sees_the_logs_items(world, log_of, fit):
+    log = log_of(world())
+    others = pd.DataFrame({"user": log["user"].unique()[:300], "item": "other"})
+    keys = {"network": edges(" ".join(f"{user}-{user // 2}" for user in range(1, 1000)))}
+    with_log = fit(keys | {"data": pd.concat([others, log[["user", "item"]]])}, log)
+    assert_same_tables(with_log, fit(keys | {"data": others}, log))
+    assert with_log.tables["fitted_users"]["affinity"].nunique() == 2
