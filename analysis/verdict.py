@@ -38,7 +38,7 @@ def verdict(
     contest = others if len(others) else reach[:1]
     text, winner = _contest(contest, comparison, users, within_reach, noise, same_world)
     if ceilings and len(others) and (most := reach["mean"][ceilings[0]]):
-        best = others["mean"].idxmax()
+        best = str(others["mean"].idxmax())
         text += f" {best} gets {others['mean'][best] / most:.0%} of the reach of {ceilings[0]}."
     return text, winner
 

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from recspread.commands import cascades, fidelity, fit, run
+    from recspread.commands import cascades, evaluate, fidelity, fit, run
     from recspread.engine.errors import InputError
     from recspread.engine.model import Model
     from recspread.engine.network import Network
@@ -27,6 +27,7 @@ _HOMES = {
     "Scenario": "scenarios.schema",
     "Simulation": "engine.simulation",
     "cascades": "commands",
+    "evaluate": "commands",
     "fidelity": "commands",
     "fit": "commands",
     "load": "scenarios.result",
@@ -44,6 +45,7 @@ __all__ = [
     "Scenario",
     "Simulation",
     "cascades",
+    "evaluate",
     "fidelity",
     "fit",
     "load",

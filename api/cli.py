@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from recspread.engine.errors import InputError, suggest
+from recspread.engine.errors import InputError, needs_extra, suggest
 from recspread.scenarios import bundled
 from recspread.text import printable, wrapped
 
@@ -120,6 +120,43 @@ def cascades(
     from recspread.scenarios.cascades import study_cascades
 
     _study(study_cascades, "-cascades", scenario, out, sets, threads, None, force, log)
+
+
+@app.command()
+def evaluate(
+    scenario: Source,
+    out: Out = None,
+    sets: Set = None,
+    threads: Threads = None,
+    force: Force = False,
+) -> None:
+    """Measure the recommenders' accuracy and diversity, beside their simulated reach."""
+    from recspread.scenarios.evaluation import study_evaluation
+
+    _study(study_evaluation, "-evaluation", scenario, out, sets, threads, None, force)
+
+
+@app.command()
+def serve(
+    scenario: Source,
+    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535)] = 8000,
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="Where to listen.")] = "127.0.0.1",
+    strategy: Annotated[
+        str | None, typer.Option(metavar="NAME", help="[default: the first recommender]")
+    ] = None,
+    state: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Where posted interactions are kept.")
+    ] = None,
+    sets: Set = None,
+) -> None:
+    """Serve one of the scenario's recommenders over HTTP."""
+    from recspread.scenarios.loading import load_scenario, parse_overrides
+
+    with needs_extra("serve", "fastapi uvicorn", "recspread serve"):
+        from recspread.serving import serve
+
+    loaded = load_scenario(scenario, parse_overrides(sets or []))
+    serve(loaded, host=host, port=port, strategy=strategy, state=state)
 
 
 @app.command()

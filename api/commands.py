@@ -91,6 +91,22 @@ def cascades(
     return _carry_out(study_cascades, _with_log(scenario, log, overrides), execution, force)
 
 
+def evaluate(
+    scenario: ScenarioLike,
+    out: str | PathLike[str] | None = None,
+    *,
+    overrides: Mapping[str, Any] | None = None,
+    threads: int | None = None,
+    force: bool = False,
+    progress: bool | None = None,
+) -> Result:
+    """Measure the recommenders' accuracy and diversity, beside their simulated reach."""
+    from recspread.scenarios.evaluation import study_evaluation
+
+    execution = _execution(out, threads, None, progress)
+    return _carry_out(study_evaluation, load_scenario(scenario, overrides), execution, force)
+
+
 def _with_log(scenario: ScenarioLike, log: Log, overrides: Mapping[str, Any] | None) -> Loaded:
     source = Typed(log) if isinstance(log, str | PathLike) else log
     return load_scenario(

@@ -15,6 +15,7 @@ import yaml
 from machine import describe_machine, print_table
 
 COMMAND = Path(sys.executable).with_name("recspread")
+QUIET: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 SCENARIO = {
     "replicates": 10,
     "time": {"horizon": 5},
@@ -30,7 +31,7 @@ def measure(*arguments: Any, repeats: int = 1, **environment: str) -> list[str]:
     seconds = []
     for _ in range(repeats):
         started = perf_counter()
-        child = subprocess.Popen([COMMAND, *arguments], env=environment, stdout=subprocess.DEVNULL)
+        child = subprocess.Popen([COMMAND, *arguments], env=environment, **QUIET)
         _, status, usage = os.wait4(child.pid, 0)
         seconds.append(perf_counter() - started)
         if status:

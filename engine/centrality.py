@@ -19,7 +19,7 @@ def pagerank(network: Network) -> NDArray[np.float64]:
         graph.reverse_edges()
     ranks = graph.pagerank(weights="weight" if "weight" in network.edges else None)
     # Rounding lets equals tie, whatever order the solver added things up in.
-    return np.round(np.array(ranks) * len(ranks), 7)
+    return np.asarray(np.round(np.array(ranks) * len(ranks), 7))
 
 
 def kcore(network: Network) -> NDArray[np.float64]:

@@ -47,3 +47,16 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     if nearest := get_close_matches(word, choices, n=1):
         return f"Did you mean {nearest[0]!r}?"
     return f"Choose from {some(choices, most=20)}." if choices else "There are none."
+
+
+@contextmanager
+def needs_extra(extra: str, modules: str, what: str) -> Iterator[None]:
+    """If the imports inside lack one of ``modules``, say how to install it."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        if error.name not in modules.split():
+            raise
+        raise InputError(
+            f"{what} needs {error.name}. In recspread's folder, run: pip install '.[{extra}]'"
+        ) from None

@@ -46,7 +46,7 @@ def best_users(
     key: np.uint64,
 ) -> Choice:
     """``veterans`` are adopters anyway. The guarantee aimed at is 1 - 1/e - ``epsilon``."""
-    accepts = eligible * (1.0 if always_accept or affinity is None else affinity)
+    accepts = np.where(eligible, 1.0 if always_accept or affinity is None else affinity, 0.0)
     if budget == 0 or budget >= np.count_nonzero(accepts):
         return Choice(np.flatnonzero(accepts)[:budget].astype(np.int32), 1.0)
     sampler = Sampler(contagion, item, affinity, accepts, veterans, not always_accept, key)

@@ -35,7 +35,7 @@ def specialised(entry: Any, cascade: Cascade, orders: type[Struct]) -> Callable[
 
 
 @cache
-def _compiled(entry: Any, variant: str, orders: type[Struct]) -> Callable[..., Any]:
+def _compiled(entry: Any, variant: str, orders: Any) -> Callable[..., Any]:
     """The entry point itself, which unlike Numba's dispatcher does not inspect its arguments."""
     signature = Cascade.compiled_as(VARIANTS[variant]), orders.compiled_as({}), numba.float64
     compiled: Callable[..., Any] = entry.compile(signature)

@@ -1,10 +1,19 @@
-"""What a recommender must do. A class needs these two methods, and no base class."""
+"""What a recommender must do, and what it may. A class needs two methods, and no base class.
 
-from typing import Protocol, runtime_checkable
+These three are optional:
 
-from numpy.typing import ArrayLike
+- ``scores(users, items)`` gives a table of scores at once, which is faster than item by item.
+- ``update(data, users, items)`` takes in new pairs, which ``data`` now holds, without a new fit.
+- ``predict(users, items)`` gives a rating for each pair.
+"""
 
-from recspread.recommenders.interactions import Interactions
+from abc import ABC, abstractmethod
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from recspread.recommenders.interactions import Interactions, Positions
 
 
 @runtime_checkable
@@ -14,3 +23,37 @@ class Recommender(Protocol):
 
     def score(self, item: int) -> ArrayLike:
         """A finite score for each of ``data.users`` for ``data.items[item]``. Higher is better."""
+
+
+class Scorer(ABC):
+    """A base for recommenders that score whole tables. ``fit`` must set ``data``."""
+
+    data: Interactions
+
+    @abstractmethod
+    def fit(self, data: Interactions) -> None: ...
+
+    @abstractmethod
+    def scores(self, users: Positions, items: Positions) -> NDArray[np.floating]:
+        """A new array of users by items."""
+
+    def score(self, item: int) -> NDArray[np.floating]:
+        return self.scores(np.arange(len(self.data.users)), np.array([item]))[:, 0]
+
+
+def score_table(recommender: Any, users: Positions, items: Positions) -> NDArray[np.floating]:
+    """Users by items, from any recommender."""
+    if hasattr(recommender, "scores") and callable(recommender.scores):
+        return np.asarray(recommender.scores(users, items))
+    table = np.empty((len(items), len(users)))
+    for row, item in zip(table, items.tolist(), strict=True):
+        row[:] = np.asarray(recommender.score(item))[users]
+    return table.T
+
+
+def update(recommender: Any, data: Interactions, users: Positions, items: Positions) -> None:
+    """Take in these pairs, which ``data`` now holds. Without ``update``, that is a new fit."""
+    if hasattr(recommender, "update"):
+        recommender.update(data, users, items)
+    else:
+        recommender.fit(data)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from recspread.engine.ids import hashes, in_order, positions
-from recspread.recommenders.interactions import Interactions, indicator
+from recspread.recommenders.interactions import Interactions, by_pair, indicator
 from recspread.scenarios.readers import DataFiles, Reading, read_data
 from recspread.scenarios.schema.sources import DataSource
 from recspread.scenarios.synthetic import Tastes, music_platform
@@ -29,13 +29,9 @@ class Data:
 
     def over(self, users: "pd.Index[str]") -> "Data":
         """With a row for each of these users, who include its own. The others are cold."""
-        data = self.interactions
-        if len(users) == len(data.users):
+        if len(users) == len(self.interactions.users):
             return self
-        rows, pairs = positions(users, data.users, ""), data.matrix.tocoo()
-        matrix = indicator(rows[pairs.row], pairs.col, (len(users), len(data.items)))
-        data = replace(data, matrix=matrix, user_attributes=data.user_attributes.reindex(users))
-        return replace(self, interactions=data)
+        return replace(self, interactions=self.interactions.over(users))
 
 
 def load_data(source: DataSource, seed: int, reading: Reading) -> Data:
@@ -53,6 +49,7 @@ def load_data(source: DataSource, seed: int, reading: Reading) -> Data:
         items=source.items,
         columns=numbered(source.columns),
         min_rating=source.min_rating,
+        dates=source.dates,
         features=source.features,
     )
     reading.include(files)
@@ -68,10 +65,11 @@ def numbered(columns: dict[str, str] | list[str] | None) -> dict[str, str | int]
 
 def _interactions(files: DataFiles) -> Interactions:
     users, items = in_order(files.users.index), in_order(files.items.index)
-    pairs = (
-        positions(users, files.adoptions["user"], ""),
-        positions(items, files.adoptions["item"], ""),
+    log = files.log.assign(
+        user=_placed(users, files.log["user"]), item=_placed(items, files.log["item"])
     )
+    adoptions = log[log["adopted"]]
+    pairs = adoptions["user"].to_numpy(), adoptions["item"].to_numpy()
     feature, names = pd.factorize(files.features["feature"], sort=True)
     cells = positions(items, files.features["item"], ""), feature
     weights = files.features["weight"].to_numpy(np.float64)
@@ -80,4 +78,9 @@ def _interactions(files: DataFiles) -> Interactions:
         features=sparse.csr_array((weights, cells), shape=(len(items), len(names))),
         user_attributes=files.users.reindex(users),
         item_attributes=files.items.reindex(items),
+        log=by_pair(log) if {"rating", "time"} & set(log) else None,
     )
+
+
+def _placed(ids: "pd.Index[str]", column: pd.Series) -> NDArray[np.int32]:
+    return positions(ids, column.cat.categories, "").astype(np.int32)[column.cat.codes]

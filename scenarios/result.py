@@ -53,6 +53,8 @@ class Result:
     fidelity_curves = _Table()
     fit = _Table()
     cascades = _Table()
+    evaluation = _Table()
+    cocoon = _Table()
 
     @property
     def verdict(self) -> str:

@@ -4,7 +4,6 @@ import inspect
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cache, partial
-from importlib.metadata import entry_points
 from typing import Any, get_type_hints
 
 import numpy as np
@@ -14,24 +13,16 @@ from pydantic import TypeAdapter, ValidationError
 
 from recspread.engine import chance
 from recspread.engine.centrality import CENTRALITIES
-from recspread.engine.errors import InputError, about, some, suggest
+from recspread.engine.errors import InputError, about, needs_extra, some, suggest
 from recspread.engine.fields import duration, time_unit
 from recspread.engine.ids import hashes
 from recspread.engine.kernel.draws import Purpose
 from recspread.engine.model import Item
-from recspread.recommenders import (
-    Collaborative,
-    Content,
-    Interactions,
-    Mainstream,
-    Popularity,
-    Recommender,
-)
+from recspread.recommenders import Interactions, Mainstream, Popularity, Recommender, catalogue
 from recspread.scenarios.inputs import Inputs
 from recspread.scenarios.readers import read_seeds
 from recspread.scenarios.schema.seeding import Seeding, Strategy
 
-PLUG_INS = "recspread.recommenders"
 Scores = Callable[[str], NDArray[np.float64]]
 """From an item's id to a score for each user."""
 
@@ -99,7 +90,7 @@ def load_strategies(seeding: Seeding, inputs: Inputs, unit: str) -> dict[str, Ch
             elif strategy.kind == "optimal":
                 strategies[name] = _built(Optimal, strategy.options or {})
             else:
-                recommender = _recommender(strategy, has_budget=seeding.budget is not None)
+                recommender = recommender_of(strategy, has_budget=seeding.budget is not None)
                 if inputs.log is None:
                     raise InputError(f"{name} learns from interactions, so it needs data.")
                 identity = type(recommender), repr(strategy.options), id(strategy.recommender)
@@ -133,21 +124,18 @@ def _listing(strategy: Strategy, inputs: Inputs, unit: str) -> Listing:
     return Listing(rows)
 
 
-def _recommender(strategy: Strategy, has_budget: bool) -> Recommender:
+def recommender_of(strategy: Strategy, has_budget: bool = False) -> Recommender:
+    """Not yet fitted."""
     recommender = strategy.recommender
     if strategy.kind is not None:
+        with needs_extra("deep", "torch", f"Strategy {strategy.kind}"):
+            kind = catalogue.class_named(strategy.kind)
+        if kind is None:
+            names = [*catalogue.names(), "random", *CENTRALITIES, "optimal"]
+            raise InputError(f"Unknown strategy {strategy.kind!r}. {suggest(strategy.kind, names)}")
         # Under a budget, most-popular would rank all users alike, which is `random`.
-        kinds: dict[str, Any] = {"popularity": Mainstream if has_budget else Popularity}
-        kinds |= {"collaborative": Collaborative, "content": Content}
-        if strategy.kind not in kinds:
-            plug_ins = entry_points(group=PLUG_INS)
-            if strategy.kind not in plug_ins.names:
-                names = [*kinds, "random", *CENTRALITIES, "optimal", *plug_ins.names]
-                raise InputError(
-                    f"Unknown strategy {strategy.kind!r}. {suggest(strategy.kind, names)}"
-                )
-            kinds[strategy.kind] = plug_ins[strategy.kind].load()
-        recommender = _built(kinds[strategy.kind], strategy.options or {})
+        kind = Mainstream if has_budget and kind is Popularity else kind
+        recommender = _built(kind, strategy.options or {})
     if isinstance(recommender, type) or not isinstance(recommender, Recommender):
         raise InputError("A recommender is an instance with the methods fit(data) and score(item).")
     return recommender

@@ -15,7 +15,7 @@ from scipy.special import expit
 
 from recspread.engine.errors import InputError
 from recspread.engine.ids import as_ids
-from recspread.recommenders.interactions import Interactions, indicator
+from recspread.recommenders.interactions import Interactions, by_pair, indicator
 
 # KKBox's language codes, with their rows in its log and their click rates.
 LANGUAGES = {
@@ -128,11 +128,14 @@ def platform_with_views(
         indicator(np.arange(items), codes, (items, codes.max() + 1))
         for codes in (language, genre, artist)
     ]
+    views = {"user": viewer.astype(np.int32), "item": seen.astype(np.int32), "adopted": clicked}
+    log = by_pair(pd.DataFrame(views, copy=False))
     data = Interactions(
         matrix=indicator(viewer[clicked], seen[clicked], (users, items)),
         features=sparse.hstack(features, format="csr"),
         user_attributes=_table({"city": np.array(list(CITIES))[city]}, as_ids(np.arange(users))),
         item_attributes=_table(songs, "song " + as_ids(np.arange(items))),
+        log=log.assign(rating=log["adopted"].astype(float)),
     )
     spoken = pd.Categorical.from_codes(language[seen], pd.Index(list(LANGUAGES)))
     return data, tastes, pd.DataFrame({"language": spoken, "clicked": clicked})

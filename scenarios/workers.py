@@ -11,7 +11,7 @@ from typing import Any
 
 from recspread.engine.contagion import Contagion
 from recspread.engine.driver import Driver
-from recspread.engine.errors import InputError
+from recspread.engine.errors import InputError, needs_extra
 from recspread.engine.kernel.jit import KERNEL_VERSION
 from recspread.engine.network import Network
 from recspread.scenarios.chunks import Chunk
@@ -59,12 +59,8 @@ def threads(count: int | None, progress: Progress) -> Iterator[Workers]:
 @contextmanager
 def cluster(scheduler: Any, progress: Progress) -> Iterator[Workers]:
     """``scheduler`` is an address or a `distributed.Client`."""
-    try:
+    with needs_extra("cluster", "distributed", "A cluster"):
         import distributed
-    except ImportError:
-        raise InputError(
-            "A cluster needs Dask. In the clone, run: pip install '.[cluster]'"
-        ) from None
 
     with ExitStack() as stack:
         client = scheduler

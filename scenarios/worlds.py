@@ -1,7 +1,7 @@
 """The training log that strategies learn from, and the affinities they are then judged by."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from recspread.engine import chance
 from recspread.engine.driver import Affinity
 from recspread.engine.kernel.draws import Purpose
-from recspread.recommenders import Interactions
+from recspread.recommenders.interactions import Interactions, Positions
 from recspread.scenarios.campaign import Campaign
 
 HELD_OUT = 0.2
@@ -65,12 +65,14 @@ def world_of(campaign: Campaign, split: int) -> World:
         return World(campaign, log.interactions if log else None)
     data, identity = log.interactions, (campaign.scenario.seed, split)
 
+    def is_hidden(users: Positions, items: Positions) -> NDArray[np.bool_]:
+        pairs = chance.keys(campaign.inputs.network.user_hashes[users], log.item_hashes[items])
+        return chance.draws(chance.keys(*identity, Purpose.HOLD_OUT)[0], pairs) < HELD_OUT
+
     def halves() -> tuple[Interactions, Interactions]:
-        users = np.repeat(campaign.inputs.network.user_hashes, data.activity)
-        pairs = chance.keys(users, log.item_hashes[data.matrix.indices])
-        is_hidden = chance.draws(chance.keys(*identity, Purpose.HOLD_OUT)[0], pairs) < HELD_OUT
-        return data.keeping(~is_hidden), data.keeping(is_hidden)
+        held_out = replace(data, log=None).keeping(is_hidden)
+        return data.keeping(lambda users, items: ~is_hidden(users, items)), held_out
 
     return World(
-        campaign, *campaign.inputs.memo.get(identity, halves, 40 * data.matrix.nnz), identity
+        campaign, *campaign.inputs.memo.get(identity, halves, 80 * data.matrix.nnz), identity
     )

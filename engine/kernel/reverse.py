@@ -10,6 +10,7 @@ import math
 import numpy as np
 
 from recspread.engine.kernel.attempts import attempt_time, sender_at
+from recspread.engine.kernel.clock import first_step, step_time
 from recspread.engine.kernel.draws import Purpose, at_least, fold, never_adopts, stream, uniform
 from recspread.engine.kernel.jit import entry, hot, part
 from recspread.engine.kernel.machine import bits_of, float_of
@@ -55,6 +56,8 @@ class Search(Struct):
 @part
 def _arrival(cascade: Cascade, user: int, edge: int, since: float) -> float:
     """When the edge would first fire, were its sender infectious from ``since``."""
+    if cascade.clocks.step:
+        since = step_time(cascade.clocks, first_step(cascade.clocks, since))
     cascade.since[user] = cascade.adopted_at[user] = since
     if cascade.edges.timed:
         cascade.source[user] = FROM_SEED if since == cascade.launch[0] else user

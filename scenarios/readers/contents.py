@@ -56,12 +56,12 @@ class EdgeFile(Reading):
 class DataFiles(Reading):
     """An interaction log and what is known about its users and items.
 
-    ``adoptions`` has one ``user, item`` row for each pair that counts as an adoption. ``users``
+    ``log`` has ``user, item, adopted``, and perhaps ``rating`` and ``time`` in days. ``users``
     and ``items`` are indexed by id and list everyone, adopter or not; a missing attribute is NA.
     ``features`` has ``item, feature, weight`` rows for content-based recommenders.
     """
 
-    adoptions: pd.DataFrame
+    log: pd.DataFrame
     users: pd.DataFrame
     items: pd.DataFrame
     features: pd.DataFrame

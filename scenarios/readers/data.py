@@ -10,10 +10,11 @@ from recspread.scenarios.readers.attributes import Kind, read_attributes
 from recspread.scenarios.readers.contents import DataFiles, Reading
 from recspread.scenarios.readers.dataset import Dataset, Folder, joined
 from recspread.scenarios.readers.features import build_features, default_features
-from recspread.scenarios.readers.interactions import read_log
+from recspread.scenarios.readers.interactions import Rules, read_log
 from recspread.scenarios.readers.layouts import read_folder
 from recspread.scenarios.readers.roles import Columns
 from recspread.scenarios.readers.tables import Source
+from recspread.scenarios.readers.times import DateOrder
 from recspread.scenarios.readers.wording import count
 
 
@@ -24,6 +25,7 @@ def read_data(
     items: Source | None = None,
     columns: Columns = None,
     min_rating: float | None = None,
+    dates: DateOrder = None,
     features: Sequence[str] | None = None,
 ) -> DataFiles:
     """Read one table of interactions or a known folder, and any tables of users and items.
@@ -32,7 +34,7 @@ def read_data(
     ``features`` names the item columns that content-based recommenders use.
     """
     reading = Reading()
-    data = _read_dataset(path, columns, min_rating, reading)
+    data = _read_dataset(path, columns, Rules(min_rating, dates), reading)
     if users is not None:
         data.users = joined(data.users, _describe(data.users.index, users, "user", reading))
     if items is not None:
@@ -49,7 +51,7 @@ def read_data(
             f"cover {table['item'].nunique():,} of {count(len(data.items), 'item')}."
         )
     return DataFiles(
-        adoptions=data.adoptions,
+        log=data.log,
         users=data.users,
         items=data.items,
         features=table,
@@ -58,21 +60,19 @@ def read_data(
     )
 
 
-def _read_dataset(
-    path: Source | None, columns: Columns, min_rating: float | None, reading: Reading
-) -> Dataset:
+def _read_dataset(path: Source | None, columns: Columns, rules: Rules, reading: Reading) -> Dataset:
     if path is None:
-        if columns is not None or min_rating is not None:
+        if columns is not None or rules != Rules():
             raise InputError("data.columns and data.min_rating describe a log. Set data.path too.")
         return Dataset.empty()
     if not (isinstance(path, Path) and path.is_dir()):
-        return Dataset.from_log(read_log(path, reading, columns), min_rating)
+        return Dataset.from_log(read_log(path, reading, columns), rules)
     if columns is not None:
         raise InputError(
             f"data.columns describes one table, but {path} is a folder. "
             "Set data.path to the table, or remove data.columns."
         )
-    return read_folder(Folder(path, reading), min_rating)
+    return read_folder(Folder(path, reading), rules)
 
 
 def _describe(known: pd.Index, source: Source, kind: Kind, reading: Reading) -> pd.DataFrame:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from recspread.scenarios.readers.attributes import tidy_attributes
 from recspread.scenarios.readers.contents import Reading
-from recspread.scenarios.readers.interactions import find_adoptions
+from recspread.scenarios.readers.interactions import Rules, tidy_log
 from recspread.scenarios.readers.roles import Schema
 from recspread.scenarios.readers.tables import Table, read_table
 from recspread.scenarios.readers.text import unpacked_name
@@ -22,22 +22,25 @@ class Dataset:
     ``features`` names the default features, where the layout has its own.
     """
 
-    adoptions: pd.DataFrame
+    log: pd.DataFrame
     users: pd.DataFrame
     items: pd.DataFrame
     lists: dict[str, pd.Series] = field(default_factory=dict)
     features: list[str] = field(default_factory=list)
 
     @classmethod
-    def from_log(cls, log: Table, min_rating: float | None) -> "Dataset":
-        adoptions, users, items = find_adoptions(log, min_rating)
-        return cls(adoptions, pd.DataFrame(index=users), pd.DataFrame(index=items))
+    def from_log(cls, log: Table, rules: Rules) -> "Dataset":
+        return cls._of(tidy_log(log, rules))
 
     @classmethod
     def empty(cls) -> "Dataset":
-        users, items = (pd.Index([], dtype="str", name=kind) for kind in ("user", "item"))
-        adoptions = pd.DataFrame({"user": users, "item": items})
-        return cls(adoptions, pd.DataFrame(index=users), pd.DataFrame(index=items))
+        nobody = pd.Categorical(pd.Index([], dtype="str"))
+        return cls._of(pd.DataFrame({"user": nobody, "item": nobody, "adopted": True}))
+
+    @classmethod
+    def _of(cls, log: pd.DataFrame) -> "Dataset":
+        users, items = (log[kind].cat.categories.rename(kind) for kind in ("user", "item"))
+        return cls(log, pd.DataFrame(index=users), pd.DataFrame(index=items))
 
 
 def joined(known: pd.DataFrame, described: pd.DataFrame) -> pd.DataFrame:

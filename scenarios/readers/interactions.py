@@ -1,5 +1,8 @@
 """Interaction logs, and which of their rows count as adoptions."""
 
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -8,7 +11,7 @@ from recspread.scenarios.readers.contents import Reading
 from recspread.scenarios.readers.numbers import read_numbers
 from recspread.scenarios.readers.roles import ITEM, TIME, USER, Columns, Schema, plain
 from recspread.scenarios.readers.tables import Source, Table, read_table
-from recspread.scenarios.readers.times import find_unnamed_time
+from recspread.scenarios.readers.times import DateOrder, find_unnamed_time, read_times
 from recspread.scenarios.readers.wording import count
 
 _RATINGS = "rating ratings movierating bookrating stars score overall"
@@ -23,6 +26,8 @@ INTERACTIONS = Schema(
     unnamed=[["user", "item"], ["user", "item", "rating"], ["user", "item", "rating", "time"]],
 )
 
+TIMES_UNREAD = "The log's times were left out."
+
 # The ends of the usual scales. A log need not use every rating of its scale.
 _SCALES = [(0, 1), (1, 5), (1, 10)]
 _ANSWERS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
@@ -36,28 +41,53 @@ def read_log(source: Source, reading: Reading, columns: Columns = None) -> Table
     return table
 
 
-def find_adoptions(log: Table, min_rating: float | None) -> tuple[pd.DataFrame, pd.Index, pd.Index]:
-    """The distinct pairs that count as adoptions, then all the users and all the items."""
+@dataclass(frozen=True)
+class Rules:
+    """How to read a log's values."""
+
+    min_rating: float | None = None
+    dates: DateOrder = None
+
+
+def tidy_log(log: Table, rules: Rules) -> pd.DataFrame:
+    """``user`` and ``item`` as categories, ``adopted``, and perhaps ``rating`` and ``time``."""
     log.note_what_was_read("row")
-    adopted = _adopted(log, min_rating).to_numpy()
-    user_codes, users = _take_ids(log, "user")
-    item_codes, items = _take_ids(log, "item")
-    pairs = pd.unique(user_codes[adopted] * len(items) + item_codes[adopted])
-    if repeats := adopted.sum() - len(pairs):
+    ratings = _ratings(log) if "rating" in log else None
+    columns: dict[str, Any] = {"adopted": _adopted(log, ratings, rules.min_rating).to_numpy()}
+    if ratings is not None and not _are_counts(log):
+        columns["rating"] = ratings.to_numpy(np.float64)
+    if "time" in log:
+        try:
+            columns["time"] = _days(log, rules.dates)
+        except InputError as error:  # Few uses need the times, and those that do say so.
+            log.note(f"{TIMES_UNREAD} {error}")
+    users, items = _take_ids(log, "user"), _take_ids(log, "item")
+    pairs = (users.codes.astype(np.int64) << 32 | items.codes)[columns["adopted"]]
+    if repeats := len(pairs) - len(pd.unique(pairs)):
         log.note(f"Merged {count(repeats, 'row')} that repeated a user's adoption of an item.")
-    user_codes, item_codes = np.divmod(pairs, len(items))
-    adoptions = {"user": users.array.take(user_codes), "item": items.array.take(item_codes)}
-    return pd.DataFrame(adoptions, copy=False), users, items
+    rows = pd.DataFrame({"user": users, "item": items, **columns}, copy=False)
+    return rows.dropna(subset="rating") if "rating" in rows else rows
 
 
-def _take_ids(log: Table, role: str) -> tuple[np.ndarray, pd.Index]:
+def _take_ids(log: Table, role: str) -> pd.Categorical:
     codes, ids = pd.factorize(log.ids(role))
     del log.cells[role]  # Long ids are most of a large log's memory.
-    return codes, pd.Index(ids, name=role)
+    return pd.Categorical.from_codes(codes, pd.Index(ids), validate=False)
 
 
-def _adopted(log: Table, min_rating: float | None) -> pd.Series:
-    if "rating" not in log:
+def _days(log: Table, order: DateOrder) -> np.ndarray:
+    """Since 1970. Plain numbers are taken to be days."""
+    times = read_times(log, "time", order, "data.dates")
+    is_dated = pd.api.types.is_datetime64_any_dtype(times)
+    return ((times - pd.Timestamp(0)) / pd.Timedelta(days=1) if is_dated else times).to_numpy(float)
+
+
+def _are_counts(log: Table) -> bool:
+    return plain(log.labels["rating"]) in _COUNTS.split()
+
+
+def _adopted(log: Table, ratings: pd.Series | None, min_rating: float | None) -> pd.Series:
+    if ratings is None:
         if min_rating is not None:
             raise InputError(
                 f"data.min_rating is set, but no ratings were found in {log.name}. "
@@ -65,7 +95,6 @@ def _adopted(log: Table, min_rating: float | None) -> pd.Series:
             )
         log.note("There are no ratings, so every row counts as an adoption.")
         return pd.Series(True, log.cells.index)
-    ratings = _ratings(log)
     if min_rating is None:
         limit = _default_limit(log, ratings)
         adopted, rule = ratings > limit, f"above {limit:g}"
@@ -96,7 +125,7 @@ def _ratings(log: Table) -> pd.Series:
 
 def _default_limit(log: Table, ratings: pd.Series) -> float:
     """The value that an adoption must exceed."""
-    if plain(log.labels["rating"]) in _COUNTS.split() or ratings.isna().all():
+    if _are_counts(log) or ratings.isna().all():
         return 0
     for lowest, highest in _SCALES:
         if ratings.max() <= highest:

@@ -7,7 +7,7 @@ from pathlib import Path
 import jinja2
 
 from recspread.scenarios.readers.wording import count
-from recspread.scenarios.report import cascades, fit
+from recspread.scenarios.report import cascades, evaluation, fit
 from recspread.scenarios.report.assumptions import assumptions_section
 from recspread.scenarios.report.blocks import Block
 from recspread.scenarios.report.comparison import comparison_section
@@ -49,6 +49,7 @@ _SECTIONS: dict[str, Sections] = {
     },
     "fit": fit.SECTIONS,
     "cascades": cascades.SECTIONS,
+    "evaluate": evaluation.SECTIONS,
 }
 
 

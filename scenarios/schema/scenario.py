@@ -29,6 +29,7 @@ from recspread.engine.fields import (
 from recspread.engine.model import Item, Model
 from recspread.engine.pacer import Dispatch
 from recspread.scenarios.schema.cascades import Cascades
+from recspread.scenarios.schema.evaluation import Evaluation
 from recspread.scenarios.schema.fitting import Fit
 from recspread.scenarios.schema.interventions import Intervention
 from recspread.scenarios.schema.seeding import Seeding
@@ -183,6 +184,8 @@ class Scenario(Settings):
     """Settings for `recspread fit`."""
     cascades: Cascades | None = None
     """Settings for `recspread cascades`."""
+    evaluation: Evaluation | None = None
+    """Settings for `recspread evaluate`."""
 
     @model_validator(mode="wrap")
     @classmethod

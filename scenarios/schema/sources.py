@@ -180,6 +180,8 @@ class DataSource(Settings):
     """The interaction table's roles in order, or each role's name or position."""
     min_rating: Annotated[float, Field(allow_inf_nan=False)] | None = None
     """The lowest rating that counts as an adoption."""
+    dates: Literal["day_first", "month_first"] | None = None
+    """How to read a date such as 01/02/2024."""
     features: Names | None = None
     """The item columns that `content` matches on."""
 
@@ -194,7 +196,7 @@ class DataSource(Settings):
         if self.synthetic is not None:
             self.refuse(set(DataSource.model_fields) - {"synthetic"}, "The data is synthetic.")
         elif self.path is None:
-            self.refuse(["columns", "min_rating", "features"], "This key needs data.path.")
+            self.refuse(["columns", "min_rating", "dates", "features"], "This key needs data.path.")
             if self.users is None and self.items is None:
                 raise InputError("Give a path, or `synthetic: {}`.")
         return self

@@ -47,6 +47,7 @@ CASES = {
     "never": ({"beta0": 0.6}, {"horizon": 2, "never": np.full(USERS, 0.3)}),
     "steps": ({"beta0": 0.8}, {"horizon": 1.25, "step": 0.1}),
     "steps with decay": ({"beta0": 0.9, "decay": 0.6}, {"horizon": 3.5, "step": 1}),
+    "sir in steps": ({"kind": "sir", "beta0": 0.6, "decay": 0.3, "recovery": 0.5}, {"step": 0.5}),
     "ic": ({"kind": "ic", "probability": 0.4}, {"horizon": 3}),
     "ic with decay": ({"kind": "ic", "probability": 0.6, "decay": 0.5}, {}),
     "wc": ({"kind": "wc"}, {}),

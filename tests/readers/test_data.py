@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 from recspread.engine.errors import InputError
 from recspread.scenarios.readers import read_data, read_seeds
 
+from support import adoptions
+
 ITEMS = 'Item ID,Title,Genre,Year,Price\na,Blue,jazz|bop,1958.0,9.5\nb,"Hi, you",jazz,,7\n'
 
 
@@ -33,7 +35,7 @@ def log(column, values):
 )
 def test_what_counts_as_an_adoption(write, column, values, min_rating, adopted):
     data = read_data(write(log(column, values)), min_rating=min_rating)
-    assert data.adoptions["user"].tolist() == [f"u{value}" for value in adopted.split()]
+    assert adoptions(data)["user"].tolist() == [f"u{value}" for value in adopted.split()]
     assert data.users.index.tolist() == [f"u{value}" for value in values.split()]
 
 
@@ -58,7 +60,7 @@ def test_refusals(write, content, options, message):
     "content", ["1 a\n", "1 a 5\n2 b 1\n", "1 a 881250949\n", "1 a 4 881250949\n"]
 )
 def test_logs_with_no_header(write, content):
-    assert read_data(write(content)).adoptions.to_numpy().tolist() == [["1", "a"]]
+    assert adoptions(read_data(write(content))).to_numpy().tolist() == [["1", "a"]]
 
 
 def test_attributes_and_features(write):
@@ -78,7 +80,7 @@ def test_attributes_and_features(write):
 
 def test_items_alone_with_chosen_features(write):
     data = read_data(None, items=write(ITEMS), features=["Price"])
-    assert data.adoptions.empty
+    assert adoptions(data).empty
     assert data.features["feature"].tolist() == ["price=9.5", "price=7"]
 
 
@@ -104,7 +106,7 @@ def test_round_trip_in_any_order(tmp_path_factory, rows):
     pd.DataFrame(rows, columns=["userId", "itemId", "rating"]).to_csv(path, index=False)
     data = read_data(path)
     expected = {(user, item) for user, item, rating in rows if rating > 3}
-    assert sorted(map(tuple, data.adoptions.to_numpy())) == sorted(expected)
+    assert sorted(map(tuple, adoptions(data).to_numpy())) == sorted(expected)
     assert sorted(data.items.index) == sorted({item for _, item, _ in rows})
 
 

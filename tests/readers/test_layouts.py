@@ -5,6 +5,8 @@ import pytest
 from recspread.engine.errors import InputError
 from recspread.scenarios.readers import read_data
 
+from support import adoptions
+
 TRAIN = (
     "msno,song_id,source_system_tab,source_screen_name,source_type,target\n"
     "+u/1=,s1,explore,,radio,1\n+u/1=,s2,,,,0\nu2,s3,,,,1\nu2,s4,,,,1\nu2,s5,,,,0\n"
@@ -42,7 +44,7 @@ def test_kkbox(read, songs):
             "song_extra_info.csv": 'song_id,name,isrc\ns1,"我們,\ns2,Two,TW1\n',
         }
     )
-    assert data.adoptions["item"].tolist() == ["s1", "s3", "s4"]
+    assert adoptions(data)["item"].tolist() == ["s1", "s3", "s4"]
     assert described(data.users) == {"+u/1=": ["13", "-"], "u2": ["-", "-"], "u3": ["1", "male"]}
     assert described(data.items[["language", "genre", "artist", "name"]]) == {
         "s1": ["3", "465", '"Al', '"我們'],
@@ -59,7 +61,7 @@ def test_kkbox(read, songs):
 @pytest.mark.parametrize("extra", [{}, {"songs.csv": SONGS + "s9,1,9,Fi,,,52\n"}])
 def test_partial_kkbox(read, extra):
     data = read({"train.csv": TRAIN} | extra)
-    assert (len(data.adoptions), len(data.items), len(data.features)) == (3, 5, 0)
+    assert (len(adoptions(data)), len(data.items), len(data.features)) == (3, 5, 0)
 
 
 @pytest.mark.parametrize("step", [1, -1])
@@ -98,7 +100,7 @@ MOVIELENS = {
 @pytest.mark.parametrize("edition", MOVIELENS)
 def test_movielens(read, edition):
     data = read(MOVIELENS[edition])
-    assert data.adoptions.to_numpy().tolist() == [["1", "7"]]
+    assert adoptions(data).to_numpy().tolist() == [["1", "7"]]
     assert described(data.items) == {"7": ["Toys, The (1995)", "Animation"]}
     assert features(data, "7") == {"genre=Animation": 1, "genre=Comedy": 1}
     if edition != "latest":

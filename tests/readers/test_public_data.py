@@ -6,6 +6,8 @@ import pytest
 
 from recspread.scenarios.readers import read_data, read_edges
 
+from support import adoptions
+
 DATA = Path(__file__).parents[3] / "shared" / "data"
 pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason=f"no public data sets in {DATA}")
 
@@ -56,11 +58,11 @@ def test_layers():
 )
 def test_folders(name, rows, users, items):
     data = read_data(DATA / name, min_rating=0)
-    assert (len(data.adoptions), len(data.users), len(data.items)) == (rows, users, items)
+    assert (len(adoptions(data)), len(data.users), len(data.items)) == (rows, users, items)
     assert data.features["item"].isin(data.items.index).all()
 
 
 def test_two_domains():
     books, music = (read_data(DATA / "douban" / f, min_rating=0) for f in ("book.dat", "music.dat"))
-    assert (len(books.adoptions), len(music.adoptions)) == (96_041, 69_709)
+    assert (len(adoptions(books)), len(adoptions(music))) == (96_041, 69_709)
     assert len(books.users.index.intersection(music.users.index)) == 1_566

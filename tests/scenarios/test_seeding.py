@@ -9,7 +9,7 @@ import pytest
 
 import recspread
 from recspread import InputError
-from recspread.scenarios import strategies
+from recspread.recommenders import catalogue
 from recspread.scenarios.loading import load_scenario
 from recspread.scenarios.preview import preview
 from recspread.scenarios.progress import Progress
@@ -253,9 +253,9 @@ class Reversed:
 
 
 def test_a_plug_in_is_found_by_its_entry_point(monkeypatch):
-    point = EntryPoint("mine", "recspread:Reversed", strategies.PLUG_INS)
+    point = EntryPoint("mine", "recspread:Reversed", catalogue.PLUG_INS)
     monkeypatch.setattr(recspread, "Reversed", Reversed, raising=False)
-    monkeypatch.setattr(strategies, "entry_points", lambda group: EntryPoints([point]))
+    monkeypatch.setattr(catalogue, "entry_points", EntryPoints([point]).select)
     plugged, passed = (
         recspread.run(on_log({"strategies": [strategy], "budget": 3}))
         for strategy in (

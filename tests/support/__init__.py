@@ -77,3 +77,8 @@ def curve(result, measure="adopted", **where):
 def assert_same_tables(first, second, names=None):
     for name in names or first.tables:
         pd.testing.assert_frame_equal(first.tables[name], second.tables[name], check_exact=True)
+
+
+def adoptions(data):
+    """The distinct pairs that a reader counted as adoptions."""
+    return data.log.loc[data.log["adopted"], ["user", "item"]].astype("str").drop_duplicates()

@@ -1,0 +1,1 @@
+"""Recommenders that also learn from a second domain."""

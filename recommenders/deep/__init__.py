@@ -1,0 +1,1 @@
+"""Cross-domain recommenders that need PyTorch."""

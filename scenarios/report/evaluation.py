@@ -1,0 +1,3 @@
+"""The sections of an evaluation's report."""
+
+SECTIONS = {}
