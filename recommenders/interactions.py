@@ -161,3 +161,8 @@ def indicator(
 def reciprocal(values: NDArray[np.number]) -> NDArray[np.float64]:
     """``1 / values``, and 0 where there is nothing to divide by."""
     return np.asarray(np.divide(1.0, values, out=np.zeros(len(values)), where=values > 0))
+
+
+def holding(matrix: sparse.csr_array, values: NDArray[np.floating]) -> sparse.csr_array:
+    """The same stored cells, with these values."""
+    return sparse.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)

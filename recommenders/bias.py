@@ -1,0 +1,58 @@
+"""The plainest rating model, which the others must beat."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recspread.recommenders.interactions import Interactions, Positions, holding, reciprocal
+from recspread.recommenders.options import at_least
+from recspread.recommenders.protocol import Scorer
+
+_SWEEPS = 10
+
+
+class Bias(Scorer):
+    """``mean + item_bias + user_bias``, by least squares.
+
+    Each bias is drawn towards 0 as if it had ``damping`` more ratings, all as expected. Without
+    ratings, scores fit the whole table of adoptions, with 0 for every other pair.
+    """
+
+    def __init__(self, *, damping: float = 5.0) -> None:
+        at_least(0, damping=damping)
+        self.damping = damping
+
+    def fit(self, data: Interactions) -> None:
+        self.user_bias = np.zeros(len(data.users))
+        self._learn(data, _SWEEPS)
+
+    def update(self, data: Interactions, users: Positions, items: Positions) -> None:
+        self._learn(data, sweeps=1)
+
+    def _learn(self, data: Interactions, sweeps: int) -> None:
+        self.data, ratings = data, data.ratings
+        self.scale = (ratings.data.min(), ratings.data.max()) if ratings.nnz else (0.0, 0.0)
+        if not data.has_ratings:
+            self.mean = ratings.nnz / max(1, len(data.users) * len(data.items))
+            self.user_bias = data.activity / max(1, len(data.items)) - self.mean
+            self.item_bias = data.popularity / max(1, len(data.users)) - self.mean
+            return
+        self.mean = float(ratings.data.mean()) if ratings.nnz else 0.0
+        rated = holding(ratings, np.ones(ratings.nnz))
+        everyone, everything = (np.ones(size) for size in ratings.shape)
+        user_sums, user_counts = ratings @ everything, np.diff(ratings.indptr)
+        item_sums, item_counts = everyone @ ratings, everyone @ rated
+        for _ in range(sweeps):
+            left = item_sums - (self.mean + self.user_bias) @ rated
+            self.item_bias = left * reciprocal(item_counts + self.damping)
+            left = user_sums - rated @ (self.mean + self.item_bias)
+            self.user_bias = left * reciprocal(user_counts + self.damping)
+
+    def scores(self, users: Positions, items: Positions) -> NDArray[np.float64]:
+        return np.add.outer(self.mean + self.user_bias[users], self.item_bias[items])
+
+    def expected(self, users: Positions, items: Positions) -> NDArray[np.float64]:
+        """For each pair, before it is clipped to the ``scale`` of the ratings."""
+        return np.asarray(self.mean + self.user_bias[users] + self.item_bias[items])
+
+    def predict(self, users: Positions, items: Positions) -> NDArray[np.float64]:
+        return np.asarray(self.expected(users, items).clip(*self.scale))
