@@ -1,5 +1,6 @@
 """A scenario's data section, as interactions."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,11 +9,19 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from recspread.engine import chance
+from recspread.engine.errors import InputError, KeyedError, some
 from recspread.engine.ids import hashes, in_order, positions
+from recspread.engine.kernel.draws import Purpose
 from recspread.recommenders.interactions import Interactions, by_pair, indicator
 from recspread.scenarios.readers import DataFiles, Reading, read_data
-from recspread.scenarios.schema.sources import DataSource
+from recspread.scenarios.schema.sources import DataSource, DataTables, Synthetic
 from recspread.scenarios.synthetic import Tastes, music_platform
+from recspread.scenarios.synthetic_source import second_domain
+
+FEW_SHARED_USERS = 50
+"""Fewer cannot show how one domain's tastes relate to the other's."""
+_DATA_KEY = re.compile(rf"(?<![\w/\\])data\.(?=({'|'.join(DataTables.model_fields)})\b)")
 
 
 @dataclass(frozen=True)
@@ -22,38 +31,130 @@ class Data:
     interactions: Interactions
     has_log: bool
     tastes: Tastes | None = None
+    cold: NDArray[np.bool_] | None = None
+    """The users whose rows outside the source no strategy may see. They are still all here."""
 
     @cached_property
     def item_hashes(self) -> NDArray[np.uint64]:
         return hashes(self.interactions.items)
 
     def over(self, users: "pd.Index[str]") -> "Data":
-        """With a row for each of these users, who include its own. The others are cold."""
+        """With a row for each of these users, who include its own. The others have no history."""
         if len(users) == len(self.interactions.users):
             return self
-        return replace(self, interactions=self.interactions.over(users))
+        wider = replace(self, interactions=self.interactions.over(users))
+        if self.cold is None:
+            return wider
+        return wider.with_cold(users.isin(self.interactions.users[self.cold]))
+
+    def with_cold(self, cold: NDArray[np.bool_]) -> "Data":
+        attributes = self.interactions.user_attributes.assign(cold=np.where(cold, "yes", "no"))
+        interactions = replace(self.interactions, user_attributes=attributes)
+        return replace(self, interactions=interactions, cold=cold)
 
 
-def load_data(source: DataSource, seed: int, reading: Reading) -> Data:
-    if settings := source.synthetic:
-        seed = seed if settings.seed is None else settings.seed
-        data, tastes = music_platform(settings.users, settings.items, settings.exposures, seed)
-        reading.notes.append(
-            f"The data is synthetic: a generated music platform of {settings.users:,} users, "
-            f"{settings.items:,} songs and {data.matrix.nnz:,} clicks."
-        )
-        return Data(data, has_log=True, tastes=tastes)
+def load_data(settings: DataSource, seed: int, reading: Reading) -> Data:
+    if synthetic := settings.synthetic:
+        seed = seed if synthetic.seed is None else synthetic.seed
+        data = _generated(synthetic, seed, reading)
+    else:
+        target = _read(settings, reading)
+        if settings.source is not None:
+            target = _joined(target, _read_source(settings.source, reading))
+        data = Data(target, has_log=settings.path is not None)
+    if data.interactions.source is None:
+        return data
+    key = "data.synthetic.source" if synthetic else "data.source"
+    in_both = _overlap(data.interactions, data.interactions.source, key, reading)
+    if settings.cold is None:
+        return data
+    return data.with_cold(_chosen_as_cold(data.interactions, in_both, settings.cold, seed, reading))
+
+
+def _generated(settings: Synthetic, seed: int, reading: Reading) -> Data:
+    data, tastes = music_platform(settings.users, settings.items, settings.exposures, seed)
+    reading.notes.append(
+        f"The data is synthetic: a generated music platform of {settings.users:,} users, "
+        f"{settings.items:,} songs and {data.matrix.nnz:,} clicks."
+    )
+    if settings.source is not None:
+        data = replace(data, source=second_domain(settings, tastes, seed)[0])
+    return Data(data, has_log=True, tastes=tastes)
+
+
+def _read(tables: DataTables, reading: Reading) -> Interactions:
     files = read_data(
-        source.path,
-        users=source.users,
-        items=source.items,
-        columns=numbered(source.columns),
-        min_rating=source.min_rating,
-        dates=source.dates,
-        features=source.features,
+        tables.path,
+        users=tables.users,
+        items=tables.items,
+        columns=numbered(tables.columns),
+        min_rating=tables.min_rating,
+        dates=tables.dates,
+        features=tables.features,
     )
     reading.include(files)
-    return Data(_interactions(files), has_log=source.path is not None)
+    return _interactions(files)
+
+
+def _read_source(tables: DataTables, reading: Reading) -> Interactions:
+    """The readers' messages name keys of ``data``, which here are those of ``data.source``."""
+    own = Reading()
+    try:
+        source = _read(tables, own)
+    except InputError as error:
+        raise KeyedError("data.source", _DATA_KEY.sub("data.source.", str(error))) from None
+    notes, warnings = (
+        [f"Source domain: {_DATA_KEY.sub('data.source.', sentence)}" for sentence in sentences]
+        for sentences in (own.notes, own.warnings)
+    )
+    reading.include(Reading(files=own.files, notes=notes, warnings=warnings))
+    return source
+
+
+def _joined(target: Interactions, source: Interactions) -> Interactions:
+    """Over the users of both. What the source says of a user fills the target's gaps."""
+    users = in_order(target.users, source.users)
+    target, source = target.over(users), source.over(users)
+    attributes = target.user_attributes.combine_first(source.user_attributes)
+    return replace(target, user_attributes=attributes, source=source)
+
+
+def _overlap(
+    target: Interactions, source: Interactions, key: str, reading: Reading
+) -> NDArray[np.bool_]:
+    """Which users have adopted something in both domains."""
+    in_target, in_source = target.activity > 0, source.activity > 0
+    shared = np.count_nonzero(in_both := in_target & in_source)
+    examples = (
+        f"Users are matched by id: the target has {some(target.users[in_target], 3)}; "
+        f"the source, {some(source.users[in_source], 3)}."
+    )
+    if not shared:
+        raise KeyedError(key, f"No user has adopted something in both domains. {examples}")
+    reading.notes.append(
+        f"The source domain has {source.matrix.nnz:,} adoptions of {len(source.items):,} items. "
+        f"Users with adoptions in both domains: {shared:,}; only in the target: "
+        f"{in_target.sum() - shared:,}; only in the source, and kept: {in_source.sum() - shared:,}."
+    )
+    if shared < max(FEW_SHARED_USERS, 0.05 * min(in_target.sum(), in_source.sum())):
+        reading.warn(
+            f"The domains share few users ({shared:,}), so little can transfer. {examples}"
+        )
+    return in_both
+
+
+def _chosen_as_cold(
+    data: Interactions, in_both: NDArray[np.bool_], share: float, seed: int, reading: Reading
+) -> NDArray[np.bool_]:
+    if "cold" in data.user_attributes:
+        raise KeyedError("data.cold", "The users already have an attribute 'cold'. Rename it.")
+    lots = chance.draws(chance.keys(seed, Purpose.HOLD_OUT, hashes("cold"))[0], hashes(data.users))
+    cold = in_both & (lots < share)
+    counts = f"{cold.sum():,} of the {in_both.sum():,} users in both domains"
+    if cold.sum() in (0, in_both.sum()):
+        raise KeyedError("data.cold", f"This picks {counts}. Choose a share that splits them.")
+    reading.notes.append(f"Strategies know {counts} by the source alone (data.cold).")
+    return cold
 
 
 def numbered(columns: dict[str, str] | list[str] | None) -> dict[str, str | int] | list[str] | None:

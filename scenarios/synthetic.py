@@ -51,6 +51,14 @@ MOST_EXPOSURES = 200_000_000
 Numbers = NDArray[np.float64]
 
 
+def shares(weights: NDArray[np.number]) -> Numbers:
+    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
+
+
+_ROWS, _CLICK_RATES = (np.array(column) for column in zip(*LANGUAGES.values(), strict=True))
+_LANGUAGE_SHARES, _GENRE_SHARES = shares(_ROWS), shares(1.0 / np.arange(2, len(GENRES) + 2))
+
+
 @dataclass(frozen=True)
 class Tastes:
     genre_liking: Numbers  # users × genres, as log-odds
@@ -71,6 +79,17 @@ class Tastes:
         return np.asarray(expit(self.log_odds(slice(None), item)))
 
 
+@dataclass(frozen=True)
+class Listeners:
+    """Each user's city, their shares of views by genre and language, and their hidden style."""
+
+    city: NDArray[np.intp]
+    genre_mix: Numbers
+    language_mix: Numbers
+    style: Numbers | None = None
+    """If None, it is drawn with the songs' styles."""
+
+
 def music_platform(
     users: int, items: int, exposures: float, seed: int
 ) -> tuple[Interactions, Tastes]:
@@ -81,33 +100,44 @@ def platform_with_views(
     users: int, items: int, exposures: float, seed: int
 ) -> tuple[Interactions, Tastes, pd.DataFrame]:
     """Also each view's ``language`` and whether it was ``clicked``. A song can be seen twice."""
+    rng = np.random.default_rng(seed)
+    return platform_for(draw_listeners(rng, users), items, exposures, rng)
+
+
+def draw_listeners(rng: np.random.Generator, users: int) -> Listeners:
+    city = rng.choice(len(CITIES), users, p=shares(np.array(list(CITIES.values()))))
+    genre_mix = _mixes(rng, _mixes(rng, np.tile(_GENRE_SHARES, (len(CITIES), 1)), 60.0)[city], 3.0)
+    return Listeners(city, genre_mix, _mixes(rng, np.tile(_LANGUAGE_SHARES, (users, 1)), 3.0))
+
+
+def platform_for(
+    listeners: Listeners, items: int, exposures: float, rng: np.random.Generator
+) -> tuple[Interactions, Tastes, pd.DataFrame]:
+    """New songs, and what these users make of them."""
+    users = len(listeners.city)
     if users * exposures > MOST_EXPOSURES:
         raise InputError(f"Users times exposures is over the limit of {MOST_EXPOSURES:,}.")
-    rng = np.random.default_rng(seed)
-    rows, click_rates = (np.array(column) for column in zip(*LANGUAGES.values(), strict=True))
-    language_shares, genre_shares = _shares(rows), _shares(1.0 / np.arange(2, len(GENRES) + 2))
-
-    city = rng.choice(len(CITIES), users, p=_shares(np.array(list(CITIES.values()))))
-    genre_mix = _mixes(rng, _mixes(rng, np.tile(genre_shares, (len(CITIES), 1)), 60.0)[city], 3.0)
-    language_mix = _mixes(rng, np.tile(language_shares, (users, 1)), 3.0)
+    genre_mix, language_mix = listeners.genre_mix, listeners.language_mix
 
     # An artist sings in one language and one genre, and every language has an artist.
     artists = max(items // 8, len(LANGUAGES))
     artist = np.arange(items) % artists
-    artist_language = rng.choice(len(LANGUAGES), artists, p=_shares(language_shares**0.7))
+    artist_language = rng.choice(len(LANGUAGES), artists, p=shares(_LANGUAGE_SHARES**0.7))
     artist_language[: len(LANGUAGES)] = np.arange(len(LANGUAGES))
     language, genre = (
         artist_language[artist],
-        rng.choice(len(GENRES), artists, p=genre_shares)[artist],
+        rng.choice(len(GENRES), artists, p=_GENRE_SHARES)[artist],
     )
     style = 0.8 * rng.normal(size=(artists, STYLES))[artist] + 0.6 * rng.normal(
         size=(items, STYLES)
     )
     fame = rng.normal(size=items)
+    if (user_style := listeners.style) is None:
+        user_style = rng.normal(scale=1.5 / STYLES**0.5, size=(users, STYLES))
     tastes = Tastes(
-        genre_liking=np.log(0.1 + genre_mix / genre_shares),
-        language_liking=0.5 * np.log(0.1 + (language_mix + 0.01) / (language_shares + 0.01)),
-        user_style=rng.normal(scale=1.5 / STYLES**0.5, size=(users, STYLES)),
+        genre_liking=np.log(0.1 + genre_mix / _GENRE_SHARES),
+        language_liking=0.5 * np.log(0.1 + (language_mix + 0.01) / (_LANGUAGE_SHARES + 0.01)),
+        user_style=user_style,
         genre=genre,
         language=language,
         item_style=style,
@@ -118,7 +148,7 @@ def platform_with_views(
     viewer = np.repeat(np.arange(users), activity)
     seen = _encounters(rng, viewer, language_mix, genre_mix, tastes, np.exp(1.3 * fame))
     log_odds = tastes.log_odds(viewer, seen)
-    shift = _shift_to_rates(log_odds, language[seen], click_rates)
+    shift = _shift_to_rates(log_odds, language[seen], _CLICK_RATES)
     tastes.appeal[:] += shift[language]
     clicked = rng.random(len(seen)) < expit(log_odds + shift[language[seen]])
 
@@ -133,7 +163,9 @@ def platform_with_views(
     data = Interactions(
         matrix=indicator(viewer[clicked], seen[clicked], (users, items)),
         features=sparse.hstack(features, format="csr"),
-        user_attributes=_table({"city": np.array(list(CITIES))[city]}, as_ids(np.arange(users))),
+        user_attributes=_table(
+            {"city": np.array(list(CITIES))[listeners.city]}, as_ids(np.arange(users))
+        ),
         item_attributes=_table(songs, "song " + as_ids(np.arange(items))),
         log=log.assign(rating=log["adopted"].astype(float)),
     )
@@ -145,18 +177,14 @@ def _table(columns: dict[str, NDArray[np.str_]], ids: "pd.Index[str]") -> pd.Dat
     return pd.DataFrame(columns, index=ids, dtype="str")
 
 
-def _shares(weights: NDArray[np.number]) -> Numbers:
-    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
-
-
 def _mixes(rng: np.random.Generator, means: Numbers, concentration: float) -> Numbers:
     """A Dirichlet draw around each row."""
-    return _shares(rng.gamma(concentration * means) + 1e-12)
+    return shares(rng.gamma(concentration * means) + 1e-12)
 
 
 def _pick(rng: np.random.Generator, weights: Numbers, rows: NDArray[np.intp]) -> NDArray[np.intp]:
     """For each of ``rows``, a column in proportion to that row's weights."""
-    ladder = _shares(weights).cumsum(axis=1) + np.arange(len(weights))[:, None]
+    ladder = shares(weights).cumsum(axis=1) + np.arange(len(weights))[:, None]
     picked = ladder.ravel().searchsorted(rows + rng.random(len(rows))) - rows * weights.shape[1]
     return np.asarray(picked.clip(0, weights.shape[1] - 1))
 

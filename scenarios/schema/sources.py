@@ -8,7 +8,7 @@ import pandas as pd
 from pydantic import AfterValidator, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
-from recspread.engine.errors import InputError
+from recspread.engine.errors import InputError, KeyedError
 from recspread.engine.fields import Factor, Positive, Settings, Share, Unit
 from recspread.engine.generators import GENERATORS
 from recspread.scenarios.schema.values import Count, Names, Source, Whole, live
@@ -146,6 +146,25 @@ class NetworkSource(Graph):
         return self
 
 
+class SyntheticSource(Settings):
+    """A second domain for the synthetic platform, with songs of its own."""
+
+    overlap: Annotated[Share, Field(gt=0)] = 0.8
+    """The share of the platform's users who also use it."""
+    correlation: Share = 0.8
+    """Between a user's tastes in the two domains: 0 is unrelated, and 1 the same."""
+    items: Annotated[Count, Field(ge=20, le=1_000_000)] | None = None
+    """How many songs it has; by default as many as the platform."""
+    exposures: Annotated[Positive, Field(le=1000)] | None = None
+    """How many of them a user has come across; by default as on the platform."""
+
+    short_forms = ("boolean",)
+
+    @classmethod
+    def _expand(cls, value: Any) -> Any:
+        return {} if value is True or value == "true" else value
+
+
 class Synthetic(Settings):
     """A made-up music platform whose true tastes are known."""
 
@@ -157,6 +176,8 @@ class Synthetic(Settings):
     """How many songs a user has come across, on average. About half are clicked."""
     seed: Whole | None = None
     """Keeps the platform fixed while the scenario's seed changes."""
+    source: SyntheticSource | None = None
+    """A second domain, for cross-domain recommenders."""
 
     short_forms = ("boolean",)
 
@@ -165,13 +186,11 @@ class Synthetic(Settings):
         return {} if value is True or value == "true" else value
 
 
-class DataSource(Settings):
-    """Interactions and attributes. A bare path is `path`."""
+class DataTables(Settings):
+    """The files of one domain. A bare path is `path`."""
 
     path: Source | None = None
     """A table of interactions, or a known folder such as Last.fm's or KKBox's."""
-    synthetic: Synthetic | None = None
-    """A generated platform instead."""
     users: Source | None = None
     """A table of user attributes."""
     items: Source | None = None
@@ -191,14 +210,33 @@ class DataSource(Settings):
     def _expand(cls, value: Any) -> Any:
         return value if isinstance(value, dict) else {"path": value}
 
+
+class DataSource(DataTables):
+    """Interactions and attributes. A bare path is `path`."""
+
+    synthetic: Synthetic | None = None
+    """A generated platform instead of files."""
+    source: DataTables | None = None
+    """A second domain for cross-domain recommenders, whose users are matched by id."""
+    cold: Annotated[Share, Field(gt=0, lt=1)] | None = None
+    """This share of the users in both domains get `yes` as their attribute `cold`, and strategies
+    see none of their history outside the source."""
+
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
         if self.synthetic is not None:
-            self.refuse(set(DataSource.model_fields) - {"synthetic"}, "The data is synthetic.")
+            self.refuse(["source"], "The data is synthetic, so use data.synthetic.source.")
+            self.refuse(DataTables.model_fields, "The data is synthetic.")
         elif self.path is None:
-            self.refuse(["columns", "min_rating", "dates", "features"], "This key needs data.path.")
+            keys = ["columns", "min_rating", "dates", "features", "source"]
+            self.refuse(keys, "This key needs data.path.")
             if self.users is None and self.items is None:
                 raise InputError("Give a path, or `synthetic: {}`.")
+        if self.source is not None and self.source.path is None:
+            raise KeyedError("source", "Give the path of the second domain's interactions.")
+        if (self.synthetic or self).source is None:
+            key = "data.synthetic.source" if self.synthetic else "data.source"
+            self.refuse(["cold"], f"Cold users are known from a second domain, so set {key}.")
         return self
 
 

@@ -1,0 +1,47 @@
+"""A second domain for the synthetic platform: other songs, and users whose tastes carry over."""
+
+import numpy as np
+from scipy.special import ndtri
+
+from recspread.recommenders.interactions import Interactions
+from recspread.scenarios.schema.sources import Synthetic
+from recspread.scenarios.synthetic import (
+    Listeners,
+    Numbers,
+    Tastes,
+    draw_listeners,
+    platform_for,
+    shares,
+)
+
+
+def second_domain(platform: Synthetic, tastes: Tastes, seed: int) -> tuple[Interactions, Tastes]:
+    """``tastes`` and ``seed`` are the platform's. Who is active, and how much, is drawn afresh."""
+    settings = platform.source
+    assert settings is not None
+    known = draw_listeners(np.random.default_rng(seed), platform.users)
+    rng = np.random.default_rng([seed, 1])
+    genre_mix, language_mix, style = (
+        _correlated(traits, settings.correlation, rng)
+        for traits in (known.genre_mix, known.language_mix, tastes.user_style)
+    )
+    source, own_tastes, _ = platform_for(
+        Listeners(known.city, shares(genre_mix), shares(language_mix), style),
+        settings.items or platform.items,
+        settings.exposures or platform.exposures,
+        rng,
+    )
+    is_member = rng.permutation(platform.users) < round(settings.overlap * platform.users)
+    return source.keeping(lambda users, items: is_member[users]), own_tastes
+
+
+def _correlated(traits: Numbers, correlation: float, rng: np.random.Generator) -> Numbers:
+    """Each column's values, dealt out to the users again by a Gaussian copula."""
+    normal_scores = ndtri((_ranks(traits) + 0.5) / len(traits))
+    noise = np.sqrt(1.0 - correlation**2) * rng.normal(size=traits.shape)
+    ranks = _ranks(correlation * normal_scores + noise)
+    return np.take_along_axis(np.sort(traits, axis=0), ranks, axis=0)
+
+
+def _ranks(columns: Numbers) -> np.ndarray:
+    return columns.argsort(axis=0, kind="stable").argsort(axis=0)
