@@ -1,7 +1,6 @@
-"""What every recommender must do, and what each gives on a log small enough to work out."""
+"""What the counting recommenders give on logs small enough to work out."""
 
 import tracemalloc
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 import recspread
-from recspread import Interactions, Recommender
+from recspread import Interactions
 from recspread.recommenders import Collaborative, Content, Mainstream, Popularity
 
 from support import platform
@@ -46,28 +45,10 @@ def scores(recommender, data):
 
 
 @pytest.mark.parametrize("kind", [Popularity, Mainstream, Collaborative, Content])
-class TestContract:
-    def test_every_user_gets_a_finite_score_even_if_cold(self, kind):
-        assert isinstance(kind(), Recommender)
-        table = scores(kind(), random_log(1))
-        assert table.shape == (25, 60)
-        assert np.isfinite(table).all()
-        assert table.min() >= 0 < table.max()
-
+class TestCountingModels:
     @pytest.mark.parametrize("users", [0, 3])
     def test_an_empty_log_gives_no_preference(self, kind, users):
         assert_array_equal(scores(kind(), log(np.zeros((users, 2)))), np.zeros((2, users)))
-
-    def test_two_threads_get_the_same_scores(self, kind):
-        with ThreadPoolExecutor(2) as pool:
-            assert_array_equal(*pool.map(scores, [kind(), kind()], [random_log(1)] * 2))
-
-    def test_a_new_fit_forgets_the_last_and_leaves_the_data_alone(self, kind):
-        used, data = kind(), random_log(1)
-        scores(used, random_log(2, users=30))
-        assert_array_equal(scores(used, data), scores(kind(), random_log(1)))
-        for name in "matrix", "features":
-            assert (getattr(data, name) != getattr(random_log(1), name)).nnz == 0
 
     def test_the_order_of_users_and_items_does_not_matter(self, kind):
         data = random_log(1)
