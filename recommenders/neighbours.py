@@ -4,19 +4,20 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from recspread.recommenders.interactions import Interactions, reciprocal
+from recspread.recommenders.interactions import Interactions, Positions, reciprocal
 
 _SIMILARITIES_AT_ONCE = 8_000_000
 
 
-def nearest_users(data: Interactions, count: int) -> NDArray[np.intp]:
+def nearest_users(data: Interactions, count: int, of: Positions | None = None) -> NDArray[np.intp]:
     """Pairs of each user and their ``count`` nearest by cosine, among those who share an item."""
     vectors = sparse.diags_array(np.sqrt(reciprocal(data.activity))) @ data.matrix
     by_item, block = vectors.T.tocsr(), max(1, _SIMILARITIES_AT_ONCE // len(data.users))
     pairs = [np.empty((0, 2), np.intp)]
-    for start in range(0, len(data.users), block):
-        similar = vectors[start : start + block] @ by_item
-        for row, user in enumerate(range(start, start + similar.shape[0])):
+    users = np.arange(len(data.users)) if of is None else of
+    for start in range(0, len(users), block):
+        similar = vectors[users[start : start + block]] @ by_item
+        for row, user in enumerate(users[start : start + block].tolist()):
             others, values = (
                 a[similar.indptr[row] : similar.indptr[row + 1]]
                 for a in (similar.indices, similar.data)
