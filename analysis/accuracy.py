@@ -90,7 +90,10 @@ def differences(
         having = {name: own[metric] for name, own in measures.items() if metric in own}
         for (name, first), (versus, second) in combinations(having.items(), 2):
             gaps = (first.value - second.value) + (first.shifts - second.shifts)
-            rows.append([name, versus, metric, *interval(gaps, len(gaps)).values()])
+            found = interval(gaps, len(gaps))
+            # A few users can agree by luck: no p-value is below the chance that all lean one way.
+            found["p_value"] = np.maximum(found["p_value"], 2.0 ** (1 - len(gaps)))
+            rows.append([name, versus, metric, *found.values()])
     numbers = ["difference", "se", "low", "high", "p_value"]
     table = typed_table(rows, ["recommender", "versus", "metric"], numbers)
     p_values = table.groupby("metric")["p_value"]

@@ -47,6 +47,8 @@ class Ranker:
     def _blocks(self, recommender: Any) -> Iterator[tuple[slice, Positions, NDArray[np.float64]]]:
         """Whole rows of the table, or whole columns for a recommender that scores item by item."""
         users, items = len(self.users), len(self.training.items)
+        if not users:  # A small fold may hold only low ratings.
+            return
         if callable(getattr(recommender, "scores", None)):
             height, width = max(SCORES_AT_ONCE // items, 1), items
         else:

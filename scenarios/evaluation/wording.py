@@ -14,10 +14,7 @@ Tables = Mapping[str, pd.DataFrame]
 
 
 def figure(value: float) -> str:
-    """Three decimals, or two digits of what would otherwise look like nothing."""
-    if pd.isna(value):
-        return "–"
-    return f"{value:.3f}" if abs(value) >= 0.01 else f"{value:.{4 if abs(value) > 1e-3 else 5}f}"
+    return "–" if pd.isna(value) else f"{value:.4f}"
 
 
 def ranked(evaluation: pd.DataFrame, metric: str) -> pd.DataFrame:
