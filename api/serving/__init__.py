@@ -1,1 +1,5 @@
 """A recommender over HTTP."""
+
+from recspread.serving.server import serve
+
+__all__ = ["serve"]

@@ -1,0 +1,90 @@
+"""The socket, and the HTTP server on it."""
+
+import errno
+import os
+import signal
+import socket
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from ipaddress import ip_address
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from recspread.engine.errors import InputError
+from recspread.serving.guards import RESPONSE_HEADERS, BoundedProtocol, BrowserGuard
+
+CONNECTIONS = 65_535
+"""Asked for as the backlog and as the limit on open files. The system may grant fewer."""
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        found = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)
+        family, *_, address = min(found)  # For `localhost`, IPv4.
+        return socket.create_server(address, family=family, backlog=CONNECTIONS)
+    except (socket.gaierror, UnicodeError):
+        raise InputError(f"--host {host!r} is not an address. Try 127.0.0.1.") from None
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise InputError(
+                f"Port {port} is in use. Stop what is using it, or choose another with --port."
+            ) from None
+        raise InputError(
+            f"Cannot listen on {host}, port {port}: {os.strerror(error.errno or 0)}. "
+            "Choose another --host or --port."
+        ) from None
+
+
+def is_private(listener: socket.socket) -> bool:
+    return ip_address(listener.getsockname()[0]).is_loopback
+
+
+def url_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://{_bracketed(host)}:{port}"
+
+
+def _bracketed(host: str) -> str:
+    return f"[{host.strip('[]')}]" if ":" in host else host
+
+
+def allow_many_files() -> None:
+    """Each connection is an open file, and the usual allowance is 1,024, or 256 on macOS."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        for wanted in (CONNECTIONS, hard, 10_240):  # macOS grants less than its hard limit.
+            with suppress(ValueError, OSError):
+                if 0 <= soft < wanted:
+                    return resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+    return None
+
+
+def run(app: ASGIApp, listener: socket.socket, host: str, announce: Callable[[], None]) -> None:
+    """Until Ctrl-C or SIGTERM, and then until the requests in hand are answered."""
+    names = {_bracketed(name.lower()) for name in ("localhost", host, listener.getsockname()[0])}
+    server = uvicorn.Server(
+        uvicorn.Config(
+            BrowserGuard(app, sorted(names) if is_private(listener) else None),
+            http=BoundedProtocol,
+            ws="none",
+            lifespan="off",
+            log_level="error",
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            headers=list(RESPONSE_HEADERS.items()),
+            backlog=CONNECTIONS,
+            timeout_keep_alive=60,
+            timeout_graceful_shutdown=5,
+        )
+    )
+    # Uvicorn raises the signal again once it has stopped, which would end us before the clean-up.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: setattr(server, "should_exit", True))
+    allow_many_files()
+    announce()
+    server.run([listener])

@@ -1,0 +1,80 @@
+"""The HTTP interface."""
+
+from importlib.metadata import version
+from typing import Annotated, Any
+
+from fastapi import FastAPI, HTTPException, Path, Query, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import RedirectResponse, Response
+from fastapi_offline import FastAPIOffline
+
+from recspread.serving.desk import Desk, UnavailableError
+from recspread.serving.guards import MOST_BODY_BYTES, problem
+from recspread.serving.messages import (
+    LONGEST_LIST,
+    Health,
+    Interaction,
+    Problem,
+    Receipt,
+    Recommendations,
+)
+from recspread.text import printable
+
+_PROBLEMS: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": Problem, "description": "The request was refused."},
+    503: {"model": Problem, "description": "The recommender or the disk failed."},
+}
+
+
+def build_app(desk: Desk, strategy: str) -> FastAPI:
+    app = FastAPIOffline(
+        title="recspread",
+        version=version("recspread"),
+        redoc_url=None,
+        swagger_ui_parameters={"validatorUrl": None},
+        max_body_size=MOST_BODY_BYTES,
+        responses=_PROBLEMS,
+        exception_handlers={RequestValidationError: _invalid, UnavailableError: _unavailable},
+    )
+
+    @app.get("/users/{user:path}/recommendations")
+    async def recommendations(
+        user: Annotated[str, Path(description="Any id. Unknown users get the most popular items.")],
+        n: Annotated[int, Query(ge=1, le=LONGEST_LIST, description="The list's length.")] = 10,
+    ) -> Recommendations:
+        """A user's best items, among those that they neither have nor have rated."""
+        return await desk.recommend(user, n)
+
+    @app.post("/interactions", status_code=201)
+    async def post_interaction(posted: Interaction) -> Receipt:
+        """By the time of the answer it is on the disk, and every later list reflects it."""
+        if objection := desk.model.objection(posted):
+            raise HTTPException(422, objection)
+        await desk.post(posted)
+        adopted = desk.model.scale.is_adoption(posted.rating)
+        return Receipt(user=posted.user, item=posted.item, adopted=adopted)
+
+    @app.get("/health")
+    async def health() -> Health:
+        """Answers without waiting for the model."""
+        if desk.fault:
+            raise UnavailableError(desk.fault)
+        return Health(strategy=strategy, posted=desk.model.posted)
+
+    @app.get("/", include_in_schema=False)
+    async def home() -> RedirectResponse:
+        return RedirectResponse("docs")
+
+    return app
+
+
+async def _invalid(request: Request, error: RequestValidationError) -> Response:
+    """FastAPI's own answer quotes the input, and fails if that is NaN."""
+    first = error.errors()[0]
+    key = [part for part in first["loc"] if isinstance(part, str)][-1]
+    reason = first["msg"].removeprefix("Value error, ")
+    return problem(422, printable(f"{key}: {reason[0].upper()}{reason[1:]}."))
+
+
+async def _unavailable(request: Request, error: UnavailableError) -> Response:
+    return problem(503, str(error))

@@ -1,0 +1,35 @@
+"""Which posted ratings make sense for the data, and which of them are adoptions."""
+
+import math
+from dataclasses import dataclass
+
+from recspread.recommenders import Interactions
+from recspread.scenarios.readers.interactions import _SCALES
+
+
+@dataclass(frozen=True)
+class Scale:
+    lowest: float
+    highest: float
+    threshold: float
+    """The lowest rating that is an adoption."""
+
+    @classmethod
+    def of(cls, data: Interactions, min_rating: float | None) -> "Scale":
+        lowest, highest, limit = 0.0, math.inf, 0.0  # Counts, which the log does not keep.
+        if data.log is not None and data.has_ratings:
+            least, most = data.log["rating"].min(), data.log["rating"].max()
+            ends = next((ends for ends in _SCALES if most <= ends[1]), None)
+            highest = ends[1] if ends else 10 ** math.ceil(math.log10(most))
+            if least < 0:
+                lowest = min(least, -highest)
+            elif ends:
+                limit = sum(ends) / 2
+        above = math.nextafter(limit, math.inf)
+        return cls(lowest, highest, above if min_rating is None else min_rating)
+
+    def holds(self, rating: float | None) -> bool:
+        return rating is None or self.lowest <= rating <= self.highest
+
+    def is_adoption(self, rating: float | None) -> bool:
+        return rating is None or rating >= self.threshold
