@@ -30,7 +30,7 @@ class Bias(Scorer):
 
     def _learn(self, data: Interactions, sweeps: int) -> None:
         self.data, ratings = data, data.ratings
-        self.scale = (ratings.data.min(), ratings.data.max()) if ratings.nnz else (0.0, 0.0)
+        self.scale = data.scale
         if not data.has_ratings:
             self.mean = ratings.nnz / max(1, len(data.users) * len(data.items))
             self.user_bias = data.activity / max(1, len(data.items)) - self.mean

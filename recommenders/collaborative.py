@@ -7,7 +7,18 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from recspread.recommenders.interactions import Interactions, indicator, reciprocal
+from recspread.recommenders.cells import with_rows
+from recspread.recommenders.interactions import (
+    Interactions,
+    Positions,
+    indicator,
+    reciprocal,
+    scaled_rows,
+)
+from recspread.recommenders.neighbours import nearest
+from recspread.recommenders.options import at_least, whole
+from recspread.recommenders.products import Table, times_dense
+from recspread.recommenders.similar_items import SimilarItems
 
 USUAL_GROUPS = ("language", "city", "genre")
 
@@ -27,46 +38,61 @@ class Collaborative:
         groups: str | Sequence[str] | None = None,
         group_weight: float = 5.0,
     ) -> None:
-        if neighbours < 1 or not 0 <= group_weight < np.inf:
-            raise ValueError("neighbours must be at least 1, and group_weight 0 or more.")
+        whole(1, neighbours=neighbours)
+        at_least(0, group_weight=group_weight)
         self.neighbours, self.group_weight = neighbours, group_weight
         self.groups = [groups] if isinstance(groups, str) else groups
 
     def fit(self, data: Interactions) -> None:
-        self._data = data
-        self._inverse_norms = np.sqrt(reciprocal(data.popularity))
         known = {*data.user_attributes, *data.item_attributes}
         if unknown := set(self.groups or ()) - known:
             raise ValueError(f"There is no user or item attribute {unknown.pop()!r} to group by.")
         names = (
             [name for name in USUAL_GROUPS if name in known] if self.groups is None else self.groups
         )
-        self._membership = _membership(data, names)
-        self._inverse_group_activity = reciprocal(self._membership.T @ data.activity)
+        of_users, of_items = data.user_attributes, data.item_attributes
+        self._user_groups = [_one_hot(of_users[name]) for name in names if name in of_users]
+        self._item_groups = [_one_hot(of_items[name]) for name in names if name not in of_users]
+        self._similar: SimilarItems | None = None
+        self._take(data, self._membership_of(data, np.arange(len(data.users))))
+
+    def update(self, data: Interactions, users: Positions, items: Positions) -> None:
+        if self._similar:
+            self._similar.update(data, users, items)
+        users = np.unique(users)
+        self._take(data, with_rows(self._membership, users, self._membership_of(data, users)))
+
+    def _take(self, data: Interactions, membership: sparse.csr_array) -> None:
+        self._data, self._membership = data, membership
+        self._padding = self.group_weight * reciprocal(data.activity @ membership)
+        self._typical: Table | None = None
+
+    def _membership_of(self, data: Interactions, users: Positions) -> sparse.csr_array:
+        """Users by groups, each row adding up to 1. Users in no group count as everyone."""
+        parts, histories = [sparse.csr_array(np.full((len(users), 1), 1e-6))], data.matrix[users]
+        parts += [groups[users] for groups in self._user_groups]
+        parts += [_row_shares(histories @ groups) for groups in self._item_groups]
+        return _row_shares(sparse.hstack(parts, format="csr"))
 
     def score(self, item: int) -> NDArray[np.float64]:
         data = self._data
-        similarity = data.matrix[data.adopters(item)].sum(axis=0)
-        similarity *= self._inverse_norms * self._inverse_norms[item]
-        similarity[item] = 0.0
-        near = np.flatnonzero(similarity)
-        if len(near) > self.neighbours:
-            least = np.partition(similarity[near], -self.neighbours)[-self.neighbours]
-            near = near[similarity[near] >= least]
-        own = data.by_item[near].T @ similarity[near]
-        typical = (self._membership.T @ own) * self._inverse_group_activity
-        return np.asarray(own + self.group_weight * (self._membership @ typical))
+        near = nearest(data.by_item, data.matrix, np.array([item]), self.neighbours, keep_ties=True)
+        own = (near.sorted_indices() @ data.by_item).toarray()[0]
+        return np.asarray(own + self._membership @ (self._padding * (own @ self._membership)))
 
-
-def _membership(data: Interactions, names: Sequence[str]) -> sparse.csr_array:
-    """Users by groups, each row adding up to 1. Users in no group count as everyone."""
-    parts = [sparse.csr_array(np.full((len(data.users), 1), 1e-6))]
-    for name in names:
-        if name in data.user_attributes:
-            parts.append(_one_hot(data.user_attributes[name]))
-        else:
-            parts.append(_row_shares(data.matrix @ _one_hot(data.item_attributes[name])))
-    return _row_shares(sparse.hstack(parts, format="csr"))
+    def scores(self, users: Positions, items: Positions) -> Table:
+        data, membership = self._data, self._membership
+        if not (self._similar and np.array_equal(self._similar.items, items)):
+            self._similar, self._typical = SimilarItems(data, items, self.neighbours), None
+        own = self._similar.summed(data.matrix, users)
+        if self._typical is None:
+            members, groups = membership.T.tocsr(), np.arange(membership.shape[1])
+            if np.array_equal(users, np.arange(len(data.users))):
+                sums = times_dense(members, groups, own)
+            else:
+                sums = self._similar.summed(members @ data.matrix, groups)
+            self._typical = sums * self._padding[:, None].astype(sums.dtype)
+        return times_dense(membership, users, self._typical, onto=own)
 
 
 def _one_hot(values: pd.Series) -> sparse.csr_array:
@@ -75,4 +101,4 @@ def _one_hot(values: pd.Series) -> sparse.csr_array:
 
 
 def _row_shares(matrix: sparse.csr_array) -> sparse.csr_array:
-    return sparse.diags_array(reciprocal(matrix.sum(axis=1))) @ matrix
+    return scaled_rows(matrix, reciprocal(matrix.sum(axis=1)))

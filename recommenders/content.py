@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from recspread.recommenders.interactions import Interactions, reciprocal
+from recspread.recommenders.interactions import Interactions, Positions, holding, reciprocal
+from recspread.recommenders.products import MOST_CELLS, Table, times_dense, times_sparse
 
 _USERS_AT_ONCE = 4096
 
@@ -21,20 +22,38 @@ class Content:
         rarity = 1.0 + np.log((1.0 + len(data.items)) / (1.0 + items_with))
         vectors = data.features.log1p() @ sparse.diags_array(rarity)
         self._vectors = sparse.diags_array(reciprocal(_row_lengths(vectors))) @ vectors
-        self._matrix = data.matrix
+        self._inverse_lengths = np.zeros(len(data.users))
+        self._asked = np.empty(0, np.intp), np.empty((len(data.items), 0), np.float32)
+        self.update(data, np.arange(len(data.users)), np.empty(0, np.intp))
+
+    def update(self, data: Interactions, users: Positions, items: Positions) -> None:
+        self._matrix, users = data.matrix, np.unique(users)
         # All profiles at once could be as large as a dense table of users by features.
-        lengths = [
-            _row_lengths(data.matrix[start : start + _USERS_AT_ONCE] @ self._vectors)
-            for start in range(0, len(data.users), _USERS_AT_ONCE)
-        ]
-        self._inverse_lengths = reciprocal(np.concatenate([np.empty(0), *lengths]))
+        for some in np.array_split(users, 1 + len(users) // _USERS_AT_ONCE):
+            self._inverse_lengths[some] = reciprocal(_row_lengths(self._profiles(some)))
+
+    def _profiles(self, users: Positions) -> sparse.csr_array:
+        return self._matrix[users] @ self._vectors
 
     def score(self, item: int) -> NDArray[np.float64]:
         similarity = self._vectors @ self._vectors[[item]].toarray().ravel()
         return np.asarray((self._matrix @ similarity) * self._inverse_lengths)
 
+    def scores(self, users: Positions, items: Positions) -> Table:
+        is_small = len(items) * self._vectors.shape[0] <= MOST_CELLS
+        if not np.array_equal(self._asked[0], items):
+            weights = self._vectors[items].T.tocsr()
+            if is_small:
+                weights = times_sparse(self._vectors, np.arange(self._vectors.shape[0]), weights)
+            self._asked = np.array(items), weights
+        if is_small:
+            table = times_dense(self._matrix, users, self._asked[1])
+        else:
+            table = times_sparse(self._profiles(users), np.arange(len(users)), self._asked[1])
+        table *= self._inverse_lengths[users, None].astype(table.dtype)
+        return table
+
 
 def _row_lengths(product: sparse.csr_array) -> NDArray[np.float64]:
     """SciPy's own norm first sorts each row, which takes longer than the product did."""
-    squares = sparse.csr_array((product.data**2, product.indices, product.indptr), product.shape)
-    return np.asarray(np.sqrt(squares @ np.ones(product.shape[1])))
+    return np.asarray(np.sqrt(holding(product, product.data**2) @ np.ones(product.shape[1])))

@@ -3,14 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from recspread.recommenders.cells import last_of_each, pair_keys, places_among, with_cells
+
 Positions = NDArray[np.integer]
+Columns = dict[str, NDArray[Any]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +79,12 @@ class Interactions:
         pairs = self.log["user"].to_numpy(), self.log["item"].to_numpy()
         return sparse.csr_array((self.log["rating"].to_numpy(float), pairs), self.matrix.shape)
 
+    @cached_property
+    def scale(self) -> tuple[float, float]:
+        """The lowest and the highest of ``ratings``."""
+        values = self.ratings.data
+        return (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
+
     def keeping(
         self, is_kept: Callable[[Positions, Positions], NDArray[np.bool_]]
     ) -> "Interactions":
@@ -88,25 +97,35 @@ class Interactions:
         return replace(self, matrix=matrix, log=log)
 
     def adding(self, rows: pd.DataFrame) -> "Interactions":
-        """With more pairs, each given once, in place of what was known about them.
+        """With more pairs, in place of what was known about them.
 
         ``rows`` has the columns of ``log``, and needs only ``user`` and ``item``: by default a row
-        is an adoption, with the mean rating of the others, at the time of the latest.
+        is an adoption at the time of the latest, with the mean rating of the adoptions (or of the
+        other rows, if it is not one). A pair given twice counts as its last row.
         """
-        users, items, shape = rows["user"].to_numpy(), rows["item"].to_numpy(), self.matrix.shape
-        adopted = np.broadcast_to(rows.get("adopted", True), len(rows))
-        matrix = self.matrix.maximum(indicator(users, items, shape))
-        if not adopted.all():
-            matrix -= indicator(users[~adopted], items[~adopted], shape)
-        if (log := self.log) is None:
-            return replace(self, matrix=matrix)
-        usual = {"adopted": True, "time": log["time"].max() if "time" in log else np.nan}
-        if self.has_ratings:
-            usual["rating"] = log["rating"].to_numpy().mean(where=log["adopted"].to_numpy())
-        rows = rows.reindex(columns=log.columns).fillna(usual).astype(log.dtypes)
-        is_replaced = _among(log["user"].to_numpy(), log["item"].to_numpy(), users, items, shape)
-        log = pd.concat([log[~is_replaced] if is_replaced.any() else log, rows], ignore_index=True)
-        return replace(self, matrix=matrix, log=log)
+        users, items = (rows[name].to_numpy(np.int64) for name in ("user", "item"))
+        if (
+            (users < 0) | (users >= len(self.users)) | (items < 0) | (items >= len(self.items))
+        ).any():
+            raise ValueError("user and item must be positions in data.users and data.items.")
+        last = last_of_each(users, items)
+        given = {str(name): column.to_numpy()[last] for name, column in rows.items()}
+        users, items, ones = users[last], items[last], np.ones(len(last))
+        adopted = np.nan_to_num(given.get("adopted", ones).astype(float), nan=1.0) > 0
+        log = self.log
+        if log is not None:
+            given = _completed(given | {"adopted": adopted}, log)
+            log = _merged(log, given, pair_keys(users, items))
+        matrix = with_cells(self.matrix, users, items, ones, adopted)
+        data = replace(self, matrix=matrix, log=log)
+        # Editing these views is much faster than deriving them again.
+        if "by_item" in vars(self):
+            vars(data)["by_item"] = with_cells(self.by_item, items, users, ones, adopted)
+        if "ratings" in vars(self) and self.has_ratings:
+            vars(data)["ratings"] = with_cells(
+                self.ratings, users, items, given["rating"], ones > 0
+            )
+        return data
 
     def over(self, users: "pd.Index[str]") -> "Interactions":
         """With a row for each of these users. Those it did not have are cold."""
@@ -124,22 +143,34 @@ class Interactions:
         )
 
 
-def _among(
-    users: Positions, items: Positions, of: Positions, at: Positions, shape: tuple[int, int]
-) -> NDArray[np.bool_]:
-    """Which of the first pairs are among the second, which are few."""
-    has_user, has_item = (
-        np.bincount(a, minlength=n) > 0 for a, n in zip((of, at), shape, strict=True)
-    )
-    found = has_user.take(users) & has_item.take(items)
-    keys = pd.Series(users[found] * np.int64(shape[1]) + items[found])
-    found[found] = keys.isin(of * np.int64(shape[1]) + at)
-    return np.asarray(found)
+def _completed(given: Columns, log: pd.DataFrame) -> Columns:
+    """With every column of the log, and the usual value in each blank."""
+    blanks, adopted = np.full(len(given["user"]), np.nan), given["adopted"]
+    columns = {name: given.get(name, blanks) for name in log.columns}
+    for name, values in columns.items():
+        columns[name] = values.astype(float if name in ("rating", "time") else log[name].dtype.type)
+    if "time" in log and (is_blank := np.isnan(columns["time"])).any():
+        columns["time"][is_blank] = np.fmax.reduce(log["time"].to_numpy(), initial=np.nan)
+    for kind in True, False:
+        if "rating" in log and (is_blank := np.isnan(columns["rating"]) & (adopted == kind)).any():
+            is_alike = log["adopted"].to_numpy() == kind
+            total, count = np.einsum("i,i", log["rating"], is_alike), np.count_nonzero(is_alike)
+            columns["rating"][is_blank] = total / count if count else kind
+    return columns
+
+
+def _merged(log: pd.DataFrame, given: Columns, keys: NDArray[np.int64]) -> pd.DataFrame:
+    places = places_among(log["user"].to_numpy(), log["item"].to_numpy(), keys)
+    is_new, columns = places < 0, {}
+    for name, values in given.items():
+        columns[name] = np.concatenate([log[name].to_numpy(), values[is_new]])
+        columns[name][places[~is_new]] = values[~is_new]
+    return pd.DataFrame(columns, copy=False)
 
 
 def by_pair(rows: pd.DataFrame) -> pd.DataFrame:
     """One row for each pair, in order: adopted if ever, with its highest rating and first time."""
-    keys = rows["user"].to_numpy(np.int64) << 32 | rows["item"].to_numpy()
+    keys = pair_keys(rows["user"].to_numpy(), rows["item"].to_numpy())
     order = np.argsort(keys)
     starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
     merged = {
@@ -153,7 +184,8 @@ def indicator(
     rows: NDArray[np.integer], columns: NDArray[np.integer], shape: tuple[int, int]
 ) -> sparse.csr_array:
     """A matrix with 1 wherever a pair occurs."""
-    matrix = sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape=shape)
+    cells = np.asarray(rows, np.int32), np.asarray(columns, np.int32)
+    matrix = sparse.csr_array((np.ones(len(rows)), cells), shape=shape)
     matrix.data[:] = 1.0
     return matrix
 
@@ -166,3 +198,7 @@ def reciprocal(values: NDArray[np.number]) -> NDArray[np.float64]:
 def holding(matrix: sparse.csr_array, values: NDArray[np.floating]) -> sparse.csr_array:
     """The same stored cells, with these values."""
     return sparse.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
+
+
+def scaled_rows(matrix: sparse.csr_array, factors: NDArray[np.floating]) -> sparse.csr_array:
+    return holding(matrix, matrix.data * factors.repeat(np.diff(matrix.indptr)))

@@ -1,32 +1,124 @@
-"""Users of like taste."""
+"""The users, or the items, that are nearest by the cosine of their adoptions."""
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
 from recspread.recommenders.interactions import Interactions, Positions, reciprocal
+from recspread.recommenders.jit import compiled
 
-_SIMILARITIES_AT_ONCE = 8_000_000
+Numbers = NDArray[np.float64]
+
+_ROUNDING = 1e-13
 
 
 def nearest_users(data: Interactions, count: int, of: Positions | None = None) -> NDArray[np.intp]:
     """Pairs of each user and their ``count`` nearest by cosine, among those who share an item."""
-    vectors = sparse.diags_array(np.sqrt(reciprocal(data.activity))) @ data.matrix
-    by_item, block = vectors.T.tocsr(), max(1, _SIMILARITIES_AT_ONCE // len(data.users))
-    pairs = [np.empty((0, 2), np.intp)]
     users = np.arange(len(data.users)) if of is None else of
-    for start in range(0, len(users), block):
-        similar = vectors[users[start : start + block]] @ by_item
-        for row, user in enumerate(users[start : start + block].tolist()):
-            others, values = (
-                a[similar.indptr[row] : similar.indptr[row + 1]]
-                for a in (similar.indices, similar.data)
-            )
-            others, values = others[others != user], values[others != user].round(12)
-            if len(others) > count:
-                near = values >= np.partition(values, -count)[-count]
-                # Equally near users are taken from the next id on, so that none becomes a hub.
-                order = np.lexsort(((others[near] - user) % len(data.users), -values[near]))
-                others = others[near][order[:count]]
-            pairs.append(np.column_stack([np.full(len(others), user), others]))
-    return np.concatenate(pairs)
+    near = nearest(data.matrix, data.by_item, users, count).tocoo()
+    return np.column_stack([users[near.row], near.col]).astype(np.intp)
+
+
+def nearest(
+    matrix: sparse.csr_array,
+    transposed: sparse.csr_array,
+    rows: Positions,
+    count: int,
+    *,
+    keep_ties: bool = False,
+    overlaps: NDArray[np.float32] | None = None,
+) -> sparse.csr_array:
+    """For each of ``rows``, its cosines with the ``count`` nearest other rows of ``matrix``.
+
+    Of equally near rows, either all are kept, or they are taken from the next row on, so that none
+    becomes a hub. ``overlaps`` is ``matrix[rows] @ transposed``, if that is already known.
+    """
+    total = matrix.shape[0]
+    found = _nearest(
+        (matrix.indptr, matrix.indices),
+        (transposed.indptr, transposed.indices),
+        np.empty((0, 0), np.float32) if overlaps is None else overlaps,
+        np.sqrt(reciprocal(np.diff(matrix.indptr))),
+        np.arange(total)[rows],
+        max(1, min(count, total)),
+        keep_ties,
+    )
+    return sparse.csr_array(found, (len(rows), total))
+
+
+@compiled
+def _nearest(
+    matrix: tuple[Positions, Positions],
+    transposed: tuple[Positions, Positions],
+    overlaps: NDArray[np.float32],
+    inverse_norms: Numbers,
+    rows: Positions,
+    count: int,
+    keep_ties: bool,
+) -> tuple[Numbers, Positions, Positions]:
+    total = len(inverse_norms)
+    shared, others, values = (
+        np.zeros(total, np.int32),
+        np.empty(total + 1, np.uint32),
+        np.empty(total),
+    )
+    cosines, columns, starts = np.empty(0), np.empty(0, np.int32), np.zeros(len(rows) + 1, np.int32)
+    for n, row in enumerate(rows):
+        met = 0
+        if len(overlaps):
+            for other in range(total):
+                shared[other], others[met] = overlaps[n, other], other
+                met += shared[other] > 0
+        else:
+            met = _count_shared(matrix, transposed, row, shared, others)
+        shared[row] = 0
+        for at in range(met):
+            values[at] = shared[others[at]] * (inverse_norms[others[at]] * inverse_norms[row])
+            shared[others[at]] = 0
+        least = max(_least_of_best(values[:met], count) - (0.0 if keep_ties else _ROUNDING), 1e-300)
+        near = np.flatnonzero(values[:met] >= least)
+        if len(near) > count and not keep_ties:
+            turns = (others[near].astype(np.int64) - row) % total
+            near = near[np.argsort(turns * (values[near] < least + 2 * _ROUNDING))[:count]]
+        first = starts[n]
+        starts[n + 1] = last = first + len(near)
+        if last > len(cosines):
+            cosines = np.concatenate((cosines, np.empty(last)))
+            columns = np.concatenate((columns, np.empty(last, np.int32)))
+        for at, place in enumerate(near):
+            cosines[first + at], columns[first + at] = values[place], others[place]
+    return cosines[: starts[-1]].copy(), columns[: starts[-1]].copy(), starts
+
+
+@compiled
+def _count_shared(
+    matrix: tuple[Positions, Positions],
+    transposed: tuple[Positions, Positions],
+    row: int,
+    shared: Positions,
+    others: Positions,
+) -> int:
+    """Lists in ``others`` the rows that share a column with this one, and returns how many."""
+    met = np.uint64(0)
+    for column in matrix[1][matrix[0][row] : matrix[0][row + 1]]:
+        for at in range(np.uint64(transposed[0][column]), np.uint64(transposed[0][column + 1])):
+            others[met] = other = np.uint32(transposed[1][at])
+            met += np.uint64(shared[other] == 0)
+            shared[other] += 1
+    return np.int64(met)
+
+
+@compiled
+def _least_of_best(values: Numbers, count: int) -> float:
+    """The ``count``-th largest, or 0. A heap rejects most values with one comparison."""
+    heap = np.zeros(count)
+    for value in values:
+        if value > heap[0]:
+            at, child = 0, 1
+            while child < count:
+                child += child + 1 < count and heap[child + 1] < heap[child]
+                if heap[child] >= value:
+                    break
+                heap[at], at, child = heap[child], child, 2 * child + 1
+            heap[at] = value
+    return float(heap[0])

@@ -3,24 +3,31 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from recspread.recommenders.interactions import Interactions
+from recspread.recommenders.interactions import Interactions, Positions
+from recspread.recommenders.protocol import Scorer
 
 
-class Popularity:
+class Popularity(Scorer):
     """Everyone gets the same score for an item: its number of adopters."""
 
     def fit(self, data: Interactions) -> None:
-        self._popularity, self._users = data.popularity, len(data.users)
+        self.data, self._popularity = data, data.popularity.astype(np.float32)
 
-    def score(self, item: int) -> NDArray[np.float64]:
-        return np.full(self._users, float(self._popularity[item]))
+    def update(self, data: Interactions, users: Positions, items: Positions) -> None:
+        self.fit(data)  # The data keeps the counts.
+
+    def scores(self, users: Positions, items: Positions) -> NDArray[np.float32]:
+        return self._popularity[None, items].repeat(len(users), axis=0)
 
 
-class Mainstream:
+class Mainstream(Scorer):
     """Popularity as a ranking of users: by the summed popularity of what they already have."""
 
     def fit(self, data: Interactions) -> None:
-        self._scores: NDArray[np.float64] = data.matrix @ data.popularity.astype(np.float64)
+        self.data, self._sums = data, data.matrix @ data.popularity.astype(np.float64)
 
-    def score(self, item: int) -> NDArray[np.float64]:
-        return self._scores
+    def update(self, data: Interactions, users: Positions, items: Positions) -> None:
+        self.fit(data)  # An adoption changes the sum of everyone who has the item.
+
+    def scores(self, users: Positions, items: Positions) -> NDArray[np.float64]:
+        return np.asarray(self._sums[users, None].repeat(len(items), axis=1))

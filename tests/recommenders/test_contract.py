@@ -12,6 +12,14 @@ KINDS = {
     "collaborative": ("collaborative", {}),
     "content": ("content", {}),
     "bias": ("bias", {}),
+    "user_knn": ("user_knn", {}),
+    "user_knn pearson": ("user_knn", {"similarity": "pearson", "outliers": 2}),
+    "mf": ("mf", {}),
+    "hybrid": ("hybrid", {}),
+    "als": ("als", {}),
+    "ease": ("ease", {}),
+    "ease restricted": ("ease", {"predictors": 30}),
+    "cluster": ("cluster", {}),
 }
 
 

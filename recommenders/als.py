@@ -1,0 +1,59 @@
+"""Alternating least squares on adoptions, by the ``implicit`` library."""
+
+import warnings
+
+import numpy as np
+from implicit.cpu.als import AlternatingLeastSquares
+from numpy.typing import NDArray
+from scipy import sparse
+
+from recspread.recommenders.factors import Factors
+from recspread.recommenders.interactions import Interactions, Positions
+from recspread.recommenders.options import at_least, positive, whole
+from recspread.recommenders.protocol import Scorer
+
+# On one thread of its own, implicit has no workers for those of BLAS to compete with.
+warnings.filterwarnings("ignore", ".* is configured to use", RuntimeWarning, "implicit")
+
+
+class Als(Scorer):
+    """Fits 1 to each adoption, with weight ``confidence``, and 0 to every other pair."""
+
+    def __init__(
+        self,
+        *,
+        factors: int = 32,
+        penalty: float = 30.0,
+        confidence: float = 4.0,
+        iterations: int = 10,
+        seed: int = 0,
+    ) -> None:
+        whole(1, factors=factors, iterations=iterations)
+        whole(0, seed=seed)
+        positive(penalty=penalty)
+        at_least(1, confidence=confidence)
+        self.factors, self.penalty, self.confidence = factors, penalty, confidence
+        self.iterations, self.seed = iterations, seed
+
+    def fit(self, data: Interactions) -> None:
+        model = AlternatingLeastSquares(
+            factors=self.factors,
+            regularization=self.penalty,
+            alpha=self.confidence,
+            iterations=self.iterations,
+            num_threads=1,
+            random_state=self.seed,
+        )
+        model.fit(sparse.csr_matrix(data.matrix, dtype=np.float32), show_progress=False)
+        found = model.user_factors, model.item_factors
+        self.data, self._factors = data, Factors(data.matrix, *found, self.confidence, self.penalty)
+
+    def update(self, data: Interactions, users: Positions, items: Positions) -> None:
+        if self._factors.is_outgrown_by(data.matrix):
+            self.fit(data)
+        else:
+            self.data = data
+            self._factors.update(data.matrix, users, items, data.by_item)
+
+    def scores(self, users: Positions, items: Positions) -> NDArray[np.float32]:
+        return self._factors.scores(users, items)

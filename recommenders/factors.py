@@ -1,0 +1,72 @@
+"""Factors whose products rank every pair, rated or not."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from recspread.recommenders.backlog import Backlog
+from recspread.recommenders.cells import column_counts
+from recspread.recommenders.interactions import Positions
+from recspread.recommenders.ridge import solve_rows
+
+_REVISITED = 25
+"""For each new pair, an update reads about this many old ones again, for users and for items."""
+_SMALL_UPDATE = 20_000
+
+
+class Factors:
+    """Stored targets have weight ``confidence``, and all other pairs are 0 with weight 1."""
+
+    def __init__(
+        self,
+        targets: sparse.csr_array,
+        users: NDArray[np.floating],
+        items: NDArray[np.floating],
+        confidence: float,
+        penalty: float,
+    ) -> None:
+        self.users, self.items = np.array(users, np.float64), np.array(items, np.float64)
+        self._confidence, self._penalty, self._first_size = confidence, penalty, targets.nnz
+        self._backlogs = Backlog(len(users)), Backlog(len(items))
+        self._publish(targets)
+
+    def is_outgrown_by(self, targets: sparse.csr_array) -> bool:
+        """Solving single rows cannot find tastes that the first fit did not see."""
+        return bool(targets.nnz > 2 * self._first_size)
+
+    def alternate(self, targets: sparse.csr_array, iterations: int) -> None:
+        by_item = targets.T.tocsr()
+        for _ in range(iterations):
+            self.users = self._solve(targets, self.items)
+            self.items = self._solve(by_item, self.users)
+        self._publish(targets)
+
+    def update(
+        self,
+        targets: sparse.csr_array,
+        users: Positions,
+        items: Positions,
+        by_item: sparse.csr_array | None = None,
+    ) -> None:
+        """``by_item`` is ``targets`` transposed, if that is at hand."""
+        budget = _REVISITED * len(users) + _SMALL_UPDATE
+        due = self._backlogs[0].due(users, np.diff(targets.indptr), budget)
+        self.users[due] = self._solve(targets[due], self.items)
+        sizes = column_counts(targets) if by_item is None else np.diff(by_item.indptr)
+        due = self._backlogs[1].due(items, sizes, budget)
+        columns = targets[:, due].T.tocsr() if by_item is None else by_item[due]
+        self.items[due] = self._solve(columns, self.users)
+        self._publish(targets)
+
+    def _solve(self, targets: sparse.csr_array, others: NDArray[np.float64]) -> NDArray[np.float64]:
+        return solve_rows(targets, others, self._penalty, weights=self._confidence, background=1.0)
+
+    def _publish(self, targets: sparse.csr_array) -> None:
+        self._single = self.users.astype(np.float32), self.items.astype(np.float32)
+        # A cold user is given an average user's taste, with the strength of one pair.
+        self._single[0][np.diff(targets.indptr) == 0] = self.users.sum(axis=0) / max(1, targets.nnz)
+
+    def scores(self, users: Positions, items: Positions) -> NDArray[np.float32]:
+        return np.asarray(
+            self._single[0].take(users, axis=0) @ self._single[1].take(items, axis=0).T
+        )

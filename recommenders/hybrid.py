@@ -1,0 +1,80 @@
+"""Neighbours and factors, blended by the evidence for each pair."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recspread.recommenders.cells import column_counts
+from recspread.recommenders.interactions import Interactions, Positions
+from recspread.recommenders.mf import Factorisation
+from recspread.recommenders.options import positive
+from recspread.recommenders.preparation import without_outliers
+from recspread.recommenders.products import Table
+from recspread.recommenders.protocol import Scorer
+from recspread.recommenders.user_knn import Normalisation, Similarity, UserKnn
+
+
+class Hybrid(Scorer):
+    """``w × user_knn + (1 − w) × mf``, where w is ``weight × u/(u + evidence) × i/(i + evidence)``.
+
+    u and i count the ratings of the user and of the item. Neighbours need many of both, while
+    factors fall back on what is usual. The other options are those of the two parts.
+    """
+
+    def __init__(
+        self,
+        *,
+        weight: float = 0.3,
+        evidence: float = 10.0,
+        neighbours: int = 50,
+        similarity: Similarity = "adjusted_cosine",
+        normalise: Normalisation = "z_score",
+        factors: int = 16,
+        penalty: float = 15.0,
+        confidence: float = 4.0,
+        rating_penalty: float = 25.0,
+        iterations: int = 10,
+        outliers: float | None = None,
+        seed: int = 0,
+    ) -> None:
+        if not 0 <= weight <= 1:
+            raise ValueError(f"weight must be from 0 to 1, not {weight}.")
+        positive(evidence=evidence, outliers=outliers)
+        self.weight, self.evidence, self.outliers = weight, evidence, outliers
+        self.user_knn = UserKnn(neighbours=neighbours, similarity=similarity, normalise=normalise)
+        self.mf = Factorisation(
+            factors=factors,
+            penalty=penalty,
+            confidence=confidence,
+            rating_penalty=rating_penalty,
+            iterations=iterations,
+            seed=seed,
+        )
+
+    def fit(self, data: Interactions) -> None:
+        self._take(data)
+        self.user_knn.fit(self.data)
+        self.mf.fit(self.data)
+
+    def update(self, data: Interactions, users: Positions, items: Positions) -> None:
+        self._take(data)
+        self.user_knn.update(self.data, users, items)
+        self.mf.update(self.data, users, items)
+
+    def _take(self, data: Interactions) -> None:
+        self.data = without_outliers(data, self.outliers)
+        of_user, of_item = np.diff(self.data.ratings.indptr), column_counts(self.data.ratings)
+        self._user_weights = (self.weight * of_user / (of_user + self.evidence)).astype(np.float32)
+        self._item_weights = (of_item / (of_item + self.evidence)).astype(np.float32)
+
+    def scores(self, users: Positions, items: Positions) -> Table:
+        table, shift = self.mf.scores(users, items), self.user_knn.scores(users, items)
+        shift -= table
+        shift *= self._user_weights[users, None]
+        shift *= self._item_weights[items]
+        table += shift
+        return table
+
+    def predict(self, users: Positions, items: Positions) -> NDArray[np.float64]:
+        factored, near = self.mf.predict(users, items), self.user_knn.predict(users, items)
+        blend = factored + self._user_weights[users] * self._item_weights[items] * (near - factored)
+        return np.asarray(blend.clip(*self.data.scale))

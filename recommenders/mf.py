@@ -1,0 +1,68 @@
+"""Matrix factorisation of ratings, which also learns from what each user chose to rate."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recspread.recommenders.factors import Factors
+from recspread.recommenders.interactions import Interactions, Positions
+from recspread.recommenders.options import at_least, positive, whole
+from recspread.recommenders.preparation import liking, without_outliers
+from recspread.recommenders.protocol import Scorer
+from recspread.recommenders.rating_factors import RatingFactors
+
+
+class Factorisation(Scorer):
+    """Two factorisations, since the best predictor of ratings ranks badly.
+
+    Scores fit each rating as a share of the highest, and 0 to every unrated pair. Predictions fit
+    the ratings alone, with biases, and with factors drawn towards a linear map of the first ones.
+    """
+
+    def __init__(
+        self,
+        *,
+        factors: int = 16,
+        penalty: float = 15.0,
+        confidence: float = 4.0,
+        rating_penalty: float = 25.0,
+        iterations: int = 10,
+        outliers: float | None = None,
+        seed: int = 0,
+    ) -> None:
+        whole(1, factors=factors, iterations=iterations)
+        whole(0, seed=seed)
+        positive(penalty=penalty, rating_penalty=rating_penalty, outliers=outliers)
+        at_least(1, confidence=confidence)
+        self.factors, self.penalty, self.confidence = factors, penalty, confidence
+        self.rating_penalty, self.iterations = rating_penalty, iterations
+        self.outliers, self.seed = outliers, seed
+
+    def fit(self, data: Interactions) -> None:
+        self.data = without_outliers(data, self.outliers)
+        targets, rng = liking(self.data), np.random.default_rng(self.seed)
+        start = (
+            np.zeros((len(data.users), self.factors)),
+            rng.normal(size=(len(data.items), self.factors)),
+        )
+        self._tastes = Factors(targets, *start, self.confidence, self.penalty)
+        self._tastes.alternate(targets, self.iterations)
+        self._ratings: RatingFactors | None = None
+
+    def update(self, data: Interactions, users: Positions, items: Positions) -> None:
+        self.data = without_outliers(data, self.outliers)
+        if self._tastes.is_outgrown_by(self.data.ratings):
+            self.fit(data)
+            return
+        self._tastes.update(liking(self.data), users, items)
+        if self._ratings:
+            self._ratings.update(
+                self.data.ratings, self._tastes, np.unique(users), np.unique(items)
+            )
+
+    def scores(self, users: Positions, items: Positions) -> NDArray[np.float32]:
+        return self._tastes.scores(users, items)
+
+    def predict(self, users: Positions, items: Positions) -> NDArray[np.float64]:
+        if self._ratings is None:  # Most runs only rank, so this waits until it is needed.
+            self._ratings = RatingFactors(self.data.ratings, self._tastes, self.rating_penalty)
+        return np.asarray(self._ratings.predict(users, items).clip(*self.data.scale))
