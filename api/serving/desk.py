@@ -15,7 +15,7 @@ from recspread.serving.messages import Interaction, Recommendations
 from recspread.serving.model import Model, Wish
 from recspread.serving.state import State
 
-LONGEST_READING_TURN = 0.03  # seconds
+POSTING_TURN, READING_TURN = 0.08, 0.03  # seconds
 
 
 class UnavailableError(Exception):
@@ -54,17 +54,21 @@ class Desk:
         return self._clerk.get_loop().create_future()
 
     async def _work(self) -> None:
-        reading_until = 0.0
+        """Posts and lists take turns, so that a stream of either cannot starve the other."""
         while self._posts or self._wishes:
-            started = monotonic()
-            if self._posts and (started >= reading_until or not self._wishes):
+            turn_ends = monotonic() + POSTING_TURN
+            while self._posts and monotonic() < turn_ends:
                 posts, self._posts = self._posts, []
                 await self._settle(self._learn, posts)
-                # Readers get a turn, or a steady stream of posts would starve them.
-                reading_until = monotonic() + min(monotonic() - started, LONGEST_READING_TURN)
-            else:
-                count = min(len(self._wishes), self.model.lists_at_once)
-                await self._settle(self.model.lists, [self._wishes.popleft() for _ in range(count)])
+            # The turn is timed from the second batch: the first may pay for a lazy update.
+            await self._answer_some()
+            turn_ends = monotonic() + READING_TURN
+            while self._wishes and not (self._posts and monotonic() > turn_ends):
+                await self._answer_some()
+
+    async def _answer_some(self) -> None:
+        if count := min(len(self._wishes), self.model.lists_at_once):
+            await self._settle(self.model.lists, [self._wishes.popleft() for _ in range(count)])
 
     async def _settle(
         self, job: Callable[[list[Any]], list[Any]], batch: "list[tuple[Any, asyncio.Future[Any]]]"

@@ -1,6 +1,7 @@
 """The socket, and the HTTP server on it."""
 
 import errno
+import logging
 import os
 import signal
 import socket
@@ -15,15 +16,14 @@ from starlette.types import ASGIApp
 from recspread.engine.errors import InputError
 from recspread.serving.guards import RESPONSE_HEADERS, BoundedProtocol, BrowserGuard
 
-CONNECTIONS = 65_535
-"""Asked for as the backlog and as the limit on open files. The system may grant fewer."""
+BACKLOG, OPEN_FILES = 4096, 65_535
 
 
 def listen(host: str, port: int) -> socket.socket:
     try:
         found = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)
         family, *_, address = min(found)  # For `localhost`, IPv4.
-        return socket.create_server(address, family=family, backlog=CONNECTIONS)
+        return socket.create_server(address, family=family, backlog=BACKLOG)
     except (socket.gaierror, UnicodeError):
         raise InputError(f"--host {host!r} is not an address. Try 127.0.0.1.") from None
     except OSError as error:
@@ -56,7 +56,7 @@ def allow_many_files() -> None:
         import resource
 
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        for wanted in (CONNECTIONS, hard, 10_240):  # macOS grants less than its hard limit.
+        for wanted in (OPEN_FILES, hard, 10_240):  # macOS grants less than its hard limit.
             with suppress(ValueError, OSError):
                 if 0 <= soft < wanted:
                     return resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
@@ -69,6 +69,7 @@ def run(app: ASGIApp, listener: socket.socket, host: str, announce: Callable[[],
     server = uvicorn.Server(
         uvicorn.Config(
             BrowserGuard(app, sorted(names) if is_private(listener) else None),
+            loop="asyncio",  # uvloop takes one connection a turn, so under load the rest starve.
             http=BoundedProtocol,
             ws="none",
             lifespan="off",
@@ -77,7 +78,7 @@ def run(app: ASGIApp, listener: socket.socket, host: str, announce: Callable[[],
             proxy_headers=False,
             server_header=False,
             headers=list(RESPONSE_HEADERS.items()),
-            backlog=CONNECTIONS,
+            backlog=BACKLOG,
             timeout_keep_alive=60,
             timeout_graceful_shutdown=5,
         )
@@ -86,5 +87,7 @@ def run(app: ASGIApp, listener: socket.socket, host: str, announce: Callable[[],
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: setattr(server, "should_exit", True))
     allow_many_files()
+    # Out of files, asyncio tries again each second, with a traceback for each place in the backlog.
+    logging.getLogger("asyncio").addFilter(lambda log: "out of system resource" not in str(log.msg))
     announce()
     server.run([listener])

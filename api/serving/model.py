@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from uuid import uuid4
 
@@ -16,6 +17,7 @@ from recspread.serving.ranking import best_columns
 from recspread.serving.scale import Scale
 
 FEWEST_SPARE_ROWS = 1024
+REHEARSAL_USERS = 100
 
 Wish = tuple[str, int]
 """A user, and the length of their list."""
@@ -52,6 +54,17 @@ class Model:
     def warm_up(self) -> None:
         """Have the recommender do now whatever it leaves until its first list."""
         self._scores(np.array([self._is_warm.argmax()]))
+
+    def rehearse(self) -> None:
+        """Update a fit on a few users, so that no real post waits for code to be compiled."""
+        data = self._original
+        few = data.over(data.users[np.sort(np.argsort(-data.activity)[:REHEARSAL_USERS])])
+        model = Model(self.recommender, few, self.scale)
+        with suppress(ValueError):  # They may be too few for it.
+            model.fit([])
+            model.warm_up()
+            model.learn([Interaction(user="anyone", item=self._items[0])])
+            model.warm_up()
 
     def learn(self, posted: Sequence[Interaction]) -> None:
         height = len(self._data.users)

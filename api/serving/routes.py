@@ -32,7 +32,7 @@ def build_app(desk: Desk, strategy: str) -> FastAPI:
         version=version("recspread"),
         redoc_url=None,
         swagger_ui_parameters={"validatorUrl": None},
-        max_body_size=MOST_BODY_BYTES,
+        telemetry={"tracing": False, "metrics": False, "logs": False},
         responses=_PROBLEMS,
         exception_handlers={RequestValidationError: _invalid, UnavailableError: _unavailable},
     )
@@ -45,7 +45,7 @@ def build_app(desk: Desk, strategy: str) -> FastAPI:
         """A user's best items, among those that they neither have nor have rated."""
         return await desk.recommend(user, n)
 
-    @app.post("/interactions", status_code=201)
+    @app.post("/interactions", status_code=201, max_body_size=MOST_BODY_BYTES)
     async def post_interaction(posted: Interaction) -> Receipt:
         """By the time of the answer it is on the disk, and every later list reflects it."""
         if objection := desk.model.objection(posted):

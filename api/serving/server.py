@@ -108,6 +108,8 @@ def _fitted(
     state.bind(Identity.of(source, log), progress.warn)
     model, posted = Model(recommender, log, Scale.of(log, source.min_rating)), state.interactions()
     with progress.stage("Fitting"):
+        if hasattr(recommender, "update") and type(recommender).__module__.startswith("recspread."):
+            model.rehearse()
         try:
             model.fit(posted)
             model.warm_up()
