@@ -13,8 +13,8 @@ FEWEST_CASCADES, FEWEST_SIZES = 50, 5  # in a tail that is fitted
 ALTERNATIVES = ("exponential", "lognormal", "truncated_power_law")
 _MOST_STARTS = 40
 _STEEPEST = 12.0  # The library's own limit of 3 would cut steeper tails off without a word.
-_TAIL = {"smallest": "int64", "cascades": "int64", "exponent": float, "se": float}
-_TEST = {"distance": float, "alternative": "str", "log_ratio": float, "p_value": float}
+_TAIL = {"smallest": "int64", "cascades": "int64", "exponent": "float64", "se": "float64"}
+_TEST = {"distance": "float64", "alternative": "str", "log_ratio": "float64", "p_value": "float64"}
 
 
 def tail_table(sizes: Whole) -> pd.DataFrame:
@@ -45,9 +45,8 @@ def size_table(sizes: Whole, tail: pd.DataFrame) -> pd.DataFrame:
 def _starts(sizes: Whole) -> Whole:
     """The sizes from which a tail is long enough, thinned evenly in rank's logarithm."""
     size, count = np.unique(sizes, return_counts=True)
-    starts = size[: 1 - FEWEST_SIZES][
-        count[::-1].cumsum()[: FEWEST_SIZES - 2 : -1] >= FEWEST_CASCADES
-    ]
+    cascades_left, sizes_left = count[::-1].cumsum()[::-1], np.arange(len(size), 0, -1)
+    starts = size[(cascades_left >= FEWEST_CASCADES) & (sizes_left >= FEWEST_SIZES)]
     if len(starts) > _MOST_STARTS:
         starts = starts[np.unique(np.geomspace(1, len(starts), _MOST_STARTS).astype(int)) - 1]
     return starts
@@ -56,7 +55,9 @@ def _starts(sizes: Whole) -> Whole:
 def _fitted(sizes: Whole, start: int) -> Any:
     import powerlaw
 
-    return powerlaw.Fit(
+    from recspread.analysis.cascades.cutoff import TruncatedPowerLaw
+
+    fit = powerlaw.Fit(
         np.sort(sizes[sizes >= start]),
         xmin=start,
         discrete=True,
@@ -64,6 +65,10 @@ def _fitted(sizes: Whole, start: int) -> Any:
         parameter_ranges={"alpha": [0, _STEEPEST]},
         verbose=0,
     )
+    fit.supported_distributions = fit.supported_distributions | {
+        "truncated_power_law": TruncatedPowerLaw
+    }
+    return fit
 
 
 def _is_sound(fit: Any) -> bool:
