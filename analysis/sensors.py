@@ -1,27 +1,27 @@
-"""Which users to watch so as to notice a cascade earliest."""
+"""Which users to watch so as to notice a cascade earliest.
+
+A sighting is a row of ``cascade, size, user, age``: watching that user would reveal that cascade,
+that long after it began.
+"""
 
 import heapq
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import sparse
 
 
-def head_starts(
-    cascade: NDArray[np.integer], user: NDArray[np.integer], age: NDArray[np.float64], users: int
-) -> tuple[sparse.csr_array, float]:
-    """Users × cascades: how long before the patience runs out each user joins. And the patience.
+def place_sensors(sightings: pd.DataFrame, count: int) -> list[int]:
+    """Greedily, which saves at least 1 - 1/e of the time that the best choice would.
 
-    A cascade that no sensor joins counts as noticed only then, just after the longest one ends.
+    A cascade that no sensor joins counts as noticed just after the oldest sighting of any. Fewer
+    are chosen if no further user would save anything.
     """
-    patience = float(age.max(initial=0.0)) * 1.001 or 1.0
-    shape = users, int(cascade.max(initial=-1)) + 1
-    return sparse.csr_array((patience - age, (user, cascade)), shape=shape), patience
-
-
-def place_sensors(leads: sparse.csr_array, count: int) -> list[int]:
-    """Greedily, which gains at least 1 - 1/e of the time that the best choice would."""
+    if sightings.empty:
+        return []
+    patience = 1.001 * sightings["age"].max() or 1.0
+    ends = sightings["user"], sightings["cascade"]
+    leads = sparse.csr_array((patience - sightings["age"].to_numpy(), ends))
     best, chosen = np.zeros(leads.shape[1]), list[int]()
     heap = [(-gain, user, 0) for user, gain in enumerate(leads.sum(axis=1).tolist()) if gain]
     heapq.heapify(heap)
@@ -37,21 +37,21 @@ def place_sensors(leads: sparse.csr_array, count: int) -> list[int]:
     return chosen
 
 
-def detection(leads: sparse.csr_array, sensors: list[int], patience: float) -> pd.DataFrame:
-    """With the first 1, 2, ... sensors: the share of cascades ``noticed``, the mean ``delay``."""
-    best, rows = np.zeros(leads.shape[1]), []
+def detection(sightings: pd.DataFrame, sensors: list[int]) -> pd.DataFrame:
+    """With the first 1, 2, ... sensors: the cascades ``noticed``, their ``adopters`` in all, and
+    the mean ``delay`` in noticing them.
+    """
+    seen = sightings[sightings["user"].isin(sensors)]
+    cascade, cascades = pd.factorize(seen["cascade"])
+    user, age = seen["user"].to_numpy(), seen["age"].to_numpy()
+    sizes = seen["size"].groupby(cascade).first().to_numpy()
+    earliest, rows = np.full(len(cascades), np.nan), []
     for sensor in sensors:
-        best = np.maximum(best, leads[[sensor]].toarray()[0])
-        rows.append((np.mean(best > 0), patience - best.mean()))
-    return pd.DataFrame(rows, columns=["noticed", "delay"], dtype=float)
-
-
-def sensor_table(
-    leads: sparse.csr_array, patience: float, degrees: NDArray[np.int64], count: int
-) -> pd.DataFrame:
-    """Chosen on every other cascade and judged on the rest, beside the best connected users."""
-    sensors, unseen = place_sensors(leads[:, ::2], count), leads[:, 1::2]
-    hubs = np.argsort(-degrees, kind="stable")[: len(sensors)].tolist()
-    table = pd.DataFrame({"rank": np.arange(len(sensors)) + 1, "user": np.array(sensors, int)})
-    baseline = detection(unseen, hubs, patience).add_prefix("degree_")
-    return pd.concat([table, detection(unseen, sensors, patience), baseline], axis=1)
+        own = user == sensor
+        earliest[cascade[own]] = np.fmin(earliest[cascade[own]], age[own])
+        delays = earliest[is_noticed := ~np.isnan(earliest)]
+        rows.append(
+            (len(delays), sizes[is_noticed].sum(), delays.mean() if len(delays) else np.nan)
+        )
+    types = {"noticed": "int64", "adopters": "int64", "delay": "float64"}
+    return pd.DataFrame(rows, columns=list(types)).astype(types)

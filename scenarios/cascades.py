@@ -22,7 +22,7 @@ from recspread.scenarios.loading import Loaded
 from recspread.scenarios.observed import load_observed
 from recspread.scenarios.progress import Progress
 from recspread.scenarios.readers import Reading
-from recspread.scenarios.readers.logs import ADOPTIONS, read_events
+from recspread.scenarios.readers.logs import ADOPTIONS, EXPOSURES, read_events
 from recspread.scenarios.result import Result, result_of
 from recspread.scenarios.schema import Scenario
 from recspread.scenarios.schema.cascades import Cascades
@@ -44,7 +44,7 @@ class _Material:
 
 def study_cascades(loaded: Loaded, execution: Execution) -> Result:
     scenario, progress = loaded.scenario, execution.progress
-    window = (scenario.cascades or Cascades()).window or math.inf
+    settings = scenario.cascades or Cascades()
     with loaded.origin.located():
         if loaded.swept:
             raise KeyedError("sweep", "Cascades are measured at one point. Add: --set sweep=")
@@ -53,7 +53,8 @@ def study_cascades(loaded: Loaded, execution: Execution) -> Result:
         )
     with progress.stage("Measuring cascades"):
         found = {
-            name: measure(h, material.traits, window) for name, h in material.histories.items()
+            name: measure(history, material.traits, settings.window or math.inf, settings.sensors)
+            for name, history in material.histories.items()
         }
     tables = {
         table: pd.concat({name: part.tables[table] for name, part in found.items()})
@@ -89,13 +90,16 @@ def _observed(scenario: Scenario, progress: Progress) -> _Material:
 
 
 def _without_friends(scenario: Scenario) -> Scenario:
-    """With a network of the log's adopters and no edges."""
-    assert (log := scenario.log) is not None
+    """With a network of everyone in the log, and no edges."""
+    log = scenario.log
+    assert log is not None
     rows = read_events(log.file, ADOPTIONS, Reading(), numbered(log.columns), log.dates)
     if log.exposures is None and "source" not in rows:
         raise KeyedError("network", "This key is needed, as the log has no sources or exposures.")
+    if log.exposures is not None:
+        rows = pd.concat([rows, read_events(log.exposures, EXPOSURES, Reading(), None, log.dates)])
     edges = pd.DataFrame(columns=["source", "target"])
-    network = from_positions(in_order(rows["user"]), edges, directed=False)
+    network = from_positions(in_order(rows["user"], rows["source"].dropna()), edges, directed=False)
     return scenario.model_copy(update={"network": NetworkSource(graph=network)})
 
 
@@ -141,7 +145,8 @@ def _with_every_event(
                     raise KeyedError(
                         "replicates",
                         f"These would give about {kept * wanted // count:,} events and exposures, "
-                        f"and at most {MOST_EVENTS:,} can be studied. Use fewer replicates or items.",
+                        f"and at most {MOST_EVENTS:,} can be studied. "
+                        "Use fewer replicates or items.",
                     )
     return tables, caveats(outcome)
 
@@ -157,11 +162,14 @@ def _traits(scenario: Scenario, inputs: Inputs, items: list[str]) -> Traits:
     with about("cascades.categories" if settings.categories else "group_by"):
         grouped = [name for name in scenario.group_by if name.lower().startswith("item.")]
         named = columns(settings.categories or grouped)
-    categories, predictors = usual_traits(columns([f"item.{name}" for name in known]), list(named))
+    everything = columns([f"item.{name}" for name in known])
+    categories, predictors = usual_traits(everything, list(named.columns))
     with about("cascades.predictors"):
         numbers = columns(predictors if settings.predictors is None else settings.predictors)
         numbers = numbers.assign(**{name: as_predictor(numbers[name]) for name in numbers.columns})
-    return Traits(columns(categories if settings.categories is None else list(named)), numbers)
+    if settings.categories is not None:
+        categories = list(named.columns) if settings.categories else []
+    return Traits(columns(categories), numbers)
 
 
 def _limits(scenario: Scenario, found: list[Measured]) -> Iterator[str]:

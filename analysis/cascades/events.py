@@ -31,4 +31,5 @@ def simulated_history(
     holding = events["state"].isin([scheme.on_adoption, *scheme.infectious])
     adoptions = located(events[holding]).sort_values(["run", "time", "user"])
     adoptions = adoptions.drop_duplicates(["run", "user"], ignore_index=True)
-    return History(network, runs, adoptions, None if exposures is None else located(exposures))
+    exposures = None if exposures is None else located(exposures)
+    return History(network, runs, adoptions, exposures, is_simulated=True)

@@ -21,11 +21,16 @@ class Friends:
     """For each k above 0, how often a user who had not yet adopted had exactly k such friends."""
 
 
-def adopting_friends(history: History) -> Friends:
-    arcs, rows, users = history.network.arcs, history.adoptions, history.users
+def friend_matrix(history: History) -> sparse.csr_array:
+    """Who can pass anything to whom, in any layer."""
+    arcs, users = history.network.arcs, history.users
     arcs = arcs[arcs["weight"] > 0] if "weight" in arcs else arcs
     ends = arcs["source"].to_numpy(), arcs["target"].to_numpy()
-    matrix = sparse.csr_array((np.ones(len(arcs), bool), ends), (users, users))  # Merges layers.
+    return sparse.csr_array((np.ones(len(arcs), bool), ends), (users, users))
+
+
+def adopting_friends(history: History) -> Friends:
+    rows, matrix = history.adoptions, friend_matrix(history)
     first_row = whole(rows["run"].searchsorted(np.arange(len(history.runs) + 1)))
     log = first_row, whole(rows["user"]), np.array(rows["time"], np.float64)
     return Friends(*_tell_friends(*log, whole(matrix.indptr), whole(matrix.indices)))

@@ -25,10 +25,8 @@ def giant_table(history: History, links: pd.DataFrame) -> pd.DataFrame:
     times = np.unique(np.linspace(rows["time"].iloc[0], rows["time"].iloc[-1], POINTS))
     last = rows["time"].to_numpy().searchsorted(times, side="right") - 1
     users = np.maximum.accumulate(nodes.max(axis=1))[last] + 1
-    giant, replicates = (
-        _growth(nodes, replicate).cumsum()[last],
-        history.runs["replicate"].nunique(),
-    )
+    giant = _growth(nodes, replicate).cumsum()[last]
+    replicates = history.runs["replicate"].nunique()
     means = {"users": users / replicates, "giant": giant / replicates}
     return pd.DataFrame({"time": times, **means, "share": giant / users})
 

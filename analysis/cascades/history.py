@@ -27,6 +27,7 @@ class History:
     """``run, time, user`` and perhaps ``source``: first adoptions, sorted in that order."""
     exposures: pd.DataFrame | None = None
     """``run, time, source, user``."""
+    is_simulated: bool = False
 
     @property
     def users(self) -> int:
@@ -49,7 +50,8 @@ class History:
         return self._keys(self.adoptions["run"], self.adoptions["user"])
 
     def _keys(self, runs: Any, users: Any) -> "pd.Index[int]":
-        return pd.Index(whole(runs) * self.users + whole(users))
+        keys: pd.Index[int] = pd.Index(whole(runs) * self.users + whole(users))
+        return keys
 
 
 def whole(values: Any) -> Whole:

@@ -56,8 +56,8 @@ def possible_links(history: History, links: pd.DataFrame) -> pd.DataFrame:
     circle = csgraph.connected_components(matrix, connection="strong")[1]
     is_within = circle[links["sender"]] == circle[links["receiver"]]
     links = links[~is_within | (links["sender"] < links["receiver"])]
-    links = links.assign(credited=~links["receiver"].duplicated())
-    return links.sort_values(["receiver", "sender"], ignore_index=True)
+    marked: pd.DataFrame = links.assign(credited=~links["receiver"].duplicated())
+    return marked.sort_values(["receiver", "sender"], ignore_index=True)
 
 
 def as_matrix(tails: Any, heads: Any, nodes: int, weights: Any = 1.0) -> sparse.csr_array:

@@ -1,6 +1,5 @@
 """Every measure of one history's cascades."""
 
-import math
 from dataclasses import dataclass
 
 import pandas as pd
@@ -15,6 +14,7 @@ from recspread.analysis.cascades.sizes import size_table, tail_table
 from recspread.analysis.cascades.structure import cascade_of, cascade_table, link_table
 from recspread.analysis.cascades.success import item_totals, regression_table, success_table
 from recspread.analysis.cascades.traits import Traits
+from recspread.analysis.cascades.watching import sensor_table
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Measured:
     """How many links were left out because the sender did not have the item first."""
 
 
-def measure(history: History, traits: Traits, window: float = math.inf) -> Measured:
+def measure(history: History, traits: Traits, window: float, sensors: int) -> Measured:
     """The history needs at least one adoption."""
     friends = adopting_friends(history)
     curves, success = [by_friends(friends)], {}
@@ -55,4 +55,6 @@ def measure(history: History, traits: Traits, window: float = math.inf) -> Measu
         "adoption": pd.concat(curves, ignore_index=True),
         "giant": giant_table(history, links),
     }
+    if sensors:
+        tables["sensors"] = sensor_table(history, links, cascades, cascade, sensors)
     return Measured(tables | success, evidence, len(claimed) - len(links))

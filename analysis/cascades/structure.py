@@ -63,7 +63,8 @@ def _virality(links: pd.DataFrame, cascade: Whole, first: Whole) -> Numbers:
     """The mean distance between two members, in a spanning tree that has every credited link."""
     costs = np.where(links["credited"], 1.0, 2.0 + np.arange(len(links)))
     matrix = as_matrix(links["sender"], links["receiver"], len(cascade), costs)
-    _, below = _walk(*csgraph.minimum_spanning_tree(matrix).nonzero(), first)
+    ends, other_ends = csgraph.minimum_spanning_tree(matrix).nonzero()
+    _, below = _walk(ends, other_ends, first)
     size = np.bincount(cascade)
     # A link lies on the path of each pair that has one member below it.
     distances = np.bincount(cascade, below * (size[cascade] - below))

@@ -43,9 +43,9 @@ def success_table(totals: pd.DataFrame, categories: pd.DataFrame) -> pd.DataFram
 def regression_table(totals: pd.DataFrame, predictors: pd.DataFrame) -> pd.DataFrame:
     """Least squares for the logarithm of an item's success rate. No rows with too few items."""
     values = totals[_ACTIVITY].join(predictors)[totals["successes"] > 0].dropna().astype(float)
-    outcome = np.log(totals["successes"] / totals["recommendations"].clip(lower=1) + 0.0)
+    rates = totals["successes"][values.index] / values["recommendations"]
     terms = _independent(_terms(values))
-    y, freedom = outcome[values.index].to_numpy(), len(terms) - len(terms.columns)
+    y, freedom = np.log(rates.to_numpy()), len(terms) - len(terms.columns)
     if freedom < SPARE_ITEMS or np.ptp(y) == 0:
         types = {"term": "str", **dict.fromkeys(_FIGURES, "float64"), "items": "int64"}
         return pd.DataFrame(columns=list(types)).astype(types)

@@ -24,7 +24,8 @@ def usual_traits(attributes: pd.DataFrame, grouped: list[str]) -> tuple[list[str
     for name in attributes.columns.drop([*grouped, "item.name"], errors="ignore"):
         values = attributes[name].dropna()
         if _numbers(values).isna().any():
-            categories += [name] * (values.nunique() <= MOST_VALUES)
+            if values.nunique() <= MOST_VALUES and not values.is_unique:
+                categories.append(name)
         elif 2 * len(values) >= len(attributes):  # An item without it drops out of the regression.
             predictors.append(name)
     return categories, predictors

@@ -54,8 +54,11 @@ def verdict(tables: Tables) -> str:
             f"Mean cascade size runs from {amount(rows['size'].iloc[-1])} users under "
             f"{rows.index[-1]} to {amount(top['size'])} under {name}."
         )
-    tail = tables["power_law"][tables["power_law"]["strategy"] == name]
-    return f"{sizes} {_tail(tail, f' under {name}' * (len(rows) > 1))}"
+    sentences, which = [sizes], f" under {name}" * (len(rows) > 1)
+    for table, describe in {"power_law": _tail, "sensors": _watch}.items():
+        if table in tables and len(own := tables[table][tables[table]["strategy"] == name]):
+            sentences.append(describe(own, which))
+    return " ".join(sentences)
 
 
 def better_fit(log_ratio: float, p_value: float, alternative: str) -> str | None:
@@ -71,7 +74,7 @@ def gaps(tables: Tables) -> Iterator[str]:
 
     def where_missing(table: str) -> str | None:
         missing = [name for name in strategies if name not in set(tables[table]["strategy"])]
-        return f" for {some(missing)}" * (len(strategies) > 1) if missing else None
+        return f" for {some(missing)}" * (missing != strategies) if missing else None
 
     if (where := where_missing("power_law")) is not None:
         yield (
@@ -83,15 +86,23 @@ def gaps(tables: Tables) -> Iterator[str]:
             f"No regression was fitted{where}. That needs {SPARE_ITEMS} more items than terms, "
             "each with a success and every predictor, and success rates that differ."
         )
+    if "sensors" in tables and (where := where_missing("sensors")) is not None:
+        yield f"No sensors were placed{where}. That needs two cascades of more than one user."
+
+
+def _watch(sensors: pd.DataFrame, which: str) -> str:
+    chosen, connected = sensors.drop_duplicates("choice", keep="last").to_dict("records")
+    users = "one chosen user" if chosen["rank"] == 1 else f"{chosen['rank']:,} chosen users"
+    return (
+        f"Watching {users} notices {chosen['noticed']:.1%} of the held-out cascades with a link"
+        f"{which} ({chosen['cascades']:,} in all), against {connected['noticed']:.1%} for the best "
+        "connected."
+    )
 
 
 def _tail(tail: pd.DataFrame, which: str) -> str:
-    if tail.empty:
-        return f"There is too little data to tell whether sizes{which} follow a power law."
-    law, tests = (
-        tail.iloc[0],
-        tail.sort_values("log_ratio")[["log_ratio", "p_value", "alternative"]],
-    )
+    law = tail.iloc[0]
+    tests = tail.sort_values("log_ratio")[["log_ratio", "p_value", "alternative"]]
     better = [better_fit(*test) for test in tests.to_numpy()]
     if rivals := [name for name in better if name not in (None, "power law")]:
         ending = f"but the {rivals[0]} fits better"
@@ -101,5 +112,5 @@ def _tail(tail: pd.DataFrame, which: str) -> str:
         ending = "but the data cannot tell it from any alternative"
     return (
         f"From size {law['smallest']:,} up, the best power law{which} has the exponent "
-        f"{law['exponent']:.2f} ± {law['se']:.2f}, {ending}."
+        f"{law['exponent']:.2f} ± {law['se']:.1g}, {ending}."
     )

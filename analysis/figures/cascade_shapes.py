@@ -15,13 +15,13 @@ from recspread.analysis.figures.labels import SIZE
 from recspread.analysis.figures.palette import INK, MUTED, STRATEGIES
 
 MOST_SHAPES, COLUMNS = 15, 5
-_BLUE, _RED = STRATEGIES[:2]
+_BLUE, _ORANGE = STRATEGIES[:2]
 
 
 def plot_shapes(
     shapes: pd.DataFrame, ax: Axes | None = None, *, strategy: str | None = None
 ) -> Axes:
-    """One strategy's shapes in reading order. Users with no sender are red."""
+    """One strategy's shapes in reading order. Users with no sender are orange."""
     rows = rows_with(shapes, strategy=strategy).head(MOST_SHAPES)
     ax = ax or new_figure().add_subplot()
     for at, shape in enumerate(rows.to_dict("records")):
@@ -35,17 +35,20 @@ def plot_shapes(
 
 
 def _draw(ax: Axes, graph: igraph.Graph, centre: Numbers) -> None:
-    layers = _layers(graph)
-    points = np.array(graph.layout_sugiyama(layers).coords)[: len(layers)]
+    layers = np.array(_layers(graph))
+    points = np.array(graph.layout_sugiyama(layers.tolist()).coords)[: len(layers)]
     points -= (points.min(axis=0) + points.max(axis=0)) / 2
     points = centre + points * np.minimum([0.26, 0.34], [0.8, 0.5] / np.ptp(points, 0).clip(1))
     for sender, receiver in graph.get_edgelist():
-        bend = 0.35 * (layers[receiver] - layers[sender] > 1)  # around the layers in between
-        style = {"arrowstyle": "-|>", "connectionstyle": f"arc3,rad={bend}"}
-        arrow = FancyArrowPatch(points[sender], points[receiver], shrinkA=2, shrinkB=3, **style)
+        passed = points[(layers[sender] < layers) & (layers < layers[receiver]), 0]
+        bend = 0.0
+        if len(passed):  # Away from the users in between.
+            bend = 0.35 if passed.mean() > points[[sender, receiver], 0].mean() else -0.35
+        arrow = FancyArrowPatch(points[sender], points[receiver], shrinkA=2, shrinkB=3)
+        arrow.set(arrowstyle="-|>", connectionstyle=f"arc3,rad={bend}")
         arrow.set(mutation_scale=6, color=MUTED, linewidth=0.8)
         ax.add_artist(arrow)
-    colours = [_BLUE if senders else _RED for senders in graph.indegree()]
+    colours = [_BLUE if senders else _ORANGE for senders in graph.indegree()]
     ax.scatter(points[:, 0], points[:, 1], s=26, c=colours, linewidths=0, zorder=3)
 
 

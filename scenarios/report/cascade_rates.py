@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from recspread.analysis.figures.cascade_success import MOST_GROUPS, plot_success
-from recspread.analysis.figures.cascades import FEWEST_AT_RISK, plot_adoption
+from recspread.analysis.figures.cascades import FEWEST_AT_RISK, FEWEST_EXPECTED, plot_adoption
 from recspread.scenarios.report.blocks import Block, Cell, Table
 from recspread.scenarios.report.cascade_tables import drawn, p_value, strategy_table
 from recspread.scenarios.report.gallery import blank_axes
@@ -27,8 +27,9 @@ def adoption_section(subject: Subject) -> Iterator[Block]:
     adoption, left_out = drawn(subject, "adoption")
     if len(adoption):
         yield (
-            "The bars are 95% intervals that take each case as independent. Where there are "
-            f"counts with at least {FEWEST_AT_RISK} cases, only those are drawn."
+            "The bars are 95% intervals that take each case as independent. Counts with fewer "
+            f"than {FEWEST_AT_RISK} cases, or too few to expect {FEWEST_EXPECTED} adopters, are "
+            "drawn only if there are no others."
         )
     for by in adoption["by"].unique():
         axes = plot_adoption(adoption, blank_axes(height=3.0), by=by)
@@ -41,6 +42,7 @@ def success_section(subject: Subject) -> Iterator[Block]:
         return
     yield _whole_table(subject, tables["success"][tables["success"]["by"] == "all"])
     success, left_out = drawn(subject, "success")
+    success = success[success["recommendations"] > 0]
     groups = success.groupby("by", sort=False)["group"].nunique()
     for at, (by, count) in enumerate(groups[groups > 1].head(MOST_CATEGORIES).items()):
         line = 0.16 + 0.08 * success["strategy"].nunique()

@@ -9,6 +9,7 @@ from recspread.analysis.figures.cascade_shapes import COLUMNS, MOST_SHAPES, plot
 from recspread.analysis.figures.cascades import plot_giant, plot_sizes, plot_virality
 from recspread.scenarios.report.blocks import Block, Bullets, Cell, Folded, Table
 from recspread.scenarios.report.cascade_rates import adoption_section, success_section
+from recspread.scenarios.report.cascade_sensors import sensors_section
 from recspread.scenarios.report.cascade_tables import drawn, p_value, strategy_table
 from recspread.scenarios.report.gallery import blank_axes
 from recspread.scenarios.report.numbers import plain, share, signed, with_error
@@ -51,7 +52,12 @@ def _tail_tables(subject: Subject) -> Iterator[Block]:
     headers = ["Exponent", "From size", "Cascades", "Distance"]
     yield strategy_table(subject, laws, headers, rows, caption, texts=0)
     rows = [
-        [name.replace("_", " "), better_fit(ratio, p, name) or "unclear", signed(ratio), p_value(p)]
+        [
+            name.replace("_", " "),
+            better_fit(ratio, p, name) or "unclear",
+            signed(round(ratio, 2)),
+            p_value(p),
+        ]
         for name, ratio, p in tests[["alternative", "log_ratio", "p_value"]].to_numpy()
     ]
     caption = (
@@ -71,7 +77,7 @@ def shapes_section(subject: Subject) -> Iterator[Block]:
             plot_shapes(rows, blank_axes(height=0.2 + 1.35 * lines)),
             f"The commonest shapes of up to {LARGEST_SHAPE} users ({name}), as shares of all "
             f"cascades with a link. Different shapes found: {len(rows):,}, which cover "
-            f"{share(rows['share'].sum())}. Users with no sender are red.",
+            f"{share(rows['share'].sum())}. Users with no sender are orange.",
         )
         yield Folded(f"Shapes under {name}", [picture]) if at else picture
     cascades, left_out = drawn(subject, "cascades")
@@ -114,5 +120,6 @@ SECTIONS: dict[str, Callable[[Subject], Iterable[Block]]] = {
     "Adoption": adoption_section,
     "Success": success_section,
     "Growth": growth_section,
+    "Sensors": sensors_section,
     "Notes": notes_section,
 }

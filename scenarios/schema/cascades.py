@@ -1,7 +1,11 @@
 """What `recspread cascades` measures."""
 
+from typing import Annotated
+
+from pydantic import Field
+
 from recspread.engine.fields import Duration, Settings
-from recspread.scenarios.schema.values import Names
+from recspread.scenarios.schema.values import Names, Whole
 
 
 class Cascades(Settings):
@@ -12,6 +16,9 @@ class Cascades(Settings):
     adoption. By default there is no limit."""
     categories: Names | None = None
     """The item attributes that each get success rates, such as `item.genre`. By default, those in
-    `group_by`, and those that are text with at most 30 values."""
+    `group_by`, and those that are text with at most 30 values that are not all different."""
     predictors: Names | None = None
-    """The item attributes that success is regressed on. By default, the others that are numbers."""
+    """The item attributes that success is regressed on. By default, the others that are numbers
+    and that at least half of the items have."""
+    sensors: Annotated[Whole, Field(le=1000)] = 10
+    """How many users to choose to watch, so as to notice cascades earliest. 0 chooses none."""

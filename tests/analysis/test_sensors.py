@@ -1,31 +1,49 @@
-"""Sensor placement, against hand-computed and exhaustive answers."""
+"""Sensor placement, against answers worked out directly and by trying every choice."""
 
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from recspread.analysis.sensors import detection, head_starts, place_sensors, sensor_table
+from recspread.analysis.sensors import detection, place_sensors
 
 
-def test_the_second_sensor_covers_what_the_first_misses():
-    cascade, user = np.array([0, 0, 1, 1, 2, 2]), np.array([0, 1, 0, 1, 2, 3])
-    leads, patience = head_starts(cascade, user, np.array([0, 1, 0, 1, 0, 10.0]), 4)
-    assert place_sensors(leads, 3) == [0, 2]
-    found = detection(leads, [0, 2], patience)
-    assert found.to_numpy().ravel() == pytest.approx([2 / 3, patience / 3, 1, 0])
+def test_the_second_sensor_covers_what_the_first_misses_and_a_third_adds_nothing():
+    columns = {"cascade": [0, 0, 1, 1, 2, 2], "user": [0, 1, 0, 1, 2, 3]}
+    sightings = pd.DataFrame(columns | {"age": [0, 1, 0, 3, 0, 10.0], "size": [2, 2, 5, 5, 3, 3]})
+    assert place_sensors(sightings, 3) == [0, 2]
+    found = detection(sightings, [9, 1, 3, 0]).fillna(-1).to_numpy().tolist()
+    assert found == [[0, 0, -1], [2, 7, 2], [3, 10, 14 / 3], [3, 10, 10 / 3]]
 
 
-def test_the_choice_is_near_the_best_of_all():
-    rng = np.random.default_rng(0)
-    cascade, user = np.nonzero(rng.random((60, 10)) < 0.2)
-    leads, _ = head_starts(cascade, user, rng.exponential(size=len(user)), 10)
-    gains = {s: leads.toarray()[list(s)].max(axis=0).sum() for s in combinations(range(10), 3)}
-    assert gains[tuple(sorted(place_sensors(leads, 3)))] >= 0.97 * max(gains.values())
+def random_sightings(seed):
+    random = np.random.default_rng(seed)
+    cascade, user = np.nonzero(random.random((40, 9)) < 0.25)
+    return pd.DataFrame({"cascade": cascade, "user": user, "age": random.exponential(1, len(user))})
 
 
-def test_sensors_are_judged_on_cascades_they_were_not_chosen_on():
-    leads, patience = head_starts(np.arange(6), np.arange(6), np.zeros(6), 6)
-    table = sensor_table(leads, patience, np.arange(6), 2)
-    assert table["noticed"].tolist() == [0, 0]
-    assert table["degree_noticed"].tolist() == pytest.approx([1 / 3, 1 / 3])
+def time_saved(sightings):
+    patience, rows = 1.001 * sightings["age"].max(), sightings.to_numpy().tolist()
+
+    def saved(sensors):
+        earliest = {}
+        for cascade, user, age in rows:
+            if user in sensors:
+                earliest[cascade] = min(age, earliest.get(cascade, patience))
+        return sum(patience - age for age in earliest.values())
+
+    return saved
+
+
+def test_each_sensor_is_the_best_addition_and_the_whole_is_near_the_best_of_all():
+    ratios = []
+    for seed in range(30):
+        sightings = random_sightings(seed)
+        saved, chosen = time_saved(sightings), place_sensors(sightings, 3)
+        for count in range(3):
+            best = max(saved([*chosen[:count], user]) for user in range(9))
+            assert saved(chosen[: count + 1]) == pytest.approx(best)
+        ratios.append(saved(chosen) / max(map(saved, combinations(range(9), 3))))
+    assert min(ratios) > 1 - 1 / np.e
+    assert np.mean(ratios) > 0.98

@@ -68,6 +68,7 @@ def test_impossible_sources_and_circles_are_left_out_and_counted(study):
     result = study("x a 0 b, x b 0 a, x c 1 d, x d 2 ghost, x e 3 e")
     assert links(result) == ["a>b"]
     assert "had not adopted first: 4." in " ".join(result.manifest["caveats"])
+    assert "not in the network" not in " ".join(result.notes)
 
 
 def test_the_giant_component_joins_items(study):

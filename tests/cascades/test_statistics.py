@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
+from scipy import special, stats
 
 import recspread
+from recspread.analysis.cascades.cutoff import series
 from recspread.analysis.cascades.response import wilson
 from recspread.analysis.cascades.sizes import tail_table
 from recspread.analysis.cascades.success import regression_table
@@ -25,9 +26,32 @@ def test_a_known_power_law_is_recovered_in_silence(exponent, capfd, recwarn):
     assert abs(law["exponent"] - exponent) < 3 * law["se"] < 0.1 * exponent
     assert law["log_ratio"] > 0
     assert law["p_value"] < 0.01
-    assert (tests["p_value"].drop("exponential") > 0.01).all()
+    assert tests.query("log_ratio < 0 and p_value < 0.05").empty  # No alternative wins.
     assert capfd.readouterr() == ("", "")
     assert not recwarn
+
+
+@pytest.mark.parametrize(
+    ("exponent", "cutoff", "start", "total"),
+    [
+        (1.2, 1e-100, 3, special.zeta(1.2, 3)),
+        (6, 1e-12, 40, special.zeta(6, 40)),
+        (1, 1e-5, 1, -np.log(-np.expm1(-1e-5))),
+        (0, 1e-4, 5, np.exp(-5e-4) / -np.expm1(-1e-4)),
+        (2, 3, 1, special.spence(1 - np.exp(-3))),
+    ],
+)
+def test_the_truncated_power_law_sums_to_its_closed_forms(exponent, cutoff, start, total):
+    assert series(exponent, cutoff, start) == pytest.approx(total, rel=1e-8, abs=0)
+
+
+def test_a_cutoff_is_found():
+    random = np.random.default_rng(1)
+    sizes = random.zipf(1.5, 20_000)
+    tests = tail_table(sizes[random.random(len(sizes)) < np.exp(-sizes / 300)])
+    cutoff = tests.set_index("alternative").loc["truncated_power_law"]
+    assert cutoff["log_ratio"] < 0
+    assert cutoff["p_value"] < 0.001
 
 
 def test_an_exponential_tail_is_not_taken_for_a_power_law():
@@ -126,7 +150,7 @@ def test_the_regression_agrees_with_scipy_and_drops_terms_that_say_nothing():
 
 
 def test_success_is_grouped_by_the_attributes_that_are_text(study):
-    items = pd.DataFrame({"item": ["x", "y"], "kind": "book", "code": [1, 2]})
+    items = pd.DataFrame({"item": ["x", "y"], "kind": "book", "code": [1, 2], "title": ["X", "Y"]})
     logs = "x a 0, x b 1, y a 0, z a 0", "x a b 1, x a c 1, y a b 1, z a b 1"
     rates = study(*logs, data={"items": items}).tables["success"].set_index(["by", "group"])["rate"]
     assert rates["item.kind"].to_dict() == {"(unknown)": 0, "book": 1 / 3}

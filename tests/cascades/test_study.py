@@ -63,6 +63,16 @@ def test_blog_cascades_are_heavy_tailed():
     assert exponential["log_ratio"] > 0
 
 
+def test_a_blog_gives_each_neighbour_one_chance():
+    pairs = edges(" ".join(f"hub-{leaf}" for leaf in range(400)))
+    keys = {"network": {"file": pairs, "directed": True}, "seeding": {"users": ["hub"]}}
+    model = recspread.cascades("blogs", overrides={"replicates": 1}).scenario["model"]
+    keys |= {"model": model, "time": {"horizon": 9, "step": 1}, "replicates": 100}
+    found = recspread.cascades(scenario(**keys)).cascades
+    assert found["duration"].max() == 1
+    assert found["size"].mean() == pytest.approx(1 + 400 * 0.025, abs=1)  # 3 standard errors
+
+
 ITEMS = {"items": pd.DataFrame({"item": ["item"], "kind": ["book"]})}
 
 
@@ -73,6 +83,8 @@ ITEMS = {"items": pd.DataFrame({"item": ["item"], "kind": ["book"]})}
         ({"seeding": {"users": []}}, "Nobody adopted"),
         ({"replicates": 2_000_000}, "replicates: .* over 1,000,000"),
         ({"cascades": {"window": 0}}, "cascades.window"),
+        ({"cascades": {"sensors": -1}}, "cascades.sensors"),
+        ({"cascades": {"sensors": 5000}}, "cascades.sensors"),
         ({"cascades": {"categories": "item.knd"}, "data": ITEMS}, "categories: .*'item.kind'"),
         ({"cascades": {"predictors": "item.kind"}, "data": ITEMS}, "predictors: .*'book'"),
         ({"network": None, "log": pd.DataFrame({"user": ["a"], "time": [0]})}, "network: .*needed"),
@@ -86,7 +98,7 @@ def test_mistakes_are_named(keys, message):
 
 def test_too_many_events_are_refused_after_a_few_replicates(monkeypatch):
     monkeypatch.setattr(cascades, "MOST_EVENTS", 1000)
-    with pytest.raises(InputError, match="would give about .* at most 1,000"):
+    with pytest.raises(InputError, match=r"would give about .* at most 1,000"):
         recspread.cascades(generated(replicates=2000))
 
 
@@ -119,7 +131,7 @@ def test_the_report_escapes_names_and_the_tables_come_back(hostile):
     assert "<script>window" not in page
     assert "&lt;script&gt;window" in page
     sections = re.findall(r"<h2>(\w+)", page)
-    assert {"Sizes", "Shapes", "Adoption", "Success", "Growth", "Replay"} <= set(sections)
+    assert {"Sizes", "Shapes", "Adoption", "Success", "Growth", "Sensors"} <= set(sections)
     assert all(len(table) for table in result.tables.values())
     assert_same_tables(result, recspread.load(folder))
 
@@ -128,7 +140,8 @@ def test_the_manual_describes_every_column(hostile):
     manual = (ROOT / "docs" / "cascades.md").read_text(encoding="utf-8")
     for name, table in hostile[0].tables.items():
         section = re.search(rf"^### {name}\n(.*?)(?=^#|\Z)", manual, re.DOTALL | re.MULTILINE)[1]
-        cells = " ".join(re.findall(r"^\| (`.*?) \|", section, re.MULTILINE))
+        columns = re.search(r"^\| column .*?\n\n", section, re.DOTALL | re.MULTILINE)[0]
+        cells = " ".join(re.findall(r"^\| (`.*?) \|", columns, re.MULTILINE))
         assert set(re.findall(r"`(\w+)`", cells)) == set(table) - {"strategy"}, name
 
 

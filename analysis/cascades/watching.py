@@ -1,0 +1,63 @@
+"""Sensors for a history's cascades: chosen on half of them, and judged on the others."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from recspread.analysis.cascades.friends import friend_matrix
+from recspread.analysis.cascades.history import History, Whole, whole
+from recspread.analysis.cascades.links import as_matrix
+from recspread.analysis.cascades.response import wilson
+from recspread.analysis.sensors import detection, place_sensors
+from recspread.engine.log import named
+
+
+def sensor_table(
+    history: History, links: pd.DataFrame, cascades: pd.DataFrame, cascade: Whole, count: int
+) -> pd.DataFrame:
+    """The ``chosen`` users, and as many of the best ``connected``. No rows without two cascades."""
+    spread = cascades[cascades["size"] > 1]
+    is_judged = _judged(spread)
+    judging = spread["cascade"][is_judged]
+    choosing = spread["cascade"][~is_judged & is_judged.any()]
+
+    age = history.adoptions["time"] - cascades["start"].to_numpy()[cascade]
+    size = cascades["size"].to_numpy()[cascade]
+    sightings = history.adoptions[["user"]].assign(cascade=cascade, size=size, age=age)
+    if history.is_simulated:  # Whoever launches an item needs no sensor to learn of its seeds.
+        sightings = sightings.iloc[links["receiver"].unique()]
+    chosen = place_sensors(sightings[sightings["cascade"].isin(choosing)], count)
+    neighbours = _neighbours(history, links[np.isin(cascade[links["receiver"]], choosing)])
+    active = np.unique(history.adoptions["user"])  # A hub who never adopts is too easy to beat.
+    hubs = active[np.argsort(-neighbours[active], kind="stable")[: len(chosen)]].tolist()
+
+    unseen, parts = sightings[sightings["cascade"].isin(judging)], []
+    for choice, users in {"chosen": chosen, "connected": hubs}.items():
+        found = detection(unseen, users)
+        columns = {
+            "choice": choice,
+            "rank": np.arange(len(users)) + 1,
+            "user": named(history.network.users, np.array(users, np.int64)),
+            "cascades": len(judging),
+            "noticed": found["noticed"] / len(judging),
+            **wilson(found["noticed"], len(judging)),
+            "adopters": found["adopters"] / spread["size"][is_judged].sum(),
+            "delay": found["delay"],
+        }
+        parts.append(pd.DataFrame(columns).astype({"choice": "str"}))
+    return pd.concat(parts, ignore_index=True)
+
+
+def _judged(cascades: pd.DataFrame) -> Any:
+    """Every second replicate, or else item, or else cascade: those of one run share their luck."""
+    unit = next((key for key in ("replicate", "item") if cascades[key].nunique() > 1), "cascade")
+    return pd.factorize(cascades[unit], sort=True)[0] % 2 == 1
+
+
+def _neighbours(history: History, links: pd.DataFrame) -> Whole:
+    """How many each user has in either direction, in the network or else along these links."""
+    matrix, users = friend_matrix(history), history.adoptions["user"].to_numpy()
+    if not matrix.nnz:
+        matrix = as_matrix(users[links["sender"]], users[links["receiver"]], history.users)
+    return whole(np.diff((matrix + matrix.T).tocsr().indptr))
