@@ -53,7 +53,7 @@ def plot_metric_curves(
             ax.fill_between(
                 points, values - margin, values + margin, color=colour, alpha=0.15, lw=0
             )
-            entries.append((*ax.plot(points, values, "o-", color=colour, markersize=3.5), name))
+            entries.append((ax.plot(points, values, "o-", color=colour, markersize=3.5)[0], name))
     ticks = sorted(curves[along].unique())
     ax.set_xscale("log" if len(ticks) <= _MOST_TICKS else "linear")
     set_scale(ax.xaxis, _ALONG[along])

@@ -13,10 +13,11 @@ from recspread.engine.errors import KeyedError, about, some
 from recspread.recommenders.interactions import Interactions, Positions
 from recspread.recommenders.protocol import Scorer
 from recspread.scenarios.readers import Reading
-from recspread.scenarios.schema.seeding import Seeding, Strategy
+from recspread.scenarios.schema.seeding import NONE, Seeding, Strategy
 from recspread.scenarios.strategies import recommender_of
 
-_CHOOSE_USERS = {*CENTRALITIES, "optimal", "none", None}
+_CHOOSE_USERS = {*CENTRALITIES, "optimal", NONE, None}
+"""Lists of users and schedules have no kind."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -45,7 +45,8 @@ class Split:
 
     @cached_property
     def is_tested(self) -> NDArray[np.bool_]:
-        return np.isin(self.rows["user"], self.tested, kind="table") & (self.folds != _NEVER)
+        is_own = np.isin(self.rows["user"], self.tested, kind="table")
+        return np.asarray(is_own & (self.folds != _NEVER))
 
     @cached_property
     def used_folds(self) -> list[int]:
@@ -123,7 +124,7 @@ def _latest(rows: pd.DataFrame, share: float) -> NDArray[np.bool_]:
     return np.asarray(is_held & np.isfinite(times))
 
 
-def _rounded_down(counts: NDArray[np.float64]) -> NDArray[np.float64]:
+def _rounded_down(counts: NDArray[np.floating]) -> NDArray[np.floating]:
     return np.floor(counts.round(6))  # 100 × 0.29 is just under 29.
 
 

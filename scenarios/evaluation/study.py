@@ -25,7 +25,7 @@ from recspread.scenarios.schema.seeding import Seeding
 from recspread.scenarios.study import Execution, run_scenario
 
 USUAL_NEIGHBOURS = [5, 10, 25, 50, 100]
-MOST_ROWS_FOR_NEIGHBOURS = 1_000_000
+MOST_ROWS_FOR_NEIGHBOURS = 2_000_000
 FEW_USERS = 30
 
 

@@ -50,11 +50,14 @@ def contest(tables: Tables, metric: str) -> tuple[str, str | None]:
     if pairs["significant"].all():
         return f"{best} {skill} best: {score}.", best
     tied = _listed(list(pairs.index[~pairs["significant"]]))
-    return f"No recommender clearly {skill} best: {best} has {score}, and ties with {tied}.", None
+    is_corrected = (pairs["low"][~pairs["significant"]] > 0).any()
+    start = "Allowing for all the pairs compared, it" if is_corrected else "It"
+    ties = f"{start} ties with {tied}."
+    return f"No recommender clearly {skill} best: {best} has {score}. {ties}", None
 
 
 def about_reach(summary: pd.DataFrame, winner: str | None, same_world: bool) -> str:
-    reach = summary[summary["measure"] == "reach"].set_index("strategy")["mean"]
+    reach = _reach(summary)
     if winner:
         return (
             f"In the simulation, {winner} reaches the most: {amount(reach[winner])} users per item."
@@ -100,10 +103,13 @@ def overview(tables: Tables, k: int) -> list[list[str]]:
             figure(value) + f" ± {figure(se)}" * (metric in (first, "mae") and pd.notna(se))
             for value, se in zip(rows["value"], rows["se"], strict=True)
         ]
-    if (summary := tables.get("summary")) is not None:
-        reach = summary[summary["measure"] == "reach"].set_index("strategy")["mean"]
-        columns["Reach"] = [amount(reach[name]) for name in names]
+        if metric == first and "summary" in tables:
+            columns["Reach"] = [*map(amount, _reach(tables["summary"])[names])]
     return [list(columns), *map(list, zip(*columns.values(), strict=True))]
+
+
+def _reach(summary: pd.DataFrame) -> pd.Series:
+    return summary[summary["measure"] == "reach"].set_index("strategy")["mean"]
 
 
 def _listed(names: Sequence[str]) -> str:

@@ -18,11 +18,14 @@ from recspread.scenarios.report.blocks import Block, Bullets, Folded
 from recspread.scenarios.report.gallery import blank
 from recspread.scenarios.report.subject import Subject
 
+_OTHERS = "#b4bec7"
+
 
 def _colours(subject: Subject) -> dict[str, str]:
-    """Of every recommender, the most accurate first."""
+    """Of every recommender, the most accurate first. Those beyond the palette are grey."""
     result = subject.result
-    return strategy_colours(ranked(result.evaluation, f"ndcg@{result.manifest['k']}").index)
+    names = ranked(result.evaluation, f"ndcg@{result.manifest['k']}").index
+    return dict.fromkeys(names, _OTHERS) | strategy_colours(names[: len(STRATEGIES)])
 
 
 def _accuracy_section(subject: Subject) -> Iterator[Block]:
@@ -38,7 +41,7 @@ def _accuracy_section(subject: Subject) -> Iterator[Block]:
         )
         table, metrics[-1] = pd.concat([table, reach[reach["metric"] == "reach"]]), "reach"
         caption += " Reach is in users per item, from a run of the scenario."
-    figure = blank(2.0 + 2.0 * len(metrics), 1.2 + 0.32 * len(colours))
+    figure = blank(4.0 + len(metrics), 1.2 + 0.32 * len(colours))
     for ax, metric in zip(figure.subplots(1, len(metrics), sharey=True), metrics, strict=True):
         plot_metric(table, ax, metric=metric, colours=colours)
         if metric == "reach":

@@ -30,7 +30,7 @@ class Evaluation(Settings):
     """The other list lengths on the curves."""
     neighbours: Annotated[list[Count], one_or_more(int), Field(max_length=50)] | None = None
     """The values to try for recommenders with this option, or `[]` for none. By default 5, 10, 25,
-    50 and 100, on logs of up to a million rows."""
+    50 and 100, on logs of up to two million rows."""
     reach: bool = True
     """Also run the scenario, if it has what a run needs, to set reach beside accuracy."""
 

@@ -24,7 +24,7 @@ def evaluate(log):
             {
                 "seed": seed,
                 "data": {"path": log} | (data or {}),
-                "seeding": {"strategies": list(strategies), "lists": 1},
+                "seeding": {"strategies": list(strategies)},
                 "evaluation": {"neighbours": [], "lengths": []} | settings,
             }
         )

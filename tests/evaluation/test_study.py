@@ -8,7 +8,7 @@ import recspread
 from recspread import InputError
 from recspread.cli import app
 
-from support import assert_same_tables, platform, public_data
+from support import ROOT, assert_same_tables, platform, public_data
 
 
 class Guess:
@@ -100,12 +100,28 @@ def test_reach_is_that_of_a_run_and_needs_what_a_run_needs():
     assert_same_tables(recspread.evaluate(scenario), recspread.run(scenario), ["summary"])
     for overrides, reason in [
         ({"model": None, "time.horizon": None}, "add: model, time.horizon."),
+        ({"seeding.budget": None}, "add: seeding.budget or seeding.lists."),
         ({"evaluation.validation": True}, "would see the test part"),
         ({"evaluation.reach": False}, "evaluation.reach"),
     ]:
         result = recspread.evaluate(scenario, overrides=overrides)
         assert "summary" not in result.tables
         assert any(reason in line for line in result.manifest["caveats"])
+
+
+def test_schedules_and_none_are_simulated_but_not_tested():
+    schedule = {"schedule": ["collaborative", {"kind": "popularity", "from": 2}], "name": "both"}
+    seeding = {"strategies": ["popularity", schedule, "none"], "lists": 1, "rounds": 1}
+    result = recspread.evaluate(platform(seeding=seeding))
+    assert set(result.evaluation["recommender"]) == {"popularity"}
+    assert set(result.summary["strategy"]) == {"popularity", "both", "none"}
+    assert any("'both', 'none'" in note for note in result.notes)
+
+
+def test_the_manual_lists_every_table(evaluate):
+    page = (ROOT / "docs/evaluation.md").read_text(encoding="utf-8")
+    for name, table in evaluate("popularity").tables.items():
+        assert f"| `{name}` | `{', '.join(table)}` |" in page
 
 
 def test_the_command_writes_a_folder_that_replays(tmp_path):
@@ -126,7 +142,8 @@ def test_the_command_writes_a_folder_that_replays(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "settings", [{"max_users": 1, "k": 1, "split": "cold"}, {"max_users": 2, "split": "folds", "folds": 30}]
+    "settings",
+    [{"max_users": 1, "k": 1, "split": "cold"}, {"max_users": 2, "split": "folds", "folds": 30}],
 )
 def test_one_or_two_users_give_a_report_and_no_winner(evaluate, settings, tmp_path):
     result = evaluate("popularity", "bias", Guess(), **settings)
