@@ -125,7 +125,7 @@ def _latest(rows: pd.DataFrame, share: float) -> NDArray[np.bool_]:
 
 
 def _rounded_down(counts: NDArray[np.floating]) -> NDArray[np.floating]:
-    return np.floor(counts.round(6))  # 100 × 0.29 is just under 29.
+    return np.asarray(np.floor(counts.round(6)))  # 100 × 0.29 is just under 29.
 
 
 def _cold_users(data: Interactions, rows: pd.DataFrame, share: float, key: np.uint64) -> Positions:
