@@ -2,10 +2,11 @@
 
 python benchmarks/fitting.py [FOLDER] [--only coverage|curves|speed|backtests] [--trials N]
 
-FOLDER holds stackexchange-android and ciaodvd. Without it, the backtests are left out.
+FOLDER holds stackexchange-android and ciaodvd. Without it, only simulated logs are backtested.
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
@@ -21,6 +22,7 @@ from machine import describe_machine, print_table
 import recspread
 
 RATES = {"beta0": 0.06, "decay": 0.1, "outside": 0.001}
+FAST = {name: 4 * rate for name, rate in RATES.items()}
 QUICK = {"backtest": False, "compare": [], "work": 1}
 
 
@@ -70,8 +72,10 @@ def coverage(trials):
         ("1 item", adoptions, {"items": 1}),
         ("3 items", adoptions, {"items": 3}),
         ("10 items", adoptions, {"items": 10}),
-        ("10 items, times in whole days", in_days, {"items": 10}),
         ("1 item, no decay", adoptions, {"items": 1, "beta0": 0.02, "decay": 0}),
+        ("1 item, whole days", in_days, {"items": 1}),
+        ("10 items, whole days", in_days, {"items": 10}),
+        ("1 item, whole days, four times as fast", in_days, {"items": 1} | FAST),
     ]
     rows = [coverage_row(name, trials, log_of, QUICK, **keys) for name, log_of, keys in cases]
     print_table(["log", *RATES], rows)
@@ -87,8 +91,8 @@ def speed():
     print("\nThe whole command, with its backtest and report\n")
     rows = []
     for items, users, log_of in (
-        (100, 20_000, adoptions),
-        (100, 20_000, in_days),
+        (110, 20_000, adoptions),
+        (110, 20_000, in_days),
         (1, 2_000_000, adoptions),
     ):
         keys = scenario(0, items, users)
@@ -97,12 +101,14 @@ def speed():
             log.to_csv(Path(folder, "log.csv"), index=False)
             Path(folder, "s.yaml").write_text(yaml.safe_dump(keys | {"report": True}))
             command = [sys.executable, "-m", "recspread", "fit", "s.yaml", "--log", "log.csv"]
-            started = perf_counter()
+            started, before = perf_counter(), os.times()
             subprocess.run(command, cwd=folder, check=True, capture_output=True)
-            seconds = perf_counter() - started
+            seconds, after = perf_counter() - started, os.times()
+        cpu = sum(after[2:4]) - sum(before[2:4])
         times = "whole days" if log_of is in_days else "exact"
-        rows.append([f"{len(log):,}", f"{items:,}", f"{users:,}", times, f"{seconds:.1f}"])
-    print_table(["adoptions", "items", "users", "times", "seconds"], rows)
+        sizes = [f"{size:,}" for size in (len(log), items, users)]
+        rows.append([*sizes, times, f"{seconds:.1f}", f"{cpu:.1f}"])
+    print_table(["adoptions", "items", "users", "times", "seconds", "CPU seconds"], rows)
 
 
 def stack_exchange(folder):
@@ -126,22 +132,33 @@ def ciao(folder):
     return {"network": trusts, "log": log}
 
 
-def backtests(folder):
+def backtest_row(name, label, results):
+    tables = pd.concat(result.tables["backtest"] for result in results)
+    scores = tables.groupby("method", sort=False).mean()
+    model = scores.loc["model"]
+    cells = [f"{model['cut']:,.0f}", f"{model['items'] * len(results):,.0f}"]
+    cells += [f"{value:.1f}" for value in (model["actual"], model["forecast"], *scores["error"])]
+    return [name, label, *cells, f"{model['coverage']:.0%}"]
+
+
+def backtests(folder, trials):
     print("\nBacktests: adoptions per item after the cut\n")
-    rows = []
-    for name, read in {"stackexchange-android": stack_exchange, "ciaodvd": ciao}.items():
-        keys = read(folder / name) | {"report": False}
-        for label, settings in {"default": {}, "`shape: best`": {"shape": "best"}}.items():
-            result = recspread.fit(keys | {"fit": settings | {"work": 100_000_000}})
-            scores = result.tables["backtest"].set_index("method")
-            model = scores.loc["model"]
-            cells = [f"{model['cut']:,.0f}", f"{model['items']:,.0f}"]
-            cells += [
-                f"{value:.2f}" for value in (model["actual"], model["forecast"], *scores["error"])
-            ]
-            rows.append([name, label, *cells, f"{model['coverage']:.0%}"])
+    worlds = (scenario(seed, items=5) for seed in range(trials))
+    fits = [recspread.fit(keys, log=adoptions(recspread.run(keys))) for keys in worlds]
+    rows = [backtest_row(f"{trials} simulated logs", "default", fits)]
+    for name, read, label, settings in PUBLIC if folder else ():
+        keys = read(folder / name) | {"fit": settings | {"work": 100_000_000}}
+        rows.append(backtest_row(name, label, [recspread.fit(keys)]))
     header = ["log", "settings", "cut (day)", "items", "actual", "forecast"]
     print_table([*header, "model's error", "Bass's", "no more's", "within the band"], rows)
+
+
+PUBLIC = [
+    ("stackexchange-android", stack_exchange, "default", {}),
+    ("stackexchange-android", stack_exchange, "`per_item: true`", {"per_item": True}),
+    ("ciaodvd", ciao, "default", {}),
+    ("ciaodvd", ciao, "`shape: power_law`", {"shape": "power_law"}),
+]
 
 
 def main():
@@ -154,8 +171,7 @@ def main():
     print(describe_machine("scipy"))
     parts = {"coverage": lambda: coverage(arguments.trials), "speed": speed}
     parts["curves"] = lambda: curves(arguments.trials // 4)
-    if arguments.folder:
-        parts["backtests"] = lambda: backtests(arguments.folder)
+    parts["backtests"] = lambda: backtests(arguments.folder, arguments.trials // 5)
     for name, part in parts.items():
         if arguments.only in (None, name):
             part()

@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 
 from recspread.engine.errors import KeyedError, some
-from recspread.engine.fields import DAYS
 from recspread.engine.ids import in_order, positions
 from recspread.scenarios.data import numbered
 from recspread.scenarios.inputs import Inputs
-from recspread.scenarios.readers.logs import ADOPTIONS, EXPOSURES, read_events
+from recspread.scenarios.readers.logs import ADOPTIONS, EXPOSURES, elapsed, read_events
 from recspread.scenarios.schema import Scenario
 
 
@@ -34,14 +33,14 @@ def load_observed(scenario: Scenario, inputs: Inputs) -> Observed:
     scenario.require("log")
     log, reading = scenario.log, inputs.reading
     assert log is not None
-    tables = [read_events(log.file, ADOPTIONS, reading, numbered(log.columns), log.dates)]
+    clock = log.dates, log.time_unit, scenario.time.unit
+    tables = [read_events(log.file, ADOPTIONS, reading, numbered(log.columns), *clock)]
     if log.exposures is not None:
-        tables.append(read_events(log.exposures, EXPOSURES, reading, None, log.dates))
+        tables.append(read_events(log.exposures, EXPOSURES, reading, None, *clock))
     if len({table["time"].dtype.kind for table in tables}) > 1:
         raise KeyedError("log.exposures", "One log has dates, and the other plain numbers.")
     origin = None
     if tables[0]["time"].dtype.kind == "M":
-        log.refuse(["time_unit"], "The log has dates, which need no unit.")
         origin = min(table["time"].min() for table in tables).normalize()
         reading.notes.append(f"Time 0 is the start of the log's first day, {origin:%Y-%m-%d}.")
 
@@ -50,14 +49,12 @@ def load_observed(scenario: Scenario, inputs: Inputs) -> Observed:
     ]
     inputs = _including(inputs, in_order(*people))
     items = in_order(*(table["item"] for table in tables))
-    unit = DAYS["second" if origin else log.time_unit or scenario.time.unit]
-    ratio = unit / DAYS[scenario.time.unit]
 
     def located(table: pd.DataFrame) -> pd.DataFrame:
-        times = (table["time"] - origin).dt.total_seconds() if origin else table["time"]
+        times = elapsed(table["time"], origin, scenario.time.unit) if origin else table["time"]
         columns = {"item": positions(items, table["item"], "")}
         columns["user"] = inputs.network.find(table["user"])
-        rows = pd.DataFrame(columns).assign(time=times * ratio.numerator / ratio.denominator)
+        rows = pd.DataFrame(columns).assign(time=times)
         if "source" in table:
             sources, is_given = np.full(len(table), -1, np.int32), table["source"].notna()
             sources[is_given] = inputs.network.find(table["source"][is_given])

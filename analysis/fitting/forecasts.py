@@ -40,11 +40,11 @@ def bass_forecast(ages: Numbers, counts: Numbers, later: Numbers, users: int) ->
 
     room = np.log(max(users / counts[-1], 1.01))
     bounds = [0.0, -15.0, -15.0], [room, 7.0, 7.0]
-    starts = (
-        [min(room / 2, 1.0), 0.0, -2.0],
-        [min(room / 2, 1.0), -3.0, 1.5],
-    )  # slowing, speeding up
-    fits = (optimize.least_squares(misses, x, bounds=bounds, max_nfev=40) for x in starts)
+    slowing, speeding = [min(room / 2, 1.0), 0.0, -2.0], [min(room / 2, 1.0), -3.0, 1.5]
+    fits = (
+        optimize.least_squares(misses, start, bounds=bounds, max_nfev=40)
+        for start in (slowing, speeding)
+    )
     best = min(fits, key=lambda fit: fit.cost).x
     return np.asarray(counts[-1] * (curve(best, later) - curve(best, ages[-1:])))
 

@@ -15,7 +15,7 @@ from scipy import optimize, special
 
 from recspread.analysis.fitting.maximum import Peak, maximise, ranges
 from recspread.analysis.fitting.risks import Risks
-from recspread.analysis.fitting.shapes import SHAPES, Numbers, Rates, Shape
+from recspread.analysis.fitting.shapes import Numbers, Rates, Shape
 
 NORMAL = float(special.ndtri(0.975))
 Interval = tuple[float, float]
@@ -77,10 +77,14 @@ def intervals(
         name: _interval(risks, shape, held, peak, name, NORMAL * math.sqrt(factor))
         for name, factor in inflation.items()
     }
-    # If there may be no word of mouth, it may also have been strong and over at once.
-    fading = [name for name in SHAPES[shape] if name in found]
+    return without_unfounded(found)
+
+
+def without_unfounded(found: dict[str, Interval | None]) -> dict[str, Interval | None]:
+    """If there may be no word of mouth, it may also have been strong and over at once."""
+    fading = [name for name in found if name not in ("beta0", "outside")]
     if fading and (found["beta0"] is None or found["beta0"][0] == 0):
-        found |= dict.fromkeys(["beta0", *fading])
+        return found | dict.fromkeys(["beta0", *fading])
     return found
 
 

@@ -11,11 +11,10 @@ from functools import cache
 import numpy as np
 from scipy import optimize, special
 
-from recspread.analysis.fitting.intervals import Interval
+from recspread.analysis.fitting.intervals import Interval, without_unfounded
 from recspread.analysis.fitting.shapes import Numbers, Rates
 
-MOST_STEPS, DRAWS = 20, 20
-_NUDGE = 0.08  # Wide enough to step over the jumps of single adoptions.
+MOST_STEPS, DRAWS = 10, 20
 _VAGUE = 30.0
 
 
@@ -33,6 +32,7 @@ def match(simulate: Callable[[Rates], Numbers], counts: Numbers, scales: Rates) 
     """``simulate`` gives replicates × times of cumulative counts. ``scales`` has a typical value
     for each parameter to fit, ``beta0`` first."""
     units, observed = np.array([*scales.values()]), _roots(counts)
+    floors = np.array([1e-3 * (name in ("exponent", "timescale")) for name in scales])
 
     def rates_at(point: Numbers) -> Rates:
         return dict(zip(scales, (point * units).tolist(), strict=True))
@@ -45,44 +45,68 @@ def match(simulate: Callable[[Rates], Numbers], counts: Numbers, scales: Rates) 
         return np.asarray(replicates(*point).mean(axis=0) - observed)
 
     def slopes(point: Numbers) -> Numbers:
-        nudges = np.diag(_NUDGE * point.clip(min=0.25))
-        return np.array([(misses(point + row) - misses(point)) / row.max() for row in nudges]).T
+        # Over short steps, the jumps of single adoptions would pass for information.
+        steps = np.append(0.15 * max(point[0], 0.01), 0.25 * point[1:].clip(min=1.0))
+        pairs = ((point + step, (point - step).clip(min=floors)) for step in np.diag(steps))
+        return np.array([(misses(up) - misses(down)) / (up - down).max() for up, down in pairs]).T
+
+    def nearest(start: Numbers, weights: Numbers) -> Numbers:
+        options = {"x_scale": "jac", "ftol": 1e-2, "xtol": 1e-2, "max_nfev": MOST_STEPS}
+        return optimize.least_squares(  # type: ignore[no-any-return]
+            lambda point: weights @ misses(point),
+            start,
+            lambda point: weights @ slopes(point),
+            (floors, np.inf),
+            "dogbox",
+            **options,
+        ).x
 
     ladder = (np.append(factor, np.ones(len(units) - 1)) for factor in np.geomspace(0.03, 30, 9))
     start = min(ladder, key=lambda point: float((misses(point) ** 2).sum()))
-    floors = [1e-3 * (name in ("exponent", "timescale")) for name in scales]
-    options = {"x_scale": "jac", "ftol": 1e-3, "xtol": 1e-3, "max_nfev": MOST_STEPS}
-    point = optimize.least_squares(misses, start, slopes, (floors, np.inf), "dogbox", **options).x
+    rough = nearest(start, np.eye(len(observed)))
+    point = nearest(rough, _whitening(replicates(*rough)))
 
-    # The log is one run of the process, so it is as far from the truth as a replicate would be.
-    noise, jacobian = replicates(*point) - replicates(*point).mean(axis=0), slopes(point)
-    misfit = float((misses(point) ** 2).sum() / max((noise**2).sum(axis=1).mean(), 0.25))
-    shifts = noise @ np.linalg.pinv(jacobian).T * np.sqrt(max(misfit, 1.0))
-    errors = shifts.std(axis=0, ddof=1)
-    margins = errors * special.stdtrit(len(noise) - 1, 0.975) * np.sqrt(1 + 1 / len(noise))
+    jacobian = slopes(point)
+    shifts, misfit = _shifts(replicates(*point), jacobian, misses(point))
+    runs = len(shifts)
+    margins = shifts.std(axis=0, ddof=1) * special.stdtrit(runs - 1, 0.975)
     is_seen = jacobian.any(axis=0) & (np.linalg.matrix_rank(jacobian) == jacobian.any(axis=0).sum())
     intervals = {
-        name: _interval(value, margin, unit) if seen else None
-        for name, value, margin, unit, seen in zip(
-            scales, point, margins, units, is_seen, strict=True
-        )
+        name: _interval(point[at], margins[at], units[at]) if is_seen[at] else None
+        for at, name in enumerate(scales)
     }
-    fading = [name for name in scales if name not in ("beta0", "outside")]
-    if fading and (intervals["beta0"] is None or intervals["beta0"][0] == 0):
-        intervals |= dict.fromkeys(["beta0", *fading])
     draws = [rates_at((point + shift).clip(min=floors)) for shift in shifts[-DRAWS:]]
-    return Match(rates_at(point), intervals, draws, misfit)
+    return Match(rates_at(point), without_unfounded(intervals), draws, misfit)
 
 
 def _roots(counts: Numbers) -> Numbers:
     return np.asarray(np.sqrt(np.diff(counts, prepend=0.0).clip(min=0.0) + 3 / 8))
 
 
+def _whitening(replicates: Numbers) -> Numbers:
+    """Weights that discount what luck does to a whole curve, such as an early start.
+
+    Few replicates say little about that, so they are mixed with the noise of Poisson counts.
+    """
+    runs, points = replicates.shape
+    covariance = (runs * np.cov(replicates.T) + points * np.eye(points) / 4) / (runs + points)
+    return np.asarray(np.linalg.inv(np.linalg.cholesky(covariance)))
+
+
+def _shifts(replicates: Numbers, jacobian: Numbers, misses: Numbers) -> tuple[Numbers, float]:
+    """How far each replicate would move the estimates if it were the log, and the log's misfit."""
+    shifts, distances = [], []
+    for at, replicate in enumerate(replicates):
+        others = np.delete(replicates, at, axis=0)
+        weights = _whitening(others)
+        noise = weights @ (replicate - others.mean(axis=0))
+        shifts.append(np.linalg.pinv(weights @ jacobian) @ noise)
+        distances.append(noise @ noise)
+    misfit = float(((_whitening(replicates) @ misses) ** 2).sum() / max(np.mean(distances), 1.0))
+    return np.array(shifts) * np.sqrt(max(misfit, 1.0)), misfit
+
+
 def _interval(value: float, margin: float, unit: float) -> Interval | None:
-    """On a log scale, unless 0 is within the margin."""
     if not 0 < margin < _VAGUE * max(value, 1.0):
         return None
-    if margin >= value:
-        return 0.0, float(unit * (value + margin))
-    low, high = unit * value * np.exp([-margin / value, margin / value])
-    return float(low), float(high)
+    return float(unit * max(value - margin, 0.0)), float(unit * (value + margin))

@@ -59,7 +59,8 @@ def maximise(risks: Risks, shape: Shape, held: Rates, near: Rates | None = None)
 
     bounds = np.log1p([low / unit, high / unit]).T
     if near is None:
-        start = min(map(np.array, product(*(np.linspace(*ends, 8) for ends in bounds))), key=loss)
+        grid = np.linspace(bounds[:, 0], bounds[:, 1], 8, axis=1)
+        start = min(map(np.array, product(*grid)), key=loss)
     else:
         start = np.log1p(np.clip([near[name] for name in free], low, high) / unit)
     options = {"eps": 1e-6, "ftol": 1e-11, "gtol": 1e-3}
@@ -79,9 +80,8 @@ def _given_shape(risks: Risks, shape: Shape, held: Rates) -> Peak:
 
     def rates_at(share: float) -> tuple[float, float]:
         """With both free, the peak expects as many adoptions as there were: so one share."""
-        return held.get("beta0", (1 - share) * most_beta0), held.get(
-            "outside", share * most_outside
-        )
+        beta0, outside = (1 - share) * most_beta0, share * most_outside
+        return held.get("beta0", beta0), held.get("outside", outside)
 
     (beta0, outside), ends = rates_at(0.0), rates_at(1.0)
     base = beta0 * push + (outside + TINY)

@@ -6,7 +6,6 @@ and the rates fitted again, in turn: stochastic EM.
 """
 
 import math
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -32,28 +31,40 @@ def imputed(
     # To begin with, a friend of the same day counts as half.
     halved = replace(contacts, friends=contacts.friends + contacts.ties.sum(axis=0) / 2)
     rates = maximise(risks_of(history, halved, has_outside).merged(), shape, held).rates
-    random = np.random.default_rng(seed)
-    proposals = _uniform_ages(history, random)
-    age = next(proposals)
-    links = [
-        (ties.indptr, ties.indices, ties.data) for ties in (contacts.ties, contacts.ties.T.tocsr())
-    ]
-    given = contacts.friends, contacts.pull, contacts.affinity
+    sampler = Sampler(history, contacts, seed)
     for sweeps in SWEEPS:
-        friends, state = _in_order(contacts, age).friends, _state(rates, age)
-        for _ in range(sweeps):
-            offer, luck = _state(rates, next(proposals)), random.exponential(size=len(age))
-            _sweep(state, offer, luck, friends, given, *links, rates["outside"])
-        age = state[0]
+        age = sampler.ages_after(sweeps, rates)
         risks = risks_of(replace(history, age=age), _in_order(contacts, age), has_outside)
         draws.append(rates := maximise(risks.merged(), shape, held, rates).rates)
     return risks, draws[SETTLING:]
 
 
-def _uniform_ages(history: History, random: np.random.Generator) -> Iterator[Numbers]:
-    half = np.where(history.is_seed, 0.0, history.resolution / 2)
-    while True:
-        yield history.age + half * random.uniform(-1, 1, len(half))
+class Sampler:
+    """A Markov chain over exact ages, each within the interval that was recorded."""
+
+    def __init__(self, history: History, contacts: Contacts, seed: int) -> None:
+        self._history, self._contacts = history, contacts
+        self._random = np.random.default_rng(seed)
+        self._outgoing, self._incoming = (
+            (ties.indptr, ties.indices, ties.data)
+            for ties in (contacts.ties, contacts.ties.T.tocsr())
+        )
+        self._age = self._uniform_ages()
+
+    def ages_after(self, sweeps: int, rates: Rates) -> Numbers:
+        contacts, outside = self._contacts, rates["outside"]
+        given = contacts.friends, contacts.pull, contacts.affinity
+        friends, state = _in_order(contacts, self._age).friends, _state(rates, self._age)
+        for _ in range(sweeps):
+            offer = _state(rates, self._uniform_ages())
+            luck = self._random.exponential(size=len(friends))
+            _sweep(state, offer, luck, friends, given, self._outgoing, self._incoming, outside)
+        self._age = state[0]
+        return self._age
+
+    def _uniform_ages(self) -> Numbers:
+        half = np.where(self._history.is_seed, 0.0, self._history.resolution / 2)
+        return self._history.age + half * self._random.uniform(-1, 1, len(half))
 
 
 def _state(rates: Rates, age: Numbers) -> Numbers:
@@ -104,7 +115,8 @@ def _sweep(
             other = receivers[tie]
             shorter = min(new_total, total[other]) - min(total[row], total[other])
             gain += sent[tie] * affinity[other] * shorter
-            if turn := int(new_age < age[other]) - int(age[row] < age[other]):
+            turn = int(new_age < age[other]) - int(age[row] < age[other])
+            if turn:
                 after = hazard[other] * max(friends[other] + turn * sent[tie], 0.0)
                 gain += math.log((after + floor) / (hazard[other] * friends[other] + floor))
         if gain > -luck[row]:

@@ -56,13 +56,10 @@ def hazard_table(risks: Risks, rates: Rates, peaks: Mapping[Shape, Peak]) -> pd.
         )
     # Roots of age give the early, fast part more bins, and leave the tail some.
     bins = int(np.clip(np.sqrt(len(ages)) / 2, 1, MOST_BINS))
-    edges = (
-        np.linspace(*np.sqrt([spells.age.min(), (spells.age + spells.span).max()]), bins + 1) ** 2
-    )
-    count, exposure = (
-        np.histogram(events.age, edges, weights=credit)[0],
-        risks.exposure_between(edges),
-    )
+    first, last = np.sqrt([spells.age.min(), (spells.age + spells.span).max()])
+    edges = np.linspace(first, last, bins + 1) ** 2
+    count = np.histogram(events.age, edges, weights=credit)[0]
+    exposure = risks.exposure_between(edges)
     counts = {"observed": count, "low": np.nan_to_num(special.gammaincinv(count, 0.025))}
     counts["high"] = special.gammaincinv(count + 1, 0.975)
     table = pd.DataFrame({"start": edges[:-1], "end": edges[1:]})
@@ -70,4 +67,4 @@ def hazard_table(risks: Risks, rates: Rates, peaks: Mapping[Shape, Peak]) -> pd.
     for shape, peak in peaks.items():
         spans = np.diff(edges)
         table[shape] = peak.rates["beta0"] * area(peak.rates, edges[:-1], spans) / spans
-    return table[exposure > 1e-9 * exposure.sum()].reset_index(drop=True)
+    return table.iloc[np.flatnonzero(exposure > 1e-9 * exposure.sum())].reset_index(drop=True)

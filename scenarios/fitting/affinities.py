@@ -68,9 +68,8 @@ def _is_own_world(scenario: Scenario, observed: Observed) -> bool:
     if not (log and log.tastes and seeding and scenario.model) or seeding.affinity == "own":
         return False
     data = log.interactions
-    return all(base_id(item, data.items) for item in observed.items) and len(data.users) == len(
-        log.tastes.affinity(0)
-    )
+    has_no_strangers = len(data.users) == len(log.tastes.affinity(0))
+    return has_no_strangers and all(base_id(item, data.items) for item in observed.items)
 
 
 def _activity(inputs: Inputs, items: "pd.Index[str]") -> Numbers:

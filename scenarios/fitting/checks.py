@@ -1,4 +1,4 @@
-"""Two tests of a fitted model: whether it repeats the log, and whether it could have foreseen it."""
+"""Two tests of a fitted model: does it repeat the log, and could it have foreseen it?"""
 
 import numpy as np
 import pandas as pd
@@ -59,10 +59,8 @@ def backtest(whole: Estimator, observed: Observed, given: Inputs) -> dict[str, p
         return {}
     known = np.union1d(whole.network.find(given.network.users), early.history.user)
     estimator = Estimator(scenario, whole.network, early, whole.affinities.among(known))
-    simulator, pooled = (
-        Simulator(estimator, len(known)),
-        estimator.pooled.draws(ROUND, scenario.seed),
-    )
+    simulator = Simulator(estimator, len(known))
+    pooled = estimator.pooled.draws(ROUND, scenario.seed)
     before, after = _times(recording, early.opening, cut), _times(recording, cut, window.end)[1:]
 
     def simulate(item: int) -> Numbers:
@@ -79,7 +77,7 @@ def backtest(whole: Estimator, observed: Observed, given: Inputs) -> dict[str, p
     items, forecasts = simulator.sample(simulate)
     times = np.append(before, after)
     places = window.items.get_indexer(early.items[items])
-    counts = np.array([window.counts(place, times) for place in places])
+    counts = np.array([window.counts(place, times) for place in places.tolist()])
     return backtest_tables(times, len(before), counts, forecasts, np.array([*map(bass, items)]))
 
 

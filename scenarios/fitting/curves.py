@@ -1,5 +1,7 @@
 """Fitting an aggregate curve, by simulating the scenario at other rates."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -34,7 +36,7 @@ from recspread.scenarios.runner import Runner
 from recspread.scenarios.schema import Scenario
 from recspread.scenarios.schema.scenario import ScenarioModel
 
-MOST_POINTS, BINS, TRIALS = 30, 600, 50
+MOST_POINTS, BINS, TRIALS = 15, 600, 50
 _NEEDS_ADOPTIONS = ("per_item", "affinity", "resolution", "rounding", "end", "compare")
 
 
@@ -77,11 +79,11 @@ class CurveFitter:
             ids = [item.model_copy(update={"beta0": None, "decay": None}) for item in items.ids]
             items = items.model_copy(update={"ids": ids})
         time = {"horizon": float(horizon), "bin": [f"{horizon / BINS:.15g}"]}
-        changes = {"model": ScenarioModel.checked(model), "items": items, "group_by": []}
+        changes: dict[str, Any] = {"model": ScenarioModel.checked(model), "items": items}
         changes |= {"time": scenario.time.model_copy(update=time), "replicates": replicates}
         # Another seed, or a simulated curve would be fitted with the luck that made it.
         seed = int(chance.keys(scenario.seed, hashes("fit"))[0] >> np.uint64(1))
-        changes |= {"seed": seed, "keep_events": 0, "dispatch": "batch"}
+        changes |= {"seed": seed, "keep_events": 0, "dispatch": "batch", "group_by": []}
         return plan_campaign(scenario.model_copy(update=changes), self.inputs)
 
     def simulate(self, rates: Rates, times: Numbers) -> Numbers:

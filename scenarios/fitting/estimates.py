@@ -44,11 +44,8 @@ class Estimator:
     def __init__(
         self, scenario: Scenario, network: Network, window: Window, affinities: Affinities
     ) -> None:
-        self.scenario, self.settings, self.held = (
-            scenario,
-            settings_of(scenario),
-            held_rates(scenario),
-        )
+        self.scenario, self.settings = scenario, settings_of(scenario)
+        self.held = held_rates(scenario)
         self.network, self.window, self.affinities = network, window, affinities
         self._contacts = contacts_of(window.history, network, affinities.groups(window.items))
         self._own: dict[int, Estimate] = {}
@@ -75,7 +72,7 @@ class Estimator:
     def peaks(self) -> dict[Shape, Peak]:
         """Of each shape that is compared, with the likelihood of the whole log."""
         rates = {self.pooled.shape: self.pooled.peak.rates}
-        for shape in self.settings.compare:
+        for shape in (first_shape(self.scenario), *self.settings.compare):
             rates[shape] = rates.get(shape) or maximise(self.pooled.risks, shape, self.held).rates
         return {s: Peak(r, float(self.risks.log_likelihoods(r).sum())) for s, r in rates.items()}
 

@@ -53,7 +53,7 @@ def _detected(scenario: Scenario, times: Numbers) -> float:
     assert scenario.log is not None
     unit, elapsed = scenario.time.unit, np.unique(times) - times.min()
     own = float(DAYS[scenario.log.time_unit or unit] / DAYS[unit])
-    usual = [float(DAYS[name] / DAYS[unit]) for name in ("week", "day", "hour", "minute", "second")]
+    usual = [float(days / DAYS[unit]) for days in DAYS.values()]
     # A few whole numbers can be multiples of a longer unit by chance.
     lengths = [own, own / 10, own / 100, *(u for u in usual if u < own or len(elapsed) > 3)]
     for length in sorted(lengths, reverse=True):

@@ -47,8 +47,8 @@ def check_likelihood(scenario: Scenario, network: Network) -> None:
         if model.kind != "si":
             raise KeyedError(
                 "model.kind",
-                f"The likelihood is that of kind si, in which adopters never stop sending, not of "
-                f"{model.kind}. Leave the model out, or fit an aggregate curve, which is simulated.",
+                f"The likelihood is that of kind si, not of {model.kind}: adopters never stop "
+                "sending. Leave the model out, or fit an aggregate curve, which is simulated.",
             )
         if given := [key for key in _INEXPRESSIBLE if key in model.given()]:
             raise KeyedError(f"model.{given[0]}", f"The likelihood cannot express this key. {cure}")

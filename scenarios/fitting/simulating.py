@@ -23,7 +23,7 @@ class Simulator:
     def __init__(self, estimator: Estimator, users: int) -> None:
         self.estimator, self.users = estimator, users
         self.work_left = estimator.settings.work
-        worst = ROUND * self.users * min(len(estimator.window.items), 10)
+        worst = ROUND * self.users * len(estimator.window.items)
         replicates = ROUND * int(np.clip(self.work_left // worst, 1, MOST_ROUNDS))
         # Keys of their own, or a simulated log would be forecast with the luck that made it.
         self.keys = chance.keys(estimator.scenario.seed, hashes("fit"), np.arange(replicates))

@@ -43,7 +43,7 @@ def verdict(tables: Tables, unit: str) -> str:
         scores = tables["backtest"].set_index("method")
         error = scores["error"].map(amount)
         sentences.append(
-            f"Fitted up to {unit} {amount(scores['cut'][MODEL])} only, it misses the later "
+            f"Fitted only up to {unit} {amount(scores['cut'][MODEL])}, the model misses the later "
             f"adoptions by {error[MODEL]} per item, a Bass curve by {error[BASS]}, and “no more "
             f"adoptions” by {error[NO_MORE]}."
         )
@@ -80,7 +80,7 @@ def caveats(tables: Tables, shape: str) -> Iterator[str]:
             "fit.shape or fit.outside."
         )
     if few := own["item"][~own["identified"]].nunique():
-        yield f"Items with too few adoptions for rates of their own, given the pooled ones: {few:,}."
+        yield f"Items that get the pooled rates, having too few adoptions of their own: {few:,}."
     if "fit_shapes" in tables:
         gaps = tables["fit_shapes"].set_index("shape")["aic_gap"]
         if gaps[shape] > CLEAR_AIC_GAP:
@@ -89,7 +89,7 @@ def caveats(tables: Tables, shape: str) -> Iterator[str]:
                 f"{amount(gaps[shape])} in AIC. To use it, set fit.shape to {gaps.index[0]}."
             )
     last = tables["fit_curves"].groupby("method").last()
-    seen, model = last["mean"][OBSERVED], last.loc[MODEL]
+    seen, model = last["mean"][OBSERVED], last.loc[MODEL].to_dict()
     if abs(seen - model["mean"]) > max(model["high"] - model["low"], 0.05 * seen):
         yield (
             f"Run from the seeds, the fitted model reaches {amount(model['mean'])} users per item, "

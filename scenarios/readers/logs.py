@@ -4,12 +4,15 @@ from dataclasses import replace
 
 import pandas as pd
 
+from recspread.engine.errors import InputError, KeyedError
+from recspread.engine.fields import DAYS
 from recspread.scenarios.readers.contents import Reading
-from recspread.scenarios.readers.roles import ITEM, TIME, USER, Columns, Schema
-from recspread.scenarios.readers.tables import Source, read_table
+from recspread.scenarios.readers.roles import ITEM, TIME, USER, Columns, Schema, plain
+from recspread.scenarios.readers.tables import Source, Table, read_table
 from recspread.scenarios.readers.times import DateOrder, read_times
 
 _SPLITTERS = {"strategy": "strategy", "replicate": "replicate"}  # as in our own results
+_UNITS = {unit + ending: unit for unit in DAYS for ending in ("", "s")}
 
 ADOPTIONS = Schema(
     key="log.file",
@@ -17,7 +20,7 @@ ADOPTIONS = Schema(
     roles={
         "item": f"{ITEM} cascade",
         "user": f"{USER} adopter recipient receiver target node",
-        "time": f"{TIME} day t",
+        "time": f"{TIME} t {' '.join(_UNITS)}",
         "source": "source sender from parent",
         **_SPLITTERS,
     },
@@ -35,16 +38,21 @@ EXPOSURES = replace(
 
 
 def read_events(
-    source: Source, schema: Schema, reading: Reading, columns: Columns, dates: DateOrder
+    source: Source,
+    schema: Schema,
+    reading: Reading,
+    columns: Columns,
+    dates: DateOrder,
+    time_unit: str | None = None,
+    unit: str = "day",
 ) -> pd.DataFrame:
-    """``item, user, time``, and ``source`` if the file has one. Times are floats or datetimes.
+    """``item, user, time``, and ``source`` if the file has one. Times are as from `log_times`.
 
     Each strategy and replicate of an item is an item of its own, such as ``song/random/0``.
     """
     table = read_table(source, schema, reading, columns)
     table.note_what_was_read("row")
-    times = read_times(table, "time", dates, key="log.dates")
-    table.require("time", times.notna(), "Give the time, or remove the row.")
+    times = log_times(table, dates, time_unit, unit)
     item = table.ids("item") if "item" in table else pd.Series("item", times.index, "str")
     for role in _SPLITTERS:
         if role in table and (ids := table.ids(role)).nunique() > 1:
@@ -53,3 +61,28 @@ def read_events(
     if "source" in table:
         events["source"] = (table.ids if "source" in schema.required else table.text)("source")
     return pd.DataFrame(events).reset_index(drop=True)
+
+
+def log_times(table: Table, dates: DateOrder, time_unit: str | None, unit: str) -> pd.Series:
+    """Datetimes, or floats in ``unit``. A column called ``week`` is in weeks."""
+    times = read_times(table, "time", dates, key="log.dates")
+    table.require("time", times.notna(), "Give the time, or remove the row.")
+    label = table.labels["time"]
+    if times.dtype.kind == "M":
+        if time_unit:
+            raise KeyedError("log.time_unit", "The log has dates, which need no unit.")
+        return times
+    named = None if time_unit else _UNITS.get(plain(label))
+    if named and (others := [other for other in table.unused if plain(other) in _UNITS]):
+        raise InputError(
+            f"{table.name} has both {label!r} and {others[0]!r}, which may be parts of one date. "
+            f"Join them in one column, or set log.time_unit to {named} to use {label!r} alone."
+        )
+    if named and named != unit:
+        table.note(f"The times in {table.short_name} were read as {named}s.")
+    ratio = DAYS[time_unit or named or unit] / DAYS[unit]
+    return times * ratio.numerator / ratio.denominator
+
+
+def elapsed(dates: pd.Series, origin: pd.Timestamp, unit: str) -> pd.Series:
+    return (dates - origin).dt.total_seconds() / float(DAYS[unit] / DAYS["second"])

@@ -15,9 +15,11 @@ def covers(result, truth):
     return ((result.fit["low"] <= truth) & (truth <= result.fit["high"])).to_numpy()
 
 
-def test_intervals_cover_the_truth(world, log_of, fit):
+@pytest.mark.parametrize("recorded", [np.asarray, np.floor])
+def test_intervals_cover_the_truth(world, log_of, fit, recorded):
     keys = world(items=[str(number) for number in range(40)])
-    hits = [covers(fit(keys, log), TRUTH) for _, log in log_of(keys).groupby("item")]
+    logs = log_of(keys).assign(time=lambda log: recorded(log["time"]))
+    hits = [covers(fit(keys, log), TRUTH) for _, log in logs.groupby("item")]
     assert np.mean(hits, axis=0).min() >= 0.85
     assert np.mean(hits) < 1
 
@@ -35,8 +37,9 @@ def test_items_that_disagree_widen_the_pooled_interval_and_get_their_own_rates(w
 
 @pytest.mark.parametrize(("rounding", "to_days"), [("down", np.floor), ("up", np.ceil)])
 def test_times_rounded_to_days_give_nearly_the_same_rates(world, log_of, fit, rounding, to_days):
-    """So fast that many adopt on the same day as their sender."""
-    keys = world(model={"beta0": 0.25, "decay": 0.3, "outside": 0.002}, items=list("abcdefghijkl"))
+    """So fast that many adopt on the same day as their sender, and with enough outside adoptions
+    that chance moves their rate by less than the tolerance."""
+    keys = world(model={"beta0": 0.25, "decay": 0.3, "outside": 0.02}, items=list("abcdefghijkl"))
     log = log_of(keys)
     exact, days = fit(keys, log).fit["estimate"], log.assign(time=to_days(log["time"]))
     drawn = fit(keys, days, rounding=rounding)

@@ -58,6 +58,17 @@ def test_an_aggregate_curve_is_fitted_by_simulation(world):
     assert curve(again).iloc[-1] == pytest.approx(log["share"].iloc[-1], rel=0.1)
 
 
+def test_a_curve_with_outside_exposure_has_intervals_as_wide_as_its_luck(world):
+    keys = world(items=["a"], replicates=8, keep_events=8, network=ring(400))
+    hits = []
+    for _, log in recspread.run(keys).events.groupby("replicate"):
+        counts = [(log["time"] <= day).sum() for day in range(22)]
+        totals = pd.DataFrame({"day": range(22), "adopted": counts})
+        table = recspread.fit(keys | {"fit": {"backtest": False, "work": 1}}, log=totals).fit
+        hits.append((table["low"] <= [0.08, 0.1, 0.002]) & (table["high"] >= [0.08, 0.1, 0.002]))
+    assert np.sum(hits, axis=0).min() >= 7
+
+
 def ring(users):
     return edges(
         " ".join(f"{user}-{(user + step) % users}" for user in range(users) for step in (1, 7, 49))
@@ -90,7 +101,10 @@ def test_the_fitted_scenario_repeats_the_log_from_any_folder(world, log_of, fit,
     fit(keys, log, per_item=case == "per item").save(tmp_path / "out")
     moved = (tmp_path / "out").rename(tmp_path / "moved") / "fitted.yaml"
     assert "log" not in yaml.safe_load(moved.read_text())
-    result = recspread.run(moved, overrides={"replicates": 20})
-    per_user = 1000 * log["item"].nunique()
-    assert curve(result)[21] == pytest.approx(len(log) / per_user, rel=0.08)
-    assert curve(result)[7] == pytest.approx((log["time"] < 7).sum() / per_user, rel=0.2)
+    fitted = curve(recspread.run(moved, overrides={"replicates": 20}))
+    assert fitted[21] == pytest.approx(len(log) / 1000 / log["item"].nunique(), rel=0.08)
+    # Early on, one log is too much a matter of luck, so the true model from its seeds is the check.
+    seeds = log[log["time"] == log.groupby("item")["time"].transform("min")]
+    seeds = seeds[["item", "user"]] if case != "days" else seeds.assign(time=1)
+    true = recspread.run(keys | {"replicates": 20, "seeding": {"file": seeds}})
+    assert fitted[7] == pytest.approx(curve(true)[7], rel=0.15)

@@ -6,11 +6,12 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import integrate, optimize
+from scipy import integrate, optimize, special
 
 from recspread.analysis.fitting import risks as merging
 from recspread.analysis.fitting.contacts import History, contacts_of
 from recspread.analysis.fitting.risks import risks_of
+from recspread.analysis.fitting.rounding import Sampler
 from recspread.engine.network import Network
 
 from support import edges
@@ -20,6 +21,7 @@ END = 6.0
 
 def by_brute_force(weights, affinity, times, rates):
     """``times`` is infinite for those who never adopt."""
+    times = np.asarray(times)
 
     def hazard(time, user):
         fading = math.exp(-rates.get("decay", 0) * time)
@@ -62,6 +64,29 @@ def test_the_likelihood_is_the_sum_over_every_user(shape):
         by_brute_force(weights, *rows, rates) for rows in zip(affinities, times, strict=True)
     ]
     assert risks_of(history, contacts, True).log_likelihoods(rates) == pytest.approx(expected)
+
+
+def test_drawn_times_follow_the_likelihood():
+    """Users 1 and 2 adopt between ages 1 and 2, in an order that is not known."""
+    weights = np.array([[0, 1, 0.2, 0], [0, 0, 2, 1], [0, 0.5, 0, 0], [0, 0, 0, 0]])
+    affinity, rates = np.array([1, 0.5, 1, 0.8]), {"beta0": 2.0, "decay": 0.5, "outside": 0.1}
+    # Gauss's rule over each order's triangle, since the likelihood jumps between them.
+    nodes = list(zip(*special.roots_sh_legendre(5), strict=True))
+    points = np.array([(1 + u * v, 1 + u, u * a * b) for u, a in nodes for v, b in nodes])
+    grid, sizes = np.vstack([points[:, :2], points[:, 1::-1]]), np.tile(points[:, 2], 2)
+    logs = [by_brute_force(weights, affinity, [0, *ages, np.inf], rates) for ages in grid]
+    chances = sizes * np.exp(logs)
+
+    copies = 10_000
+    item, user = np.repeat(np.arange(copies), 3), np.tile(np.arange(3), copies)
+    history = History(item, user, np.where(user, 1.5, 0.0), 0.0, np.full(copies, END), 1.0)
+    network = Network.of(weights, directed=True)
+    sampler = Sampler(history, contacts_of(history, network, [(np.arange(copies), affinity)]), 0)
+    ages = sampler.ages_after(30, rates).reshape(-1, 3)[:, 1:]
+    assert ages.mean(axis=0) == pytest.approx(np.average(grid, 0, chances), abs=0.01)
+    assert np.mean(ages[:, 0] < ages[:, 1]) == pytest.approx(
+        chances[:25].sum() / chances.sum(), abs=0.015
+    )
 
 
 def test_a_star_gives_the_rate_and_interval_of_censored_exponential_waits(fit):
