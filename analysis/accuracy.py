@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from recspread.analysis.comparison import _holm, typed_table
+from recspread.analysis.comparison import holm, typed_table
 from recspread.analysis.uncertainty import interval, standard_error
 
 Numbers = NDArray[np.float64]
@@ -97,4 +97,4 @@ def differences(
     numbers = ["difference", "se", "low", "high", "p_value"]
     table = typed_table(rows, ["recommender", "versus", "metric"], numbers)
     p_values = table.groupby("metric")["p_value"]
-    return table.assign(significant=p_values.transform(lambda p: _holm(p.to_numpy())).astype(bool))
+    return table.assign(significant=p_values.transform(lambda p: holm(p.to_numpy())).astype(bool))

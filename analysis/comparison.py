@@ -59,10 +59,10 @@ def comparison_table(runs: Runs, clusters: int) -> pd.DataFrame:
     numbers = ["difference", "se", "low", "high", "p_value"]
     table = typed_table(rows, ["strategy", "versus", "measure"], numbers)
     p_values = table["p_value"].to_numpy().reshape(len(MEASURES), -1)
-    return table.assign(significant=np.concatenate([*map(_holm, p_values)]))
+    return table.assign(significant=np.concatenate([*map(holm, p_values)]))
 
 
-def _holm(p_values: NDArray[np.float64]) -> NDArray[np.bool_]:
+def holm(p_values: NDArray[np.float64]) -> NDArray[np.bool_]:
     order = np.argsort(p_values)
     passes = p_values[order] * np.arange(len(order), 0, -1) < LEVEL
     return np.logical_and.accumulate(passes)[np.argsort(order)]

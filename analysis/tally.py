@@ -136,7 +136,7 @@ def _count(
     first_event, time, node, source, state, previous, is_first = events
     counts, placed, seeds, halfway = totals
     replicates, items, groups, measures, points = counts.shape
-    flat, cell_size = counts.ravel(), measures * points
+    flat, cell_size, wanted = counts.ravel(), measures * points, np.empty(items, np.int64)
     density = (points - 2) / times[-2] if points > 2 else 0.0  # The last bin may be cut short.
     for replicate in range(replicates):
         start, end = np.uint64(first_event[replicate]), np.uint64(first_event[replicate + 1])
@@ -151,12 +151,16 @@ def _count(
             if source[at] == FROM_SEED and is_first[at]:
                 placed[replicate, item, point] += 1
                 seeds[replicate, item] += not is_veteran[item, user]
+        unfinished = 0
         for item in range(items):
-            wanted = 0
+            wanted[item] = 0
             for point in range(points):
-                wanted += counts[replicate, item, 0, ADOPTED, point]
-            for at in range(start, end if wanted else start):
-                wanted -= 2 * is_first[at] * (items == 1 or node[at] // stride == item)
-                if wanted <= 0:
-                    halfway[replicate, item] = time[at]
-                    break
+                wanted[item] += counts[replicate, item, 0, ADOPTED, point]
+            unfinished += wanted[item] > 0
+        for at in range(start, end):
+            item = 0 if items == 1 else node[at] // stride
+            left, wanted[item] = wanted[item], wanted[item] - 2 * is_first[at]
+            if wanted[item] <= 0 < left:
+                halfway[replicate, item], unfinished = time[at], unfinished - 1
+            if not unfinished:
+                break

@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from recspread.analysis.cocoon import TITLES, at_the_end
 from recspread.analysis.verdict import amount
 from recspread.progress import RichProgress
 from recspread.scenarios.preview import Preview
@@ -108,6 +109,11 @@ def _show_strategies(console: Console, result: Result) -> None:
         headers.append(f"{state} at end")
         rows = [[*row, amount(mean[state][row[0]])] for row in rows]
     _table(console, headers, rows)
+    if "cocoon" in result.tables:
+        last = at_the_end(result.cocoon)["mean"].unstack().reindex(reach.index)
+        measures = [measure for measure in TITLES if measure in last]
+        rows = [[str(name), *map(amount, row)] for name, row in last[measures].iterrows()]
+        _table(console, ["At the end", *map(TITLES.__getitem__, measures)], rows)
 
 
 def _show_sweep(console: Console, result: Result) -> None:

@@ -28,7 +28,8 @@ _laying_out = Lock()
 class Contagion:
     """What all replicates of a campaign share. It never changes, so threads may share it too.
 
-    ``never`` gives each user's chance of being someone who never adopts.
+    ``never`` gives each user's chance of being someone who never adopts. ``one_queue`` runs even
+    independent items together, which changes no event, and is faster if all are steered often.
     """
 
     def __init__(
@@ -40,9 +41,10 @@ class Contagion:
         horizon: float = math.inf,
         step: float | None = None,
         never: NDArray[np.float64] | None = None,
+        one_queue: bool = False,
     ) -> None:
         self.network, self.model, self.items = network, model, list(items)
-        self.horizon, self.never = horizon, never
+        self.horizon, self.never, self.one_queue = horizon, never, one_queue
         self.step = 1.0 if step is None and model.kind in ROUND_BASED else step
         self.scheme = model.scheme
         check_combination(network, model, self.items, horizon, self.step)
@@ -68,9 +70,8 @@ class Contagion:
     @property
     def recipe(self) -> dict[str, Any]:
         """The arguments that, with the network, make this contagion again."""
-        return {
-            name: getattr(self, name) for name in ("model", "items", "horizon", "step", "never")
-        }
+        names = "model", "items", "horizon", "step", "never", "one_queue"
+        return {name: getattr(self, name) for name in names}
 
     @property
     def item_ids(self) -> list[str]:
@@ -80,7 +81,7 @@ class Contagion:
         """All items, or these, in groups that must run together because they affect each other."""
         items = self.items if ids is None else [self.items[self.columns[item]] for item in ids]
         interact = self.model.cross_effect is not None or self.model.fatigue is not None
-        return [items] if interact else [[item] for item in items]
+        return [items] if interact or self.one_queue else [[item] for item in items]
 
     def rate(self, item: Item) -> float:
         """The item's word-of-mouth hazard at age 0."""

@@ -121,6 +121,8 @@ class Simulation:
             for driver in self._drivers
             for index, item in enumerate(driver.items)
         }
+        self._order = {item: at for at, item in enumerate(self._places)}
+        self._launches = np.array([driver.items[at].launch for driver, at in self._places.values()])
         self._awaited: defaultdict[tuple[Driver, int], list[simpy.Event]] = defaultdict(list)
         self._goals: list[tuple[Place, int, simpy.Event]] = []
         self._feeds: list[tuple[set[str], simpy.Store]] = []
@@ -226,22 +228,25 @@ class Simulation:
         """Make these users adopt now, whatever their affinity, if they are susceptible."""
         if self.env.now > self.contagion.horizon:
             raise InputError(f"Nobody can be seeded after the horizon, {self.contagion.horizon:g}.")
-        self.seed_positions(self.network.find(users), item)
+        chosen = [self._order[driver.items[index].id] for driver, index in self._chosen(item)]
+        self.seed_positions(self.network.find(users), np.array(chosen)[:, None])
 
-    def seed_positions(self, positions: Any, item: str | None = None) -> None:
-        """`seed`, by position in ``network.users``."""
-        positions = np.asarray(positions, np.int32)
-        if len(positions) and not 0 <= positions.min() <= positions.max() < len(self.network.users):
+    def seed_positions(self, users: Any, items: Any) -> None:
+        """`seed`, for pairs of a position in ``network.users`` and one among the items."""
+        users, items = (part.ravel() for part in np.broadcast_arrays(users, items))
+        if len(users) and not 0 <= users.min() <= users.max() < len(self.network.users):
             raise InputError("A position is outside the network.")
-        for driver, index in self._chosen(item):
-            if self.env.now < (launch := driver.items[index].launch):
-                raise InputError(
-                    f"Item {driver.items[index].id!r} cannot be seeded at {self.env.now:g}: "
-                    f"it launches at {launch:g}."
-                )
-        for driver, index in self._chosen(item):
-            self._pacer.catch_up()
-            driver.seed(positions + index * driver.stride, self.env.now)
+        for at in items[self._launches[items] > self.env.now][:1]:
+            raise InputError(
+                f"Item {list(self._order)[at]!r} cannot be seeded at {self.env.now:g}: "
+                f"it launches at {self._launches[at]:g}."
+            )
+        self._pacer.catch_up()
+        if len(self._drivers) == 1:
+            self._drivers[0].seed(users + items * self._drivers[0].stride, self.env.now)
+        else:
+            for at in np.unique(items):
+                self._drivers[at].seed(users[items == at], self.env.now)
         self._pacer.catch_up()
 
     def scale(self, rate: str, factor: float, item: str | None = None) -> None:

@@ -11,7 +11,7 @@ from recspread.engine import chance
 from recspread.engine.contagion import Contagion
 from recspread.engine.driver import Affinity
 from recspread.engine.kernel.draws import Purpose, fold, never_adopts, stream, uniform
-from recspread.engine.kernel.jit import entry
+from recspread.engine.kernel.jit import entry, hot
 
 Users = NDArray[np.int32]
 
@@ -67,15 +67,18 @@ def top_lists(
     for item in items:
         scores = scores_of(item)
         best = np.full((length, len(scores)), -np.inf) if best is None else best
-        for row in best:  # Insert into each user's sorted column.
+        for row in best[:-1]:  # Insert into each user's sorted column.
             row[:], scores = np.maximum(row, scores), np.minimum(row, scores)
-    cut = best[-1]
+        np.maximum(best[-1], scores, out=best[-1])
+    cut = best[-1].clip(min=np.finfo(best.dtype).min)  # Minus infinity never makes a list.
     room, tied_items = (best == cut).sum(axis=0), np.zeros(len(cut), np.int32)
     parts = {}
     for item in sorted(items):
         scores = scores_of(item)
-        tied = np.flatnonzero((scores == cut) & (cut > -np.inf)).astype(np.int32)
-        parts[item] = np.flatnonzero(scores > cut).astype(np.int32), tied, tied_items[tied]
+        listed = np.flatnonzero(scores >= cut).astype(np.int32)
+        is_tied = scores[listed] == cut[listed]
+        tied = listed[is_tied]
+        parts[item] = listed[~is_tied], tied, tied_items[tied]
         tied_items[tied] += 1
     return {
         item: Audience(
@@ -164,11 +167,17 @@ def _take_up(
     accepted: NDArray[np.bool_],
 ) -> None:
     for replicate in range(len(keys)):
-        key = stream(fold(keys[replicate], item_hash), Purpose.TAKE_UP)
         for at in range(first[replicate], first[replicate + 1]):
             user = users[at]
-            likes = len(affinity) == 0 or uniform(key, user_hashes[user]) < affinity[user]
-            is_deaf = len(never) > 0 and never_adopts(
-                keys[replicate], user_hashes[user], never[user]
-            )
-            accepted[at] = likes and not is_deaf
+            likes = affinity[user] if len(affinity) else 1.0
+            deafness = never[user] if len(never) else 0.0
+            accepted[at] = accepts(keys[replicate], item_hash, user_hashes[user], likes, deafness)
+
+
+@hot
+def accepts(
+    key: np.uint64, item_hash: np.uint64, user_hash: np.uint64, affinity: float, never: float
+) -> bool:
+    """The draw is the same whenever, and by whichever strategy, the user is shown the item."""
+    likes = uniform(stream(fold(key, item_hash), Purpose.TAKE_UP), user_hash) < affinity
+    return likes and not (never > 0.0 and never_adopts(key, user_hash, never))

@@ -2,6 +2,7 @@
 
 import copy
 import hashlib
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,20 +16,33 @@ from recspread.analysis.groups import Groups
 from recspread.engine.contagion import Contagion
 from recspread.engine.errors import InputError, KeyedError, about, some
 from recspread.engine.exposures import check_exposures
+from recspread.engine.fields import as_fraction
 from recspread.engine.ids import positions
 from recspread.engine.model import Item
 from recspread.engine.sampler import check_reversible
 from recspread.scenarios.inputs import Inputs
 from recspread.scenarios.interventions import Action, resolve
 from recspread.scenarios.schema import Scenario
-from recspread.scenarios.schema.seeding import Seeding
+from recspread.scenarios.schema.cocoon import Cocoon
+from recspread.scenarios.schema.seeding import NONE, Seeding
 from recspread.scenarios.schema.values import FROM_PYTHON, count_of
-from recspread.scenarios.strategies import Chooser, Listing, Optimal, Ranking, load_strategies
+from recspread.scenarios.strategies import (
+    NOBODY,
+    Chooser,
+    Listing,
+    Optimal,
+    Ranking,
+    Schedule,
+    load_strategies,
+)
 from recspread.scenarios.versions import versions
 
 NEEDED = ("network", "model", "seeding", "time.horizon")
 DEFAULT_ITEMS = 10
 DEFAULT_SPLITS = 10
+MOST_ROUNDS = 100_000
+MOST_PAIRS = 250_000_000  # of users and items that run together
+COCOON_POINTS = 60
 
 
 @dataclass(frozen=True)
@@ -42,6 +56,7 @@ class Campaign:
     receptiveness: NDArray[np.float64] | None
     actions: list[Action]
     groups: Groups
+    cocoon: Cocoon | None = None
 
     @property
     def users(self) -> int:
@@ -54,7 +69,9 @@ class Campaign:
     @cached_property
     def fingerprint(self) -> str | None:
         """A hash of all that the outcome depends on. None if that includes the user's own code."""
-        if any(isinstance(s, Ranking) and s.is_foreign for s in self.strategies.values()):
+        if any(
+            isinstance(s, Ranking | Schedule) and s.is_foreign for s in self.strategies.values()
+        ):
             return None
         settings = self.scenario.as_dict() | dict.fromkeys(["report", "description", "sweep"])
         text = repr([settings, self.contagion.step, self.inputs.reading.hashes(), versions()])
@@ -64,12 +81,41 @@ class Campaign:
     def facts(self) -> dict[str, Any]:
         """For the manifest."""
         facts = {"items": self.contagion.item_ids, "states": self.contagion.scheme.states}
-        return facts | {"splits": self.splits, "ceilings": self.ceilings}
+        return facts | {"splits": self.splits, "ceilings": self.ceilings, "baseline": self.baseline}
 
     @property
     def ceilings(self) -> list[str]:
         """The names of the strategies that are optimal."""
         return [name for name, kind in self.strategies.items() if isinstance(kind, Optimal)]
+
+    @property
+    def baseline(self) -> str | None:
+        """The name of the strategy that shows nothing."""
+        return next((name for name, kind in self.strategies.items() if kind is NOBODY), None)
+
+    @property
+    def together(self) -> list[list[Item]]:
+        """The items, in groups that one job must run side by side."""
+        is_linked = any(action.links_items for action in self.actions)
+        is_linked = is_linked or self.seeding.rounds is not None or self.cocoon is not None
+        return [self.contagion.items] if is_linked else self.contagion.queues()
+
+    @cached_property
+    def round_times(self) -> NDArray[np.float64]:
+        rounds, horizon = self.seeding.rounds, self.contagion.horizon
+        assert rounds is not None
+        every, last = as_fraction(rounds.every), min(horizon, rounds.last)
+        if last / every > MOST_ROUNDS:
+            raise KeyedError("rounds", f"This is over the limit of {MOST_ROUNDS:,} rounds.")
+        times = np.arange(last // every + 2) * float(every.numerator) / float(every.denominator)
+        return np.asarray(times[(times <= last) & (times < horizon)])
+
+    @property
+    def cocoon_times(self) -> NDArray[np.float64]:
+        """The ends of the finest bins, or of every so many of them."""
+        grid = self.scenario.time.grid
+        edges = grid.edges(grid.finest)
+        return np.append(edges[: -1 : math.ceil((len(edges) - 1) / COCOON_POINTS)], edges[-1])
 
     @property
     def always_accepts(self) -> bool:
@@ -97,7 +143,13 @@ def plan_campaign(scenario: Scenario, inputs: Inputs) -> Campaign:
     assert model is not None
     assert seeding is not None
     inputs = replace(inputs, reading=copy.deepcopy(inputs.reading))  # Its notes are this plan's.
+    if seeding.ranks:
+        with about("seeding"):
+            seeding.require_one("budget", "lists")
     strategies = load_strategies(seeding, inputs, scenario.time.unit)
+    cocoon = _cocoon(scenario, seeding, inputs)
+    if cocoon and not any(strategy is NOBODY for strategy in strategies.values()):
+        strategies[NONE] = NOBODY
     with about("items"):
         items = _items(scenario, inputs, strategies)
     with about("model.never"):
@@ -107,9 +159,15 @@ def plan_campaign(scenario: Scenario, inputs: Inputs) -> Campaign:
     with about("seeding.budget"):
         budget = None if seeding.budget is None else count_of(seeding.budget, users)
     with about("model"):
-        time = scenario.time
+        time, is_steered_by_item = scenario.time, scenario.interventions or scenario.keep_exposures
         contagion = Contagion(
-            inputs.network, model, items, horizon=time.end, step=time.step, never=never
+            inputs.network,
+            model,
+            items,
+            horizon=time.end,
+            step=time.step,
+            never=never,
+            one_queue=seeding.rounds is not None and not is_steered_by_item,
         )
     with about("group_by"):
         groups = _groups(scenario.group_by, inputs, contagion.item_ids)
@@ -118,7 +176,7 @@ def plan_campaign(scenario: Scenario, inputs: Inputs) -> Campaign:
         with about(f"interventions.{at}"):
             actions.append(resolve(intervention, contagion, at))
     campaign = Campaign(
-        scenario, seeding, inputs, contagion, strategies, budget, receptive, actions, groups
+        scenario, seeding, inputs, contagion, strategies, budget, receptive, actions, groups, cocoon
     )
     with about("seeding"):
         _check_seeding(campaign)
@@ -164,6 +222,27 @@ def _items(scenario: Scenario, inputs: Inputs, strategies: dict[str, Chooser]) -
     return items
 
 
+def _cocoon(scenario: Scenario, seeding: Seeding, inputs: Inputs) -> Cocoon | None:
+    """With its categories resolved, if it is to be measured."""
+    if scenario.cocoon is None and seeding.rounds is None:
+        return None
+    if seeding.affinity == "own":
+        raise KeyedError("seeding.affinity", "Rounds and the cocoon need one world for all.")
+    if scenario.time.end == math.inf:
+        raise KeyedError("time.horizon", "Rounds and the cocoon need a horizon that is a time.")
+    if inputs.log is None:
+        if scenario.cocoon is not None:
+            raise KeyedError("cocoon", "It starts from users' histories, so this needs data.")
+        return None
+    cocoon = scenario.cocoon or Cocoon()
+    if cocoon.categories is not None:
+        with about("cocoon.categories"):
+            inputs.attribute(cocoon.categories, "item")
+    elif "genre" in inputs.log.interactions.item_attributes:
+        return cocoon.model_copy(update={"categories": "item.genre"})
+    return cocoon
+
+
 def _groups(names: list[str], inputs: Inputs, items: list[str]) -> Groups:
     by_user, by_item = {}, {}
     for name in names:
@@ -188,8 +267,12 @@ def _check_seeding(campaign: Campaign) -> None:
         seeding.refuse(["history"], "Histories come from interactions, so this needs data.")
     if (seeding.lists or 0) > len(items):
         raise KeyedError("lists", f"The lists are longer than the campaign's {len(items)} items.")
+    if (seeding.rounds or campaign.cocoon) and campaign.users * len(items) > MOST_PAIRS:
+        raise InputError(f"With rounds or the cocoon, users × items may be {MOST_PAIRS:,} at most.")
+    if seeding.rounds and campaign.round_times[-1] < max(item.launch for item in items):
+        campaign.inputs.reading.warn("Items that launch after the last round are never shown.")
     if campaign.ceilings:
-        seeding.refuse(["lists"], "Strategy optimal needs a budget.")
+        seeding.refuse(["lists", "rounds"], "Strategy optimal needs a budget, spent once.")
         if seeding.affinity == "own":
             raise KeyedError("affinity", "Strategy optimal has no scores of its own.")
         if campaign.actions:

@@ -35,6 +35,13 @@ SECONDS_BETWEEN_SAVES = 2.0
 MOST_BYTES = 200_000_000  # Saving copies a chunk twice, so a larger one is simply run again.
 
 
+def records(dtype: "np.dtype[np.void]", *columns: Any) -> NDArray[Any]:
+    rows = np.empty(np.broadcast(*columns[:8]).shape, dtype)
+    for name, column in zip(dtype.names or (), columns, strict=True):
+        rows[name] = column
+    return rows
+
+
 @dataclass(frozen=True)
 class Chunk:
     """What some replicates of one strategy gave, for the items that ran together."""
@@ -51,6 +58,8 @@ class Chunk:
     events: NDArray[Any]
     seeds: NDArray[Any]
     exposures: NDArray[Any]
+    cocoon: NDArray[np.float64]
+    """Replicates × measures × times, or empty."""
     last_event: NDArray[np.float64]
     seconds: NDArray[np.float64]
 
@@ -92,7 +101,7 @@ class Journal:
         rows = (
             (*key, chunk.to_bytes())
             for *key, chunk in self._unsaved
-            if chunk.events.nbytes + chunk.exposures.nbytes + chunk.counts.nbytes < MOST_BYTES
+            if sum(getattr(chunk, field.name).nbytes for field in fields(chunk)) < MOST_BYTES
         )
         with explaining(self._path.parent, sqlite3.Error):
             self._path.parent.mkdir(parents=True, exist_ok=True)

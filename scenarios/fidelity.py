@@ -118,7 +118,7 @@ def _for_comparing(campaign: Campaign, step: float | None, longest: float) -> Ca
     recipe: dict[str, Any] = {**campaign.contagion.recipe, "step": step}
     contagion = Contagion(campaign.inputs.network, **recipe)
     groups = Groups.of(campaign.users, len(contagion.items), {}, {})
-    campaign = replace(campaign, contagion=contagion, groups=groups)
+    campaign = replace(campaign, contagion=contagion, groups=groups, cocoon=None)
     return _changed(campaign, time=time, keep_events=0, keep_exposures=False, dispatch="batch")
 
 

@@ -1,13 +1,15 @@
 """The network and the data, over one set of users."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from recspread.engine.errors import InputError, KeyedError, some, suggest
+from recspread.engine.fields import DAYS
 from recspread.engine.network import Network
 from recspread.scenarios.data import Data, load_data
 from recspread.scenarios.memo import Memo
@@ -15,6 +17,7 @@ from recspread.scenarios.networks import load_network
 from recspread.scenarios.progress import Progress
 from recspread.scenarios.readers import Reading
 from recspread.scenarios.schema import Scenario
+from recspread.scenarios.schema.cocoon import Clusters
 from recspread.scenarios.schema.scenario import PerUser, plain
 
 
@@ -23,6 +26,8 @@ class Inputs:
     network: Network
     data: Data | None
     reading: Reading
+    clusters: Callable[[], pd.Series] | None = None
+    """Finds the attribute ``user.cluster``, if it is asked for."""
     memo: Memo = field(default_factory=Memo)
 
     @property
@@ -46,6 +51,8 @@ class Inputs:
         if kind == "item":
             table = self.data.interactions.item_attributes if self.data else pd.DataFrame()
         column = name.lower().removeprefix(f"{kind}.")
+        if column not in table and (kind, column) == ("user", "cluster") and self.clusters:
+            return self.clusters()
         if column not in table:
             known = [f"{kind}.{column}" for column in table]
             raise InputError(f"There is no {kind} attribute {name!r}. {suggest(name, known)}")
@@ -77,8 +84,9 @@ def _as_numbers(texts: pd.Series, name: str) -> pd.Series:
 
 def inputs_key(scenario: Scenario) -> str:
     """Equal for scenarios whose inputs are the same."""
-    sources = plain([scenario.network, scenario.data], other=id)
-    is_random = "generator" in str(sources) or "synthetic" in str(sources)
+    sources = plain([scenario.network, scenario.data, scenario.clusters], other=id)
+    is_random = any(word in str(sources) for word in ("generator", "synthetic", "'cold'"))
+    is_random |= "cluster" in str(plain([scenario.group_by, scenario.model], other=id)).lower()
     return repr([sources, scenario.time.unit, scenario.seed * is_random])
 
 
@@ -94,7 +102,21 @@ def load_inputs(scenario: Scenario, progress: Progress) -> Inputs:
             everyone = network.including(data.interactions.users)
             _check_overlap(network, data, len(everyone.users), reading)
             network, data = everyone, data.over(everyone.users)
-    return Inputs(network, data, reading)
+    clusters = cache(partial(_clusters, data, scenario)) if data and data.has_log else None
+    return Inputs(network, data, reading, clusters)
+
+
+def _clusters(data: Data, scenario: Scenario) -> pd.Series:
+    """From the whole log, so recommenders never see them. A user with no history has none."""
+    from recspread.recommenders.clusters import user_clusters
+
+    settings, log = scenario.clusters or Clusters(), data.interactions
+    half_life = settings.half_life and settings.half_life * float(DAYS[scenario.time.unit])
+    try:
+        found = user_clusters(log, count=settings.count, half_life=half_life, seed=scenario.seed)
+    except ValueError as error:
+        raise InputError(f"The users cannot be clustered: {error}") from error
+    return pd.Series(found + 1, log.users).astype("str").where(found >= 0)
 
 
 def _check_overlap(network: Network, data: Data, everyone: int, reading: Reading) -> None:

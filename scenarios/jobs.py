@@ -10,6 +10,7 @@ import numpy as np
 import simpy
 from numpy.typing import NDArray
 
+from recspread.analysis.cocoon import Panel
 from recspread.analysis.comparison import state_field
 from recspread.analysis.grid import Grid
 from recspread.analysis.tally import Tally, widened
@@ -22,9 +23,11 @@ from recspread.engine.model import Item
 from recspread.engine.pacer import Dispatch
 from recspread.engine.simulation import Simulation
 from recspread.scenarios.audiences import Audience, Showing, Users, show
-from recspread.scenarios.chunks import EVENT, EXPOSURE, SEED, Chunk
+from recspread.scenarios.chunks import EVENT, EXPOSURE, Chunk, records
 from recspread.scenarios.interventions import Action
 from recspread.scenarios.launches import Launch
+from recspread.scenarios.ledger import Ledger
+from recspread.scenarios.rounds import Platform, Rounds
 
 SECONDS_PER_CHUNK = 3.0
 _DISPATCHING = Lock()  # Threads that traded the GIL at every event would be slower than one.
@@ -47,6 +50,8 @@ class Job:
     actions: list[Action]
     grid: Grid
     user_cells: NDArray[np.int32]
+    rounds: Rounds | None = None
+    panel: Panel | None = None
 
     def run(self, contagion: Contagion, beat: Beat = lambda cascades: None) -> Chunk:
         """Run as many of the replicates as fit in a few seconds, and at least one."""
@@ -60,10 +65,11 @@ class _Work:
         self.index = {launch.item.id: index for index, launch in enumerate(job.launches)}
         self.keys, self.done = chance.keys(job.seed, job.replicates), 0
         self.tallies = [self._tally(items) for items in contagion.queues(self.index)]
-        cells = self.tallies[0].counts.shape[2]
-        self.shown = np.zeros((len(self.keys), len(job.launches), cells), np.int64)
-        self.events, self.seeds = [np.empty(0, EVENT)], [np.empty(0, SEED)]
-        self.exposures = [np.empty(0, EXPOSURE)]
+        self.columns = np.array([contagion.columns[item] for item in self.index])
+        times = job.panel.times if job.panel else None
+        self.ledger = Ledger(len(self.keys), self.columns, job.user_cells, times)
+        self.events, self.exposures = [np.empty(0, EVENT)], [np.empty(0, EXPOSURE)]
+        self.cocoon: list[NDArray[np.float64]] = []
 
     def _tally(self, items: list[Item]) -> Tally:
         job, states = self.job, len(self.contagion.scheme.states)
@@ -72,7 +78,7 @@ class _Work:
 
     def run(self) -> Chunk:
         job = self.job
-        is_watched = job.actions or len(job.launches) > 1
+        is_watched = job.actions or job.rounds or job.panel or len(job.launches) > 1
         while self.done < len(self.keys) and (not self.done or monotonic() < self.deadline):
             if job.dispatch == "each":
                 with _DISPATCHING:
@@ -113,10 +119,13 @@ class _Work:
         def offer(item: Item, users: Users) -> None:
             launch = job.launches[self.index[item.id]]
             audience = Audience(np.setdiff1d(users, launch.history))
-            simulation.seed_positions(self._offer(launch, audience, simulation.env.now)[0], item.id)
+            accepted, _ = self._offer(launch, audience, simulation.env.now)
+            simulation.seed_positions(accepted, self.index[item.id])
 
         for launch in job.launches:
             simulation.env.process(self._launching(simulation, launch))
+        if job.rounds:
+            simulation.env.process(self._recommending(simulation, job.rounds, key))
         for action in job.actions:
             for launch in job.launches:
                 if action.intervention.item in (None, launch.item.id):
@@ -125,6 +134,9 @@ class _Work:
             tally.add(log)
             if self._is_kept:
                 self._keep(log, [self.contagion.columns[item.id] for item in items])
+        if job.panel:
+            shown = self.ledger.over_time[self.done]
+            self.cocoon.append(job.panel.measure(*self._news(simulation, {}), shown))
         self.done += 1
         self.beat(len(job.launches))
 
@@ -138,7 +150,34 @@ class _Work:
         moments, starts = np.unique(times[order], return_index=True)
         for moment, group in zip(moments.tolist(), np.split(users[order], starts)[1:], strict=True):
             yield simulation.at(moment)
-            simulation.seed_positions(group, launch.item.id)
+            simulation.seed_positions(group, self.index[launch.item.id])
+
+    def _recommending(
+        self, simulation: Simulation, rounds: Rounds, key: np.uint64
+    ) -> Generator[simpy.Event, None, None]:
+        platform, read = Platform(rounds, self.job.launches, self.contagion, key), dict[str, int]()
+        for number, time in enumerate(rounds.times.tolist()):
+            yield simulation.at(time)
+            self.beat(0)
+            platform.observe(*self._news(simulation, read))
+            items, users, accepted = platform.show(number)
+            self.ledger.count(self.done, 0, items, users, time)
+            if self._is_kept:
+                self.ledger.keep(self.job.replicates[self.done], items, users, time, accepted)
+            simulation.seed_positions(users[accepted], items[accepted])
+
+    def _news(
+        self, simulation: Simulation, read: dict[str, int]
+    ) -> tuple[Users, Users, NDArray[np.float64]]:
+        """The item, user and time of first adoptions. ``read`` keeps each log's place."""
+        parts = []
+        for items, log in simulation.logs():
+            start, read[items[0].id] = read.get(items[0].id, 0), len(log.time)
+            at = start + np.flatnonzero(log.is_first[start:])
+            parts.append((log.node[at] + self.index[items[0].id] * log.stride, log.time[at]))
+        nodes, times = map(np.concatenate, zip(*parts, strict=True))
+        items, users = np.divmod(nodes, self.contagion.edges.stride)
+        return items, users, times
 
     def _offer(
         self, launch: Launch, audience: Audience, time: float
@@ -146,12 +185,8 @@ class _Work:
         """Who accepts in the present replicate, and when."""
         showing, times = self._show(launch, audience, self.keys[self.done :][:1], time)
         if self._is_kept:
-            column, replicate = (
-                self.contagion.columns[launch.item.id],
-                self.job.replicates[self.done],
-            )
-            rows = _records(SEED, column, replicate, showing.user, times, showing.accepted)
-            self.seeds.append(rows[np.lexsort((showing.user, times))])
+            labels = self.job.replicates[self.done], self.index[launch.item.id]
+            self.ledger.keep(*labels, showing.user, times, showing.accepted)
         return showing.user[showing.accepted], times[showing.accepted]
 
     def _show(
@@ -159,14 +194,12 @@ class _Work:
     ) -> tuple[Showing, NDArray[np.float64]]:
         options = launch.picks, launch.affinity, self.job.always_accept
         showing = show(audience, self.contagion, launch.item.id, keys, *options)
-        shown = self.shown[self.done : self.done + len(keys), self.index[launch.item.id]]
-        shown[:, 0] += (sizes := np.diff(showing.first))
-        for cells in self.job.user_cells:
-            places = np.repeat(np.arange(len(keys)) * shown.shape[1], sizes) + cells[showing.user]
-            shown += np.bincount(places, minlength=shown.size).reshape(shown.shape)
-        if audience.times is None:
-            return showing, np.full(len(showing.user), time)
-        return showing, np.tile(audience.times, len(keys))
+        times = np.full(len(showing.user), time)
+        if audience.times is not None:
+            times = np.tile(audience.times, len(keys))
+        rows = np.repeat(np.arange(len(keys)), np.diff(showing.first))
+        self.ledger.count(self.done, rows, self.index[launch.item.id], showing.user, times)
+        return showing, times
 
     @property
     def _is_kept(self) -> bool:
@@ -175,14 +208,14 @@ class _Work:
     def _keep(self, log: EventLog, columns: list[int]) -> None:
         item, user = np.divmod(log.node, log.stride)
         labels = np.array(columns)[item], self.job.replicates[self.done]
-        self.events.append(_records(EVENT, *labels, log.time, user, log.source, log.state))
+        self.events.append(records(EVENT, *labels, log.time, user, log.source, log.state))
         if self.job.keep_exposures:
             launch = self.job.launches[self.index[self.contagion.items[columns[0]].id]]
             rows = exposures(
                 self.contagion, launch.item, launch.affinity, self.keys[self.done], log
             )
             values = (column.to_numpy() for _, column in rows.items())
-            self.exposures.append(_records(EXPOSURE, columns[0], labels[1], *values))
+            self.exposures.append(records(EXPOSURE, columns[0], labels[1], *values))
 
     def _chunk(self) -> Chunk:
         contagion, users, done = self.contagion, self.contagion.edges.users, self.done
@@ -190,7 +223,7 @@ class _Work:
         for tally in self.tallies:
             for index, item in enumerate(tally.items):
                 launch = self.job.launches[self.index[item.id]]
-                values = tally.runs(index) | {"shown": self.shown[:, self.index[item.id], 0]}
+                values = tally.runs(index) | {"shown": self.ledger.shown[:, self.index[item.id], 0]}
                 values |= {
                     state_field(at): c for at, c in enumerate(tally.final_states(index, users).T)
                 }
@@ -199,25 +232,17 @@ class _Work:
                 facts["clipped_share"] = contagion.clipped_share(item, launch.affinity)
                 facts["guarantee"] = launch.guarantee
                 row: dict[str, Any] = values | setting | facts
-                runs.append(
-                    _records(np.dtype([(name, "f8") for name in row]), *row.values())[:done]
-                )
+                runs.append(records(np.dtype([(name, "f8") for name in row]), *row.values())[:done])
         return Chunk(
-            items=np.array([contagion.columns[item] for item in self.index]),
+            items=self.columns,
             replicates=self.job.replicates[:done],
             counts=np.concatenate([widened(t.counts[:done], points) for t in self.tallies], axis=1),
-            shown=self.shown[:done],
+            shown=self.ledger.shown[:done],
             runs=np.stack(runs, axis=1),
             events=np.concatenate(self.events),
-            seeds=np.concatenate(self.seeds),
+            seeds=np.concatenate(self.ledger.seeds),
             exposures=np.concatenate(self.exposures),
+            cocoon=np.array(self.cocoon),
             last_event=np.array(max(tally.last_event for tally in self.tallies)),
             seconds=np.array(thread_time() - self.started),
         )
-
-
-def _records(dtype: "np.dtype[np.void]", *columns: Any) -> NDArray[Any]:
-    records = np.empty(np.broadcast(*columns[:8]).shape, dtype)
-    for name, column in zip(dtype.names or (), columns, strict=True):
-        records[name] = column
-    return records

@@ -1,7 +1,7 @@
 """What each strategy does with each item in one world."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -14,8 +14,7 @@ from recspread.engine.influence import best_users
 from recspread.engine.kernel.draws import Purpose
 from recspread.engine.model import Item
 from recspread.scenarios.audiences import Audience, Users, top_lists, top_users
-from recspread.scenarios.campaign import Campaign
-from recspread.scenarios.strategies import Listing, Optimal, Scores, random_scores
+from recspread.scenarios.strategies import NOBODY, Listing, Optimal, Schedule, Scores, random_scores
 from recspread.scenarios.worlds import World
 
 
@@ -53,12 +52,16 @@ def launches(world: World, name: str) -> Iterator[list[Launch]]:
     """
     campaign, strategy = world.campaign, world.campaign.strategies[name]
     if isinstance(strategy, Listing):
-        for items in _together(campaign):
+        for items in campaign.together:
             yield [_listed(world, strategy, item) for item in items]
         return
     if isinstance(strategy, Optimal):
-        for item in campaign.contagion.items:
-            yield [_optimal(world, strategy, item)]
+        for items in campaign.together:
+            yield [_optimal(world, strategy, item) for item in items]
+        return
+    if isinstance(strategy, Schedule) or campaign.seeding.rounds:  # The rounds do the showing.
+        unseen = (_listed(world, NOBODY, item) for item in campaign.contagion.items)
+        yield [replace(launch, picks=strategy.stream) for launch in unseen]
         return
 
     fitted = cache(lambda: strategy.fit(world.training))
@@ -79,7 +82,7 @@ def launches(world: World, name: str) -> Iterator[list[Launch]]:
             own = random_scores(campaign.inputs, campaign.scenario.seed, strategy.stream)
     length = campaign.seeding.lists
     lists = top_lists(eligible_scores, campaign.contagion.item_ids, length) if length else {}
-    for items in _together(campaign):
+    for items in campaign.together:
         yield [
             Launch(
                 item,
@@ -91,11 +94,6 @@ def launches(world: World, name: str) -> Iterator[list[Launch]]:
             )
             for item in items
         ]
-
-
-def _together(campaign: Campaign) -> list[list[Item]]:
-    linked = any(action.links_items for action in campaign.actions)
-    return [campaign.contagion.items] if linked else campaign.contagion.queues()
 
 
 def _listed(world: World, listing: Listing, item: Item) -> Launch:

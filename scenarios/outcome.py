@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from recspread.analysis.cocoon import MEASURES, cocoon_table
 from recspread.analysis.comparison import comparison_table, state_field, summary_table
 from recspread.analysis.curves import curve_table
 from recspread.analysis.equity import equity_tables
@@ -46,6 +47,9 @@ class Outcome:
         self._seeds = [[np.empty(0, SEED)] for _ in self._row]
         self._exposures = [[np.empty(0, EXPOSURE)] for _ in self._row]
         self._kept = 0
+        points = len(campaign.cocoon_times) if campaign.cocoon else 0
+        self.cocoon = np.zeros((*shape[:2], len(MEASURES), points))
+        """Strategies × replicates × measures × times."""
 
     def add(self, strategy: str, chunk: Chunk) -> None:
         groups, row, points = self.campaign.groups, self._row[strategy], chunk.counts.shape[-1]
@@ -63,12 +67,14 @@ class Outcome:
                 self.counts[row, ..., :points], chunk.replicates, item, chunk.counts[:, index]
             )
             groups.add(self._shown[row], chunk.replicates, item, chunk.shown[:, index])
+        if chunk.cocoon.size:
+            self.cocoon[row, chunk.replicates] = chunk.cocoon
         self.last_event = max(self.last_event, float(chunk.last_event))
         self.seconds += float(chunk.seconds)
         self._events[row].append(chunk.events)
         self._seeds[row].append(chunk.seeds)
         self._exposures[row].append(chunk.exposures)
-        self._kept += len(chunk.events) + len(chunk.exposures)
+        self._kept += len(chunk.events) + len(chunk.seeds) + len(chunk.exposures)
         if self._kept > MOST_KEPT_EVENTS:
             raise KeyedError(
                 "keep_events", f"This keeps over {MOST_KEPT_EVENTS:,} events. Lower it."
@@ -117,6 +123,9 @@ class Outcome:
         }
         if self.campaign.scenario.keep_exposures:
             tables["exposures"] = self._kept_table(self._exposures)
+        if self.campaign.cocoon and (baseline := self.campaign.baseline):
+            times = self.campaign.cocoon_times
+            tables["cocoon"] = cocoon_table(strategies, self.cocoon, times, baseline, clusters)
         return tables
 
     def _run_table(self) -> pd.DataFrame:

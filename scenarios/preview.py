@@ -1,19 +1,22 @@
 """What a scenario would run, without running it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from recspread.engine import chance
 from recspread.engine.errors import KeyedError
 from recspread.engine.structure import Structure, describe
+from recspread.scenarios.audiences import Audience
 from recspread.scenarios.campaign import NEEDED, Campaign, plan_campaign
 from recspread.scenarios.data import Data, load_data
 from recspread.scenarios.inputs import load_inputs
-from recspread.scenarios.launches import launches
+from recspread.scenarios.launches import Launch, launches
 from recspread.scenarios.loading import Loaded
 from recspread.scenarios.outcome import Outcome
 from recspread.scenarios.progress import Progress
 from recspread.scenarios.readers import Reading
+from recspread.scenarios.rounds import Platform, Rounds, rounds_of
 from recspread.scenarios.worlds import world_of
 
 
@@ -54,7 +57,10 @@ def preview(loaded: Loaded, progress: Progress) -> Preview:
             Outcome(found.campaign)  # refuses what would be too large
             with progress.stage("Choosing seeds"):
                 found.seeds = _expected_seeds(found.campaign)
-            if found.seeds["seeds"].max() == 0 and not scenario.model.outside:
+            if scenario.seeding.rounds:
+                count = len(found.campaign.round_times)
+                found.reading.notes.append(f"The seeds above are of the first of {count:,} rounds.")
+            elif found.seeds["seeds"].max() == 0 and not scenario.model.outside:
                 found.reading.warn("No seeds are expected, so a run cannot separate strategies.")
     return found
 
@@ -62,10 +68,17 @@ def preview(loaded: Loaded, progress: Progress) -> Preview:
 def _expected_seeds(campaign: Campaign) -> pd.DataFrame:
     world, rows = world_of(campaign, 0), []
     for strategy in campaign.strategies:
+        rounds = rounds_of(world, strategy)
         for group in launches(world, strategy):
-            for launch in group:
+            for launch in _first_round(campaign, rounds, group) if rounds else group:
                 shown = launch.audience.chances(campaign.users)
                 seeds = launch.seed_chances(campaign.contagion, campaign.always_accepts).sum()
                 rows.append((strategy, campaign.users - len(launch.history), shown.sum(), seeds))
     table = pd.DataFrame(rows, columns=["strategy", "eligible", "shown", "seeds"])
     return table.groupby("strategy", sort=False).mean()
+
+
+def _first_round(campaign: Campaign, rounds: Rounds, group: list[Launch]) -> list[Launch]:
+    key = chance.keys(campaign.scenario.seed, 0)[0]
+    items, users, _ = Platform(rounds, group, campaign.contagion, key).show(0)
+    return [replace(part, audience=Audience(users[items == at])) for at, part in enumerate(group)]

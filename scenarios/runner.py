@@ -13,7 +13,9 @@ from recspread.scenarios.chunks import Chunk, Journal
 from recspread.scenarios.jobs import Job
 from recspread.scenarios.launches import launches
 from recspread.scenarios.outcome import Outcome
+from recspread.scenarios.panels import panel_of
 from recspread.scenarios.progress import Progress
+from recspread.scenarios.rounds import rounds_of
 from recspread.scenarios.workers import Workers
 from recspread.scenarios.worlds import world_of
 
@@ -74,7 +76,7 @@ class Runner:
 def _jobs(outcome: Outcome, workers: int) -> Iterator[tuple[str, Job]]:
     """Lazily, so that recommenders are fitted while earlier jobs run, and few scores are held."""
     campaign, scenario = outcome.campaign, outcome.campaign.scenario
-    units = campaign.splits * len(campaign.strategies) * len(campaign.contagion.queues())
+    units = campaign.splits * len(campaign.strategies) * len(campaign.together)
     settings = Job(
         launches=[],
         replicates=np.arange(0),
@@ -92,13 +94,16 @@ def _jobs(outcome: Outcome, workers: int) -> Iterator[tuple[str, Job]]:
             world_of(campaign, split),
             np.arange(split, scenario.replicates, campaign.splits),
         )
+        panel = panel_of(world)
         for strategy in campaign.strategies:
-            is_done = outcome.rows_done(strategy)[replicates]
-            for group in () if is_done.all() else launches(world, strategy):
+            if (is_done := outcome.rows_done(strategy)[replicates]).all():
+                continue
+            job = replace(settings, rounds=rounds_of(world, strategy), panel=panel)
+            for group in launches(world, strategy):
                 wanted = replicates[~is_done[:, campaign.contagion.columns[group[0].item.id]]]
                 numbers = sum(launch.audience.most + len(launch.veterans) for launch in group)
                 numbers += len(group) * outcome.counts[0, 0].size
                 pieces = math.ceil(max(numbers * len(wanted) / _NUMBERS_PER_JOB, workers / units))
                 for piece in np.array_split(wanted, pieces):
                     if len(piece):
-                        yield strategy, replace(settings, launches=group, replicates=piece)
+                        yield strategy, replace(job, launches=group, replicates=piece)

@@ -27,6 +27,8 @@ from recspread.scenarios.worlds import world_of
 def why_unsolvable(campaign: Campaign) -> str | None:
     if campaign.actions:
         return "interventions"
+    if campaign.seeding.rounds:
+        return "rounds"
     if any(isinstance(s, Listing) and "time" in s.rows for s in campaign.strategies.values()):
         return "seeds at their own times"
     return why_no_equations(campaign.contagion)
@@ -49,7 +51,7 @@ def solved(campaign: Campaign, times: Numbers, progress: Progress) -> list[Metho
         for split in range(campaign.splits):
             world = world_of(campaign, split)
             for row, strategy in enumerate(campaign.strategies):
-                for column, (launch,) in enumerate(launches(world, strategy)):
+                for column, launch in enumerate(itertools.chain(*launches(world, strategy))):
                     for name, solve in solvers.items():
                         started = thread_time()
                         curve = shares[name][row, split, column] = solve(launch)

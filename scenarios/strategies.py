@@ -1,7 +1,9 @@
 """A scenario's strategies, as rankings of users or as lists of them."""
 
 import inspect
-from collections.abc import Callable, Hashable
+import itertools
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, get_type_hints
@@ -21,7 +23,7 @@ from recspread.engine.model import Item
 from recspread.recommenders import Interactions, Mainstream, Popularity, Recommender, catalogue
 from recspread.scenarios.inputs import Inputs
 from recspread.scenarios.readers import read_seeds
-from recspread.scenarios.schema.seeding import Seeding, Strategy
+from recspread.scenarios.schema.seeding import NONE, Method, Seeding, Strategy
 
 Scores = Callable[[str], NDArray[np.float64]]
 """From an item's id to a score for each user."""
@@ -52,6 +54,8 @@ class Ranking:
     stream: int = 0
     is_foreign: bool = False
     """Its code is not ours, so it may have changed since a run was cut short."""
+    recommender: Recommender | None = None
+    """What ``fit`` fits, if it learns at all."""
 
     @property
     def is_random(self) -> bool:
@@ -69,33 +73,59 @@ class Optimal:
             raise ValueError("epsilon must be from 0.01 to 0.5.")
 
 
-Chooser = Listing | Ranking | Optimal
+@dataclass(frozen=True)
+class Schedule:
+    phases: dict[float, Ranking | Listing]
+    """By the time from which each is in charge."""
+
+    @property
+    def rankings(self) -> list[Ranking]:
+        return [phase for phase in self.phases.values() if isinstance(phase, Ranking)]
+
+    @property
+    def stream(self) -> int:
+        return max((ranking.stream for ranking in self.rankings), default=0)
+
+    @property
+    def is_foreign(self) -> bool:
+        return any(ranking.is_foreign for ranking in self.rankings)
+
+
+Chooser = Listing | Ranking | Optimal | Schedule
+NOBODY = Listing(pd.DataFrame({"user": np.empty(0, np.int32)}))
 
 
 def load_strategies(seeding: Seeding, inputs: Inputs, unit: str) -> dict[str, Chooser]:
     strategies: dict[str, Chooser] = {}
-    network, randoms = inputs.network, 0
+    streams, has_budget = itertools.count(1), seeding.budget is not None
+
+    def ranking(name: str, method: Method) -> Ranking | Listing:
+        if method.kind == NONE:
+            return NOBODY
+        if method.kind == "random":
+            return _fixed("random", lambda: np.zeros(len(inputs.network.users)), next(streams))
+        if method.kind in CENTRALITIES:
+            return _fixed(method.kind, partial(CENTRALITIES[method.kind], inputs.network))
+        recommender = recommender_of(method, has_budget)
+        if inputs.log is None:
+            raise InputError(f"{name} learns from interactions, so it needs data.")
+        identity = type(recommender), repr(method.options), id(method.recommender)
+        is_foreign = not type(recommender).__module__.startswith("recspread.")
+        return Ranking(_Fitter(name, recommender), identity, 0, is_foreign, recommender)
+
     for at, (name, strategy) in enumerate(seeding.named.items()):
-        key = f"seeding.strategies.{at}" if seeding.strategies else f"seeding.{name}"
-        with about(key):
-            if not strategy.ranks:
+        with about(f"seeding.strategies.{at}" if seeding.strategies else f"seeding.{name}"):
+            if strategy.users is not None or strategy.file is not None:
                 strategies[name] = _listing(strategy, inputs, unit)
-            elif strategy.kind == "random":
-                randoms += 1
-                strategies[name] = _fixed("random", lambda: np.zeros(len(network.users)), randoms)
-            elif strategy.kind in CENTRALITIES:
-                strategies[name] = _fixed(
-                    strategy.kind, partial(CENTRALITIES[strategy.kind], network)
-                )
             elif strategy.kind == "optimal":
                 strategies[name] = _built(Optimal, strategy.options or {})
+            elif strategy.schedule:
+                schedule = strategies[name] = Schedule({0.0: NOBODY})
+                for number, phase in enumerate(strategy.schedule):
+                    with about(f"schedule.{number}"):
+                        schedule.phases[phase.start] = ranking(name, phase)
             else:
-                recommender = recommender_of(strategy, has_budget=seeding.budget is not None)
-                if inputs.log is None:
-                    raise InputError(f"{name} learns from interactions, so it needs data.")
-                identity = type(recommender), repr(strategy.options), id(strategy.recommender)
-                is_foreign = not type(recommender).__module__.startswith("recspread.")
-                strategies[name] = Ranking(_Fitter(name, recommender), identity, 0, is_foreign)
+                strategies[name] = ranking(name, strategy)
     return strategies
 
 
@@ -124,14 +154,14 @@ def _listing(strategy: Strategy, inputs: Inputs, unit: str) -> Listing:
     return Listing(rows)
 
 
-def recommender_of(strategy: Strategy, has_budget: bool = False) -> Recommender:
+def recommender_of(strategy: Method, has_budget: bool = False) -> Recommender:
     """Not yet fitted."""
     recommender = strategy.recommender
     if strategy.kind is not None:
         with needs_extra("deep", "torch", f"Strategy {strategy.kind}"):
             kind = catalogue.class_named(strategy.kind)
         if kind is None:
-            names = [*catalogue.names(), "random", *CENTRALITIES, "optimal"]
+            names = [*catalogue.names(), "random", *CENTRALITIES, "optimal", NONE]
             raise InputError(f"Unknown strategy {strategy.kind!r}. {suggest(strategy.kind, names)}")
         # Under a budget, most-popular would rank all users alike, which is `random`.
         kind = Mainstream if has_budget and kind is Popularity else kind
@@ -159,6 +189,14 @@ def _built(kind: Any, options: dict[str, Any]) -> Any:
         raise InputError(str(error)) from error
 
 
+@contextmanager
+def explaining_fit(name: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise InputError(f"Strategy {name} cannot be fitted: {error}") from error
+
+
 @dataclass(frozen=True)
 class _Fitter:
     name: str
@@ -166,10 +204,8 @@ class _Fitter:
 
     def __call__(self, data: Interactions | None) -> Scores:
         assert data is not None
-        try:
+        with explaining_fit(self.name):
             self.recommender.fit(data)
-        except ValueError as error:
-            raise InputError(f"Strategy {self.name} cannot be fitted: {error}") from error
 
         def score(item: str) -> NDArray[np.float64]:
             scores = np.array(self.recommender.score(data.column(item)), np.float64)

@@ -8,8 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from recspread.analysis.cocoon import MEASURES
 from recspread.analysis.verdict import sweep_verdict, verdict
 from recspread.engine.errors import InputError
 from recspread.engine.influence import RISK
@@ -159,6 +161,12 @@ def caveats(outcome: Outcome) -> list[str]:
             f"{campaign.ceilings[0]} knows the model and the true affinities, so it is a ceiling "
             f"and no contestant. With {1 - RISK:.1%} confidence, its choice for an item adds at "
             f"least {math.floor(100 * outcome.guarantee)}% of what the best possible one would."
+        )
+    if campaign.cocoon and np.isnan(outcome.cocoon[:, :, MEASURES.index("entropy")]).any():
+        sentences.append(
+            "Category entropy and miscalibration were left out where no user had a history of "
+            f"{campaign.cocoon.window} items with a category. Set cocoon.categories or "
+            "cocoon.window."
         )
     if outcome.clipped_share:
         sentences.append(

@@ -60,14 +60,19 @@ class World:
 
 
 def world_of(campaign: Campaign, split: int) -> World:
-    log = campaign.inputs.log
-    if log is None or not campaign.holds_out:
-        return World(campaign, log.interactions if log else None)
-    data, identity = log.interactions, (campaign.scenario.seed, split)
+    if (log := campaign.inputs.log) is None:
+        return World(campaign, None)
+    if not campaign.holds_out and log.cold is None:
+        return World(campaign, log.interactions)
+    data, identity = log.interactions, (campaign.scenario.seed, split, campaign.holds_out)
 
     def is_hidden(users: Positions, items: Positions) -> NDArray[np.bool_]:
-        pairs = chance.keys(campaign.inputs.network.user_hashes[users], log.item_hashes[items])
-        return chance.draws(chance.keys(*identity, Purpose.HOLD_OUT)[0], pairs) < HELD_OUT
+        hidden = np.zeros(len(users), bool) if log.cold is None else log.cold[users]
+        if campaign.holds_out:
+            pairs = chance.keys(campaign.inputs.network.user_hashes[users], log.item_hashes[items])
+            key = chance.keys(campaign.scenario.seed, split, Purpose.HOLD_OUT)[0]
+            hidden |= chance.draws(key, pairs) < HELD_OUT
+        return hidden
 
     def halves() -> tuple[Interactions, Interactions]:
         held_out = replace(data, log=None).keeping(is_hidden)

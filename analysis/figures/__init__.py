@@ -1,5 +1,6 @@
 """The report's figures. Each takes a result's tables, draws on Matplotlib axes and returns them."""
 
+from recspread.analysis.figures.cocoon import plot_cocoon
 from recspread.analysis.figures.comparison import plot_comparison, plot_summary
 from recspread.analysis.figures.curves import plot_curves, plot_states
 from recspread.analysis.figures.fidelity import (
@@ -14,6 +15,7 @@ from recspread.analysis.figures.sweep import plot_heat_map, plot_sweep, plot_swe
 
 __all__ = [
     "plot_bias",
+    "plot_cocoon",
     "plot_comparison",
     "plot_convergence",
     "plot_cost",

@@ -23,7 +23,9 @@ _UNTOUCHED = "#b4bec7"
 def strategy_colours(strategies: Iterable[str]) -> dict[str, str]:
     """The built-in strategies always have the same colour. Others take what is left, in order."""
     usual = {"collaborative": 0, "popularity": 1, "content": 2, "degree": 3, "random": 7}
-    return _assigned(strategies, STRATEGIES, usual)
+    names = list(strategies)
+    colours = _assigned([name for name in names if name != "none"], STRATEGIES, usual)
+    return {name: colours.get(name, _UNTOUCHED) for name in names}
 
 
 def state_colours(states: Sequence[str]) -> dict[str, str]:

@@ -31,6 +31,8 @@ class Purpose(IntEnum):
     HOLD_OUT = 9
     SCORE = 10
     REVERSE = 11
+    VISIT = 12
+    PANEL = 13
 
 
 STREAMS = Purpose.THRESHOLD.value + 1

@@ -44,9 +44,11 @@ def _every(bin_name: str, unit: str) -> str:
     return f"every {bin_name}"
 
 
-def bands(subject: Subject) -> str:
+def bands(subject: Subject, averages_items: bool = True) -> str:
     replicates, items = subject.result.scenario["replicates"], subject.result.manifest["items"]
-    averaged = f" Shares are averaged over the {len(items):,} items." * (len(items) > 1)
+    averaged = f" Shares are averaged over the {len(items):,} items." * (
+        averages_items and len(items) > 1
+    )
     if replicates == 1:
         return f"There is one replicate, so there are no bands.{averaged}"
     mean = f"A line is the mean of {count(replicates, 'replicate')}"

@@ -10,6 +10,7 @@ from recspread.scenarios.readers.wording import count
 from recspread.scenarios.report import cascades, evaluation, fit
 from recspread.scenarios.report.assumptions import assumptions_section
 from recspread.scenarios.report.blocks import Block
+from recspread.scenarios.report.cocoon import cocoon_section
 from recspread.scenarios.report.comparison import comparison_section
 from recspread.scenarios.report.curves import curves_section
 from recspread.scenarios.report.fidelity import convergence_section, cost_section, methods_section
@@ -29,6 +30,7 @@ _SECTIONS: dict[str, Sections] = {
     "run": {
         "Curves": curves_section,
         "Strategies": comparison_section,
+        "Cocoon": cocoon_section,
         "Items": items_section,
         "Groups": groups_section,
         "Network": network_section,

@@ -5,6 +5,7 @@ from typing import Any
 
 from recspread.scenarios.readers.wording import count
 from recspread.scenarios.report.blocks import Block, Bullets
+from recspread.scenarios.report.numbers import share
 from recspread.scenarios.report.subject import Subject
 from recspread.scenarios.worlds import HELD_OUT
 
@@ -17,6 +18,7 @@ _HISTORIES = {
     "spreading": "Users who already have an item are not shown it, and start as adopters.",
 }
 _KINDS = {
+    "none": "shows nothing",
     "random": "chooses at random, afresh in each replicate",
     "degree": "favours the best connected users",
     "pagerank": "favours users with well connected audiences",
@@ -48,6 +50,14 @@ def _rules(subject: Subject, seeding: dict[str, Any]) -> Iterator[str]:
         yield f"A strategy may show each item to {users}."
     if "lists" in seeding:
         yield f"Each user is shown their top {count(seeding['lists'], 'item')} of the campaign."
+    if rounds := seeding.get("rounds"):
+        until = f" up to time {rounds['until']:g}" if "until" in rounds else ""
+        yield (
+            f"That is repeated in rounds {rounds['every']:g} {subject.unit}"
+            f"{'s' * (rounds['every'] != 1)} apart{until}, among the {share(rounds['active'])} of "
+            "users who come by. Recommenders first learn from the adoptions since the last round, "
+            "and never show a user the same item twice."
+        )
     if "users" in seeding:
         yield f"Each item is shown to {count(len(set(seeding['users'])), 'listed user')}."
     if "file" in seeding:

@@ -29,6 +29,7 @@ from recspread.engine.fields import (
 from recspread.engine.model import Item, Model
 from recspread.engine.pacer import Dispatch
 from recspread.scenarios.schema.cascades import Cascades
+from recspread.scenarios.schema.cocoon import Clusters, Cocoon
 from recspread.scenarios.schema.evaluation import Evaluation
 from recspread.scenarios.schema.fitting import Fit
 from recspread.scenarios.schema.interventions import Intervention
@@ -165,6 +166,10 @@ class Scenario(Settings):
     """Changes made during a run, at a time or on a condition."""
     group_by: Names = []
     """Attributes that each get their own curves, such as `user.city`, `item.language` or `item`."""
+    clusters: Clusters | None = None
+    """How the groups of `user.cluster` are found."""
+    cocoon: Cocoon | None = None
+    """Measure how consumption narrows. With data, `seeding.rounds` turns this on."""
     dispatch: Dispatch = "batch"
     """`each` makes every event a SimPy event. The results are the same."""
     keep_events: Whole = 1

@@ -1,31 +1,27 @@
 """Who is shown each item, and the world in which they take it up."""
 
+import math
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
-from recspread.engine.errors import InputError
-from recspread.engine.fields import Settings, Share
+from recspread.engine.errors import InputError, KeyedError
+from recspread.engine.fields import Duration, Moment, Settings, Share
 from recspread.scenarios.schema.values import Count, HowMany, Names, Source, live, one_or_more
 
+NONE = "none"
+_WITHOUT_OPTIONS = None, NONE, "random", "degree", "pagerank", "kcore"
 
-class Strategy(Settings):
-    """A way to choose users. A bare word is its `kind`."""
 
+class Method(Settings):
     kind: str | None = None
-    """`popularity`, `collaborative`, `content`, `random`, `degree`, `pagerank`, `kcore`,
-    `optimal`, or an installed plug-in."""
+    """A recommender such as `collaborative`, an installed plug-in, `random`, `degree`, `pagerank`,
+    `kcore`, `optimal`, or `none` to show nothing."""
     options: dict[str, Any] | None = None
     """Settings for the recommender, such as `{neighbours: 50}`."""
-    users: Names | None = None
-    """These users, instead of a kind."""
-    file: Source | None = None
-    """A table of `item, user[, time]` from your own system, instead of a kind."""
     recommender: SkipJsonSchema[Annotated[Any, AfterValidator(live)]] = None
     """From Python: an object with `fit` and `score`, instead of a kind."""
-    name: Annotated[str, Field(min_length=1)] | None = None
-    """What the results call it."""
 
     short_forms = ("string",)
 
@@ -35,23 +31,85 @@ class Strategy(Settings):
             return value
         return {"kind" if isinstance(value, str) else "recommender": value}
 
+    def _require_one_source(self, *others: str) -> None:
+        self.require_one("kind", *others, *["recommender"] * (self.recommender is not None))
+        if self.kind in _WITHOUT_OPTIONS:
+            self.refuse(["options"], "Only a recommender named by its kind takes options.")
+
+    @property
+    def label(self) -> str:
+        return self.kind or type(self.recommender).__name__
+
+
+class Phase(Method):
+    """One part of a schedule. It also takes a strategy's `kind`, `options` and `recommender`."""
+
+    start: Moment = Field(0.0, alias="from")
+    """When it takes over."""
+
     @model_validator(mode="after")
     def _is_one_thing(self) -> Self:
-        self.require_one("kind", "users", "file", *["recommender"] * (self.recommender is not None))
-        if self.kind in (None, "random", "degree", "pagerank", "kcore"):
-            self.refuse(["options"], "Only a recommender named by its kind takes options.")
+        self._require_one_source()
+        if self.kind == "optimal":
+            raise KeyedError("kind", "Strategy optimal chooses once, so it has no rounds.")
+        return self
+
+
+class Strategy(Method):
+    """A way to choose users. A bare word is its `kind`."""
+
+    users: Names | None = None
+    """These users, instead of a kind."""
+    file: Source | None = None
+    """A table of `item, user[, time]` from your own system, instead of a kind."""
+    schedule: Annotated[list[Phase], Field(min_length=1)] | None = None
+    """With rounds: kinds that take over from each other, instead of one."""
+    name: Annotated[str, Field(min_length=1)] | None = None
+    """What the results call it."""
+
+    @model_validator(mode="after")
+    def _is_one_thing(self) -> Self:
+        self._require_one_source("users", "file", "schedule")
+        starts = [phase.start for phase in self.schedule or ()]
+        if starts != sorted(set(starts)):
+            raise KeyedError("schedule", "Each phase needs a later `from` than the one before.")
+        if self.name == NONE != self.kind:
+            raise KeyedError("name", "This name is kept for showing nothing.")
         return self
 
     @property
     def ranks(self) -> bool:
         """Whether it orders all users, so that a budget or a list length must cut it off."""
-        return self.users is None and self.file is None
+        return self.users is None and self.file is None and self.kind != NONE
 
     @property
     def label(self) -> str:
-        if self.recommender is not None:
-            return self.name or type(self.recommender).__name__
-        return self.name or self.kind or ("users" if self.users is not None else "file")
+        if self.schedule:
+            return self.name or ", then ".join(phase.label for phase in self.schedule)
+        if self.users is not None or self.file is not None:
+            return self.name or ("users" if self.users is not None else "file")
+        return self.name or super().label
+
+
+class Rounds(Settings):
+    """Recommend again and again, learning from the spread. A bare duration is `every`."""
+
+    every: Duration
+    """The time between rounds. The first is at time 0."""
+    until: Moment | None = None
+    """The time of the last round; by default they go on to just before the horizon."""
+    active: Annotated[Share, Field(gt=0)] = 1.0
+    """The share of users who come by in a round, and can be shown something."""
+
+    short_forms = ("string", "number")
+
+    @classmethod
+    def _expand(cls, value: Any) -> Any:
+        return value if isinstance(value, dict) else {"every": value}
+
+    @property
+    def last(self) -> float:
+        return math.inf if self.until is None else self.until
 
 
 class Seeding(Settings):
@@ -69,6 +127,8 @@ class Seeding(Settings):
     """Show each item to this many users, or this share of all."""
     lists: Count | None = None
     """Instead of a budget: show each user their top so many of the items."""
+    rounds: Rounds | None = None
+    """Show the budget or the lists again and again, rather than once at the launch."""
     accept: Literal["affinity", "always"] = "affinity"
     """A shown user adopts with their affinity as the probability, or surely."""
     affinity: Literal["shared", "own", "uniform"] = "shared"
@@ -83,13 +143,19 @@ class Seeding(Settings):
     @model_validator(mode="after")
     def _chooses_users(self) -> Self:
         self.require_one("strategies", "users", "file")
-        if any(strategy.ranks for strategy in self.named.values()):
-            self.require_one("budget", "lists")
-        else:
-            self.refuse(["budget", "lists"], "The users to show are already listed.")
+        if self.budget is not None:
+            self.refuse(["lists"], "Give only one of budget, lists.")
+        if not self.ranks:
+            self.refuse(["budget", "lists", "rounds"], "The users to show are already listed.")
+        if self.rounds is None and any(s.schedule for s in self.named.values()):
+            raise KeyedError("rounds", "A schedule needs this key, such as `rounds: day`.")
         if self.affinity == "own" and not all(s.ranks for s in self.named.values()):
             raise InputError("`affinity: own` needs scores, which a list of users does not have.")
         return self
+
+    @property
+    def ranks(self) -> bool:
+        return any(strategy.ranks for strategy in self.named.values())
 
     @property
     def named(self) -> dict[str, Strategy]:

@@ -1,0 +1,67 @@
+"""The users whom the cocoon measures follow, and what they had before the run."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+
+from recspread.analysis.cocoon import Pairs, Panel, Tastes
+from recspread.engine import chance
+from recspread.engine.kernel.draws import Purpose
+from recspread.recommenders import Interactions
+from recspread.recommenders.neighbours import nearest_users
+from recspread.scenarios.worlds import World
+
+MOST_USERS = 2000
+
+
+def panel_of(world: World) -> Panel | None:
+    campaign, data = world.campaign, world.training
+    if campaign.cocoon is None or data is None:
+        return None
+    key = chance.keys(campaign.scenario.seed, Purpose.PANEL)[0]
+    lots = chance.draws(key, campaign.inputs.network.user_hashes)
+    columns = np.array([data.column(item) for item in campaign.contagion.item_ids])
+    pairs, tastes = _pairs(data, columns, lots), None
+    if campaign.cocoon.categories is not None:
+        values = campaign.inputs.attribute(campaign.cocoon.categories, "item")
+        category = pd.factorize(values, sort=True)[0]
+        tastes = _tastes(data, category, columns, lots, campaign.cocoon.window)
+    return Panel(campaign.cocoon_times, data.by_item[columns], tastes, pairs)
+
+
+def _drawn(is_eligible: NDArray[np.bool_], lots: NDArray[np.float64]) -> NDArray[np.intp]:
+    users = np.flatnonzero(is_eligible)
+    return np.sort(users[np.argsort(lots[users])[:MOST_USERS]])
+
+
+def _pairs(data: Interactions, columns: NDArray[np.intp], lots: NDArray[np.float64]) -> Pairs:
+    users = nearest_users(data, 1, _drawn(data.activity > 0, lots))
+    others = data.matrix[:, np.setdiff1d(np.arange(len(data.items)), columns)]
+    first, second = others[users[:, 0]], others[users[:, 1]]
+    both = (first * second).sum(axis=1)
+    return Pairs(users, both, first.sum(axis=1) + second.sum(axis=1) - both)
+
+
+def _tastes(
+    data: Interactions,
+    category: NDArray[np.intp],
+    columns: NDArray[np.intp],
+    lots: NDArray[np.float64],
+    window: int,
+) -> Tastes | None:
+    """Only users with a full window count, since a shorter one has less entropy by chance."""
+    counts = data.matrix @ (category >= 0)
+    if not len(users := _drawn(counts >= window, lots)):
+        return None
+    pairs = data.matrix[users].tocoo()
+    rows = pd.DataFrame({"row": pairs.row, "user": users[pairs.row], "item": pairs.col})
+    rows = rows.assign(category=category[pairs.col], time=0.0).query("category >= 0")
+    if data.log is not None and "time" in data.log:
+        rows = rows.drop(columns="time").merge(data.log[["user", "item", "time"]], how="left")
+    rows["lot"] = chance.keys(lots[rows["user"]].view(np.uint64), rows["item"].to_numpy())
+    ordered = rows.sort_values(["row", "time", "lot"], na_position="first")
+    recent = ordered.groupby("row").tail(window)["category"].to_numpy().reshape(-1, window)
+    cells, shape = (rows["row"], rows["category"]), (len(users), category.max() + 1)
+    mix = sparse.csr_array((1 / counts[rows["user"]], cells), shape)
+    return Tastes(users, mix, recent, category[columns])

@@ -1,0 +1,38 @@
+"""Settings for the cocoon measures, and for the groups of users that are found by taste."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from recspread.engine.fields import Duration, Settings
+from recspread.scenarios.schema.values import Count
+
+
+class Cocoon(Settings):
+    """How to measure the narrowing of consumption. `true` takes the defaults."""
+
+    categories: str | None = None
+    """The item attribute whose variety is measured; by default `item.genre`, if there is one."""
+    window: Annotated[Count, Field(ge=2, le=1000)] = 10
+    """How many of a user's latest items count as their present diet."""
+
+    short_forms = ("boolean",)
+
+    @classmethod
+    def _expand(cls, value: Any) -> Any:
+        return {} if value is True or value == "true" else value
+
+
+class Clusters(Settings):
+    """How users are grouped by taste for the attribute `user.cluster`. A bare number is `count`."""
+
+    count: Annotated[Count, Field(le=1000)] = 8
+    """How many groups to find."""
+    half_life: Duration | None = None
+    """An interaction this much older than the latest counts half; by default all count alike."""
+
+    short_forms = ("integer",)
+
+    @classmethod
+    def _expand(cls, value: Any) -> Any:
+        return value if isinstance(value, dict) else {"count": value}
