@@ -25,11 +25,51 @@ def as_ids(values: Any) -> "pd.Index[str]":
 
 def in_order(*groups: "pd.Index[str] | pd.Series[str]") -> "pd.Index[str]":
     """The distinct ids, shortest first and then alphabetically, so that 9 comes before 10."""
-    arrays = [pa.table({"id": as_ids(group).array})["id"] for group in groups]
-    ids = pc.unique(pa.chunked_array([c for a in arrays for c in a.chunks], pa.large_string()))
+    ids = pc.unique(_joined(groups))
+    return pd.Index(pd.array(ids.take(_order(ids)), dtype="str"))
+
+
+def _order(ids: pa.Array) -> pa.Array:
     keys = pa.table({"length": pc.binary_length(ids), "id": ids})
-    order = pc.sort_indices(keys, [("length", "ascending"), ("id", "ascending")])
-    return pd.Index(pd.array(ids.take(order), dtype="str"))
+    return pc.sort_indices(keys, [("length", "ascending"), ("id", "ascending")])
+
+
+def _joined(groups: Iterable[Any]) -> pa.ChunkedArray:
+    arrays = [pa.table({"id": as_ids(group).array})["id"] for group in groups]
+    return pa.chunked_array([chunk for a in arrays for chunk in a.chunks], pa.large_string())
+
+
+def encoded(*groups: Any) -> tuple["pd.Index[str]", list[NDArray[np.int32]]]:
+    """`in_order`, and the `positions` of each group, in one pass."""
+    ids = _joined(groups)
+    codes = _small_numbers(ids)
+    if codes is None:
+        coded = ids.dictionary_encode().combine_chunks()
+        distinct, codes = as_ids(coded.dictionary.to_pandas()), np.array(coded.indices)
+        order = _order(coded.dictionary).to_numpy()
+        known, places = distinct[order], np.argsort(order)
+    else:
+        is_used = np.zeros(codes.max(initial=0) + 1, bool)
+        is_used[codes] = True
+        known, places = as_ids(np.flatnonzero(is_used)), is_used.cumsum() - 1
+    for rows in blocks(len(codes)):
+        codes[rows] = places[codes[rows]]
+    return known, np.split(codes, np.cumsum([*map(len, groups)])[:-1])
+
+
+def _small_numbers(ids: pa.ChunkedArray) -> NDArray[np.int32] | None:
+    """Most large networks number their users, which spares a hash table. 007 is no number."""
+    numbers = np.empty(len(ids), np.int32)
+    for rows in blocks(len(ids)):
+        try:
+            part = ids[rows].cast(pa.int32())
+        except pa.ArrowInvalid:
+            return None
+        numbers[rows] = part.to_numpy()
+        if not part.cast(ids.type).equals(ids[rows]):
+            return None
+    is_dense = len(ids) and numbers.min() >= 0 and numbers.max() < 4 * len(ids)
+    return numbers if is_dense else None
 
 
 def positions(known: "pd.Index[str]", ids: Any, missing: str) -> NDArray[np.int32]:

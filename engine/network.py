@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from recspread.engine.errors import InputError, some
-from recspread.engine.ids import as_ids, hashes, in_order, positions
+from recspread.engine.ids import as_ids, encoded, hashes, in_order, positions
 
 if TYPE_CHECKING:
     import igraph
@@ -167,10 +167,10 @@ def from_table(
         if end not in table or table[end].isna().any():
             raise InputError(f"Every edge needs a {end}: a column of that name, with no gaps.")
     attributes = pd.DataFrame() if attributes is None else attributes
-    source, target = as_ids(table["source"]), as_ids(table["target"])
-    users = in_order(source, target, as_ids(attributes.index))
-    ends = {"source": positions(users, source, ""), "target": positions(users, target, "")}
-    return replace(from_positions(users, table.assign(**ends), directed), attributes=attributes)
+    users, (source, target, _) = encoded(table["source"], table["target"], attributes.index)
+    table = table.assign(source=source, target=target)
+    del source, target
+    return replace(from_positions(users, table, directed), attributes=attributes)
 
 
 def from_positions(users: "pd.Index[str]", table: pd.DataFrame, directed: bool) -> Network:

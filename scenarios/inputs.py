@@ -6,6 +6,7 @@ from functools import cache, cached_property, partial
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from recspread.engine.errors import InputError, KeyedError, some, suggest
@@ -102,6 +103,7 @@ def load_inputs(scenario: Scenario, progress: Progress) -> Inputs:
             everyone = network.including(data.interactions.users)
             _check_overlap(network, data, len(everyone.users), reading)
             network, data = everyone, data.over(everyone.users)
+    pa.default_memory_pool().release_unused()  # The files' text can outweigh the network.
     clusters = cache(partial(_clusters, data, scenario)) if data and data.has_log else None
     return Inputs(network, data, reading, clusters)
 

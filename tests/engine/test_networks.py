@@ -12,6 +12,7 @@ from scipy import sparse
 
 from recspread import InputError, Network
 from recspread.engine.generators import GENERATORS, barabasi_albert
+from recspread.engine.ids import encoded
 from recspread.engine.structure import describe
 from recspread.scenarios.readers import read_edges
 
@@ -233,3 +234,13 @@ def test_placement_by_activity_puts_the_most_active_on_the_hubs():
     assert (np.sort(by_lot.out_degree()) == degrees).all()
     for other in activity, np.arange(150):
         assert abs(np.corrcoef(by_lot.out_degree(), other)[0, 1]) < 0.25
+
+
+@pytest.mark.parametrize(
+    "odd", ["7", "007", "-3", "+3", "0x1f", "1e1", " 2", "2.0", "99999", "3000000000", "ann"]
+)
+def test_numbered_users_are_coded_as_any_others(odd):
+    groups = ["10", "9", "0", odd], [], ["3", "10", "2"]
+    known, codes = encoded(*groups)
+    assert known.tolist() == sorted({*groups[0], *groups[2]}, key=lambda id_: (len(id_), id_))
+    assert [known[part].tolist() for part in codes] == list(groups)
