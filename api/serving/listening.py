@@ -23,7 +23,7 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         found = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)
         family, *_, address = min(found)  # For `localhost`, IPv4.
-        return socket.create_server(address, family=family, backlog=BACKLOG)
+        listener = socket.create_server(address, family=family, backlog=BACKLOG)
     except (socket.gaierror, UnicodeError):
         raise InputError(f"--host {host!r} is not an address. Try 127.0.0.1.") from None
     except OSError as error:
@@ -35,6 +35,9 @@ def listen(host: str, port: int) -> socket.socket:
             f"Cannot listen on {host}, port {port}: {os.strerror(error.errno or 0)}. "
             "Choose another --host or --port."
         ) from None
+    # Connections inherit this. Without it, each answer's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def is_private(listener: socket.socket) -> bool:

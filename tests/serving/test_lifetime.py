@@ -79,6 +79,15 @@ def test_a_low_limit_on_open_files_is_raised(start):
     assert (answer["personal"], answer["items"][:2]) == (False, ["b", "c"])
 
 
+def test_connections_send_without_delay():
+    with (
+        listening.listen("127.0.0.1", 0) as listener,
+        socket.create_connection(listener.getsockname()),
+        listener.accept()[0] as accepted,
+    ):
+        assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
 def test_a_second_server_is_refused_the_port_and_the_state(server, prepare, folder):
     with pytest.raises(InputError, match=f"Port {server.url.port} is in use.*--port"):
         prepare(port=server.url.port)
