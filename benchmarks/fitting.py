@@ -102,7 +102,7 @@ def speed():
             Path(folder, "s.yaml").write_text(yaml.safe_dump(keys | {"report": True}))
             command = [sys.executable, "-m", "recspread", "fit", "s.yaml", "--log", "log.csv"]
             started, before = perf_counter(), os.times()
-            subprocess.run(command, cwd=folder, check=True, capture_output=True)
+            subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
             seconds, after = perf_counter() - started, os.times()
         cpu = sum(after[2:4]) - sum(before[2:4])
         times = "whole days" if log_of is in_days else "exact"
@@ -170,7 +170,7 @@ def main():
     warnings.simplefilter("ignore")
     print(describe_machine("scipy"))
     parts = {"coverage": lambda: coverage(arguments.trials), "speed": speed}
-    parts["curves"] = lambda: curves(arguments.trials // 4)
+    parts["curves"] = lambda: curves(arguments.trials // 2)
     parts["backtests"] = lambda: backtests(arguments.folder, arguments.trials // 5)
     for name, part in parts.items():
         if arguments.only in (None, name):

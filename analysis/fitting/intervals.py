@@ -6,9 +6,9 @@ parameter that the log cannot pin down has none.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
-from itertools import combinations_with_replacement
 
 import numpy as np
 from scipy import optimize, special
@@ -33,11 +33,11 @@ def inflations(risks: Risks, rates: Rates, held: Rates, draws: list[Rates]) -> R
     inner = [name for name in free if rates[name] > 0]
     factors = np.ones(len(inner))
     if inner:
-        scores, curvatures = _derivatives(risks, rates, inner)
-        whole, items = curvatures.sum(axis=0), np.count_nonzero(scores.any(axis=1))
+        scores, information = _derivatives(risks, rates, inner)
+        whole, items = information.sum(axis=0), np.count_nonzero(scores.any(axis=1))
         variances = np.abs(np.diag(np.linalg.pinv(whole))) + 1e-300
         if items > 1:
-            shifts = np.linalg.pinv(whole - curvatures, rtol=1e-8) @ scores[..., None]
+            shifts = np.linalg.pinv(whole - information, rtol=1e-8) @ scores[..., None]
             jackknife = (items - 1) / items * (shifts[..., 0] ** 2).sum(axis=0)
             student = (special.stdtrit(items - 1, 0.975) / NORMAL) ** 2
             factors = (student * jackknife / variances).clip(min=1.0)
@@ -50,23 +50,24 @@ def inflations(risks: Risks, rates: Rates, held: Rates, draws: list[Rates]) -> R
 
 
 def _derivatives(risks: Risks, rates: Rates, names: list[str]) -> tuple[Numbers, Numbers]:
-    """Each item's score and observed information, in the logarithms of these parameters."""
+    """Each item's score and information, in the logarithms of these parameters.
 
-    @cache
-    def moved(*steps: float) -> Numbers:
-        changed = {n: rates[n] * math.exp(step) for n, step in zip(names, steps, strict=True)}
-        return risks.log_likelihoods(rates | changed)
+    The information is summed over adoptions from first derivatives. An item's second derivatives
+    can be negative, and leaving it out would then throw the estimates far along a ridge.
+    """
 
-    def bend(step: Numbers) -> Numbers:
-        return 2 * moved(*0 * step) - moved(*step) - moved(*-step)
+    def slopes(function: Callable[[Rates], Numbers]) -> Numbers:
+        def moved(name: str, step: float) -> Numbers:
+            return function(rates | {name: rates[name] * math.exp(step)})
 
-    steps = _STEP * np.eye(len(names))
-    scores = np.array([moved(*step) - moved(*-step) for step in steps]).T / (2 * _STEP)
-    curvatures = np.empty((*scores.shape, len(names)))
-    for (i, one), (j, other) in combinations_with_replacement(enumerate(steps), 2):
-        mixed = bend(one) if i == j else (bend(one + other) - bend(one) - bend(other)) / 2
-        curvatures[:, i, j] = curvatures[:, j, i] = mixed / _STEP**2
-    return scores, curvatures
+        return np.array([moved(n, _STEP) - moved(n, -_STEP) for n in names]) / (2 * _STEP)
+
+    (item, *_, weight), each = risks.events, slopes(risks.log_hazards)
+    information = [
+        [np.bincount(item, weight * one * other, len(risks.waiting)) for one in each]
+        for other in each
+    ]
+    return slopes(risks.log_likelihoods).T, np.array(information, np.float64).T
 
 
 def intervals(
@@ -81,10 +82,16 @@ def intervals(
 
 
 def without_unfounded(found: dict[str, Interval | None]) -> dict[str, Interval | None]:
-    """If there may be no word of mouth, it may also have been strong and over at once."""
+    """Drop the intervals that rest on a parameter which may be 0, or has no limit."""
+
+    def is_vague(name: str) -> bool:
+        return (ends := found[name]) is None or ends[0] == 0
+
     fading = [name for name in found if name not in ("beta0", "outside")]
-    if fading and (found["beta0"] is None or found["beta0"][0] == 0):
+    if fading and is_vague("beta0"):  # It may also have been strong, and over at once.
         return found | dict.fromkeys(["beta0", *fading])
+    if "timescale" in found and is_vague("exponent"):
+        return found | {"timescale": None}
     return found
 
 

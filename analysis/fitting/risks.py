@@ -48,11 +48,15 @@ class Risks:
     waiting: Numbers
     """For each item, the time that users spent without it, each weighted by their affinity."""
 
+    def log_hazards(self, rates: Rates) -> Numbers:
+        """One for each row of the events."""
+        push = rates["beta0"] * level(rates, self.events.age) * self.events.friends
+        return np.asarray(np.log(push + rates["outside"] + TINY))
+
     def log_likelihoods(self, rates: Rates) -> Numbers:
         """One for each item."""
         events, spells, items = self.events, self.spells, len(self.waiting)
-        hazards = rates["beta0"] * level(rates, events.age) * events.friends + rates["outside"]
-        seen = np.bincount(events.item, events.weight * np.log(hazards + TINY), items)
+        seen = np.bincount(events.item, events.weight * self.log_hazards(rates), items)
         exposure = np.bincount(spells.item, spells.pull * area(rates, *spells[1:3]), items)
         return np.asarray(seen - rates["beta0"] * exposure - rates["outside"] * self.waiting)
 
@@ -80,7 +84,7 @@ class Risks:
             return self
         cells = np.rint(np.log([age, friends + TINY]) / _CELL)
         cell = pd.factorize(cells[0] * 1e6 + cells[1])[0]
-        weights = np.bincount(cell, weight)
+        weights = np.asarray(np.bincount(cell, weight), np.float64)
         means = [np.bincount(cell, weight * values) / weights for values in (age, friends)]
         first, last = self.spells.age.min(), (self.spells.age + self.spells.span).max()
         edges = np.append(first, np.geomspace(age.min(), last, 2000))

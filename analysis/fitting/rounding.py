@@ -49,7 +49,7 @@ class Sampler:
             (ties.indptr, ties.indices, ties.data)
             for ties in (contacts.ties, contacts.ties.T.tocsr())
         )
-        self._age = self._uniform_ages()
+        self._age: Numbers = self._uniform_ages()
 
     def ages_after(self, sweeps: int, rates: Rates) -> Numbers:
         contacts, outside = self._contacts, rates["outside"]

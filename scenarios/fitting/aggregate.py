@@ -59,7 +59,7 @@ def load_curve(scenario: Scenario, users: int, reading: Reading) -> Curve | None
     if late := np.count_nonzero(~is_kept):
         own.warn(f"Points after the horizon, left out: {late:,}.")
     reading.include(own)
-    return Curve(times[is_kept].to_numpy(np.float64), counts[is_kept].to_numpy(np.float64))
+    return Curve(*np.array([times[is_kept], counts[is_kept]], np.float64))
 
 
 def _times(table: Table, scenario: Scenario) -> "pd.Series[float]":

@@ -84,7 +84,7 @@ def window_until(
     rows = rows[recording.middle(rows["time"].to_numpy()) <= end]
     firsts = rows.groupby("item")["time"].min()
     launches = _stated_launches(scenario, observed.items[firsts.index]).set_axis(firsts.index)
-    launch = recording.recorded(launches.fillna(firsts).to_numpy(np.float64))
+    launch = recording.recorded(np.array(launches.fillna(firsts), np.float64))
     start, is_known = recording.lead, launch + recording.lead <= end
     if not (launch + start < end).any():
         return None

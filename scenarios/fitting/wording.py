@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from recspread.analysis.fitting.forecasts import BASS, MODEL, NO_MORE, OBSERVED
@@ -30,9 +31,7 @@ def unit_of(parameter: str, unit: str) -> str:
 def overview(fit: pd.DataFrame, unit: str) -> list[list[str]]:
     rows = [["Parameter", "Estimate", "95% interval", "Unit"]]
     for name, row in pooled_rows(fit).iterrows():
-        numbers = (
-            [amount(row["estimate"]), _span(row)] if row["identified"] else ["not identified", "–"]
-        )
+        numbers = _figures(row) if row["identified"] else ("not identified", "–")
         rows.append([str(name), *numbers, unit_of(str(name), unit)])
     return rows
 
@@ -50,15 +49,21 @@ def verdict(tables: Tables, unit: str) -> str:
     return " ".join(sentences)
 
 
-def _span(row: pd.Series) -> str:
-    return f"{amount(row['low'])} to {amount(row['high'])}"
+def _figures(row: pd.Series) -> tuple[str, str]:
+    """The estimate and its interval, with enough digits to tell the ends apart."""
+    digits = max(3, 1 + math.ceil(math.log10(row["high"] / (row["high"] - row["low"]))))
+    estimate, low, high = (
+        np.format_float_positional(row[key], digits, fractional=False, trim="-")
+        for key in ("estimate", "low", "high")
+    )
+    return estimate, f"{low} to {high}"
 
 
 def _rates(pooled: pd.DataFrame, unit: str) -> str:
     rows = {name: row for name, row in pooled.iterrows() if row["identified"]}
     if "beta0" not in rows:
         return "The log cannot identify the strength of word of mouth."
-    beta0, fading = rows["beta0"], ""
+    (beta0, interval), fading = _figures(rows["beta0"]), ""
     if "decay" in rows and rows["decay"]["low"] > 0:
         fading = f", and halves every {amount(math.log(2) / rows['decay']['estimate'])} {unit}s"
     elif "decay" in rows:
@@ -66,8 +71,8 @@ def _rates(pooled: pd.DataFrame, unit: str) -> str:
     elif "exponent" in rows:
         fading = f", and fades as a power law with exponent {amount(rows['exponent']['estimate'])}"
     return (
-        f"Word of mouth passes along an edge at {amount(beta0['estimate'])} per {unit} at the "
-        f"launch (95% interval {_span(beta0)}){fading}."
+        f"Word of mouth passes along an edge at {beta0} per {unit} at the launch "
+        f"(95% interval {interval}){fading}."
     )
 
 

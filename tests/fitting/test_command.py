@@ -6,7 +6,9 @@ import yaml
 from typer.testing import CliRunner
 
 import recspread
+from recspread.analysis.fitting.tables import estimate_table
 from recspread.cli import app
+from recspread.scenarios.fitting.wording import overview
 
 from support import assert_same_tables, edges
 
@@ -58,6 +60,11 @@ def test_a_network_and_a_log_give_a_whole_folder(world, log_of, tmp_path, monkey
 def test_what_cannot_be_fitted_is_refused_by_name(changes, log, message):
     with pytest.raises(recspread.InputError, match=message):
         recspread.fit({"network": edges("a-b b-c")} | changes, log=log)
+
+
+def test_a_narrow_interval_is_shown_with_enough_digits():
+    table = estimate_table([("all", "decay", 0.10013, 0.09981, 0.10044, True)])
+    assert overview(table, "day")[1][1:3] == ["0.1001", "0.09981 to 0.1004"]
 
 
 def test_what_is_left_out_is_said(fit):

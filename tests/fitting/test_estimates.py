@@ -77,6 +77,12 @@ def test_the_comparison_finds_a_power_law(world, log_of, fit):
     assert covers(best, [0.6, 1.2, 0.5, 0]).all()
 
 
+def test_a_power_law_is_not_identified_by_exponential_decay(world, log_of, fit):
+    """Any steep law with a long timescale would do, so limits could only come from the search's."""
+    table = fit(world(), log_of(world()), shape="power_law").fit
+    assert table["parameter"][~table["identified"]].tolist() == ["exponent", "timescale"]
+
+
 def test_a_stated_launch_wins_over_the_first_adoption_also_in_a_replay(world, log_of, fit):
     keys = world(items=[{"id": "a", "launch": 2}, "b"], seeding={"users": []})
     result = fit(keys, log := log_of(keys))
