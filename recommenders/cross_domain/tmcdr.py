@@ -1,0 +1,76 @@
+"""The transfer-meta framework (Zhu and others, 2021)."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from recspread.recommenders.cross_domain.embedding import Space
+from recspread.recommenders.cross_domain.factorising import Factorising
+from recspread.recommenders.cross_domain.feedback import Feedback
+from recspread.recommenders.cross_domain.mapping import Map, Mapping
+from recspread.recommenders.cross_domain.maps import Adam, spread, standardiser
+from recspread.recommenders.interactions import Positions
+from recspread.recommenders.options import at_least, whole
+from recspread.recommenders.ridge import Numbers
+
+Gradient = Callable[[Numbers], Numbers]
+
+_GROUP = 64
+_RATE = 0.03
+
+
+@dataclass(kw_only=True, eq=False)
+class Tmcdr(Factorising, Mapping):
+    """A linear map, judged by the target's own loss and fitted by meta-learning (MAML).
+
+    Each of the ``tasks`` adapts the map to one group of shared users by a step of ``inner_rate``,
+    and asks how well it then serves another group, who play the cold users.
+    """
+
+    tasks: int = 300
+    inner_rate: float = 0.01
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        whole(1, tasks=self.tasks)
+        at_least(0, inner_rate=self.inner_rate)
+
+    def _map(self, theirs: Space, ours: Space, shared: Positions, rng: np.random.Generator) -> Map:
+        standard, loss = standardiser(theirs.users[shared]), self._loss(self.data).among(shared)
+        scale, gram = spread(ours.users[shared]), ours.items.T @ ours.items
+        # One user's mean curvature. Dividing by it frees the rates from the data's size.
+        stored = np.square(ours.items).sum(axis=1)[loss.targets.indices].sum() / len(shared)
+        curvature = (loss.weight - loss.background) * stored + loss.background * gram.trace()
+        curvature = curvature / self.factors + loss.penalty
+
+        def extended(vectors: Numbers) -> Numbers:
+            return np.column_stack([standard(vectors), np.ones(len(vectors))])
+
+        def gradient(group: Feedback, inputs: Numbers, layer: Numbers) -> Numbers:
+            users = scale * inputs @ layer
+            by_user = group.gradient(users, ours.items, gram) + group.penalty * users
+            return inputs.T @ by_user / (scale * curvature * len(inputs)) + decay * layer
+
+        decay = np.append(np.full(self.factors, self.map_penalty / len(shared)), 0.0)[:, None]
+        inputs, size = extended(theirs.users[shared]), min(_GROUP, len(shared) // 2)
+        layer = np.zeros((self.factors + 1, self.factors))
+        layer[-1] = ours.users[shared].mean(axis=0) / scale
+        adam = Adam(layer)
+        for task in range(self.tasks if size else 0):
+            groups = rng.choice(len(shared), (2, size), replace=False)
+            support, query = (partial(gradient, loss.among(g), inputs[g]) for g in groups)
+            step = meta_gradient(layer, support, query, self.inner_rate)
+            adam.step(step, _RATE * (1.0 - task / self.tasks))
+        return lambda vectors: scale * extended(vectors) @ layer
+
+
+def meta_gradient(layer: Numbers, support: Gradient, query: Gradient, rate: float) -> Numbers:
+    """Of the query's loss after one step on the support's, through that step.
+
+    The loss is quadratic, so a difference of gradients is exactly a product with the Hessian.
+    """
+    inner = support(layer)
+    outer = query(layer - rate * inner)
+    return outer - rate * (support(layer + outer) - inner)

@@ -1,0 +1,71 @@
+"""Collaborative cross networks (Hu, Zhang and Yang, 2018)."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from torch import Tensor, nn
+
+from recspread.recommenders.cross_domain.embedding import source_of
+from recspread.recommenders.deep.joint import Joint, Network
+from recspread.recommenders.deep.layers import Dense, product, start_as_comparison, weights
+from recspread.recommenders.deep.training import own_items
+from recspread.recommenders.interactions import Interactions, Positions
+from recspread.recommenders.options import at_least, whole
+
+
+class CrossedTowers(Network):
+    def __init__(
+        self, rng: np.random.Generator, data: Interactions, size: int, sparsity: float
+    ) -> None:
+        super().__init__(rng, data, size)
+        shapes = list(pairwise([2 * size, 4 * size, 32, 16, 8]))
+        self.source_tower, self.tower = (
+            nn.ModuleList(Dense(rng, *shape) for shape in [*shapes, (8, 1)]) for _ in range(2)
+        )
+        self.links = nn.ParameterList(weights(rng, *shape, scale=0.01) for shape in shapes)
+        self.sparsity = sparsity
+        for tower in self.source_tower, self.tower:
+            start_as_comparison(*tower)
+
+    def forward(self, users: Tensor, source_items: Tensor, items: Tensor) -> tuple[Tensor, Tensor]:
+        theirs, ours = [users, source_items], [users, items]
+        for their_layer, layer, link in zip(
+            self.source_tower, self.tower, self.links, strict=False
+        ):
+            theirs, ours = (
+                [(their_layer(*theirs) + product(link, *ours)).relu_()],
+                [(layer(*ours) + product(link, *theirs)).relu_()],
+            )
+        return self.source_tower[-1](*theirs)[..., 0], self.tower[-1](*ours)[..., 0]
+
+    def penalty(self) -> Tensor:
+        return self.sparsity * sum(link.abs().sum() for link in self.links)
+
+
+@dataclass(kw_only=True, eq=False)
+class Conet(Joint):
+    """A tower for each domain. At each layer, one matrix feeds each tower into the other.
+
+    ``sparsity`` is the L1 penalty on those matrices. A score needs a source item too, so it is
+    the mean logit over a fixed few of the user's own, their ``companions``.
+    """
+
+    sparsity: float = 1e-5
+    companions: int = 2
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        at_least(0, sparsity=self.sparsity)
+        whole(1, companions=self.companions)
+
+    def _network(self, rng: np.random.Generator) -> Network:
+        everyone = np.arange(len(self.data.users))
+        lots = rng.random((len(everyone), self.companions))
+        self._companions = own_items(source_of(self.data).matrix, everyone, lots)
+        return CrossedTowers(rng, self.data, self.factors, self.sparsity)
+
+    def _target_logits(self, users: Positions, items: Tensor) -> Tensor:
+        vectors = self._vectors[0][self._tensor(users), None]
+        companions = self._vectors[1][self._tensor(self._companions[users].T), None]
+        return sum(self.network(vectors, each, items)[1] for each in companions) / self.companions
