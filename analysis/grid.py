@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
-from recspread.engine.errors import InputError
+from recspread.engine.errors import KeyedError
 
 MOST_BINS = 100_000
 
@@ -29,9 +29,10 @@ class Grid:
         width = self.widths[name]
         end = last_event if self.horizon == math.inf else self.horizon
         if end / width > MOST_BINS:
-            raise InputError(
+            raise KeyedError(
+                "time",
                 f"Reaching time {end:g} takes more than the limit of {MOST_BINS:,} bins of "
-                f"{name!r}. Choose a wider time.bin or a shorter time.horizon."
+                f"{name!r}. Choose a wider time.bin or a shorter time.horizon.",
             )
         # Multiplying before dividing puts the 24th hour on exactly the same float as the day.
         edges = np.arange(end // width + 3) * float(width.numerator) / float(width.denominator)

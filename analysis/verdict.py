@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 SATURATED = 0.98
+# Small components and those who cannot adopt cut some users off, so the spread can stall sooner.
+NEARLY_SATURATED, ALIKE = 0.8, 0.99
 
 
 def amount(value: float) -> str:
@@ -27,14 +29,17 @@ def verdict(
     noise: str,
     same_world: bool,
     ceilings: Sequence[str] = (),
+    baseline: str | None = None,
 ) -> tuple[str, str | None]:
     """The sentences, and the winner if there is one.
 
     ``within_reach`` is how many users could adopt an item; ``noise`` names what varied.
-    ``ceilings`` are strategies that the others are measured against, and cannot win.
+    ``ceilings`` are strategies that the others are measured against, and cannot win. The
+    ``baseline`` shows nothing, and takes part only if there is no other contest.
     """
     reach = summary[summary["measure"] == "reach"].set_index("strategy")
     others = reach.drop(index=list(ceilings))
+    others = others.drop(index=baseline) if baseline and len(others) > 2 else others
     contest = others if len(others) else reach[:1]
     text, winner = _contest(contest, comparison, users, within_reach, noise, same_world)
     if ceilings and len(others) and (most := reach["mean"][ceilings[0]]):
@@ -64,10 +69,11 @@ def _contest(
             "Each strategy spread on its own scores, so their worlds differ and none is named the "
             f"winner. Reach ran from {amount(means.min())} to {amount(means.max())} users per item."
         ), None
-    if means.min() >= SATURATED * within_reach:
+    enough = NEARLY_SATURATED if means.min() >= ALIKE * means.max() else SATURATED
+    if means.min() >= enough * within_reach:
         return (
-            "Every strategy reached nearly everyone it could, so this run cannot separate them. "
-            "Lower the rate or shorten the horizon."
+            f"Every strategy reached most of the users it could, about {headline}, so this run "
+            "cannot separate them. Lower the rate or shorten the horizon."
         ), None
     pairs = _against(best, comparison).loc[reach.index[1:]]
     lead = f"{amount(pairs['difference'].iloc[0])} more than {pairs.index[0]}"

@@ -152,7 +152,9 @@ def serve(
     """Serve one of the scenario's recommenders over HTTP."""
     from recspread.scenarios.loading import load_scenario, parse_overrides
 
-    with needs_extra("serve", "fastapi uvicorn", "recspread serve"):
+    with needs_extra(
+        "serve", "fastapi fastapi_offline httptools starlette uvicorn", "recspread serve"
+    ):
         from recspread.serving import serve
 
     loaded = load_scenario(scenario, parse_overrides(sets or []))

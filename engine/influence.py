@@ -23,7 +23,7 @@ RISK = 0.001
 
 MOST_VISITS = 50_000_000
 _MOST_DOUBLINGS = 32
-_OVERFIT = 0.01
+_SETTLED = 0.985  # of the samples met in training, this share is surely met among fresh ones
 
 
 @dataclass(frozen=True)
@@ -51,14 +51,14 @@ def best_users(
         return Choice(np.flatnonzero(accepts)[:budget].astype(np.int32), 1.0)
     sampler = Sampler(contagion, item, affinity, accepts, veterans, not always_accept, key)
     # The guarantee comes early, while more samples still improve the choice: so spend these too.
-    effort = min(max(50 * len(eligible), 100_000), MOST_VISITS // 4) * (0.1 / epsilon) ** 2
+    effort = min(max(50 * len(eligible), 1_000_000), MOST_VISITS // 4) * (0.1 / epsilon) ** 2
     training, samples = sampler.draw(256), 256
     while True:
         users, covered, ceiling = cover(training, eligible, budget)
         fresh = sampler.draw(samples)
         confirmed = met(fresh, users, len(eligible))
         guarantee = _lower(confirmed) / _upper(min(ceiling, covered / GREEDY))
-        is_settled = _lower(confirmed) >= (1 - 3 * _OVERFIT) * covered or sampler.visits > effort
+        is_settled = _lower(confirmed) >= _SETTLED * covered or sampler.visits > effort
         if (guarantee >= GREEDY - epsilon and is_settled) or sampler.visits > MOST_VISITS:
             return Choice(users, guarantee)
         training, samples = np.concatenate([training, fresh]), 2 * samples

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Annotated, Any, NamedTuple, Self, get_args
 
 import numpy as np
@@ -15,7 +15,7 @@ from recspread.engine import chance
 from recspread.engine.contagion import Contagion
 from recspread.engine.driver import Affinity, Driver
 from recspread.engine.errors import InputError, suggest
-from recspread.engine.fields import Duration, Settings
+from recspread.engine.fields import Duration, Settings, duration
 from recspread.engine.ids import as_ids
 from recspread.engine.log import FROM_TIMER, EventLog
 from recspread.engine.model import Item, Model
@@ -132,12 +132,12 @@ class Simulation:
         self._pacer = Pacer(env, self._drivers, dispatch)
         self._pacer.catch_up()
 
-    def run(self, until: float | None = None) -> Self:
+    def run(self, until: float | str | None = None) -> Self:
         """Run the environment through ``until``, or the horizon, or until nothing is left to do.
 
         Unlike ``env.run``, this includes what happens at ``until`` itself.
         """
-        until = self.contagion.horizon if until is None else until
+        until = self.contagion.horizon if until is None else _days(until)
         if until == math.inf:
             self.env.run()
             return self
@@ -148,14 +148,14 @@ class Simulation:
 
     # Waiting
 
-    def at(self, time: float) -> simpy.Event:
+    def at(self, time: float | str) -> simpy.Event:
         """An event at exactly ``time``, which ``env.timeout(time - env.now)`` can miss."""
-        if not self.env.now <= time < math.inf:
+        if not self.env.now <= (end := _days(time)) < math.inf:
             raise InputError(f"Cannot wait until {time}: the time is {self.env.now}.")
 
         def wait() -> Generator[simpy.Event, None, None]:
-            while self.env.now < time:
-                yield self.env.timeout(delay_towards(self.env.now, time))
+            while self.env.now < end:
+                yield self.env.timeout(delay_towards(self.env.now, end))
 
         return self.env.process(wait())
 
@@ -251,8 +251,10 @@ class Simulation:
 
     def scale(self, rate: str, factor: float, item: str | None = None) -> None:
         """Multiply ``beta0``, ``outside`` or the speed of a transition from now on."""
-        if not 0 <= factor < math.inf:
-            raise InputError(f"A rate can be scaled by a finite factor of 0 or more, not {factor}.")
+        if not (isinstance(factor, Real) and 0 <= float(factor) < math.inf):
+            raise InputError(
+                f"A rate can be scaled by a finite factor of 0 or more, not {factor!r}."
+            )
         self._change(item, lambda driver, at: driver.rates.scale(at, rate, factor, self.env.now))
 
     def revive(self, item: str | None = None) -> None:
@@ -328,6 +330,10 @@ class Simulation:
         (index, user), source = divmod(log.node.item(at), driver.stride), log.source.item(at)
         sender = names[source] if source >= 0 else None
         return Adoption(log.time.item(at), names[user], sender, driver.items[index].id)
+
+
+def _days(time: float | str) -> float:
+    return float(time if isinstance(time, Real) else duration(str(time)))
 
 
 def _launched(item: Item, now: float) -> Item:

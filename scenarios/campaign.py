@@ -22,6 +22,7 @@ from recspread.engine.model import Item
 from recspread.engine.sampler import check_reversible
 from recspread.scenarios.inputs import Inputs
 from recspread.scenarios.interventions import Action, resolve
+from recspread.scenarios.readers import Reading
 from recspread.scenarios.schema import Scenario
 from recspread.scenarios.schema.cocoon import Cocoon
 from recspread.scenarios.schema.seeding import NONE, Seeding
@@ -187,6 +188,7 @@ def plan_campaign(scenario: Scenario, inputs: Inputs) -> Campaign:
             check_exposures(contagion)
     for warning in _idle_inputs(campaign):
         inputs.reading.warn(warning)
+    inputs.reading.include(Reading())  # Planning again, for another hold-out, repeats no note.
     return campaign
 
 
@@ -280,11 +282,23 @@ def _check_seeding(campaign: Campaign) -> None:
         check_reversible(campaign.contagion)
     for name, strategy in campaign.strategies.items():
         if isinstance(strategy, Listing):
-            times = np.concatenate([strategy.for_item(item)["time"] for item in items])
-            if late := np.count_nonzero(times > campaign.contagion.horizon):
-                campaign.inputs.reading.warn(
-                    f"Seeds of {name} after the horizon, left out: {late:,}."
-                )
+            for warning in _unused_seeds(campaign, name, strategy):
+                campaign.inputs.reading.warn(warning)
+
+
+def _unused_seeds(campaign: Campaign, name: str, listing: Listing) -> Iterator[str]:
+    late = known = 0
+    for item in campaign.contagion.items if len(listing.rows) else ():
+        rows = listing.for_item(item)
+        late += np.count_nonzero(rows["time"] > campaign.contagion.horizon)
+        if log := campaign.inputs.log:
+            had = log.interactions.adopters(log.interactions.column(item.id))
+            known += rows["user"].isin(had if log.cold is None else had[~log.cold[had]]).sum()
+    if late:
+        yield f"Seeds of {name} after the horizon, left out: {late:,}."
+    if known:
+        unless = ", unless that row is held out" * campaign.holds_out
+        yield f"Listed in “{name}”, but not shown an item that they have{unless}: {known:,}."
 
 
 def _idle_inputs(campaign: Campaign) -> Iterator[str]:
@@ -297,6 +311,10 @@ def _idle_inputs(campaign: Campaign) -> Iterator[str]:
         )
     if "end" in edges and (early := int((edges["end"] < 0).sum())):
         yield f"Edges that are over before time 0, and carry nothing: {early:,}."
+    for key in ("beta0", "probability", "decay"):
+        is_given = key in contagion.model.given()
+        if is_given and all(getattr(item, key) is not None for item in contagion.items):
+            yield f"model.{key} has no effect, since every item has its own."
     for at, rule in enumerate(campaign.scenario.interventions):
         if (rule.at or 0.0) > contagion.horizon:
             yield f"interventions.{at} comes after the horizon, so it never happens."

@@ -104,7 +104,11 @@ def _without_friends(scenario: Scenario) -> Scenario:
 
 
 def _simulated(scenario: Scenario, execution: Execution) -> _Material:
-    campaign = Planner(execution.progress, shares_fits=True).plan(scenario)
+    planner = Planner(execution.progress, shares_fits=True)
+    campaign = planner.plan(scenario)
+    if campaign.inputs.rebuild and campaign.splits > 1:  # Friends are counted on one network.
+        seeding = campaign.seeding.model_copy(update={"splits": 1})
+        campaign = planner.plan(scenario.model_copy(update={"seeding": seeding}))
     inputs, scheme = campaign.inputs, campaign.contagion.scheme
     traits = _traits(scenario, inputs, campaign.contagion.item_ids)
     tables, remarks = _with_every_event(campaign, execution)

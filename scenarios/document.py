@@ -23,7 +23,8 @@ class Document:
     lines: dict[Key, int] = field(default_factory=dict)
 
 
-def parse(text: str, name: str, scalar: Callable[[str], str] = str) -> Document:
+def parse(text: str, name: str, scalar: Callable[[str], str] = str, at: Key = ()) -> Document:
+    """``at`` is the key of the scenario that the text is the value of."""
     if len(text) > MOST_BYTES:
         raise InputError(f"{name} is over the limit of 2 MB. Put long lists of users in a file.")
     document = Document()
@@ -38,9 +39,10 @@ def parse(text: str, name: str, scalar: Callable[[str], str] = str) -> Document:
         if not node.tag.startswith("tag:yaml.org,2002:") or "python" in node.tag:
             raise fail(node, "Tags are not allowed. Put quotes around text that starts with '!'.")
         if isinstance(node, yaml.ScalarNode):
-            return scalar(node.value)
+            is_swept = len(place := (*at, *key)) == 3 and place[0] == "sweep"
+            return None if is_swept and node.tag.endswith(":null") else scalar(node.value)
         if isinstance(node, yaml.SequenceNode):
-            return [convert(part, (*key, str(at))) for at, part in enumerate(node.value)]
+            return [convert(part, (*key, str(row))) for row, part in enumerate(node.value)]
         mapping = {}
         for label, part in node.value:
             if not isinstance(label, yaml.ScalarNode):

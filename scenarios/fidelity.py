@@ -15,13 +15,11 @@ from recspread.analysis.bias import (
     observed_order,
 )
 from recspread.analysis.curves import shares_over_time
-from recspread.analysis.groups import Groups
 from recspread.analysis.tally import ADOPTED
 from recspread.analysis.uncertainty import mean
-from recspread.engine.contagion import Contagion
-from recspread.engine.errors import KeyedError, about
+from recspread.engine.errors import KeyedError
 from recspread.engine.model import ROUND_BASED
-from recspread.scenarios.campaign import Campaign
+from recspread.scenarios.campaign import Campaign, plan_campaign
 from recspread.scenarios.loading import Loaded
 from recspread.scenarios.outcome import Outcome
 from recspread.scenarios.result import Result, result_of
@@ -46,8 +44,10 @@ def study_fidelity(loaded: Loaded, execution: Execution) -> Result:
         if "start" in given.inputs.network.edges:
             raise KeyedError("network", "Timed edges have no fixed-step model to compare with.")
         steps = sorted(set(settings.steps or _ladder(given)), reverse=True)
-        with about("fidelity.steps"):
+        try:
             campaigns = [_for_comparing(given, step, steps[0]) for step in (None, *steps)]
+        except KeyedError as error:
+            raise KeyedError("fidelity.steps", error.reason) from None
         for campaign in campaigns[:2]:
             runner.workers.prepare(campaign.contagion)
         with progress.stage("Simulating", len(campaigns) * given.cascades, "cascades"):
@@ -114,12 +114,10 @@ def _for_comparing(campaign: Campaign, step: float | None, longest: float) -> Ca
     width = (
         time.end / MOST_POINTS if time.end < math.inf else float(time.grid.widths[time.grid.finest])
     )
-    time = time.model_copy(update={"bin": [f"{longest * math.ceil(width / longest):.15g}"]})
-    recipe: dict[str, Any] = {**campaign.contagion.recipe, "step": step}
-    contagion = Contagion(campaign.inputs.network, **recipe)
-    groups = Groups.of(campaign.users, len(contagion.items), {}, {})
-    campaign = replace(campaign, contagion=contagion, groups=groups, cocoon=None)
-    return _changed(campaign, time=time, keep_events=0, keep_exposures=False, dispatch="batch")
+    bins = [f"{longest * math.ceil(width / longest):.15g}"]
+    keys = {"time": time.model_copy(update={"bin": bins, "step": step}), "group_by": []}
+    keys |= {"keep_events": 0, "keep_exposures": False, "dispatch": "batch"}
+    return plan_campaign(campaign.scenario.model_copy(update=keys), campaign.inputs)
 
 
 def _changed(campaign: Campaign, **keys: Any) -> Campaign:

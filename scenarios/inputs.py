@@ -1,7 +1,7 @@
 """The network and the data, over one set of users."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
 
 import numpy as np
@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 from recspread.engine.errors import InputError, KeyedError, some, suggest
 from recspread.engine.fields import DAYS
 from recspread.engine.network import Network
+from recspread.recommenders import Interactions
 from recspread.scenarios.data import Data, load_data
 from recspread.scenarios.memo import Memo
-from recspread.scenarios.networks import load_network
+from recspread.scenarios.networks import is_made_from_log, load_network
 from recspread.scenarios.progress import Progress
 from recspread.scenarios.readers import Reading
 from recspread.scenarios.schema import Scenario
@@ -29,6 +30,10 @@ class Inputs:
     reading: Reading
     clusters: Callable[[], pd.Series] | None = None
     """Finds the attribute ``user.cluster``, if it is asked for."""
+    rebuild: Callable[[Interactions], Network] | None = None
+    """If the network is made from the log: the same from a part of it."""
+    built_for: Hashable = None
+    """The identity of the world whose training log that was."""
     memo: Memo = field(default_factory=Memo)
 
     @property
@@ -97,6 +102,7 @@ def load_inputs(scenario: Scenario, progress: Progress) -> Inputs:
     if scenario.data is not None:
         with progress.stage("Generating data" if scenario.data.synthetic else "Reading data"):
             data = load_data(scenario.data, scenario.seed, reading)
+    own = data if is_made_from_log(scenario.network) else None
     with progress.stage("Building the network"):
         network = load_network(scenario.network, data, scenario.time.unit, scenario.seed, reading)
         if data is not None:
@@ -105,7 +111,16 @@ def load_inputs(scenario: Scenario, progress: Progress) -> Inputs:
             network, data = everyone, data.over(everyone.users)
     pa.default_memory_pool().release_unused()  # The files' text can outweigh the network.
     clusters = cache(partial(_clusters, data, scenario)) if data and data.has_log else None
-    return Inputs(network, data, reading, clusters)
+    rebuild = partial(_rebuilt, scenario, own) if own else None
+    return Inputs(network, data, reading, clusters, rebuild)
+
+
+def _rebuilt(scenario: Scenario, own: Data, training: Interactions) -> Network:
+    """``own`` is the data before the network's other users joined it."""
+    assert scenario.network is not None
+    data = replace(own, interactions=training.over(own.interactions.users), cold=None)
+    network = load_network(scenario.network, data, scenario.time.unit, scenario.seed, Reading())
+    return network.including(training.users)
 
 
 def _clusters(data: Data, scenario: Scenario) -> pd.Series:

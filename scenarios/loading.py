@@ -29,7 +29,10 @@ _ALTERNATIVES: dict[str, list[list[str]]] = {
         ["file", *FILE_KEYS],
         ["generator", *(set(Graph.model_fields) - {"file", "generator", *FILE_KEYS})],
     ],
-    "data": [["path", "users", "items", "columns", "min_rating", "features"], ["synthetic"]],
+    "data": [
+        ["path", "users", "items", "columns", "min_rating", "dates", "features", "source"],
+        ["synthetic"],
+    ],
     "items": [["top", "per"], ["ids"]],
     "seeding": [["strategies", "budget", "lists"], ["users"], ["file"]],
     "seeding.": [["budget"], ["lists"]],
@@ -153,7 +156,9 @@ def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
         if not equals or not key:
             raise InputError(f"--set {assignment}: Write it as key=value, such as model.beta0=0.2.")
         is_structured = text.startswith(("[", "{", '"', "'"))
-        value = parse(text, f"--set {key}", Typed).value if is_structured else Typed(text)
+        value: Any = Typed(text)
+        if is_structured:
+            value = parse(text, f"--set {key}", Typed, _parts(key)).value
         overrides[key] = None if text in ("", "null") else value
     return overrides
 

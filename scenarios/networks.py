@@ -55,6 +55,11 @@ def load_network(
     return network
 
 
+def is_made_from_log(source: NetworkSource) -> bool:
+    graphs = source, *(source.layers or {}).values()
+    return any(graph.generator == "taste" or graph.placement == "activity" for graph in graphs)
+
+
 def _first_date(files: list[EdgeFile], reading: Reading) -> pd.Timestamp | None:
     columns = [file.edges[name] for file in files for name in _TIMES[:2] if name in file.edges]
     dates = [column.min() for column in columns if column.dtype.kind == "M"]

@@ -8,7 +8,7 @@ from recspread.engine import chance
 from recspread.engine.errors import KeyedError
 from recspread.engine.structure import Structure, describe
 from recspread.scenarios.audiences import Audience
-from recspread.scenarios.campaign import NEEDED, Campaign, plan_campaign
+from recspread.scenarios.campaign import NEEDED, Campaign
 from recspread.scenarios.data import Data, load_data
 from recspread.scenarios.inputs import load_inputs
 from recspread.scenarios.launches import Launch, launches
@@ -17,7 +17,7 @@ from recspread.scenarios.outcome import Outcome
 from recspread.scenarios.progress import Progress
 from recspread.scenarios.readers import Reading
 from recspread.scenarios.rounds import Platform, Rounds, rounds_of
-from recspread.scenarios.worlds import world_of
+from recspread.scenarios.worlds import first_campaign, world_of
 
 
 @dataclass
@@ -52,7 +52,7 @@ def preview(loaded: Loaded, progress: Progress) -> Preview:
         with progress.stage("Measuring the network"):
             found.structure = describe(inputs.network)
         if scenario.model and scenario.seeding:
-            found.campaign = plan_campaign(scenario, inputs)
+            found.campaign = first_campaign(scenario, inputs)
             found.reading = found.campaign.inputs.reading
             Outcome(found.campaign)  # refuses what would be too large
             with progress.stage("Choosing seeds"):

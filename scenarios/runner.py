@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from recspread.engine.contagion import Contagion
 from recspread.scenarios.campaign import Campaign
 from recspread.scenarios.chunks import Chunk, Journal
 from recspread.scenarios.jobs import Job
@@ -30,7 +31,7 @@ class Runner:
         self.workers, self.progress, self.journal = workers, progress, journal
         self.resumed = 0
         """How many cascades came from the journal."""
-        self._running: dict[Future[Chunk], tuple[Outcome, str, Job]] = {}
+        self._running: dict[Future[Chunk], tuple[Outcome, str, Job, Contagion]] = {}
 
     def outcomes(self, campaigns: Iterable[Campaign]) -> Iterator[Outcome]:
         """In order. The next campaign starts while the last one's jobs finish."""
@@ -38,8 +39,8 @@ class Runner:
         for campaign in campaigns:
             self.workers.prepare(campaign.contagion)
             unfinished.append(self._resumed(campaign))
-            for strategy, job in _jobs(unfinished[-1], self.workers.count):
-                self._submit(unfinished[-1], strategy, job)
+            for strategy, job, contagion in _jobs(unfinished[-1], self.workers.count):
+                self._submit(unfinished[-1], strategy, job, contagion)
                 while len(self._running) > _JOBS_PER_WORKER * self.workers.count:
                     self._collect()
             while unfinished and unfinished[0].is_done.all():
@@ -57,53 +58,50 @@ class Runner:
             self.progress.advance(cascades)
         return outcome
 
-    def _submit(self, outcome: Outcome, strategy: str, job: Job) -> None:
-        self._running[self.workers.submit(job, outcome.contagion)] = outcome, strategy, job
+    def _submit(self, outcome: Outcome, strategy: str, job: Job, contagion: Contagion) -> None:
+        self._running[self.workers.submit(job, contagion)] = outcome, strategy, job, contagion
 
     def _collect(self) -> None:
         for future in wait(self._running, return_when=FIRST_COMPLETED).done:
-            (outcome, strategy, job), chunk = self._running.pop(future), future.result()
+            (outcome, strategy, job, contagion), chunk = self._running.pop(future), future.result()
             if len(rest := job.replicates[len(chunk.replicates) :]):
                 # Halving what is left lets an idle worker take a share.
                 idle = len(self._running) + 1 < self.workers.count
                 for piece in np.array_split(rest, min(1 + idle, len(rest))):
-                    self._submit(outcome, strategy, replace(job, replicates=piece))
+                    self._submit(outcome, strategy, replace(job, replicates=piece), contagion)
             outcome.add(strategy, chunk)
             if self.journal and (fingerprint := outcome.campaign.fingerprint):
                 self.journal.add(fingerprint, strategy, chunk)
 
 
-def _jobs(outcome: Outcome, workers: int) -> Iterator[tuple[str, Job]]:
+def _jobs(outcome: Outcome, workers: int) -> Iterator[tuple[str, Job, Contagion]]:
     """Lazily, so that recommenders are fitted while earlier jobs run, and few scores are held."""
     campaign, scenario = outcome.campaign, outcome.campaign.scenario
     units = campaign.splits * len(campaign.strategies) * len(campaign.together)
-    settings = Job(
-        launches=[],
-        replicates=np.arange(0),
-        seed=scenario.seed,
-        dispatch=scenario.dispatch,
-        keep_events=scenario.keep_events,
-        keep_exposures=scenario.keep_exposures,
-        always_accept=campaign.always_accepts,
-        actions=campaign.actions,
-        grid=outcome.grid,
-        user_cells=campaign.groups.user_cells,
-    )
     for split in range(campaign.splits):
-        world, replicates = (
-            world_of(campaign, split),
-            np.arange(split, scenario.replicates, campaign.splits),
+        world = world_of(campaign, split)
+        settings = Job(
+            launches=[],
+            replicates=np.arange(split, scenario.replicates, campaign.splits),
+            seed=scenario.seed,
+            dispatch=scenario.dispatch,
+            keep_events=scenario.keep_events,
+            keep_exposures=scenario.keep_exposures,
+            always_accept=campaign.always_accepts,
+            actions=world.campaign.actions,
+            grid=outcome.grid,
+            user_cells=world.campaign.groups.user_cells,
+            panel=panel_of(world),
         )
-        panel = panel_of(world)
         for strategy in campaign.strategies:
-            if (is_done := outcome.rows_done(strategy)[replicates]).all():
+            if (is_done := outcome.rows_done(strategy)[settings.replicates]).all():
                 continue
-            job = replace(settings, rounds=rounds_of(world, strategy), panel=panel)
+            job = replace(settings, rounds=rounds_of(world, strategy))
             for group in launches(world, strategy):
-                wanted = replicates[~is_done[:, campaign.contagion.columns[group[0].item.id]]]
+                wanted = job.replicates[~is_done[:, campaign.contagion.columns[group[0].item.id]]]
                 numbers = sum(launch.audience.most + len(launch.veterans) for launch in group)
                 numbers += len(group) * outcome.counts[0, 0].size
                 pieces = math.ceil(max(numbers * len(wanted) / _NUMBERS_PER_JOB, workers / units))
-                for piece in np.array_split(wanted, pieces):
-                    if len(piece):
-                        yield strategy, replace(job, launches=group, replicates=piece)
+                for piece in filter(len, np.array_split(wanted, pieces)):
+                    part = replace(job, launches=group, replicates=piece)
+                    yield strategy, part, world.campaign.contagion

@@ -35,21 +35,14 @@ def why_unsolvable(campaign: Campaign) -> str | None:
 
 
 def solved(campaign: Campaign, times: Numbers, progress: Progress) -> list[Method]:
-    equations, items = Equations(campaign.contagion, times), campaign.contagion.item_ids
-    solvers: dict[str, Callable[[Launch], Numbers]] = {
-        "mean_field": lambda launch: equations.mean_field(_start(campaign, launch)),
-        "network_mean_field": lambda launch: equations.network_mean_field(_start(campaign, launch)),
-    }
-    if equations.has_master_equation:
-        solvers["master_equation"] = lambda launch: equations.master_equation(
-            _starts(campaign, launch)
-        )
+    items, solvers = campaign.contagion.item_ids, _solvers(campaign, times)
     shape = len(campaign.strategies), campaign.splits, len(items)
     shares = {name: np.zeros((*shape, len(times))) for name in solvers}
     halves, seconds = {name: np.zeros(shape) for name in solvers}, defaultdict[str, float](float)
     with progress.stage("Solving the equations", math.prod(shape), "launches"):
         for split in range(campaign.splits):
-            world = world_of(campaign, split)
+            if (world := world_of(campaign, split)).campaign is not campaign:
+                solvers = _solvers(world.campaign, times)
             for row, strategy in enumerate(campaign.strategies):
                 for column, launch in enumerate(itertools.chain(*launches(world, strategy))):
                     for name, solve in solvers.items():
@@ -71,6 +64,19 @@ def solved(campaign: Campaign, times: Numbers, progress: Progress) -> list[Metho
         )
         for name in solvers
     ]
+
+
+def _solvers(campaign: Campaign, times: Numbers) -> dict[str, Callable[[Launch], Numbers]]:
+    equations = Equations(campaign.contagion, times)
+    solvers: dict[str, Callable[[Launch], Numbers]] = {
+        "mean_field": lambda launch: equations.mean_field(_start(campaign, launch)),
+        "network_mean_field": lambda launch: equations.network_mean_field(_start(campaign, launch)),
+    }
+    if equations.has_master_equation:
+        solvers["master_equation"] = lambda launch: equations.master_equation(
+            _starts(campaign, launch)
+        )
+    return solvers
 
 
 def _start(campaign: Campaign, launch: Launch) -> Start:

@@ -38,7 +38,7 @@ class Listing:
     def for_item(self, item: Item) -> pd.DataFrame:
         """Each user once, with the earliest ``time``."""
         rows = self.rows[self.rows["item"] == item.id] if "item" in self.rows else self.rows
-        rows = rows.assign(time=rows.get("time", item.launch))
+        rows = rows.assign(time=rows.get("time", item.launch)).fillna({"time": item.launch})
         if (rows["time"] < item.launch).any():
             raise InputError(f"Item {item.id!r} is shown before its launch at {item.launch:g}.")
         return rows.sort_values(["user", "time"]).drop_duplicates("user")
@@ -150,7 +150,8 @@ def _listing(strategy: Strategy, inputs: Inputs, unit: str) -> Listing:
     rows = file.seeds.assign(user=inputs.network.find(file.seeds["user"]))
     if "time" in rows:
         with time_unit(unit):
-            rows["time"] = rows["time"].map({t: float(duration(t)) for t in rows["time"].unique()})
+            times = {text: float(duration(text)) for text in rows["time"].dropna().unique()}
+            rows["time"] = rows["time"].map(times).astype(float)
     return Listing(rows)
 
 

@@ -16,7 +16,7 @@ from recspread.analysis.verdict import sweep_verdict, verdict
 from recspread.engine.errors import InputError
 from recspread.engine.influence import RISK
 from recspread.scenarios import workers
-from recspread.scenarios.campaign import NEEDED, Campaign, plan_campaign
+from recspread.scenarios.campaign import NEEDED, Campaign
 from recspread.scenarios.chunks import Journal
 from recspread.scenarios.inputs import Inputs, inputs_key, load_inputs
 from recspread.scenarios.loading import Loaded
@@ -26,6 +26,7 @@ from recspread.scenarios.readers import Reading
 from recspread.scenarios.result import Result, result_of
 from recspread.scenarios.runner import Runner
 from recspread.scenarios.schema import Scenario
+from recspread.scenarios.worlds import first_campaign
 
 SHARED_BYTES = 500_000_000
 
@@ -65,7 +66,7 @@ class Planner:
             progress, self._inputs = Progress() if self._inputs else self.progress, None
             self._key, self._inputs = inputs_key(scenario), load_inputs(scenario, progress)
             self._inputs.memo.room = SHARED_BYTES * self.shares_fits
-        campaign = plan_campaign(scenario, self._inputs)
+        campaign = first_campaign(scenario, self._inputs)
         for warning in campaign.inputs.reading.warnings:
             if warning not in self.reading.warnings:
                 self.progress.warn(warning)
@@ -105,6 +106,7 @@ def _findings(outcome: Outcome) -> tuple[dict[str, pd.DataFrame], dict[str, Any]
         noise=noise,
         same_world=campaign.seeding.affinity != "own",
         ceilings=campaign.ceilings,
+        baseline=campaign.baseline,
     )
     facts = {"verdict": answer, "winner": winner, "clipped_share": outcome.clipped_share}
     scheme = campaign.contagion.scheme

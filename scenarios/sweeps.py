@@ -77,6 +77,8 @@ def _axis(key: str, values: Any, samples: int | None) -> list[Any] | Range:
     values = values.tolist() if isinstance(values, np.ndarray) else values
     if not isinstance(values, list | tuple | range) or not values:
         raise KeyedError((key,), "Give a list of values, or a range with low and high.")
+    if len({*map(repr, values)}) < len(values):
+        raise KeyedError((key,), "A value is listed twice. Write decimals with a point, as in 0.1.")
     return list(values)
 
 

@@ -10,7 +10,9 @@ from recspread.engine import chance
 from recspread.engine.driver import Affinity
 from recspread.engine.kernel.draws import Purpose
 from recspread.recommenders.interactions import Interactions, Positions
-from recspread.scenarios.campaign import Campaign
+from recspread.scenarios.campaign import Campaign, plan_campaign
+from recspread.scenarios.inputs import Inputs
+from recspread.scenarios.schema import Scenario
 
 HELD_OUT = 0.2
 
@@ -78,6 +80,18 @@ def world_of(campaign: Campaign, split: int) -> World:
         held_out = replace(data, log=None).keeping(is_hidden)
         return data.keeping(lambda users, items: ~is_hidden(users, items)), held_out
 
-    return World(
-        campaign, *campaign.inputs.memo.get(identity, halves, 80 * data.matrix.nnz), identity
-    )
+    inputs = campaign.inputs
+    training, held_out = inputs.memo.get(identity, halves, 80 * data.matrix.nnz)
+    if (rebuild := inputs.rebuild) and inputs.built_for != identity:
+        # Made from the whole log, the network would lead strategies to the held-out adopters.
+        size = 100 * len(inputs.network.edges)
+        network = inputs.memo.get((identity, "network"), lambda: rebuild(training), size)
+        inputs = replace(inputs, network=network, built_for=identity)
+        campaign = plan_campaign(campaign.scenario, inputs)
+    return World(campaign, training, held_out, identity)
+
+
+def first_campaign(scenario: Scenario, inputs: Inputs) -> Campaign:
+    """On the network of the first hold-out, where each has its own."""
+    campaign = plan_campaign(scenario, inputs)
+    return world_of(campaign, 0).campaign if inputs.rebuild else campaign

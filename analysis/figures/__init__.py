@@ -3,6 +3,7 @@
 from recspread.analysis.figures.cocoon import plot_cocoon
 from recspread.analysis.figures.comparison import plot_comparison, plot_summary
 from recspread.analysis.figures.curves import plot_curves, plot_states
+from recspread.analysis.figures.evaluation import plot_metric, plot_metric_curves
 from recspread.analysis.figures.fidelity import (
     plot_bias,
     plot_convergence,
@@ -25,6 +26,8 @@ __all__ = [
     "plot_group_grid",
     "plot_groups",
     "plot_heat_map",
+    "plot_metric",
+    "plot_metric_curves",
     "plot_phases",
     "plot_spread",
     "plot_states",

@@ -15,6 +15,7 @@ from recspread.engine.kernel.jit import entry
 from recspread.recommenders.interactions import Interactions, Positions, indicator
 from recspread.recommenders.protocol import score_table
 from recspread.scenarios.evaluation.splits import rows_of
+from recspread.scenarios.shortlists import Shortlists, consider
 
 SCORES_AT_ONCE = 4_000_000
 
@@ -32,17 +33,15 @@ class Ranker:
 
     def lists(self, recommender: Any, length: int, stream: int = 0) -> NDArray[np.int32]:
         """Users by ranks, with -1 where a user has seen all the other items."""
-        shape = len(self.users), length
-        best, lots = np.full(shape, -np.inf), np.zeros(shape)
-        lists = np.full(shape, -1, np.int32)
+        lists = Shortlists.empty(len(self.users), length)
         keys = chance.keys(self._seed, Purpose.PICK, stream, self._user_hashes)
         starts, seen = self._seen.indptr.astype(np.int64), self._seen.indices.astype(np.int32)
         for rows, items, table in self._blocks(recommender):
-            own = keys[rows], starts[rows.start :], seen, best[rows], lots[rows], lists[rows]
+            own = keys[rows], starts[rows.start :], seen, rows.start, lists
             if (bad := _take_in(table, items[0], self._item_hashes[items], *own)) >= 0:
                 item = some([self.training.items[bad]])
                 raise InputError(f"It must give finite scores, and does not for item {item}.")
-        return lists
+        return lists.best_first()
 
     def _blocks(self, recommender: Any) -> Iterator[tuple[slice, Positions, NDArray[np.float64]]]:
         """Whole rows of the table, or whole columns for a recommender that scores item by item."""
@@ -82,34 +81,24 @@ def _take_in(
     keys: chance.Words,
     starts: NDArray[np.int64],
     seen: NDArray[np.int32],
-    best: NDArray[np.float64],
-    lots: NDArray[np.float64],
-    lists: NDArray[np.int32],
+    top: int,
+    lists: Shortlists,
 ) -> int:
-    """Merge the scores of items from ``first`` on into the sorted lists.
+    """Merge the scores of items from ``first`` on into the lists from ``top`` on.
 
     Returns an item with a score that is not finite, or -1.
     """
-    last = lists.shape[1] - 1
+    worst = lists.score
     for row in range(len(table)):
         next_seen, end = starts[row], starts[row + 1]
         for column in range(table.shape[1]):
             score, item = table[row, column], first + column
             if not np.isfinite(score):
                 return item
-            if score < best[row, last]:
-                continue
-            lot = uniform(keys[row], item_hashes[column])
-            if score == best[row, last] and lot <= lots[row, last]:
+            if score < worst[top + row, 0]:
                 continue
             while next_seen < end and seen[next_seen] < item:
                 next_seen += 1
-            if next_seen < end and seen[next_seen] == item:
-                continue
-            at = last
-            while at and (score, lot) > (best[row, at - 1], lots[row, at - 1]):
-                best[row, at], lots[row, at] = best[row, at - 1], lots[row, at - 1]
-                lists[row, at] = lists[row, at - 1]
-                at -= 1
-            best[row, at], lots[row, at], lists[row, at] = score, lot, item
+            if next_seen == end or seen[next_seen] != item:
+                consider(lists, top + row, score, uniform(keys[row], item_hashes[column]), item)
     return -1

@@ -240,3 +240,10 @@ def test_requests_that_could_do_nothing_are_refused():
         simulation.seed("a")
     with pytest.raises(InputError, match="whole number"):
         simulation.reached(0.5)
+
+
+def test_times_may_have_units_and_factors_must_be_numbers():
+    simulation = Simulation(edges("a-b"), {"beta0": 1})
+    assert simulation.run("36 hours").env.now == 1.5
+    with pytest.raises(InputError, match="not '2'"):
+        simulation.scale("beta0", "2")

@@ -102,3 +102,15 @@ def test_without_categories_the_other_measures_remain():
     assert "entropy" not in set(result.cocoon["measure"])
     assert "homogenisation" in set(result.cocoon["measure"])
     assert any("cocoon.categories" in caveat for caveat in result.manifest["caveats"])
+
+
+def test_users_can_be_grouped_by_taste_and_cold_ones_have_no_history():
+    data = {"synthetic": {"users": 400, "items": 100, "source": {}}, "cold": "25%"}
+    keys = {"group_by": ["user.cluster", "user.cold"], "clusters": 3, "data": data}
+    result = recspread.run(platform(**keys))
+    groups = result.groups.query("strategy == 'content'").set_index(["by", "group"])
+    assert set(groups.loc["user.cluster"].index) - {"(unknown)"} == {"1", "2", "3"}
+    assert groups["users"]["user.cluster"].sum() == 400
+    warm = recspread.run(platform(data=data | {"cold": None}))
+    had = [400 - found.runs["eligible"].mean() for found in (result, warm)]
+    assert had[0] / had[1] == pytest.approx(1 - groups["users"]["user.cold", "yes"] / 400, abs=0.07)

@@ -13,6 +13,7 @@ from recspread.recommenders import catalogue
 from recspread.scenarios.loading import load_scenario
 from recspread.scenarios.preview import preview
 from recspread.scenarios.progress import Progress
+from recspread.scenarios.worlds import world_of
 
 from support import assert_same_tables, curve, edges, generated, platform, public_data, run
 
@@ -286,3 +287,48 @@ def test_on_last_fm_recommenders_win_far_more_seeds_than_chance():
     )
     seeds = recspread.run(base).runs.groupby("strategy")["seeds"].mean()
     assert min(seeds["collaborative"], seeds["content"]) > seeds["popularity"] > 3 * seeds["random"]
+
+
+@pytest.mark.parametrize(
+    "network",
+    [{"generator": "taste"}, {"generator": "barabasi_albert", "placement": "activity"}],
+)
+def test_a_network_made_from_the_log_never_sees_the_held_out_rows(network):
+    seeding = {"strategies": ["degree"], "budget": 5, "splits": 2, "accept": "always"}
+    keys = on_log(seeding) | {"network": network, "replicates": 2, "keep_events": 2}
+    keys["model"] = {"beta0": 2}
+    campaign, result = preview(load_scenario(keys), Progress()).campaign, recspread.run(keys)
+    ids = {"users": pd.DataFrame({"user": LOG["user"].unique()})}
+    for split in range(2):
+        training = world_of(campaign, split).training
+        users, items = training.matrix.nonzero()
+        seen = pd.DataFrame({"user": training.users[users], "item": training.items[items]})
+        alone = {
+            "data": {"path": seen} | ids,
+            "seeding": {"strategies": "random", "budget": 1, "affinity": "uniform"},
+        }
+        expected = recspread.run(keys | alone).network
+        assert expected.edges.equals(world_of(campaign, split).campaign.inputs.network.edges)
+        assert expected.edges.equals(result.network.edges) == (split == 0)
+        passes = result.events.query("replicate == @split").dropna(subset="source")
+        assert len(expected.find_arcs(passes[["source", "user"]].to_numpy())) > 5
+
+
+def test_listed_users_who_have_the_item_are_counted_in_a_warning():
+    users = [
+        *LOG.query("item == '3'")["user"][:4],
+        *{*LOG["user"]} - {*LOG.query("item == '3'")["user"]},
+    ]
+    with pytest.warns(UserWarning, match="that they have: 4"):
+        result = recspread.run(on_log({"users": users, "affinity": "uniform"}) | {"items": ["3"]})
+    assert set(result.runs["shown"]) == {len(users) - 4}
+
+
+def test_seeding_small_components_wins_nothing_once_the_rest_is_saturated():
+    pairs = [f"{n}-{n + 1}" for n in range(900)] + [f"a{n}-b{n}" for n in range(20)]
+    seeding = {"strategies": ["degree", "random"], "budget": 20}
+    keys = {"network": edges(" ".join(pairs)), "time": {"horizon": "end", "bin": "year"}}
+    result = run(replicates=50, seeding=seeding, **keys)
+    assert result.comparison.query("measure == 'reach'")["significant"].item()
+    assert result.manifest["winner"] is None
+    assert "cannot separate" in result.verdict

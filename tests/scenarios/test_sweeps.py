@@ -128,3 +128,14 @@ def test_the_size_of_chunks_changes_nothing(monkeypatch):
     expected = recspread.run(scenario)
     monkeypatch.setattr(jobs, "SECONDS_PER_CHUNK", 0)
     assert_same_tables(recspread.run(scenario), expected)
+
+
+def test_a_sweep_can_leave_a_key_out_and_still_replays(tmp_path):
+    result = recspread.run(generated(sweep={"time.step": [None, 1]}), tmp_path)
+    assert result.points["time.step"].tolist() == ["null", "1.0"]
+    assert_same_tables(result, recspread.run(tmp_path / "scenario.yaml"))
+
+
+def test_decimal_commas_in_a_sweep_are_noticed():
+    with pytest.raises(recspread.InputError, match="listed twice"):
+        recspread.run(generated(sweep={"model.beta0": [0, 1, 0, 2]}))
