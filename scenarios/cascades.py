@@ -23,6 +23,7 @@ from recspread.scenarios.observed import load_observed
 from recspread.scenarios.progress import Progress
 from recspread.scenarios.readers import Reading
 from recspread.scenarios.readers.logs import ADOPTIONS, EXPOSURES, read_events
+from recspread.scenarios.readers.numbers import NotNumbersError, attribute_numbers
 from recspread.scenarios.result import Result, result_of
 from recspread.scenarios.schema import Scenario
 from recspread.scenarios.schema.cascades import Cascades
@@ -167,13 +168,26 @@ def _traits(scenario: Scenario, inputs: Inputs, items: list[str]) -> Traits:
         grouped = [name for name in scenario.group_by if name.lower().startswith("item.")]
         named = columns(settings.categories or grouped)
     everything = columns([f"item.{name}" for name in known])
+    for name in everything.columns.drop([*named.columns, "item.name"], errors="ignore"):
+        try:
+            everything[name] = _numbers_or_words(everything[name])
+        except InputError as error:
+            inputs.reading.warn(f"{error} Until then it is no predictor.")
     categories, predictors = usual_traits(everything, list(named.columns))
     with about("cascades.predictors"):
         numbers = columns(predictors if settings.predictors is None else settings.predictors)
-        numbers = numbers.assign(**{name: as_predictor(numbers[name]) for name in numbers.columns})
+        for name in numbers.columns:
+            numbers[name] = as_predictor(_numbers_or_words(numbers[name]))
     if settings.categories is not None:
         categories = list(named.columns) if settings.categories else []
     return Traits(columns(categories), numbers)
+
+
+def _numbers_or_words(values: pd.Series) -> pd.Series:
+    try:
+        return attribute_numbers(values, str(values.name)).rename(values.name)
+    except NotNumbersError:
+        return values
 
 
 def _limits(scenario: Scenario, found: list[Measured]) -> Iterator[str]:

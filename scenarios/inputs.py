@@ -18,6 +18,7 @@ from recspread.scenarios.memo import Memo
 from recspread.scenarios.networks import is_made_from_log, load_network
 from recspread.scenarios.progress import Progress
 from recspread.scenarios.readers import Reading
+from recspread.scenarios.readers.numbers import NotNumbersError, attribute_numbers
 from recspread.scenarios.schema import Scenario
 from recspread.scenarios.schema.cocoon import Clusters
 from recspread.scenarios.schema.scenario import PerUser, plain
@@ -82,10 +83,9 @@ class Inputs:
 
 def _as_numbers(texts: pd.Series, name: str) -> pd.Series:
     try:
-        return texts.astype("float64[pyarrow]").astype(np.float64)
-    except ValueError:
-        words = texts[pd.to_numeric(texts, errors="coerce").isna() & texts.notna()]
-        raise InputError(f"{name} holds {some(words.unique())}: give `values`.") from None
+        return attribute_numbers(texts, name)
+    except NotNumbersError as error:
+        raise InputError(f"{error}: give `values`.") from None
 
 
 def inputs_key(scenario: Scenario) -> str:

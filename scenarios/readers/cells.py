@@ -13,39 +13,38 @@ import pyarrow.csv
 from recspread.engine.errors import InputError
 from recspread.scenarios.readers.text import MOST_LINES_IN_A_CELL, Lines
 
-SEPARATORS = [",", ";", "\t", "|", " "]
 COMMENT_MARKS = ("#", "%", "```")
 PADDING = " \t\u00a0\u3000\u200b\ufeff\0"
-_QUOTED = '"(?:[^"]|"")*"'
-
-
-def detect_separator(lines: list[str]) -> str:
-    from clevercsv import Detector  # It takes a tenth of a second to load.
-
-    # Padding is taken out of the sample, where it would pass for a separator.
-    sample = "\n".join(re.sub(" *([,;\t| ]) *", r"\1", line.strip(" ")[:500]) for line in lines)
-    dialect = Detector().detect(sample.replace("\0", ""), delimiters=SEPARATORS)
-    return str(dialect.delimiter) if dialect and dialect.delimiter else ","
+QUOTED = '"(?:[^"]|"")*"'
 
 
 def split_line(line: str, separator: str) -> list[str]:
     """The cells of one line. A quotation mark that does not enclose a whole cell is text."""
     if separator == " ":
-        cells = re.findall(rf"{_QUOTED}(?!\S)|\S+", line)
+        cells = re.findall(rf"{QUOTED}(?!\S)|\S+", line)
     else:
-        cell = rf" *{_QUOTED} *(?=[{separator}]|$)|[^{separator}]*"
+        cell = rf" *{QUOTED} *(?=[{separator}]|$)|[^{separator}]*"
         cells = re.findall(rf"[{separator}]({cell})", separator + line)
     return [_unquoted(cell.strip(PADDING)) for cell in cells]
 
 
 def _unquoted(cell: str) -> str:
-    return cell[1:-1].replace('""', '"').strip(PADDING) if re.fullmatch(_QUOTED, cell) else cell
+    return cell[1:-1].replace('""', '"').strip(PADDING) if re.fullmatch(QUOTED, cell) else cell
 
 
-def is_comment(line: str, separator: str) -> bool:
-    """``# a remark`` is one, but ``#jazz,ann`` is a row about a hashtag."""
-    remark = line.lstrip("#%")[:1].isspace() or separator not in line
-    return line.startswith(COMMENT_MARKS) and remark
+def is_comment(line: str, separator: str, numbered: int = 0) -> bool:
+    """``# a remark`` is one, but ``#jazz,ann`` is a row about a hashtag.
+
+    Where the first ``numbered`` columns hold whole numbers, ``#2,3`` and ``#more edges`` are
+    comments too.
+    """
+    if not line.startswith(COMMENT_MARKS):
+        return False
+    rest = line.lstrip("#%")
+    if rest[:1].isspace() or separator not in line:
+        return True
+    hashtag = rf"[^\W\d]\w*[{separator}]" + (r" *\d" if numbered > 1 else "")
+    return numbered > 0 and (separator == " " or not re.match(hashtag, rest))
 
 
 @dataclass
@@ -59,6 +58,7 @@ class Splitter:
     name: str
     separator: str
     width: int
+    numbered: int = 0
     comments: int = 0
     stray_quotes: int = 0
 
@@ -85,7 +85,10 @@ class Splitter:
         content = pc.utf8_ltrim(lines.text, PADDING + self.separator + '"')
         filler = np.asarray(pc.binary_length(content)) == 0
         marked = np.any([pc.starts_with(lines.text, mark) for mark in COMMENT_MARKS], axis=0)
-        comments = [is_comment(line, self.separator) for line in lines.text.filter(marked).tolist()]
+        comments = [
+            is_comment(line, self.separator, self.numbered)
+            for line in lines.text.filter(marked).tolist()
+        ]
         filler[marked] = comments
         self.comments += sum(comments)
         return lines.without(filler)
@@ -93,7 +96,7 @@ class Splitter:
     def _regular(self, lines: Lines) -> Lines:
         mark = self.separator
         plain = '[^" ][^ ]*' if mark == " " else f' *(?:[^" {mark}][^{mark}]*)?'
-        cell = f"(?:{_QUOTED}|{plain})"
+        cell = f"(?:{QUOTED}|{plain})"
         row = f"^{cell}" + f"[{mark}]{cell}" * (self.width - 1) + "$"
         irregular = ~np.asarray(pc.match_substring_regex(lines.text, row))
         if not irregular.any():

@@ -69,6 +69,9 @@ class DataFiles(Reading):
 
 @dataclass(kw_only=True)
 class SeedFile(Reading):
-    """``seeds`` has ``user``, and perhaps ``item`` and ``time`` (text, such as ``36 hours``)."""
+    """``seeds`` has ``user``, and perhaps ``item`` and ``time``.
+
+    A time is text, such as ``36 hours``, or NA for the item's launch. Repeats are still there.
+    """
 
     seeds: pd.DataFrame

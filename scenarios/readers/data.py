@@ -57,13 +57,16 @@ def read_data(
         features=table,
         files=reading.files,
         notes=reading.notes,
+        warnings=reading.warnings,
     )
 
 
 def _read_dataset(path: Source | None, columns: Columns, rules: Rules, reading: Reading) -> Dataset:
     if path is None:
         if columns is not None or rules != Rules():
-            raise InputError("data.columns and data.min_rating describe a log. Set data.path too.")
+            raise InputError(
+                "data.columns, data.dates and data.min_rating describe a log. Set data.path too."
+            )
         return Dataset.empty()
     if not (isinstance(path, Path) and path.is_dir()):
         return Dataset.from_log(read_log(path, reading, columns), rules)

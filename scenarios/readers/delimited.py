@@ -12,15 +12,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from recspread.engine.errors import InputError
-from recspread.scenarios.readers.cells import (
-    COMMENT_MARKS,
-    PADDING,
-    Splitter,
-    detect_separator,
-    is_comment,
-)
+from recspread.scenarios.readers.cells import COMMENT_MARKS, PADDING, Splitter
 from recspread.scenarios.readers.header import find_top
 from recspread.scenarios.readers.roles import Schema
+from recspread.scenarios.readers.separator import find_separator
 from recspread.scenarios.readers.text import SPREADSHEETS, Lines, format_of
 from recspread.scenarios.readers.wording import count
 
@@ -60,16 +55,21 @@ class DelimitedFile:
                 first, blocks = form.rewrite(first), map(form.rewrite, blocks)
                 separator = form.separator
         lines = _top_lines(first)
-        self.separator = separator or _separator(lines)
+        self.separator = separator or find_separator(path, list(lines.values()), schema, known)
         self.top = find_top(lines, self.separator, schema, known)
         if not self.top.body:
             raise empty
         if self.top.width > _MOST_COLUMNS:
             raise InputError(f"{path} has over {_MOST_COLUMNS:,} columns. Remove the unused ones.")
         start = self.top.body[0].number
-        above = [line for number, line in lines.items() if number < start]
-        comments = sum(is_comment(line, self.separator) for line in above)
-        self._splitter = Splitter(str(path), self.separator, self.top.width, comments)
+        rows_above = {row.number for row in [*self.top.titles, self.top.header] if row}
+        comments = sum(
+            number < start and number not in rows_above and line.startswith(COMMENT_MARKS)
+            for number, line in lines.items()
+        )
+        self._splitter = Splitter(
+            str(path), self.separator, self.top.width, self.top.numbered, comments
+        )
         self._blocks = chain([first.without(first.numbers < start)], blocks)
         self._repeated_headers = 0
 
@@ -123,8 +123,3 @@ def _top_lines(block: Lines) -> dict[int, str]:
         if rows == _TOP_LINES:
             break
     return lines
-
-
-def _separator(lines: dict[int, str]) -> str:
-    rows = [line for line in lines.values() if not line.startswith(COMMENT_MARKS)]
-    return detect_separator(rows or list(lines.values())[-_TOP_LINES:])

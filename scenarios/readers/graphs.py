@@ -6,6 +6,7 @@ import tempfile
 import warnings
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import ParseError
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ import pandas as pd
 from recspread.engine.errors import InputError
 from recspread.scenarios.readers.attributes import tidy_attributes
 from recspread.scenarios.readers.contents import EdgeFile
+from recspread.scenarios.readers.graph_repairs import with_one_direction, with_one_key_each
 from recspread.scenarios.readers.roles import Columns, Schema
 from recspread.scenarios.readers.tables import Table, as_text, from_frame
 from recspread.scenarios.readers.text import format_of, open_bytes, open_text
@@ -56,30 +58,22 @@ def _parse(path: Path, key: str, network: EdgeFile) -> Any:
     else:
         with open_text(path, key, network) as text:
             content = text.read().encode()
-    if kind == "Pajek" and _mixes_arcs_and_edges(content):
-        raise InputError(
-            f"{path} has both *Arcs and *Edges, but a network is directed or it is not. "
-            "List each edge as two arcs."
-        )
+    if kind == "Pajek":
+        content = with_one_direction(content, path, network)
     # igraph reads only from a real file.
     with tempfile.TemporaryFile() as file, warnings.catch_warnings(record=True) as remarks:
         warnings.simplefilter("always")
-        file.write(content)
-        file.seek(0)
         try:
+            file.write(with_one_key_each(content) if kind == "GraphML" else content)
+            file.seek(0)
             graph = getattr(igraph.Graph, f"Read_{kind}")(file)
-        except (igraph.InternalError, MemoryError) as error:
+        except (igraph.InternalError, ParseError, MemoryError) as error:
             raise InputError(
                 f"{path} is not valid {kind} ({error}). Export it again, or as an edge list."
             ) from error
     messages = [str(remark.message) for remark in remarks]
     network.notes += [f"In {path.name}: {text}" for text in messages if "entities" not in text]
     return graph
-
-
-def _mixes_arcs_and_edges(pajek: bytes) -> bool:
-    filled_sections = re.findall(rb"(?im)^\*(arcs|edges).*\n\s*\d", pajek)
-    return len({section.lower() for section in filled_sections}) > 1
 
 
 def _attributes(sequence: Any) -> dict[str, list[Any]]:

@@ -78,8 +78,13 @@ def _take_ids(log: Table, role: str) -> pd.Categorical:
 def _days(log: Table, order: DateOrder) -> np.ndarray:
     """Since 1970. Plain numbers are taken to be days."""
     times = read_times(log, "time", order, "data.dates")
-    is_dated = pd.api.types.is_datetime64_any_dtype(times)
-    return ((times - pd.Timestamp(0)) / pd.Timedelta(days=1) if is_dated else times).to_numpy(float)
+    if pd.api.types.is_datetime64_any_dtype(times):
+        times = (times - pd.Timestamp(0)) / pd.Timedelta(days=1)
+    elif times.notna().any():
+        log.note(f"The times in {log.short_name} are plain numbers, and were read as days.")
+    if undated := times.isna().sum():
+        log.note(f"Kept {count(undated, 'row')} with no time.")
+    return times.to_numpy(float)
 
 
 def _are_counts(log: Table) -> bool:

@@ -1,10 +1,15 @@
 """Numbers, however their decimals and thousands are marked."""
 
+from collections.abc import Callable
+from functools import partial
+
 import pandas as pd
 import pyarrow as pa
 
-from recspread.scenarios.readers.tables import Table
+from recspread.engine.errors import InputError, some
+from recspread.scenarios.readers.tables import Table, as_text
 
+_NO_NUMBER = "Write a number there."
 _GROUP_MARKS = " '’"  # noqa: RUF001
 
 
@@ -15,6 +20,10 @@ def _spelling(decimal: str, thousands: str) -> str:
 
 _WITH_POINT = _spelling(decimal=".", thousands=",")
 _WITH_COMMA = _spelling(decimal=",", thousands=".")
+
+
+class NotNumbersError(InputError):
+    """An attribute holds words."""
 
 
 def without_gaps(text: pd.Series) -> pd.Series:
@@ -41,21 +50,42 @@ def read_numbers(table: Table, role: str) -> pd.Series:
             return _floats(text)
         except pa.ArrowInvalid:
             pass
+    return _read_column(text, partial(table.require, role))
+
+
+def attribute_numbers(values: pd.Series, name: str) -> pd.Series:
+    """Floats for an attribute such as ``user.age``, by the rules of `read_numbers`."""
+    if pd.api.types.is_numeric_dtype(values):
+        return values.astype(float)
+    text = as_text(values)
+    try:
+        return _floats(text)
+    except pa.ArrowInvalid:
+        pass
+
+    def require(good: pd.Series, cure: str) -> None:
+        if not good.all():
+            held = f"{name} holds {some(text.loc[good.index[~good]], 3)}"
+            raise NotNumbersError(held) if cure == _NO_NUMBER else InputError(f"{held}. {cure}")
+
+    return _read_column(text, require)
+
+
+def _read_column(text: pd.Series, require: Callable[[pd.Series, str], None]) -> pd.Series:
     codes, spellings = pd.factorize(text, use_na_sentinel=False)
     firsts = text.index[~pd.Series(codes).duplicated()]
-    values = _read_spellings(table, role, pd.Series(spellings, firsts).str.normalize("NFKC"))
+    values = _read_spellings(pd.Series(spellings, firsts).str.normalize("NFKC"), require)
     return values.take(codes).set_axis(text.index)
 
 
-def _read_spellings(table: Table, role: str, text: pd.Series) -> pd.Series:
+def _read_spellings(text: pd.Series, require: Callable[[pd.Series, str], None]) -> pd.Series:
     text = without_gaps(text)
     point = text.isna() | text.str.fullmatch(_WITH_POINT)
     comma = text.isna() | text.str.fullmatch(_WITH_COMMA)
-    table.require(role, point | comma, "Write a number there.")
+    require(point | comma, _NO_NUMBER)
     marked = text.str.contains("[.,]")
     if point.all() and comma.all() and marked.any():
-        table.require(
-            role,
+        require(
             ~marked,
             "The mark may separate thousands or decimals. Write the column without thousands "
             "marks, or with two or four decimals.",
@@ -63,7 +93,7 @@ def _read_spellings(table: Table, role: str, text: pd.Series) -> pd.Series:
     if point.all():
         return _floats(text.str.replace(f"[,{_GROUP_MARKS}]", "", regex=True))
     if not comma.all():
-        table.require(role, point, "Other rows have a decimal point. Keep to one decimal mark.")
+        require(point, "Other rows have a decimal point. Keep to one decimal mark.")
     return _floats(text.str.replace(f"[.{_GROUP_MARKS}]", "", regex=True).str.replace(",", "."))
 
 

@@ -3,9 +3,10 @@
 import pandas as pd
 
 from recspread.scenarios.readers.contents import SeedFile
-from recspread.scenarios.readers.numbers import read_numbers
+from recspread.scenarios.readers.numbers import read_numbers, without_gaps
 from recspread.scenarios.readers.roles import ITEM, TIME, USER, Schema
 from recspread.scenarios.readers.tables import Source, Table, read_table
+from recspread.scenarios.readers.wording import count
 
 SEEDS = Schema(
     key="seeding.file",
@@ -16,11 +17,16 @@ SEEDS = Schema(
 
 
 def read_seeds(source: Source) -> SeedFile:
-    """Read ``item, user[, time]``, or just ``user``. An empty time is 0."""
+    """Read ``item, user[, time]``, or just ``user``. An empty time is NA."""
     file = SeedFile(seeds=pd.DataFrame())
     table = read_table(source, SEEDS, file)
     table.note_what_was_read("seed")
     seeds = {role: table.ids(role) for role in ("item", "user") if role in table}
+    if repeats := pd.DataFrame(seeds).duplicated().sum():
+        table.note(
+            f"{count(repeats, 'row')} of {table.short_name} repeated a seed. "
+            "Each user is shown an item once, at the earliest time given."
+        )
     if "time" in table:
         seeds["time"] = _times(table)
     file.seeds = pd.DataFrame(seeds).reset_index(drop=True)
@@ -29,9 +35,10 @@ def read_seeds(source: Source) -> SeedFile:
 
 def _times(table: Table) -> pd.Series:
     """Each time as a plain number, followed by its unit if it has one."""
-    parts = table.text("time").fillna("0").str.extract(r"^(.*\d\.?)\s*([^\W\d]*)$")
+    text = without_gaps(table.text("time"))
+    parts = text.fillna("0").str.extract(r"^(.*\d\.?)\s*([^\W\d]*)$")
     cure = "Write the time since the start, such as 1.5 or 36 hours."
     table.require("time", parts[0].str.fullmatch(r"[\d.,\s]+(?:[eE][-+]?\d+)?"), cure)
     table.cells["time"] = parts[0]
     amounts = read_numbers(table, "time").astype("str").str.removesuffix(".0")
-    return (amounts + " " + parts[1]).str.strip()
+    return (amounts + " " + parts[1]).str.strip().mask(text.isna())

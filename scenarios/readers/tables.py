@@ -1,5 +1,6 @@
 """The one way in for tables: text, spreadsheets, Parquet and DataFrames."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ Source = Path | pd.DataFrame
 
 _TOTAL = r"(?i)(grand )?(totals?|sum):?"
 _NO_BREAK = "\N{NO-BREAK SPACE}"
+_FLOAT_ID = r"(?:0|[1-9]\d{0,14})\.0"
 _SPOILT_ID = r"\d+\.0|\d(\.\d+)?E\+\d\d"
 
 
@@ -66,6 +68,12 @@ class Table:
         if self.separator and ids.str.contains(_NO_BREAK, regex=False).any():
             self.note(f"No-break spaces in the {role}s of {self.short_name} were read as spaces.")
             ids = ids.str.replace(_NO_BREAK, " ")
+        if self._saved_as_floats(role):
+            self.note(
+                f"Every {role} in {self.short_name} ends in '.0', so ids such as "
+                f"{ids.iloc[0]!r} were read as whole numbers."
+            )
+            ids = ids.str.removesuffix(".0")
         sample = ids.head(1000)
         if len(spoilt := sample[sample.str.fullmatch(_SPOILT_ID)]):
             self.note(
@@ -73,6 +81,16 @@ class Table:
                 "numbers. They were kept as written, and match only the same spelling."
             )
         return ids
+
+    def _saved_as_floats(self, role: str) -> bool:
+        """pandas writes 1.0 for 1 in a column that once had a gap. Ids such as 1.5 disprove it."""
+        if not self.separator:
+            return False
+        ids = self.cells[role]
+        if not (re.fullmatch(_FLOAT_ID, ids.iloc[0]) and _all_floats(ids) and ids.nunique() > 1):
+            return False
+        ends = [self.cells[end] for end in ("source", "target") if end in self]
+        return all(_all_floats(end) or not end.str.contains(r"\d\.\d").any() for end in ends)
 
     def require(self, role: str, good: pd.Series, cure: str) -> None:
         """Stop at the first cell that is not good."""
@@ -95,6 +113,10 @@ class Table:
             self.note(f"{self.short_name} has no header, so its first row was read as data.")
         if self.unused:
             self.note(f"These columns of {self.short_name} were not used: {some(self.unused)}.")
+
+
+def _all_floats(ids: pd.Series) -> bool:
+    return bool(ids.str.fullmatch(_FLOAT_ID).all())
 
 
 def read_table(source: Source, schema: Schema, reading: Reading, columns: Columns = None) -> Table:
@@ -147,7 +169,18 @@ def _from_text(path: Path, schema: Schema, reading: Reading, columns: Columns) -
     table.row_word, table.separator, table.counts = "line", file.separator, file.top.counts
     table.starts_bare = not named
     table.guessed = not named and columns is None
+    if table.guessed and file.separator != " " and _may_start_with_header(table.cells):
+        reading.warn(
+            f"Line {cells.index[0]} of {path.name} was read as data, but it may be the header that "
+            "pandas gives unnamed columns. If so, put the columns' names in its place."
+        )
     return table
+
+
+def _may_start_with_header(cells: pd.DataFrame) -> bool:
+    """``0,1`` is a common first edge, but less so if 0 is never seen again."""
+    counting = cells.iloc[0].tolist() == [str(at) for at in range(cells.shape[1])]
+    return counting and cells.shape[1] > 1 and not cells.iloc[1:, :2].eq("0").to_numpy().any()
 
 
 def _is_total(row: pd.Series, id_positions: list[int]) -> bool:

@@ -5,6 +5,7 @@ import gzip
 import io
 import lzma
 import unicodedata
+import warnings
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -116,9 +117,12 @@ def _sheet_as_csv(stream: IO[bytes], path: Path, reading: Reading) -> str:
     from python_calamine import CalamineError
 
     try:
-        sheets = pd.read_excel(
-            stream, sheet_name=None, header=None, dtype=object, na_filter=False, engine="calamine"
-        )
+        with warnings.catch_warnings():
+            # pandas leaves this argument out, and merged cells play no part here.
+            warnings.filterwarnings("ignore", ".*load_merged_cells", DeprecationWarning)
+            sheets = pd.read_excel(
+                stream, None, header=None, dtype=object, na_filter=False, engine="calamine"
+            )
     except CalamineError as error:
         raise InputError(f"{path} is not a spreadsheet ({error}). Save it again.") from error
     # A cover sheet holds a column of remarks at most.
