@@ -170,7 +170,7 @@ def main():
     warnings.simplefilter("ignore")
     print(describe_machine("scipy"))
     parts = {"coverage": lambda: coverage(arguments.trials), "speed": speed}
-    parts["curves"] = lambda: curves(arguments.trials // 2)
+    parts["curves"] = lambda: curves(arguments.trials // 4)
     parts["backtests"] = lambda: backtests(arguments.folder, arguments.trials // 5)
     for name, part in parts.items():
         if arguments.only in (None, name):

@@ -60,7 +60,7 @@ class Sampler:
             luck = self._random.exponential(size=len(friends))
             _sweep(state, offer, luck, friends, given, self._outgoing, self._incoming, outside)
         self._age = state[0]
-        return self._age
+        return np.asarray(self._age)
 
     def _uniform_ages(self) -> Numbers:
         half = np.where(self._history.is_seed, 0.0, self._history.resolution / 2)

@@ -45,6 +45,9 @@ def fitted_scenario(estimator: Estimator, given: Inputs) -> tuple[dict[str, Any]
     if "data" in keys:
         keys["model"]["receptiveness"] = {"by": "user.affinity"}
     keys["items"] = _items(estimator)
+    for name in "beta0", "decay":
+        if all(isinstance(item, dict) and name in item for item in keys["items"]):
+            keys["model"].pop(name, None)  # A run would warn that it has no effect.
     keys["seeding"] = _seeds(estimator, tables) | {"accept": "always"}
     return keys, tables
 

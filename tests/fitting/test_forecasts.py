@@ -75,6 +75,7 @@ def ring(users):
     )
 
 
+@pytest.mark.filterwarnings("error:.*has no effect")
 @pytest.mark.parametrize(
     "case", ["plain", "per item", "days", "receptive", "launches", "from Python"]
 )
