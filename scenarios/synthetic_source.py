@@ -1,6 +1,7 @@
 """A second domain for the synthetic platform: other songs, and users whose tastes carry over."""
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from recspread.recommenders.interactions import Interactions
@@ -21,6 +22,7 @@ def second_domain(platform: Synthetic, tastes: Tastes, seed: int) -> tuple[Inter
     assert settings is not None
     known = draw_listeners(np.random.default_rng(seed), platform.users)
     rng = np.random.default_rng([seed, 1])
+    is_member = rng.permutation(platform.users) < round(settings.overlap * platform.users)
     genre_mix, language_mix, style = (
         _correlated(traits, settings.correlation, rng)
         for traits in (known.genre_mix, known.language_mix, tastes.user_style)
@@ -31,7 +33,6 @@ def second_domain(platform: Synthetic, tastes: Tastes, seed: int) -> tuple[Inter
         settings.exposures or platform.exposures,
         rng,
     )
-    is_member = rng.permutation(platform.users) < round(settings.overlap * platform.users)
     return source.keeping(lambda users, items: is_member[users]), own_tastes
 
 
@@ -43,5 +44,5 @@ def _correlated(traits: Numbers, correlation: float, rng: np.random.Generator) -
     return np.take_along_axis(np.sort(traits, axis=0), ranks, axis=0)
 
 
-def _ranks(columns: Numbers) -> np.ndarray:
+def _ranks(columns: Numbers) -> NDArray[np.intp]:
     return columns.argsort(axis=0, kind="stable").argsort(axis=0)
