@@ -7,7 +7,7 @@ from implicit.cpu.als import AlternatingLeastSquares
 from numpy.typing import NDArray
 from scipy import sparse
 
-from recspread.recommenders.factors import Factors
+from recspread.recommenders.factors import Factors, noise_level
 from recspread.recommenders.interactions import Interactions, Positions
 from recspread.recommenders.options import at_least, positive, whole
 from recspread.recommenders.protocol import Scorer
@@ -23,7 +23,7 @@ class Als(Scorer):
         self,
         *,
         factors: int = 32,
-        penalty: float = 30.0,
+        penalty: float | None = None,
         confidence: float = 4.0,
         iterations: int = 10,
         seed: int = 0,
@@ -36,9 +36,10 @@ class Als(Scorer):
         self.iterations, self.seed = iterations, seed
 
     def fit(self, data: Interactions) -> None:
+        penalty = self.penalty or noise_level(data.matrix)
         model = AlternatingLeastSquares(
             factors=self.factors,
-            regularization=self.penalty,
+            regularization=penalty,
             alpha=self.confidence,
             iterations=self.iterations,
             num_threads=1,
@@ -46,7 +47,7 @@ class Als(Scorer):
         )
         model.fit(sparse.csr_matrix(data.matrix, dtype=np.float32), show_progress=False)
         found = model.user_factors, model.item_factors
-        self.data, self._factors = data, Factors(data.matrix, *found, self.confidence, self.penalty)
+        self.data, self._factors = data, Factors(data.matrix, *found, self.confidence, penalty)
 
     def update(self, data: Interactions, users: Positions, items: Positions) -> None:
         if self._factors.is_outgrown_by(data.matrix):

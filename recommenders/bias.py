@@ -48,7 +48,7 @@ class Bias(Scorer):
             self.user_bias = left * reciprocal(user_counts + self.damping)
 
     def scores(self, users: Positions, items: Positions) -> NDArray[np.float64]:
-        return np.add.outer(self.mean + self.user_bias[users], self.item_bias[items])
+        return np.asarray(self.mean + self.user_bias[users, None] + self.item_bias[items])
 
     def expected(self, users: Positions, items: Positions) -> NDArray[np.float64]:
         """For each pair, before it is clipped to the ``scale`` of the ratings."""

@@ -20,7 +20,7 @@ class Ease(Scorer):
     adoptions have grown by a fifth.
     """
 
-    def __init__(self, *, penalty: float = 300.0, predictors: int = 3000) -> None:
+    def __init__(self, *, penalty: float = 100.0, predictors: int = 3000) -> None:
         positive(penalty=penalty)
         whole(1, predictors=predictors)
         if predictors > _MOST_PREDICTORS:

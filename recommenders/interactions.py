@@ -3,17 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from recspread.recommenders.cells import last_of_each, pair_keys, places_among, with_cells
-
-Positions = NDArray[np.integer]
-Columns = dict[str, NDArray[Any]]
+from recspread.recommenders import log_edits
+from recspread.recommenders.cells import Positions as Positions
+from recspread.recommenders.cells import last_of_each, pair_keys, with_cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,8 +113,8 @@ class Interactions:
         adopted = np.nan_to_num(given.get("adopted", ones).astype(float), nan=1.0) > 0
         log = self.log
         if log is not None:
-            given = _completed(given | {"adopted": adopted}, log)
-            log = _merged(log, given, pair_keys(users, items))
+            given = log_edits.completed(given | {"adopted": adopted}, log)
+            log = log_edits.merged(log, given, pair_keys(users, items))
         matrix = with_cells(self.matrix, users, items, ones, adopted)
         data = replace(self, matrix=matrix, log=log)
         # Editing these views is much faster than deriving them again.
@@ -141,31 +140,6 @@ class Interactions:
             log=log,
             source=self.source and self.source.over(users),
         )
-
-
-def _completed(given: Columns, log: pd.DataFrame) -> Columns:
-    """With every column of the log, and the usual value in each blank."""
-    blanks, adopted = np.full(len(given["user"]), np.nan), given["adopted"]
-    columns = {name: given.get(name, blanks) for name in log.columns}
-    for name, values in columns.items():
-        columns[name] = values.astype(float if name in ("rating", "time") else log[name].dtype.type)
-    if "time" in log and (is_blank := np.isnan(columns["time"])).any():
-        columns["time"][is_blank] = np.fmax.reduce(log["time"].to_numpy(), initial=np.nan)
-    for kind in True, False:
-        if "rating" in log and (is_blank := np.isnan(columns["rating"]) & (adopted == kind)).any():
-            is_alike = log["adopted"].to_numpy() == kind
-            total, count = np.einsum("i,i", log["rating"], is_alike), np.count_nonzero(is_alike)
-            columns["rating"][is_blank] = total / count if count else kind
-    return columns
-
-
-def _merged(log: pd.DataFrame, given: Columns, keys: NDArray[np.int64]) -> pd.DataFrame:
-    places = places_among(log["user"].to_numpy(), log["item"].to_numpy(), keys)
-    is_new, columns = places < 0, {}
-    for name, values in given.items():
-        columns[name] = np.concatenate([log[name].to_numpy(), values[is_new]])
-        columns[name][places[~is_new]] = values[~is_new]
-    return pd.DataFrame(columns, copy=False)
 
 
 def by_pair(rows: pd.DataFrame) -> pd.DataFrame:

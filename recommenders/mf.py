@@ -3,12 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from recspread.recommenders.factors import Factors
+from recspread.recommenders.factors import Factors, noise_level
 from recspread.recommenders.interactions import Interactions, Positions
 from recspread.recommenders.options import at_least, positive, whole
 from recspread.recommenders.preparation import liking, without_outliers
 from recspread.recommenders.protocol import Scorer
 from recspread.recommenders.rating_factors import RatingFactors
+
+_NOISE_SHARE = 0.75
 
 
 class Factorisation(Scorer):
@@ -22,9 +24,9 @@ class Factorisation(Scorer):
         self,
         *,
         factors: int = 16,
-        penalty: float = 15.0,
+        penalty: float | None = None,
         confidence: float = 4.0,
-        rating_penalty: float = 25.0,
+        rating_penalty: float | None = None,
         iterations: int = 10,
         outliers: float | None = None,
         seed: int = 0,
@@ -40,11 +42,9 @@ class Factorisation(Scorer):
     def fit(self, data: Interactions) -> None:
         self.data = without_outliers(data, self.outliers)
         targets, rng = liking(self.data), np.random.default_rng(self.seed)
-        start = (
-            np.zeros((len(data.users), self.factors)),
-            rng.normal(size=(len(data.items), self.factors)),
-        )
-        self._tastes = Factors(targets, *start, self.confidence, self.penalty)
+        users, items = (rng.normal(size=(size, self.factors)) for size in targets.shape)
+        penalty = self.penalty or _NOISE_SHARE * noise_level(targets)
+        self._tastes = Factors(targets, users, items, self.confidence, penalty)
         self._tastes.alternate(targets, self.iterations)
         self._ratings: RatingFactors | None = None
 
@@ -64,5 +64,6 @@ class Factorisation(Scorer):
 
     def predict(self, users: Positions, items: Positions) -> NDArray[np.float64]:
         if self._ratings is None:  # Most runs only rank, so this waits until it is needed.
-            self._ratings = RatingFactors(self.data.ratings, self._tastes, self.rating_penalty)
+            penalty = self.rating_penalty or _NOISE_SHARE * noise_level(self.data.ratings)
+            self._ratings = RatingFactors(self.data.ratings, self._tastes, penalty)
         return np.asarray(self._ratings.predict(users, items).clip(*self.data.scale))

@@ -34,7 +34,7 @@ def nearest(
     becomes a hub. ``overlaps`` is ``matrix[rows] @ transposed``, if that is already known.
     """
     total = matrix.shape[0]
-    found = _nearest(
+    cosines, columns, starts = _nearest(
         (matrix.indptr, matrix.indices),
         (transposed.indptr, transposed.indices),
         np.empty((0, 0), np.float32) if overlaps is None else overlaps,
@@ -43,7 +43,8 @@ def nearest(
         max(1, min(count, total)),
         keep_ties,
     )
-    return sparse.csr_array(found, (len(rows), total))
+    starts = starts.astype(np.int32 if starts[-1] < 2**31 else np.int64)
+    return sparse.csr_array((cosines, columns, starts), (len(rows), total))
 
 
 @compiled
@@ -62,9 +63,9 @@ def _nearest(
         np.empty(total + 1, np.uint32),
         np.empty(total),
     )
-    cosines, columns, starts = np.empty(0), np.empty(0, np.int32), np.zeros(len(rows) + 1, np.int32)
+    cosines, columns, starts = np.empty(0), np.empty(0, np.int32), np.zeros(len(rows) + 1, np.int64)
     for n, row in enumerate(rows):
-        met = 0
+        met = np.int64(0)
         if len(overlaps):
             for other in range(total):
                 shared[other], others[met] = overlaps[n, other], other
@@ -97,7 +98,7 @@ def _count_shared(
     row: int,
     shared: Positions,
     others: Positions,
-) -> int:
+) -> np.int64:
     """Lists in ``others`` the rows that share a column with this one, and returns how many."""
     met = np.uint64(0)
     for column in matrix[1][matrix[0][row] : matrix[0][row + 1]]:

@@ -6,6 +6,7 @@ from scipy import sparse
 
 from recspread.recommenders.factors import Factors
 from recspread.recommenders.interactions import Positions, holding, reciprocal
+from recspread.recommenders.products import Table
 from recspread.recommenders.ridge import solve_rows
 
 Numbers = NDArray[np.float64]
@@ -30,7 +31,7 @@ class RatingFactors:
         self._usual = [np.log1p(np.diff(table.indptr)).mean() for table in tables]
         traits = [self._traits(side, starts[side], tables[side]) for side in (0, 1)]
         self._rows = [np.pad(start, ((0, 0), (0, 1))) for start in starts]  # the bias comes last
-        self._maps = [np.zeros((traits[0].shape[1], self._rows[0].shape[1]))] * 2
+        self._maps: list[Table] = [np.zeros((traits[0].shape[1], self._rows[0].shape[1]))] * 2
         for side in (0, 1) * _SWEEPS:
             own = traits[side]
             self._rows[side] = self._solve(side, tables[side], own)

@@ -36,7 +36,7 @@ def solve_rows(
     _solve(
         targets.indptr.astype(np.int64),
         targets.indices.astype(np.uint32),
-        np.require(targets.data, np.float64, "CW"),
+        np.require(targets.data, np.float64, ["C", "W"]),
         _filled(1.0 if weights is None else weights, targets.nnz),
         factors,
         _filled(penalty, rows),

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from recspread.recommenders.cells import last_of_each
-from recspread.recommenders.interactions import Interactions, Positions
+from recspread.recommenders.interactions import Interactions, Positions, holding
 from recspread.recommenders.neighbours import nearest
 from recspread.recommenders.products import MOST_CELLS, Table, times_dense, times_sparse
 
@@ -32,7 +32,8 @@ class SimilarItems:
         near = nearest(
             data.by_item, data.matrix, self.items, self._count, keep_ties=True, overlaps=known
         )
-        return near.T.tocsr() if known is None else near.astype(np.float32).T.toarray(order="C")
+        near = holding(near, near.data.astype(np.float32)).T
+        return near.tocsr() if known is None else near.toarray(order="C")
 
     def summed(self, histories: sparse.csr_array, rows: Positions) -> Table:
         """For each of these rows and each of the items, the summed similarity."""
@@ -46,10 +47,8 @@ class SimilarItems:
             once = last_of_each(users, items)
             users, items = users[once], items[once]
             signs = data.matrix[users, items] - before[users, items]
-            change, changed = (
-                sparse.csr_array((signs, (items, users)), data.by_item.shape),
-                np.unique(items),
-            )
+            change = sparse.csr_array((signs, (items, users)), data.by_item.shape)
+            changed = np.unique(items)
             # With the new table N = O + D, NᵀN − OᵀO = DᵀN + (DᵀO)ᵀ.
             self._overlaps += times_sparse(change, self.items, data.matrix)
             self._overlaps[:, changed] += times_sparse(change, changed, before, self.items).T

@@ -51,7 +51,7 @@ def _lengths(values: sparse.csr_array) -> Numbers:
 
 
 @compiled
-def _add(sums: Numbers, row: int, x: float, y: float, is_pearson: bool) -> None:
+def _add(sums: Numbers, row: int | np.uint32, x: float, y: float, is_pearson: bool) -> None:
     sums[row, 0] += x * y
     if is_pearson:
         sums[row, 1] += 1.0

@@ -96,12 +96,12 @@ class UserKnn(Scorer):
                 (_CROWD_WEIGHT * inverse).astype(np.float32),
             )
         shares, crowd_shares = self._shares
-        table = np.multiply.outer(crowd_shares[users], self._crowd[items])
+        table: Table = np.multiply.outer(crowd_shares[users], self._crowd[items])
         if len(users) < len(everyone) / 8:
             return table + times_sparse(shares, users, self._liking, items)
-        return times_dense(
-            shares, users, self._liking[:, items].astype(np.float32).toarray(), onto=table
-        )
+        asked = self._liking[:, items]
+        asked = holding(asked, asked.data.astype(np.float32)).toarray()  # astype would sort it.
+        return times_dense(shares, users, asked, onto=table)
 
     def predict(self, users: Positions, items: Positions) -> Numbers:
         ratings, counts = self.data.ratings, np.diff(self.data.ratings.indptr)

@@ -19,7 +19,7 @@ class Cmf(Factorising):
     The penalty draws users to their mean, so that a short history leans on what is popular.
     """
 
-    penalty: float = 45.0
+    penalty: float = 38.0
     source_share: float = 0.5
 
     def __post_init__(self) -> None:

@@ -115,7 +115,11 @@ class Joint(Trained, Scorer):
 
     def _settle(self) -> None:
         with torch.no_grad():
-            self._vectors = [table.detach() for table in self.network.vectors()]
+            self._vectors = [table.clone() for table in self.network.vectors()]
+        # No sample has trained the network on a user with no history, so they get the mean.
+        known = self._tensor(self.data.activity + source_of(self.data).activity, torch.bool)
+        users = self._vectors[0]
+        users[~known] = users[known].sum(dim=0) / known.sum().clamp(min=1)
 
     def _pool(self, users: Positions) -> Positions:
         """Each user, once for each adoption in either domain."""

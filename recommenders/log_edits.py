@@ -1,0 +1,37 @@
+"""Adding a few rows to a long log, at the cost of one copy."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from recspread.recommenders.cells import places_among
+
+Columns = dict[str, NDArray[Any]]
+
+
+def completed(given: Columns, log: pd.DataFrame) -> Columns:
+    """With every column of the log, and the usual value in each blank."""
+    blanks, adopted = np.full(len(given["user"]), np.nan), given["adopted"]
+    columns = {name: given.get(name, blanks) for name in log.columns}
+    for name, values in columns.items():
+        columns[name] = values.astype(float if name in ("rating", "time") else log[name].dtype.type)
+    if "time" in log and (is_blank := np.isnan(columns["time"])).any():
+        columns["time"][is_blank] = np.fmax.reduce(log["time"].to_numpy(), initial=np.nan)
+    for kind in True, False:
+        if "rating" in log and (is_blank := np.isnan(columns["rating"]) & (adopted == kind)).any():
+            is_alike = log["adopted"].to_numpy() == kind
+            total, count = np.einsum("i,i", log["rating"], is_alike), np.count_nonzero(is_alike)
+            columns["rating"][is_blank] = total / count if count else kind
+    return columns
+
+
+def merged(log: pd.DataFrame, given: Columns, keys: NDArray[np.int64]) -> pd.DataFrame:
+    """A copy in which the given rows, with these sorted ``pair_keys``, replace their pairs."""
+    places = places_among(log["user"].to_numpy(), log["item"].to_numpy(), keys)
+    is_new, columns = places < 0, {}
+    for name, values in given.items():
+        columns[name] = np.concatenate([log[name].to_numpy(), values[is_new]])
+        columns[name][places[~is_new]] = values[~is_new]
+    return pd.DataFrame(columns, copy=False)
