@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from recspread.engine.errors import listed
+
 SATURATED = 0.98
 # Small components and those who cannot adopt cut some users off, so the spread can stall sooner.
 NEARLY_SATURATED, ALIKE = 0.8, 0.99
@@ -84,7 +86,7 @@ def _contest(
         return f"{best} {score}. One replicate cannot tell that from noise.", None
     tied, beaten = (pairs.index[pairs["significant"] == flag] for flag in (False, True))
     text = f"No clear winner: {best} {score}. Within the noise of {noise}, it ties with "
-    text += " and ".join(tied) + (f", and beats {' and '.join(beaten)}." if len(beaten) else ".")
+    text += listed(tied) + (f", and beats {listed(beaten)}." if len(beaten) else ".")
     return text, None
 
 

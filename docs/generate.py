@@ -66,6 +66,9 @@ class Reference:
             else "## Top level"
         )
         table = "\n".join(["| key | value | default | meaning |", "|---|---|---|---|", *rows])
+        if not rows:
+            shared = ", ".join(f"`{name}`" for name in model.model_fields)
+            table = f"It takes {shared}, as described above."
         sections = [f"{heading}\n\n{table}\n"]
         for part in [part for part in self.paths if part not in known]:
             sections += self.sections(part, self.paths[part])

@@ -1,11 +1,12 @@
 """An evaluation in words, and no stronger than the evidence."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import pandas as pd
 
 from recspread.analysis.accuracy import ERRORS, metric_title
 from recspread.analysis.verdict import amount
+from recspread.engine.errors import listed
 from recspread.scenarios.evaluation.splits import Split
 from recspread.scenarios.readers.wording import count
 from recspread.scenarios.schema.evaluation import Evaluation
@@ -49,7 +50,7 @@ def contest(tables: Tables, metric: str) -> tuple[str, str | None]:
     score += f" (95% interval {figure(low)} to {figure(high)})"
     if pairs["significant"].all():
         return f"{best} {skill} best: {score}.", best
-    tied = _listed(list(pairs.index[~pairs["significant"]]))
+    tied = listed(pairs.index[~pairs["significant"]])
     is_corrected = (pairs["low"][~pairs["significant"]] > 0).any()
     start = "Allowing for all the pairs compared, it" if is_corrected else "It"
     ties = f"{start} ties with {tied}."
@@ -110,7 +111,3 @@ def overview(tables: Tables, k: int) -> list[list[str]]:
 
 def _reach(summary: pd.DataFrame) -> pd.Series:
     return summary[summary["measure"] == "reach"].set_index("strategy")["mean"]
-
-
-def _listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

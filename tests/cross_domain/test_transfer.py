@@ -52,22 +52,6 @@ def test_cold_users_gain_from_related_tastes_and_only_from_those(name):
         for data in (training(1), training(0), without_source(training(1)))
     )
     popular = precision(np.tile(training(1).popularity, (USERS, 1)))
-    print(
-        name,
-        *(
-            round(standard_errors(x), 1)
-            for x in [
-                (related - alone)[COLD],
-                (related - popular)[COLD],
-                (unrelated - alone)[COLD],
-                (unrelated - popular)[COLD],
-                (related - popular)[~COLD],
-            ]
-        ),
-        related[COLD].mean(),
-        alone[COLD].mean(),
-        popular[COLD].mean(),
-    )
     assert standard_errors((related - alone)[COLD]) > 3
     assert standard_errors((related - popular)[COLD]) > 3
     assert standard_errors((unrelated - alone)[COLD]) < 2
