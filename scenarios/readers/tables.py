@@ -1,6 +1,6 @@
 """The one way in for tables: text, spreadsheets, Parquet and DataFrames."""
 
-import re
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,6 @@ Source = Path | pd.DataFrame
 
 _TOTAL = r"(?i)(grand )?(totals?|sum):?"
 _NO_BREAK = "\N{NO-BREAK SPACE}"
-_FLOAT_ID = r"(?:0|[1-9]\d{0,14})\.0"
 _SPOILT_ID = r"\d+\.0|\d(\.\d+)?E\+\d\d"
 
 
@@ -68,12 +67,6 @@ class Table:
         if self.separator and ids.str.contains(_NO_BREAK, regex=False).any():
             self.note(f"No-break spaces in the {role}s of {self.short_name} were read as spaces.")
             ids = ids.str.replace(_NO_BREAK, " ")
-        if self._saved_as_floats(role):
-            self.note(
-                f"Every {role} in {self.short_name} ends in '.0', so ids such as "
-                f"{ids.iloc[0]!r} were read as whole numbers."
-            )
-            ids = ids.str.removesuffix(".0")
         sample = ids.head(1000)
         if len(spoilt := sample[sample.str.fullmatch(_SPOILT_ID)]):
             self.note(
@@ -81,16 +74,6 @@ class Table:
                 "numbers. They were kept as written, and match only the same spelling."
             )
         return ids
-
-    def _saved_as_floats(self, role: str) -> bool:
-        """pandas writes 1.0 for 1 in a column that once had a gap. Ids such as 1.5 disprove it."""
-        if not self.separator:
-            return False
-        ids = self.cells[role]
-        if not (re.fullmatch(_FLOAT_ID, ids.iloc[0]) and _all_floats(ids) and ids.nunique() > 1):
-            return False
-        ends = [self.cells[end] for end in ("source", "target") if end in self]
-        return all(_all_floats(end) or not end.str.contains(r"\d\.\d").any() for end in ends)
 
     def require(self, role: str, good: pd.Series, cure: str) -> None:
         """Stop at the first cell that is not good."""
@@ -113,10 +96,6 @@ class Table:
             self.note(f"{self.short_name} has no header, so its first row was read as data.")
         if self.unused:
             self.note(f"These columns of {self.short_name} were not used: {some(self.unused)}.")
-
-
-def _all_floats(ids: pd.Series) -> bool:
-    return bool(ids.str.fullmatch(_FLOAT_ID).all())
 
 
 def read_table(source: Source, schema: Schema, reading: Reading, columns: Columns = None) -> Table:
@@ -162,7 +141,7 @@ def _from_text(path: Path, schema: Schema, reading: Reading, columns: Columns) -
         roles = assign_roles(str(path), labels, named, schema, columns)
         cells = file.read(list(labels if schema.attributes else roles.values()))
     reading.notes += file.notes()
-    if len(cells) > 1 and _is_total(cells.iloc[-1], [roles[role] for role in schema.required]):
+    if len(cells) > 1 and _ends_with_totals(cells, [roles[role] for role in schema.required]):
         reading.notes.append(f"Skipped the row of totals at the end of {path.name}.")
         cells = cells.iloc[:-1]
     table = _table(str(path), cells, labels, roles, schema, reading)
@@ -183,8 +162,18 @@ def _may_start_with_header(cells: pd.DataFrame) -> bool:
     return counting and cells.shape[1] > 1 and not cells.iloc[1:, :2].eq("0").to_numpy().any()
 
 
-def _is_total(row: pd.Series, id_positions: list[int]) -> bool:
-    return bool(row.astype("str").str.fullmatch(_TOTAL).any() and (row[id_positions] == "").any())
+def _ends_with_totals(cells: pd.DataFrame, id_positions: list[int]) -> bool:
+    """A row labelled as totals lacks an id, or adds up a column, be it one of ids."""
+    last = cells.iloc[-1].astype("str")
+    if not last.str.fullmatch(_TOTAL).any():
+        return False
+    return bool((last[id_positions] == "").any()) or any(_adds_up(cells[at]) for at in cells)
+
+
+def _adds_up(column: pd.Series) -> bool:
+    numbers = pd.to_numeric(column.str.replace(",", "."), errors="coerce")
+    above = numbers.iloc[:-1]
+    return bool((above > 0).sum() > 1 and math.isclose(above.sum(), numbers.iloc[-1]))
 
 
 def _table(

@@ -169,3 +169,9 @@ def test_a_no_break_space_makes_no_second_id(write):
 def test_times_that_look_like_a_spreadsheets_day_numbers_give_a_warning(write):
     (warning,) = read_edges(write("source,target,time\na,b,45304.4375\nb,c,45305.5\n")).warnings
     assert "format them as dates" in warning
+
+
+def test_ids_saved_as_floats_are_kept_as_written(write):
+    file = read_edges(write("source,target\n1.0,2.0\n2.0,3.0\n"))
+    assert file.edges.to_numpy().tolist() == [["1.0", "2.0"], ["2.0", "3.0"]]
+    assert any("look like reformatted numbers" in note for note in file.notes)
