@@ -60,6 +60,7 @@ class Splitter:
     width: int
     numbered: int = 0
     comments: int = 0
+    hashtags: int = 0
     stray_quotes: int = 0
 
     def split(self, lines: Lines, positions: list[int]) -> tuple[Any, Lines]:
@@ -91,6 +92,7 @@ class Splitter:
         ]
         filler[marked] = comments
         self.comments += sum(comments)
+        self.hashtags += len(comments) - sum(comments)
         return lines.without(filler)
 
     def _regular(self, lines: Lines) -> Lines:

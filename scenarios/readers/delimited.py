@@ -104,6 +104,11 @@ class DelimitedFile:
                 f"starting with {titles[0].line[:60]!r}."
             )
         notes += [f"Skipped {count(n, what)} in {name}." for what, n in skipped.items() if n]
+        if splitter.hashtags:
+            notes.append(
+                f"Read {count(splitter.hashtags, 'line')} of {name} as data despite a leading # "
+                "or %. To make a comment, put a space after the mark."
+            )
         if splitter.stray_quotes:
             notes.append(
                 f"Kept stray quotation marks as text in {count(splitter.stray_quotes, 'row')} "

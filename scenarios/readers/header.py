@@ -69,7 +69,7 @@ def find_top(lines: dict[int, str], separator: str, schema: Schema, known: set[s
         for number, line in lines.items()
         if not is_comment(line, separator)
     ]
-    rows = [row for row in rows if row.filled]
+    rows = _with_row_names([row for row in rows if row.filled])
     unmarked = [row for row in rows if not row.is_marked]
     numbered = _numbered_columns(_sort_out(unmarked, {}, separator, schema, known).body)
     # A header may start with a mark too, as in "#id,age".
@@ -90,6 +90,18 @@ def count_header_names(lines: list[str], separator: str, known: set[str]) -> int
     if at is None or not 1 < len(rows[at].cells) == _usual_width(rows[at:]):
         return 0
     return _score(rows[at], known)
+
+
+def _with_row_names(rows: list[Row]) -> list[Row]:
+    """R's ``write.table`` starts each row with its quoted number, and gives that column no name."""
+    if len(rows) < 2 or not rows[0].line.startswith('"') or rows[0].has_number:
+        return rows
+    first, *below = rows
+    wider = len(first.cells) > 1 and all(len(row.cells) == len(first.cells) + 1 for row in below)
+    numbers = {row.cells[0] for row in below if re.match(r'"\d+"', row.line)}
+    if wider and len(numbers) == len(below):
+        return [replace(first, cells=["", *first.cells]), *below]
+    return rows
 
 
 def _sort_out(
@@ -160,9 +172,16 @@ def _is_title(rows: list[Row], at: int, separator: str) -> bool:
         return not (all(other.is_marked for other in below) or _is_hashtag(row, below, separator))
     if row.has_number and all(map(_NUMBER_OR_DATE.fullmatch, filter(None, row.cells))):
         return False
+    if separator == " " and _has_a_pause(row) and not any(map(_has_a_pause, below)):
+        return True
     alone = row.filled == 1 < below[-1].filled
     prose = len(row.cells) != _usual_width(rows[at:]) and not row.has_number
     return alone or (prose and all(other.has_number for other in below[1:] or below))
+
+
+def _has_a_pause(row: Row) -> bool:
+    """``Friends, 2024`` is prose, though spaces split it into as many cells as an edge."""
+    return not row.line.startswith('"') and any(cell.endswith(",") for cell in row.cells[:-1])
 
 
 def _is_hashtag(row: Row, below: list[Row], separator: str) -> bool:

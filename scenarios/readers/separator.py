@@ -13,7 +13,8 @@ from recspread.scenarios.readers.text import format_of
 # The less often a mark occurs within a cell, the earlier it stands.
 _SEPARATORS = ["\t", ";", ",", "|", " "]
 _ENOUGH_LINES = 60
-_DECIMALS_AFTER_IDS = re.compile(r"[^ ,]+ [^ ,]+(?: (?:[^ ,]+|[-+]?[\d.]*,\d+(?:[eE][-+]?\d+)?))+")
+_DECIMAL = r"[-+]?[\d.]*,\d+(?:[eE][-+]?\d+)?"
+_DECIMALS_AFTER_IDS = re.compile(rf"[^ ,]+ [^ ,]+(?: (?:[^ ,]+|{_DECIMAL}))+")
 _SPACED_NUMBERS = re.compile(r"(?:\d+,)?\d+ \d+(?:[ ,][\d.]+)*")
 
 
@@ -35,20 +36,30 @@ def _plausible(path: Path, rows: list[str], schema: Schema, known: set[str]) -> 
     bare = [re.sub(QUOTED, "x", row) for row in rows]
     split = {mark: [row for row in bare if _has_two_cells(row, mark)] for mark in _SEPARATORS}
     usual = {mark for mark in _SEPARATORS if 2 * len(split[mark]) > len(rows)}
-    if ["user"] in schema.unnamed and any(_is_one_name(row, known) for row in rows[:1]):
+    if ["user"] in schema.unnamed and _has_one_column(rows, known):
         return [","]
     if headed := [mark for mark in _SEPARATORS if names[mark] > 1]:
         return headed[:1]
     if "\t" in usual or (split["\t"] and format_of(path) == ".tsv"):
         return ["\t"]
-    if ";" in usual and len(split[";"]) >= len(split[","]):
+    decimal = not names[","] and _have_only_decimal_commas(split[";"], ";")
+    if ";" in usual and (decimal or len(split[";"]) >= len(split[","])):
         return [";"]
     if "|" in usual and not any("," in row.split("|")[0] for row in split["|"]):
         return ["|"]
-    if split[","] and not names[","] and _are_spaced(path, bare):
+    headed_by_spaces = names[" "] and _have_only_decimal_commas(split[","], " ")
+    if split[","] and not names[","] and (headed_by_spaces or _are_spaced(path, bare)):
         return [" "]
     others = ["|", ";", "\t"]
     return [",", *others] if len(split[","]) == len(rows) else [",", " ", *others]
+
+
+def _has_one_column(rows: list[str], known: set[str]) -> bool:
+    """Whether a lone name heads the rows, and is not just a title above a wider header."""
+    at = next((at for at, row in enumerate(rows) if _is_one_name(row, known)), None)
+    return at is not None and all(
+        count_header_names(rows[at + 1 :], mark, known) < 2 for mark in _SEPARATORS
+    )
 
 
 def _is_one_name(row: str, known: set[str]) -> bool:
@@ -59,6 +70,11 @@ def _is_one_name(row: str, known: set[str]) -> bool:
 def _has_two_cells(row: str, mark: str) -> bool:
     """A mark at the end of a row, or next to a comma, is only padding."""
     return bool(re.search(f"[^,{mark}][{mark}]+[^,{mark}]", row))
+
+
+def _have_only_decimal_commas(rows: list[str], mark: str) -> bool:
+    cells = (cell for row in rows for cell in row.split(mark) if "," in cell)
+    return all(re.fullmatch(_DECIMAL, cell) for cell in cells)
 
 
 def _may_be_spaced(row: str) -> bool:
@@ -83,5 +99,6 @@ def _are_spaced(path: Path, rows: list[str]) -> bool:
         return False
     raise InputError(
         f"{path} has rows such as {with_comma[0][:60]!r}, which either the commas or the spaces "
-        "may separate. A header line settles it: name the columns, with the same mark between them."
+        "may separate. A header line settles it: give the columns their usual names, with the same "
+        "mark between them."
     )

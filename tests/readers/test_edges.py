@@ -149,10 +149,35 @@ def test_graph_files_from_igraph(tmp_path, suffix):
     assert users["city"].to_dict() == {"ann": "3", "bob": "4"}
 
 
+def test_graphml_attributes_that_mix_types(tmp_path):
+    graph = nx.Graph([("a", "b", {"weight": 2}), ("b", "c", {"weight": 0.5})])
+    nx.set_node_attributes(graph, {"a": 3, "b": 2.5, "c": 4}, "age")
+    nx.set_node_attributes(graph, {"a": 7, "b": "x", "c": "007"}, "room")
+    nx.write_graphml(graph, tmp_path / "graph.graphml")
+    network = read_edges(tmp_path / "graph.graphml")
+    assert network.edges.to_numpy().tolist() == [["a", "b", 2], ["b", "c", 0.5]]
+    assert network.users.to_dict("list") == {"age": ["3", "2.5", "4"], "room": ["7", "x", "007"]}
+
+
+@pytest.mark.parametrize(
+    ("sections", "expected", "directed"),
+    [
+        ("*Arcs\n1 2 2\n*Edges\n1 3 0.5\n2 2 3", ["12 2", "13 0.5", "22 3", "31 0.5"], True),
+        ("*edges\r\n% ties\r\n1 3 4\r\n*arcs\r\n1 2 2\r\n", ["12 2", "13 4", "31 4"], True),
+        ("*Arcs\n1 2 2\n*Edges\n", ["12 2"], True),
+        ("*Edges\n1 2 2\n*Arcs\n", ["12 2"], False),
+    ],
+)
+def test_among_pajek_arcs_an_edge_runs_both_ways(write, sections, expected, directed):
+    network = read_edges(write("*Vertices 3\n" + sections, "a.net"))
+    assert sorted(f"{a}{b} {weight:g}" for a, b, weight in network.edges.to_numpy()) == expected
+    assert network.directed == directed
+
+
 def test_pajek_numbers_and_faults(write):
     assert pairs(write("*Vertices 3\n*Arcs\n*Edges\n1 3\n", "a.net")) == "1-3"
-    with pytest.raises(InputError, match="both"):
-        pairs(write("*Vertices 3\n*Arcs\n1 2\n*Edges\n1 3\n", "a.net"))
+    with pytest.raises(InputError, match=r"both arcs and an \*Edgeslist"):
+        pairs(write("*Vertices 3\n*Arcs\n1 2\n*Edgeslist\n1 2 3\n", "a.net"))
     with pytest.raises(InputError, match="not valid GraphML"):
         pairs(write("<graphml><graph", "a.graphml"))
 
