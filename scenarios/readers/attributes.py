@@ -6,6 +6,7 @@ import pandas as pd
 
 from recspread.engine.errors import InputError
 from recspread.scenarios.readers.contents import Reading
+from recspread.scenarios.readers.numbers import without_gaps
 from recspread.scenarios.readers.roles import ITEM, RECBOLE_TYPE, USER, Schema, plain
 from recspread.scenarios.readers.tables import Source, Table, as_text, read_table
 from recspread.scenarios.readers.wording import count
@@ -26,6 +27,8 @@ def read_attributes(source: Source, kind: Kind, reading: Reading) -> pd.DataFram
     table = read_table(source, schema, reading)
     table.note_what_was_read("row")
     attributes = tidy_attributes(_without_recbole_types(table.others), table.name)
+    if table.separator == ";":
+        _warn_of_thousands(table, attributes)
     if kind == "item":
         titles = [name for title in _TITLES for name in attributes if plain(str(name)) == title]
         attributes = attributes.rename(columns=dict.fromkeys(titles[:1], "name"))
@@ -51,8 +54,20 @@ def tidy_attributes(cells: pd.DataFrame, source_name: str) -> pd.DataFrame:
 def _tidy_codes(column: pd.Series) -> pd.Series:
     """A column of whole numbers is often saved as ``3.0``, which is the same group as ``3``."""
     text = as_text(column)
-    whole = text.dropna().str.fullmatch(r"-?\d+(\.0)?").all()
-    return text.str.removesuffix(".0") if whole else text
+    whole = text.dropna().str.fullmatch(r"-?\d+([.,]0)?").all()
+    return text.str.replace(r"[.,]0$", "", regex=True) if whole else text
+
+
+def _warn_of_thousands(table: Table, attributes: pd.DataFrame) -> None:
+    """Between semicolons ``1.200`` may be 1200, but the column may never be used as numbers."""
+    for name, column in attributes.items():
+        values = without_gaps(column).dropna()
+        marked = values[values.str.contains(".", regex=False)]
+        if len(marked) and values.str.fullmatch(r"-?(\d+|[1-9]\d{0,2}\.\d{3})").all():
+            table.reading.warn(
+                f"In {table.short_name}, the point in {marked.iloc[0]!r} under {name!r} is taken "
+                "as a decimal mark. If it separates thousands, write the column without it."
+            )
 
 
 def _without_recbole_types(cells: pd.DataFrame) -> pd.DataFrame:

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from recspread.engine.errors import InputError
 from recspread.scenarios.readers import read_data, read_seeds
+from recspread.scenarios.readers.numbers import attribute_numbers
 
-from support import adoptions
+from support import adoptions, edges, run
 
 ITEMS = 'Item ID,Title,Genre,Year,Price\na,Blue,jazz|bop,1958.0,9.5\nb,"Hi, you",jazz,,7\n'
 
@@ -119,15 +120,104 @@ def test_round_trip_in_any_order(tmp_path_factory, rows):
         ("user,item\nann,a\n", {"item": ["a"], "user": ["ann"]}),
         (
             "user;time\nann;1,5\nbob;36 hours\ncy;\n",
-            {"user": ["ann", "bob", "cy"], "time": ["1.5", "36 hours", "0"]},
+            {"user": ["ann", "bob", "cy"], "time": ["1.5", "36 hours", "-"]},
         ),
+        ("User ID\n1\n2\n", {"user": ["1", "2"]}),
+        ("User ID\nAnn Lee\nBob Ray\n", {"user": ["Ann Lee", "Bob Ray"]}),
+        ("Seeds for May\n\nUser ID\nAnn Lee\nBob Ray\n", {"user": ["Ann Lee", "Bob Ray"]}),
+        ("Song\nitem;user\na;ann\n", {"item": ["a"], "user": ["ann"]}),
+        ("Toy Story,17\nUp,18\n", {"item": ["Toy Story", "Up"], "user": ["17", "18"]}),
+        ('user\n"#jazz"\n#remark\nann\n', {"user": ["#jazz", "ann"]}),
     ],
 )
 def test_seeds(write, content, expected):
-    assert read_seeds(write(content)).seeds.to_dict("list") == expected
+    assert read_seeds(write(content)).seeds.fillna("-").to_dict("list") == expected
 
 
 @pytest.mark.parametrize("time", ["-1", "soon", "2024-01-31"])
 def test_seed_times_count_from_the_start(write, time):
     with pytest.raises(InputError, match=r"line 2.*time since the start"):
         read_seeds(write(f"item,user,time\na,ann,{time}\n"))
+
+
+@pytest.mark.parametrize(
+    ("times", "expected"),
+    [([""], 2), (["NA"], 2), (["5", "72 hours", "4"], 3), (["4", ""], 2)],
+)
+def test_a_seed_is_shown_once_at_its_earliest_time_or_the_launch(write, times, expected):
+    path = write("item,user,time\n" + "".join(f"x,a,{time}\n" for time in times))
+    result = run(time={"horizon": 6}, items=[{"id": "x", "launch": 2}], seeding={"file": path})
+    assert result.seeds[["user", "time"]].to_numpy().tolist() == [["a", expected]]
+    assert any("repeated a seed" in note for note in read_seeds(path).notes) == (len(times) > 1)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "order", "days"),
+    [
+        ("1970-01-02 12:00", "1970-02-01", None, [1.5, 31]),
+        ("02/01/1970", "01/02/1970", "day_first", [1, 31]),
+        ("02/01/1970", "01/02/1970", "month_first", [31, 1]),
+        ("864000000", "864043200", None, [10_000, 10_000.5]),
+        ("1,5", "", None, [1.5, float("nan")]),
+    ],
+)
+def test_a_log_keeps_its_ratings_and_its_times_in_days(write, first, second, order, days):
+    path = write(f"user;item;rating;date\na;x;4,5;{first}\nb;x;2;{second}\nc;x;;{first}\n")
+    data = read_data(path, dates=order)
+    assert data.log[["rating", "adopted"]].to_numpy().tolist() == [[4.5, True], [2, False]]
+    assert data.log["time"].tolist() == pytest.approx(days, nan_ok=True)
+    assert data.users.index.tolist() == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize("order", [None, "day_first"])
+def test_unclear_dates_are_left_out_until_the_scenario_settles_them(write, order):
+    data = {"path": write("user,item,date\nb,x,01/02/2024\nb,y,02/03/2024\n"), "dates": order}
+    notes = " ".join(run(data=data).manifest["notes"])
+    assert ("Set data.dates to day_first or month_first" in notes) == (order is None)
+
+
+@pytest.mark.parametrize(
+    ("last", "users"),
+    [("Total;;9,5", "a b"), ("Total;203;9,5", "a b"), ("Total;101;4", "a b Total")],
+)
+def test_a_row_of_totals_lacks_an_id_or_adds_up(write, last, users):
+    data = read_data(write(f"user;item;rating\na;101;4,5\nb;102;5\n{last}\n"))
+    assert data.users.index.tolist() == users.split()
+
+
+@pytest.mark.parametrize(("separator", "quote"), [(";", ""), ("\t", ""), (" ", ""), (",", '"')])
+def test_decimal_commas_in_user_attributes(write, separator, quote):
+    def seen(text):
+        model = {"beta0": 0.5, "receptiveness": {"by": "user.keen"}}
+        data = {"users": write(text)}
+        return run(replicates=50, seed=1, network=edges("a-b a-c"), data=data, model=model).curves
+
+    saved = "user|keen\na|'1,0'\nb|'0,25'\nc|'1,5'\n".replace("|", separator).replace("'", quote)
+    pd.testing.assert_frame_equal(seen(saved), seen("user,keen\na,1\nb,0.25\nc,1.5\n"))
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [("9,5 7", [9.5, 7]), ("1.200,5 950", [1200.5, 950]), ("0.125 NA", [0.125, float("nan")])],
+)
+def test_decimal_commas_in_item_attributes(write, cells, numbers):
+    data = read_data(None, items=write("item;price\na;{}\nb;{}\n".format(*cells.split())))
+    prices = attribute_numbers(data.items["price"], "item.price")
+    assert prices.tolist() == pytest.approx(numbers, nan_ok=True)
+    assert not data.warnings
+
+
+@pytest.mark.parametrize(
+    ("cell", "message"), [("1,250", "thousands or decimals"), ("very", "'very': give `values`")]
+)
+def test_attributes_that_are_not_clearly_numbers(write, cell, message):
+    model = {"beta0": 0.5, "receptiveness": {"by": "user.keen"}}
+    with pytest.raises(InputError, match=message):
+        run(data={"users": write(f"user;keen\na;1\nb;{cell}\n")}, model=model)
+
+
+def test_attributes_between_semicolons(write):
+    data = read_data(None, users=write("user;class;income\na;3,0;1.200\nb;4;950\n"))
+    assert data.users["class"].tolist() == ["3", "4"]
+    (warning,) = data.warnings
+    assert "'1.200' under 'income'" in warning
