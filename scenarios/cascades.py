@@ -16,13 +16,11 @@ from recspread.engine.errors import InputError, KeyedError, about, some
 from recspread.engine.ids import in_order
 from recspread.engine.network import from_positions
 from recspread.scenarios.campaign import Campaign
-from recspread.scenarios.data import numbered
 from recspread.scenarios.inputs import Inputs, load_inputs
 from recspread.scenarios.loading import Loaded
-from recspread.scenarios.observed import load_observed
+from recspread.scenarios.observed import Observed, load_observed, read_logs
 from recspread.scenarios.progress import Progress
 from recspread.scenarios.readers import Reading
-from recspread.scenarios.readers.logs import ADOPTIONS, EXPOSURES, read_events
 from recspread.scenarios.readers.numbers import NotNumbersError, attribute_numbers
 from recspread.scenarios.result import Result, result_of
 from recspread.scenarios.schema import Scenario
@@ -81,7 +79,7 @@ def study_cascades(loaded: Loaded, execution: Execution) -> Result:
 def _observed(scenario: Scenario, progress: Progress) -> _Material:
     inputs = load_inputs(scenario if scenario.network else _without_friends(scenario), progress)
     with progress.stage("Reading the log"):
-        log = load_observed(scenario, inputs)
+        log = _until(scenario.time.end, load_observed(scenario, inputs))
     inputs, runs = log.inputs, pd.DataFrame({"item": log.items, "replicate": 0})
     as_runs = {"item": "run"}
     exposures = None if log.exposures is None else log.exposures.rename(columns=as_runs)
@@ -90,15 +88,23 @@ def _observed(scenario: Scenario, progress: Progress) -> _Material:
     return _Material(inputs, traits, {"observed": history}, facts, inputs.reading.warnings)
 
 
+def _until(horizon: float, log: Observed) -> Observed:
+    adoptions, exposures = log.adoptions, log.exposures
+    if not (is_seen := adoptions["time"] <= horizon).any():
+        raise KeyedError("time.horizon", "The whole log comes after this. Set a later one, or end.")
+    if not is_seen.all():
+        log.inputs.reading.warn(f"Adoptions after the horizon, left out: {(~is_seen).sum():,}.")
+    if exposures is not None:
+        exposures = exposures[exposures["time"] <= horizon].reset_index(drop=True)
+    return replace(log, adoptions=adoptions[is_seen].reset_index(drop=True), exposures=exposures)
+
+
 def _without_friends(scenario: Scenario) -> Scenario:
     """With a network of everyone in the log, and no edges."""
-    log = scenario.log
-    assert log is not None
-    rows = read_events(log.file, ADOPTIONS, Reading(), numbered(log.columns), log.dates)
-    if log.exposures is None and "source" not in rows:
-        raise KeyedError("network", "This key is needed, as the log has no sources or exposures.")
-    if log.exposures is not None:
-        rows = pd.concat([rows, read_events(log.exposures, EXPOSURES, Reading(), None, log.dates)])
+    rows = pd.concat(read_logs(scenario, reading := Reading(), with_senders=True))
+    if "source" not in rows:
+        reason = "This key is needed, as the log has no sources or exposures."
+        raise KeyedError("network", " ".join([reason, *reading.warnings]))
     edges = pd.DataFrame(columns=["source", "target"])
     network = from_positions(in_order(rows["user"], rows["source"].dropna()), edges, directed=False)
     return scenario.model_copy(update={"network": NetworkSource(graph=network)})
@@ -185,7 +191,7 @@ def _traits(scenario: Scenario, inputs: Inputs, items: list[str]) -> Traits:
 
 def _numbers_or_words(values: pd.Series) -> pd.Series:
     try:
-        return attribute_numbers(values, str(values.name)).rename(values.name)
+        return attribute_numbers(values, name := str(values.name)).rename(name)
     except NotNumbersError:
         return values
 

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from recspread.analysis.fitting.shapes import Numbers
 from recspread.engine.fields import DAYS
@@ -13,6 +14,9 @@ from recspread.scenarios.schema import Scenario
 FINEST = 1e-4
 """Rounding to less than this share of the log's length makes no difference."""
 _SLACK = 1e-6
+_DRIFT = 0.12
+"""Of an interval. Summer time and calendar months move recorded times by less."""
+_CROWD = 5
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,9 @@ class Recording:
     def recorded(self, times: Numbers) -> Numbers:
         if not self.resolution:
             return times
-        return self.anchor + np.rint((times - self.anchor) / self.resolution) * self.resolution
+        shift = np.clip(1.0 - self.lead / self.resolution, _DRIFT, 1.0 - _DRIFT)
+        intervals = np.floor((times - self.anchor) / self.resolution + shift)
+        return np.asarray(self.anchor + intervals * self.resolution)
 
     def middle(self, times: Numbers) -> Numbers:
         """Of the interval that each recorded time stands for."""
@@ -41,19 +47,48 @@ class Recording:
         return self.anchor + self.lead + intervals * self.resolution
 
 
-def recording_of(scenario: Scenario, times: Numbers) -> Recording:
-    settings = settings_of(scenario)
-    resolution = _detected(scenario, times) if settings.resolution is None else settings.resolution
+def recording_of(scenario: Scenario, adoptions: pd.DataFrame) -> Recording:
+    settings, times = settings_of(scenario), adoptions["time"].to_numpy()
+    resolution, anchor = settings.resolution, float(times.min())
+    if resolution is None:
+        resolution = _common_unit(scenario, times)
+        # Seeds share a time however exact the log is.
+        later = times[times > adoptions.groupby("item")["time"].transform("min")]
+        spacing, crowded = _crowding(scenario, later)
+        if spacing > 1.5 * max(resolution, FINEST * np.ptp(times)):
+            resolution, anchor = spacing, crowded
     lead = {"down": 1.0, "nearest": 0.5, "up": 0.0}[settings.rounding] * resolution
-    return Recording(resolution, float(times.min()), lead)
+    return Recording(resolution, anchor, lead)
 
 
-def _detected(scenario: Scenario, times: Numbers) -> float:
+def _usual_lengths(scenario: Scenario) -> list[float]:
+    return [float(days / DAYS[scenario.time.unit]) for days in DAYS.values()]
+
+
+def _crowding(scenario: Scenario, times: Numbers) -> tuple[float, float]:
+    """The spacing of the times that most rows share, and the first of them; 0 if it is uneven.
+
+    This sees through a few rows with a time of day, and finds bins such as three days.
+    """
+    distinct, counts = np.unique(times, return_counts=True)
+    crowded = distinct[counts >= _CROWD]
+    if len(crowded) < 4 or 2 * counts[counts >= _CROWD].sum() < len(times):
+        return 0.0, 0.0
+    gaps = np.diff(crowded)
+    steps = gaps[gaps < (1 + _DRIFT) * gaps.min()]
+    if 2 * len(steps) < len(gaps):
+        return 0.0, 0.0
+    step = float(np.median(steps))
+    usual = (length for length in _usual_lengths(scenario) if abs(step / length - 1) < 0.05)
+    return next(usual, step), float(crowded[0])
+
+
+def _common_unit(scenario: Scenario, times: Numbers) -> float:
     """The longest usual unit of which every time is a whole number, counted from the first."""
     assert scenario.log is not None
     unit, elapsed = scenario.time.unit, np.unique(times) - times.min()
     own = float(DAYS[scenario.log.time_unit or unit] / DAYS[unit])
-    usual = [float(days / DAYS[unit]) for days in DAYS.values()]
+    usual = _usual_lengths(scenario)
     # A few whole numbers can be multiples of a longer unit by chance.
     lengths = [own, own / 10, own / 100, *(u for u in usual if u < own or len(elapsed) > 3)]
     for length in sorted(lengths, reverse=True):

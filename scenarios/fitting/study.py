@@ -42,9 +42,6 @@ def study_fit(loaded: Loaded, execution: Execution) -> Result:
         if scenario.log is None:
             raise KeyedError("log", "Name the observed adoptions here, or with --log FILE.")
         scenario.require("network")
-        scenario = scenario.model_copy(
-            update={"log": scenario.log.model_copy(update={"exposures": None})}
-        )
         given = load_inputs(scenario, progress)
         if curve := load_curve(scenario, len(given.network.users), given.reading):
             inputs, tables, facts = _by_simulation(scenario, given, curve, execution)
@@ -68,7 +65,7 @@ def study_fit(loaded: Loaded, execution: Execution) -> Result:
 def _by_likelihood(scenario: Scenario, given: Inputs, progress: Progress) -> Findings:
     check_likelihood(scenario, given.network)
     with progress.stage("Reading the log"):
-        observed = load_observed(scenario, given)
+        observed = load_observed(scenario, given, with_senders=False)
         window = whole_window(scenario, observed, given.reading)
     with progress.stage("Fitting"):
         affinities = affinities_of(scenario, observed)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from recspread.analysis.fitting.contacts import History
 from recspread.analysis.fitting.shapes import Numbers
-from recspread.engine.errors import KeyedError
+from recspread.engine.errors import KeyedError, some
 from recspread.scenarios.fitting.recording import Recording, recording_of
 from recspread.scenarios.fitting.settings import base_id, settings_of
 from recspread.scenarios.observed import Observed
@@ -40,7 +40,7 @@ class Window:
 
 def whole_window(scenario: Scenario, observed: Observed, reading: Reading) -> Window:
     times, unit = observed.adoptions["time"].to_numpy(), scenario.time.unit
-    recording, horizon = recording_of(scenario, times), scenario.time.end
+    recording, horizon = recording_of(scenario, observed.adoptions), scenario.time.end
     last = float(recording.recorded(times).max()) + recording.lead
     end = recording.boundary(horizon) if horizon < math.inf else last
     each = settings_of(scenario).end == "item"
@@ -58,6 +58,9 @@ def whole_window(scenario: Scenario, observed: Observed, reading: Reading) -> Wi
             f"{recording.resolution:.4g} {unit}, and exact ones were drawn. If they are exact, set "
             "fit.resolution to 0."
         )
+    _warn_of_stray_times(times[times <= end], unit, reading)
+    if absent := _stated(scenario).keys() - {base_id(i, _stated(scenario)) for i in observed.items}:
+        reading.warn(f"These items have a launch, but are not in the log: {some(sorted(absent))}.")
     if late := len(times) - len(window.history.age):
         reading.warn(f"Adoptions after the horizon, left out: {late:,}.")
     if each:
@@ -100,7 +103,26 @@ def window_until(
     return Window(observed.items[codes], launch, history, end, recording)
 
 
-def _stated_launches(scenario: Scenario, items: "pd.Index[str]") -> "pd.Series[float]":
+def _warn_of_stray_times(times: Numbers, unit: str, reading: Reading) -> None:
+    """A mistyped year and a real straggler look alike, and either outweighs all other rows."""
+    times = np.sort(times)
+    if len(gaps := np.diff(times)) < 20:
+        return
+    at = int(gaps.argmax())
+    beyond, rest = min(at + 1, len(gaps) - at), gaps.sum() - gaps[at]
+    if beyond <= len(times) / 20 and 0 < 3 * rest < gaps[at]:
+        reading.warn(
+            f"Nobody adopts from {unit} {times[at]:.6g} to {times[at + 1]:.6g}, which is most of "
+            f"the log's time, and the fit takes that silence as real. Check the times on its far "
+            f"side (rows: {beyond:,}), or end the log sooner with time.horizon."
+        )
+
+
+def _stated(scenario: Scenario) -> dict[str, float]:
     listed = (scenario.items and scenario.items.ids) or []
-    stated = {item.id: item.launch for item in listed if "launch" in item.model_fields_set}
+    return {item.id: item.launch for item in listed if "launch" in item.model_fields_set}
+
+
+def _stated_launches(scenario: Scenario, items: "pd.Index[str]") -> "pd.Series[float]":
+    stated = _stated(scenario)
     return pd.Series([stated.get(base_id(item, stated) or "") for item in items], dtype=float)

@@ -136,3 +136,27 @@ def test_a_long_chain_has_its_closed_form(study):
     chain = pd.DataFrame({"user": users, "time": users, "source": (users - 1).clip(0)})
     found = study(chain).cascades.iloc[0]
     assert found[MEASURES].tolist() == [size, size - 1, 1, pytest.approx((size + 1) / 3), "chain"]
+
+
+def test_sources_that_pandas_saved_as_floats_still_name_their_users(study, tmp_path):
+    log = pd.DataFrame({"user": [6, 7, 8], "time": [0, 1, 2], "source": [None, 6, 7]})
+    log.to_csv(path := tmp_path / "log.csv", index=False)
+    assert links(study(path)) == ["6>7", "7>8"]
+
+
+def test_a_source_column_of_channels_gives_way_to_the_network(study):
+    result = study("x a 0 web, x b 1 ios", network=edges("a-b"))
+    assert links(result) == ["a>b"]
+    assert "names no adopter: 'web', 'ios'" in " ".join(result.manifest["caveats"])
+
+
+def test_a_recommendation_on_the_day_of_an_adoption_is_in_time_and_counts_once(study):
+    log = pd.DataFrame({"user": ["a", "b"], "time": ["2024-03-01", "2024-03-02"]})
+    sent = pd.DataFrame({"source": "a", "user": "b", "time": ["2024-03-02 14:30"]})
+    result = study(log, sent)
+    assert links(result) == ["a>b"]
+    assert_same_tables(result, study(log, pd.concat([sent, sent])))
+
+
+def test_the_horizon_ends_a_log(study):
+    assert links(study("x a 0 -, x b 1 a, x c 9 b", time={"horizon": 5})) == ["a>b"]

@@ -57,6 +57,37 @@ def test_dates_and_the_order_of_rows_change_nothing(world, log_of, fit):
     assert_same_tables(fit(world(), days), fit(world(), dates.sample(frac=1, random_state=0)))
 
 
+@pytest.mark.parametrize(
+    ("days", "untidy"),
+    [
+        (1, lambda times: times + 0.6 * (np.arange(len(times)) == 100)),
+        (1, lambda times: times - (times > 8) / 24),
+        (3, lambda times: times),
+    ],
+    ids=["one time of day", "summer time", "bins of three days"],
+)
+def test_rounding_is_seen_through_untidy_times(world, log_of, fit, days, untidy):
+    log = log_of(world())
+    tidy = log.assign(time=log["time"] // days * days)
+    found = fit(world(), tidy.assign(time=untidy(tidy["time"]))).fit["estimate"]
+    stated = fit(world(), tidy, resolution=days).fit["estimate"]
+    assert found.tolist() == pytest.approx(stated.tolist(), rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("keys", "spoil", "warning"),
+    [
+        ({}, {"time": lambda log: log["time"].mask(log.index == 100, 6000)}, "Nobody adopts from"),
+        ({}, {"user": lambda log: log["user"].astype("str").replace("1", "x", regex=True)}, "kept"),
+        ({"items": [{"id": "z", "launch": 0}]}, {}, "not in the log: 'z'"),
+    ],
+)
+def test_what_would_bias_the_fit_is_pointed_out(world, log_of, fit, keys, spoil, warning):
+    log, bare = log_of(world()), {"network": world()["network"]}
+    assert warning in " ".join(fit(bare | keys, log.assign(**spoil)).manifest["caveats"])
+    assert warning not in " ".join(fit(bare, log).manifest["caveats"])
+
+
 def test_rates_of_zero_have_an_upper_limit(world, log_of, fit):
     keys = world(model={"beta0": 0.03})
     table = fit(keys, log_of(keys)).fit.set_index("parameter")
