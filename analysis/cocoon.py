@@ -31,13 +31,17 @@ Codes = NDArray[np.integer]
 
 @dataclass(frozen=True)
 class Tastes:
-    """Some users' categories before the run: their ``mix`` of all, and the ``recent`` in order."""
+    """Some users before the run: their ``mix`` of categories, and their ``recent`` labels in order.
+
+    A label is an item's one category or several, among which ``shares`` divides it evenly.
+    """
 
     users: Codes
     mix: sparse.csr_array
     recent: Codes
-    category: Codes
+    label: Codes
     """Of each item that is spread, or -1."""
+    shares: sparse.csr_array
 
 
 @dataclass(frozen=True)
@@ -81,18 +85,18 @@ class Panel:
         if (tastes := self.tastes) is None:
             return found
         (size, window), rows = tastes.recent.shape, _places(tastes.users, users)
-        counted = np.flatnonzero((rows >= 0) & (tastes.category[items] >= 0))
+        counted = np.flatnonzero((rows >= 0) & (tastes.label[items] >= 0))
         counted = counted[np.lexsort((items[counted], times[counted]))]
         rows, items, points = rows[counted], items[counted], self.times.searchsorted(times[counted])
         owners = np.append(np.repeat(np.arange(size), window), rows)
         order = np.argsort(owners, kind="stable")
-        sequence = np.append(tastes.recent, tastes.category[items])[order]
+        sequence = np.append(tastes.recent, tastes.label[items])[order]
         first, cells = owners[order].searchsorted(np.arange(size)), np.arange(size + 1) * window
+        shape = size, tastes.shares.shape[0]
         for point, gained in enumerate(_running(rows, points, (size, len(self.times))).T):
             latest = sequence[(first + gained)[:, None] + np.arange(window)].ravel()
-            shares = np.full(len(latest), 1 / window)
-            recent = sparse.csr_array((shares, latest, cells.copy()), tastes.mix.shape).tocoo()
-            recent.sum_duplicates()
+            labels = sparse.csr_array((np.full(len(latest), 1 / window), latest, cells), shape)
+            recent = (labels @ tastes.shares).tocoo()
             usual = tastes.mix[recent.row, recent.col]
             smoothed = (1 - SMOOTHING) * recent.data + SMOOTHING * usual
             left_out = (size - usual.sum()) * -np.log(SMOOTHING)
@@ -147,4 +151,4 @@ def cocoon_table(
 
 def at_the_end(cocoon: pd.DataFrame) -> pd.DataFrame:
     """The rows of the horizon, by strategy and measure."""
-    return cocoon[cocoon["time"] == cocoon["time"].max()].set_index(["strategy", "measure"])
+    return cocoon[cocoon["time"].eq(cocoon["time"].max())].set_index(["strategy", "measure"])

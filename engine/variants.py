@@ -8,7 +8,7 @@ from typing import Any
 import numba
 
 from recspread.engine.kernel.state import Cascade
-from recspread.engine.kernel.struct import Constants, Struct
+from recspread.engine.kernel.struct import Constants
 
 _SIMPLE: Constants = {"items": 1, "sender_clock": False, "edges": {"timed": False}}
 _CONTINUOUS = _SIMPLE | {"span": math.inf, "clocks": {"step": 0.0}}
@@ -28,7 +28,7 @@ VARIANTS: dict[str, Constants] = {
 }
 
 
-def specialised(entry: Any, cascade: Cascade, orders: type[Struct]) -> Callable[..., Any]:
+def specialised(entry: Any, cascade: Cascade, orders: Any) -> Callable[..., Any]:
     """``entry(cascade, orders, float)``, compiled for the variant that fits the cascade."""
     variant = next(name for name, assumed in VARIANTS.items() if cascade.has(assumed))
     return _compiled(entry, variant, orders)

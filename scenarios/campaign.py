@@ -271,8 +271,8 @@ def _check_seeding(campaign: Campaign) -> None:
         raise KeyedError("lists", f"The lists are longer than the campaign's {len(items)} items.")
     if (seeding.rounds or campaign.cocoon) and campaign.users * len(items) > MOST_PAIRS:
         raise InputError(f"With rounds or the cocoon, users × items may be {MOST_PAIRS:,} at most.")
-    if seeding.rounds and campaign.round_times[-1] < max(item.launch for item in items):
-        campaign.inputs.reading.warn("Items that launch after the last round are never shown.")
+    for warning in _idle_rounds(campaign) if seeding.rounds else ():
+        campaign.inputs.reading.warn(warning)
     if campaign.ceilings:
         seeding.refuse(["lists", "rounds"], "Strategy optimal needs a budget, spent once.")
         if seeding.affinity == "own":
@@ -286,11 +286,28 @@ def _check_seeding(campaign: Campaign) -> None:
                 campaign.inputs.reading.warn(warning)
 
 
+def _idle_rounds(campaign: Campaign) -> Iterator[str]:
+    seeding, items, times = campaign.seeding, campaign.contagion.items, campaign.round_times
+    assert seeding.rounds is not None
+    if times[-1] < max(item.launch for item in items):
+        yield "Items that launch after the last round are never shown."
+    for name, strategy in campaign.strategies.items():
+        if isinstance(strategy, Schedule) and max(strategy.phases) > times[-1]:
+            yield f"A phase of “{name}” starts after the last round, so it never takes over."
+    active = seeding.rounds.active
+    by_budget = min((campaign.budget or 0) / campaign.users, active)
+    if len(times) * (active * seeding.lists / len(items) if seeding.lists else by_budget) >= 1:
+        yield (
+            "These rounds can show everyone every item, and then strategies differ only in speed. "
+            "To compare their reach, spread more items or show fewer."
+        )
+
+
 def _unused_seeds(campaign: Campaign, name: str, listing: Listing) -> Iterator[str]:
     late = known = 0
     for item in campaign.contagion.items if len(listing.rows) else ():
         rows = listing.for_item(item)
-        late += np.count_nonzero(rows["time"] > campaign.contagion.horizon)
+        late += (rows["time"] > campaign.contagion.horizon).sum()
         if log := campaign.inputs.log:
             had = log.interactions.adopters(log.interactions.column(item.id))
             known += rows["user"].isin(had if log.cold is None else had[~log.cold[had]]).sum()

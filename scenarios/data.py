@@ -60,7 +60,9 @@ def load_data(settings: DataSource, seed: int, reading: Reading) -> Data:
     else:
         target = _read(settings, reading)
         if settings.source is not None:
-            target = _joined(target, _read_source(settings.source, reading))
+            source = _read_source(settings.source, reading)
+            _check_apart(target, source, reading)
+            target = _joined(target, source)
         data = Data(target, has_log=settings.path is not None)
     if data.interactions.source is None:
         return data
@@ -109,6 +111,22 @@ def _read_source(tables: DataTables, reading: Reading) -> Interactions:
     )
     reading.include(Reading(files=own.files, notes=notes, warnings=warnings))
     return source
+
+
+def _check_apart(target: Interactions, source: Interactions, reading: Reading) -> None:
+    """The source is never held out, so rows of the target in it would give the answers away."""
+    users, items = target.matrix.nonzero()
+    rows = source.users.get_indexer(target.users)[users]
+    columns = source.items.get_indexer(target.items)[items]
+    is_known = (rows >= 0) & (columns >= 0)
+    shared = source.matrix[rows[is_known], columns[is_known]].sum() if is_known.any() else 0
+    if 0 < shared == target.matrix.nnz == source.matrix.nnz:
+        raise KeyedError("data.source", "It has the same rows as data.path. Name another domain.")
+    if 2 * shared > target.matrix.nnz:
+        reading.warn(
+            f"The source has {shared / target.matrix.nnz:.0%} of the target's pairs of user and "
+            "item. It is never held out, so cross-domain methods see the answers. Remove them."
+        )
 
 
 def _joined(target: Interactions, source: Interactions) -> Interactions:

@@ -171,10 +171,10 @@ class _Work:
     ) -> tuple[Users, Users, NDArray[np.float64]]:
         """The item, user and time of first adoptions. ``read`` keeps each log's place."""
         parts = []
-        for items, log in simulation.logs():
-            start, read[items[0].id] = read.get(items[0].id, 0), len(log.time)
+        for (first, *_), log in simulation.logs():
+            start, read[first.id] = read.get(first.id, 0), len(log.time)
             at = start + np.flatnonzero(log.is_first[start:])
-            parts.append((log.node[at] + self.index[items[0].id] * log.stride, log.time[at]))
+            parts.append((log.node[at] + self.index[first.id] * log.stride, log.time[at]))
         nodes, times = map(np.concatenate, zip(*parts, strict=True))
         items, users = np.divmod(nodes, self.contagion.edges.stride)
         return items, users, times

@@ -10,6 +10,7 @@ from recspread.engine import chance
 from recspread.engine.kernel.draws import Purpose
 from recspread.recommenders import Interactions
 from recspread.recommenders.neighbours import nearest_users
+from recspread.scenarios.readers.features import split_values
 from recspread.scenarios.worlds import World
 
 MOST_USERS = 2000
@@ -25,8 +26,7 @@ def panel_of(world: World) -> Panel | None:
     pairs, tastes = _pairs(data, columns, lots), None
     if campaign.cocoon.categories is not None:
         values = campaign.inputs.attribute(campaign.cocoon.categories, "item")
-        category = pd.factorize(values, sort=True)[0]
-        tastes = _tastes(data, category, columns, lots, campaign.cocoon.window)
+        tastes = _tastes(data, values, columns, lots, campaign.cocoon.window)
     return Panel(campaign.cocoon_times, data.by_item[columns], tastes, pairs)
 
 
@@ -45,23 +45,34 @@ def _pairs(data: Interactions, columns: NDArray[np.intp], lots: NDArray[np.float
 
 def _tastes(
     data: Interactions,
-    category: NDArray[np.intp],
+    categories: pd.Series,
     columns: NDArray[np.intp],
     lots: NDArray[np.float64],
     window: int,
 ) -> Tastes | None:
     """Only users with a full window count, since a shorter one has less entropy by chance."""
-    counts = data.matrix @ (category >= 0)
+    label, shares = _labels(categories)
+    counts = data.matrix @ (label >= 0)
     if not len(users := _drawn(counts >= window, lots)):
         return None
     pairs = data.matrix[users].tocoo()
     rows = pd.DataFrame({"row": pairs.row, "user": users[pairs.row], "item": pairs.col})
-    rows = rows.assign(category=category[pairs.col], time=0.0).query("category >= 0")
+    rows = rows.assign(label=label[pairs.col], time=0.0).query("label >= 0")
     if data.log is not None and "time" in data.log:
         rows = rows.drop(columns="time").merge(data.log[["user", "item", "time"]], how="left")
     rows["lot"] = chance.keys(lots[rows["user"]].view(np.uint64), rows["item"].to_numpy())
     ordered = rows.sort_values(["row", "time", "lot"], na_position="first")
-    recent = ordered.groupby("row").tail(window)["category"].to_numpy().reshape(-1, window)
-    cells, shape = (rows["row"], rows["category"]), (len(users), category.max() + 1)
+    recent = ordered.groupby("row").tail(window)["label"].to_numpy().reshape(-1, window)
+    cells, shape = (rows["row"], rows["label"]), (len(users), shares.shape[0])
     mix = sparse.csr_array((1 / counts[rows["user"]], cells), shape)
-    return Tastes(users, mix, recent, category[columns])
+    return Tastes(users, mix @ shares, recent, label[columns], shares)
+
+
+def _labels(categories: pd.Series) -> tuple[NDArray[np.intp], sparse.csr_array]:
+    """Each item's label, and each label's share of each category: ``jazz|bop`` is half of both."""
+    label, names = pd.factorize(categories, sort=True)
+    parts = split_values(pd.Series(names.astype("str")))
+    rows, sizes = parts.index.to_numpy(), np.bincount(parts.index, minlength=len(names) + 1)
+    columns, distinct = pd.factorize(parts)
+    shares = sparse.csr_array((1 / sizes[rows], (rows, columns)), (len(names), len(distinct)))
+    return np.where(sizes[label] > 0, label, -1), shares

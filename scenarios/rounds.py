@@ -16,9 +16,10 @@ from recspread.engine.fields import DAYS
 from recspread.engine.kernel.draws import Purpose, fold, uniform
 from recspread.engine.kernel.jit import entry
 from recspread.recommenders import Interactions, Recommender
-from recspread.recommenders.protocol import score_table, update
+from recspread.recommenders.protocol import update
 from recspread.scenarios.audiences import Users, accepts
 from recspread.scenarios.launches import Launch
+from recspread.scenarios.scoring import checked_scores
 from recspread.scenarios.shortlists import Shortlists, consider
 from recspread.scenarios.strategies import Listing, Ranking, Schedule, explaining_fit
 from recspread.scenarios.worlds import World
@@ -113,8 +114,8 @@ class Platform:
             self._had[launch.history, item] = True
             if launch.affinity is not None and not rounds.always_accept:
                 self._affinity[item] = launch.affinity
-        is_heeded = contagion.never is not None and not rounds.always_accept
-        self._never = contagion.never if is_heeded else np.zeros(users)
+        never = None if rounds.always_accept else contagion.never
+        self._never = np.zeros(users) if never is None else never
         self._is_open = ~self._had
         self._data = data = rounds.training
         self._columns = np.array([data.column(item) if data else 0 for item in ids])
@@ -147,19 +148,21 @@ class Platform:
         )
         if not (len(users) and len(items)) or (ranker := self._up_to_date(time)) is None:
             return items[:0], users[:0]
+        table: NDArray[np.floating]
         if isinstance(ranker, np.ndarray):
             table = np.broadcast_to(ranker[users, None], (len(users), len(items)))
         else:
-            table = score_table(ranker, users, self._columns[items])
+            try:
+                table = checked_scores(ranker, users, self._columns[items], len(visits))
+            except InputError as error:
+                raise InputError(f"Strategy {rounds.name}: {error}") from None
             table = table if table.dtype == np.float32 else table.astype(float, copy=False)
         by_item = rounds.lists is None
         lists = Shortlists.empty(
             len(items if by_item else users), rounds.lists or rounds.budget or 0
         )
         key = chance.keys(self.key, Purpose.PICK, self.picks, number)[0]
-        if table.shape != (len(users), len(items)) or not (
-            _shortlist(table, users, items, self._is_open, key, self._hashes, by_item, lists)
-        ):
+        if not _shortlist(table, users, items, self._is_open, key, self._hashes, by_item, lists):
             raise InputError(
                 f"Strategy {rounds.name} must give a finite score for each user and item."
             )

@@ -2,6 +2,7 @@
 
 import inspect
 import itertools
+import re
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ from pydantic import TypeAdapter, ValidationError
 from recspread.engine import chance
 from recspread.engine.centrality import CENTRALITIES
 from recspread.engine.errors import InputError, about, needs_extra, some, suggest
-from recspread.engine.fields import duration, time_unit
+from recspread.engine.fields import Factor, duration, time_unit
 from recspread.engine.ids import hashes
 from recspread.engine.kernel.draws import Purpose
 from recspread.engine.model import Item
@@ -181,13 +182,23 @@ def _built(kind: Any, options: dict[str, Any]) -> Any:
             if key not in parameters:
                 raise InputError(f"Unknown option. {suggest(key, parameters)}")
             try:
-                values[key] = TypeAdapter(types.get(key, Any)).validate_python(value)
+                values[key] = TypeAdapter(types.get(key, Any)).validate_python(_plain(key, value))
             except ValidationError as error:
                 raise InputError(f"{error.errors()[0]['msg']}.") from None
     try:
         return kind(**values)
     except ValueError as error:
         raise InputError(str(error)) from error
+
+
+def _plain(option: str, value: Any) -> Any:
+    """Options may be written as other keys are: ``30%``, or a half-life of ``4 weeks``."""
+    if isinstance(value, str) and re.fullmatch(r"\d+\.?\d* ?%", value):
+        return TypeAdapter(Factor).validate_python(value)
+    if isinstance(value, str) and option == "half_life":
+        with time_unit("day"):
+            return float(duration(value))
+    return value
 
 
 @contextmanager

@@ -68,17 +68,18 @@ def world_of(campaign: Campaign, split: int) -> World:
         return World(campaign, log.interactions)
     data, identity = log.interactions, (campaign.scenario.seed, split, campaign.holds_out)
 
-    def is_hidden(users: Positions, items: Positions) -> NDArray[np.bool_]:
-        hidden = np.zeros(len(users), bool) if log.cold is None else log.cold[users]
-        if campaign.holds_out:
-            pairs = chance.keys(campaign.inputs.network.user_hashes[users], log.item_hashes[items])
-            key = chance.keys(campaign.scenario.seed, split, Purpose.HOLD_OUT)[0]
-            hidden |= chance.draws(key, pairs) < HELD_OUT
-        return hidden
+    def is_held_out(users: Positions, items: Positions) -> NDArray[np.bool_]:
+        """The same share for cold users, who would otherwise be five times as easy to win."""
+        pairs = chance.keys(campaign.inputs.network.user_hashes[users], log.item_hashes[items])
+        key = chance.keys(campaign.scenario.seed, split, Purpose.HOLD_OUT)[0]
+        return chance.draws(key, pairs) < HELD_OUT * campaign.holds_out
+
+    def is_seen(users: Positions, items: Positions) -> NDArray[np.bool_]:
+        seen = ~is_held_out(users, items)
+        return seen if log.cold is None else seen & ~log.cold[users]
 
     def halves() -> tuple[Interactions, Interactions]:
-        held_out = replace(data, log=None).keeping(is_hidden)
-        return data.keeping(lambda users, items: ~is_hidden(users, items)), held_out
+        return data.keeping(is_seen), replace(data, log=None).keeping(is_held_out)
 
     inputs = campaign.inputs
     training, held_out = inputs.memo.get(identity, halves, 80 * data.matrix.nnz)

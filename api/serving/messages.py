@@ -45,9 +45,6 @@ class Interaction(BaseModel):
             value = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
             if value < FIRST_UNIX_TIME:
                 raise ValueError("dates start in March 1973")
-        # One such time would make every other interaction look old.
-        if isinstance(value, int | float) and value > datetime.now().timestamp() + DAY:
-            raise ValueError("this is in the future. Unix times are in seconds")
         return value
 
     @property

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from time import time
 from uuid import uuid4
 
 import numpy as np
@@ -12,7 +13,8 @@ from numpy.typing import NDArray
 
 from recspread.engine.errors import InputError, some
 from recspread.recommenders import Interactions, Popularity, Recommender, protocol
-from recspread.serving.messages import Interaction, Recommendations
+from recspread.scenarios.scoring import checked_scores
+from recspread.serving.messages import DAY, Interaction, Recommendations
 from recspread.serving.ranking import best_columns
 from recspread.serving.scale import Scale
 
@@ -31,6 +33,9 @@ class Model:
         self._items = data.items.to_numpy(object)
         self._columns = {item: column for column, item in enumerate(self._items)}
         self._every_item, self._rated = np.arange(len(self._items)), data.ratings
+        log = data.log
+        # A log of plain numbers may be on a clock that is ahead of the calendar.
+        self._last_day = log["time"].fillna(0).max() if log is not None and "time" in log else 0
         # Without `scores`, a table for one user takes as long as a table for all.
         cells, most = (1 << 19, 128) if hasattr(recommender, "scores") else (1 << 24, 4096)
         self.lists_at_once = min(max(cells // len(self._items), 4), most)
@@ -40,6 +45,9 @@ class Model:
             return f"item: {some([posted.item])} is not in the data. Post one of its items."
         if not self.scale.holds(posted.rating):
             return f"rating: It must be from {self.scale.lowest:g} to {self.scale.highest:g}."
+        # One such time would make every other interaction look old.
+        if (posted.days or 0) > max(time() / DAY + 1, 2 * self._last_day):
+            return "time: This is in the future. Write a date as text, and Unix times in seconds."
         return None
 
     def fit(self, posted: Sequence[Interaction]) -> None:
@@ -102,12 +110,10 @@ class Model:
         personal = (rows >= 0) & self._is_warm[rows]
         table = np.empty((len(rows), len(self._items)))
         if personal.any():
-            scores = protocol.score_table(self.recommender, rows[personal], self._every_item)
+            everyone = len(self._data.users)
+            scores = checked_scores(self.recommender, rows[personal], self._every_item, everyone)
             least, most = scores.min(axis=1), scores.max(axis=1)
-            if (
-                scores.shape != (personal.sum(), table.shape[1])
-                or not np.isfinite(most - least).all()
-            ):
+            if not np.isfinite(most - least).all():
                 raise InputError("It must give a finite score for each user and item.")
             table[personal] = scores
             personal[personal] = most > least  # Equal scores say nothing about the user.

@@ -49,7 +49,7 @@ class Cst(Factorising):
     def _place(self, users: Positions) -> Numbers:
         loss = self._loss(self.data).among(users)
         moved = loss.best_users(self._last_items, self.origin[users], self.pull * loss.penalty)
-        return moved @ self._turn
+        return np.asarray(moved @ self._turn)
 
 
 def coordinates(source: Interactions, count: int, rng: np.random.Generator) -> Numbers:

@@ -1,7 +1,7 @@
 """The base of the methods that lower a squared error, on adoptions or on ratings."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import Literal
 
 import numpy as np
 
@@ -37,7 +37,7 @@ class Factorising(Embedding):
         whole(1, iterations=self.iterations)
 
     def fit(self, data: Interactions) -> None:
-        self._rater: Self | None = None
+        self._rater: Factorising | None = None
         self._bias: Bias | None = None
         if self.feedback == "ratings":
             if not data.has_ratings:
@@ -47,8 +47,9 @@ class Factorising(Embedding):
         super().fit(data)
 
     def update(self, data: Interactions, users: Positions, items: Positions) -> None:
-        for part in filter(None, (self._bias, self._rater)):
-            part.update(data, users, items)
+        for part in self._bias, self._rater:
+            if part is not None:
+                part.update(data, users, items)
         super().update(data, users, items)
 
     def scores(self, users: Positions, items: Positions) -> Numbers:
@@ -83,7 +84,7 @@ class Factorising(Embedding):
         return self._loss(domain).factorised(self.factors, self.iterations, rng)
 
     def _history(self, domain: Interactions) -> Positions:
-        return np.diff((domain.matrix if self._bias is None else domain.ratings).indptr)
+        return domain.activity if self._bias is None else np.diff(domain.ratings.indptr)
 
     def _own(self, users: Positions) -> Numbers:
         return self._loss(self.data).among(users).best_users(self.space.items)

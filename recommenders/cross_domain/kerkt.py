@@ -50,11 +50,11 @@ class Kerkt(Factorising):
 
     def _learn(self, rng: np.random.Generator) -> Space:
         losses = self._loss(source_of(self.data)), self._loss(self.data)
-        users = [loss.factorised(self.factors, self.iterations, rng).users for loss in losses]
+        own = [loss.factorised(self.factors, self.iterations, rng).users for loss in losses]
         shared = losses[0].knows & losses[1].knows
         if shared.any():
-            users[0] = users[0] @ orthogonal_procrustes(users[0][shared], users[1][shared])[0]
-        theirs, ours = map(self._domain, losses, users)
+            own[0] = own[0] @ orthogonal_procrustes(own[0][shared], own[1][shared])[0]
+        theirs, ours = map(self._domain, losses, own)
         for _ in range(_JOINT_SWEEPS):
             self._refit(theirs, ours, shared)
             self._prior, self._pull = self._refit(ours, theirs, shared)
@@ -75,7 +75,7 @@ class Kerkt(Factorising):
             loss,
             Space(users, items),
             similarity_graph(users, loss.knows, self.neighbours),
-            similarity_graph(items, items.any(axis=1), self.neighbours),
+            similarity_graph(items, np.asarray(items.any(axis=1)), self.neighbours),
         )
 
     def _across(

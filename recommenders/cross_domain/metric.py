@@ -45,7 +45,7 @@ def descend(
     moves_items: bool = True,
 ) -> Space:
     """Lower the hinge, keeping every vector within the unit ball."""
-    space = Space(*(vectors.astype(np.float32) for vectors in start))
+    space = Space._make(vectors.astype(np.float32) for vectors in start)
     optimisers = [Adam(vectors) for vectors in space[: 2 if moves_items else 1]]
     for step in range(steps):
         for adam, gradient in zip(optimisers, hinge(space, seen, margin, rng)[1], strict=False):

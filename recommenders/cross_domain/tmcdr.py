@@ -51,7 +51,8 @@ class Tmcdr(Factorising, Mapping):
         def gradient(group: Feedback, inputs: Numbers, layer: Numbers) -> Numbers:
             users = scale * inputs @ layer
             by_user = group.gradient(users, ours.items, gram) + group.penalty * users
-            return inputs.T @ by_user / (scale * curvature * len(inputs)) + decay * layer
+            slope = inputs.T @ by_user / (scale * curvature * len(inputs))
+            return np.asarray(slope + decay * layer)
 
         decay = np.append(np.full(self.factors, self.map_penalty / len(shared)), 0.0)[:, None]
         inputs, size = extended(theirs.users[shared]), min(_GROUP, len(shared) // 2)

@@ -72,7 +72,7 @@ class DmfCdr(Trained, Mapping):
         return tanh_map(theirs.users[shared], goals, squared_distance(goals), self.map_penalty, rng)
 
     def _history(self, domain: Interactions) -> Positions:
-        return np.diff(rating_shares(domain).indptr)
+        return np.asarray(np.diff(rating_shares(domain).indptr))
 
     def _own(self, users: Positions) -> Numbers:
         return _codes(self._user_encoder, self._inputs(rating_shares(self.data)[users]))

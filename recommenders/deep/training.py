@@ -44,8 +44,8 @@ class Trained:
             torch.zeros(1, device=self.device).item()
         except (RuntimeError, AssertionError, ImportError) as error:
             raise ValueError(
-                f"PyTorch cannot use the device {self.device!r} here. Choose cpu, or one such as "
-                "cuda that this machine and its build of PyTorch have."
+                f"PyTorch cannot use the device {self.device!r} here. Choose cpu, or another "
+                "that this machine and its build of PyTorch have."
             ) from error
 
     def _tensor(self, values: ArrayLike, dtype: Any = torch.int64) -> Tensor:
@@ -80,7 +80,7 @@ def own_items(matrix: sparse.csr_array, users: Positions, lots: Numbers) -> Posi
     items = (lots * matrix.shape[1]).astype(np.int64)
     known = counts[:, 0] > 0
     items[known] = matrix.indices[(starts + lots * counts).astype(np.int64)[known]]
-    return items
+    return np.asarray(items)
 
 
 def candidates(

@@ -13,8 +13,8 @@ from recspread.engine.ids import hashes
 from recspread.engine.kernel.draws import Purpose, uniform
 from recspread.engine.kernel.jit import entry
 from recspread.recommenders.interactions import Interactions, Positions, indicator
-from recspread.recommenders.protocol import score_table
 from recspread.scenarios.evaluation.splits import rows_of
+from recspread.scenarios.scoring import checked_scores
 from recspread.scenarios.shortlists import Shortlists, consider
 
 SCORES_AT_ONCE = 4_000_000
@@ -52,25 +52,12 @@ class Ranker:
             height, width = max(SCORES_AT_ONCE // items, 1), items
         else:
             height, width = users, max(SCORES_AT_ONCE // users, 1)
-            recommender = _ItemByItem(recommender, len(self.training.users))
+        everyone = len(self.training.users)
         for top in range(0, users, height):
             for left in range(0, items, width):
                 rows, columns = slice(top, top + height), np.arange(left, min(left + width, items))
-                table = score_table(recommender, self.users[rows], columns)
-                if table.shape != (len(self.users[rows]), len(columns)):
-                    raise InputError("Its scores(users, items) must be a table of users by items.")
+                table = checked_scores(recommender, self.users[rows], columns, everyone)
                 yield rows, columns, np.require(table, np.float64, ["C", "W"])
-
-
-class _ItemByItem:
-    def __init__(self, recommender: Any, users: int) -> None:
-        self._recommender, self._users = recommender, users
-
-    def score(self, item: int) -> NDArray[Any]:
-        scores = np.asarray(self._recommender.score(item))
-        if scores.shape != (self._users,):
-            raise InputError(f"It must give {self._users:,} scores for an item, one for each user.")
-        return scores
 
 
 @entry

@@ -10,6 +10,7 @@ from recspread.engine.errors import listed
 from recspread.scenarios.evaluation.splits import Split
 from recspread.scenarios.readers.wording import count
 from recspread.scenarios.schema.evaluation import Evaluation
+from recspread.scenarios.schema.seeding import NONE
 
 Tables = Mapping[str, pd.DataFrame]
 
@@ -58,7 +59,7 @@ def contest(tables: Tables, metric: str) -> tuple[str, str | None]:
 
 
 def about_reach(summary: pd.DataFrame, winner: str | None, same_world: bool) -> str:
-    reach = _reach(summary)
+    reach = _reach(summary).drop(NONE, errors="ignore")
     if winner:
         return (
             f"In the simulation, {winner} reaches the most: {amount(reach[winner])} users per item."

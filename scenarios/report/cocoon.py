@@ -47,7 +47,7 @@ def _table(subject: Subject, last: pd.DataFrame, measures: list[str]) -> Table:
     def cell(strategy: str, measure: str) -> Estimate:
         if (strategy, measure) not in last.index:
             return Estimate("–")
-        row = last.xs((strategy, measure))
+        row = last.loc[[(strategy, measure)]].iloc[0]
         change = with_error(row["difference"], row["difference_se"], signed)
         is_compared = strategy != baseline and pd.notna(row["difference"])
         return Estimate(plain(row["mean"]), f"{change.value} {change.detail}" * is_compared)

@@ -1,7 +1,7 @@
 """The sections of a report, put in order and written out."""
 
 from base64 import b64encode
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 import jinja2
@@ -24,7 +24,7 @@ from recspread.scenarios.report.subject import Subject
 from recspread.scenarios.report.sweep import sweep_section
 from recspread.scenarios.result import Result
 
-Sections = dict[str, Callable[[Subject], Iterable[Block]]]
+Sections = Mapping[str, Callable[[Subject], Iterable[Block]]]
 
 _SECTIONS: dict[str, Sections] = {
     "run": {
@@ -59,7 +59,7 @@ def write_report(result: Result, folder: Path) -> None:
     """Write ``report.html``, which needs no other file, and each figure into ``figures``."""
     subject = Subject(result, Gallery(folder / "figures", result.manifest["synthetic"]))
     kind = "sweep" if "points" in result.tables else result.manifest["command"]
-    wanted = _SECTIONS[kind] | {"Replay": replay_section}
+    wanted = {**_SECTIONS[kind], "Replay": replay_section}
     with report_style():
         sections = {title: list(section(subject)) for title, section in wanted.items()}
     page = _template().render(

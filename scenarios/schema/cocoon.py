@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from recspread.engine.errors import InputError
 from recspread.engine.fields import Duration, Settings
 from recspread.scenarios.schema.values import Count
 
@@ -20,6 +21,8 @@ class Cocoon(Settings):
 
     @classmethod
     def _expand(cls, value: Any) -> Any:
+        if value is False or value == "false":
+            raise InputError("Leave this key out. With rounds and data, it is always measured.")
         return {} if value is True or value == "true" else value
 
 

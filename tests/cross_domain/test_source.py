@@ -50,7 +50,9 @@ def test_users_are_matched_by_id_and_those_of_either_domain_are_kept():
 
 def test_cold_users_depend_on_the_seed_and_their_ids_alone():
     def cold(seed, users):
-        data, reading = load(seed, path=log(users), source=log(range(500, 3000)), cold="25%")
+        data, reading = load(
+            seed, path=log(users), source=log(range(500, 3000), "book"), cold="25%"
+        )
         assert not reading.warnings
         assert_array_equal(data.interactions.user_attributes["cold"] == "yes", data.cold)
         wider = data.over(pd.Index(["new"]).append(data.interactions.users))
@@ -65,13 +67,14 @@ def test_cold_users_depend_on_the_seed_and_their_ids_alone():
     assert len(cold(1, range(2500)) & chosen) < 200
 
 
-TWO = {"path": log(range(60)), "source": log(range(60))}
+TWO = {"path": log(range(60)), "source": log(range(60), "book")}
 
 
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
         (TWO | {"source": log(range(60, 70))}, "data.source: No user .* '0'.* '60'"),
+        (TWO | {"source": log(range(60))}, "data.source: It has the same rows"),
         (TWO | {"source": "nowhere.csv"}, "data.source: .*nowhere.csv"),
         (TWO | {"source": {"path": log([1]), "min_rating": 3}}, "data.source.min_rating is set"),
         (TWO | {"source": {"columns": ["user", "item"]}}, "source: Give the path"),
@@ -88,6 +91,21 @@ TWO = {"path": log(range(60)), "source": log(range(60))}
 def test_mistakes_name_their_key_and_cure(keys, message):
     with pytest.raises(InputError, match=message):
         load(**keys)
+
+
+def test_a_source_that_holds_the_targets_rows_is_pointed_out():
+    reading = load(path=log(range(100)), source=log(range(20, 300)))[1]
+    assert "The source has 80% of the target's pairs" in reading.warnings[0]
+
+
+def test_cold_users_are_no_easier_to_win_than_others():
+    pairs = np.argwhere(np.random.default_rng(0).random((2000, 30)) < 0.2)
+    songs = pd.DataFrame(pairs, columns=["user", "item"])
+    keys = {"data": {"path": songs, "source": log(range(2000)), "cold": 0.5}, "model": {"beta0": 0}}
+    seeding = {"strategies": "random", "lists": 3, "background": 0}
+    groups = recspread.run(platform(**keys, seeding=seeding, group_by="user.cold")).groups
+    won = groups.set_index("group")["adopted"]
+    assert won["yes"] == pytest.approx(won["no"], rel=0.25)
 
 
 def test_the_second_domain_leaves_the_platform_as_it_is():

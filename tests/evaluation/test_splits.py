@@ -102,7 +102,7 @@ def test_cold_users_are_a_fifth_of_those_in_both_domains_and_keep_their_source(e
 
 
 def test_the_cold_users_of_the_data_are_tested_by_default_and_never_trained_on(evaluate, log):
-    data = {"source": {"path": log}, "cold": 0.3}
+    data = {"source": {"path": log.assign(item=log["item"] + 1000)}, "cold": 0.3}
     cold, warm = spied(evaluate, data=data), spied(evaluate, data=data, split="random")
     marked = cold.data.users[cold.data.user_attributes["cold"] == "yes"].astype(int)
     assert cold.asked[0] == pairs(log[log["user"].isin(marked)])

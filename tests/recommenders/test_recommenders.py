@@ -12,6 +12,8 @@ from scipy import sparse
 import recspread
 from recspread import Interactions
 from recspread.recommenders import Collaborative, Content, Mainstream, Popularity
+from recspread.scenarios.schema.seeding import Strategy
+from recspread.scenarios.strategies import recommender_of
 
 from support import platform
 
@@ -153,3 +155,11 @@ def test_a_users_own_class_needs_only_fit_and_score():
     table = pd.DataFrame({"user": range(50), "item": ["hit"] * 30 + ["other"] * 20})
     result = recspread.run(platform(data=table, items=["hit"], seeding=seeding))
     assert set(result.seeds.query("strategy == 'LastIds'")["user"]) == {"48", "49"}
+
+
+def test_options_may_be_written_as_other_keys_are():
+    def built(kind, **options):
+        return recommender_of(Strategy(kind=kind, options=options))
+
+    assert built("cluster", half_life="2 weeks").half_life == 14
+    assert built("hybrid", weight="25%").weight == 0.25

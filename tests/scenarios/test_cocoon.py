@@ -1,7 +1,5 @@
 """The cocoon's measures, against their definitions worked out one user at a time."""
 
-from collections import Counter
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,7 +10,8 @@ import recspread
 from support import generated, platform
 
 RNG, WINDOW = np.random.default_rng(5), 4
-GENRE = {f"i{item:02}": genre for item, genre in enumerate(RNG.choice([*"wxyz", None], 40))}
+LABELS = [*"wxyz", "w|x", "x|w", "x|y|z", None]
+GENRE = {f"i{item:02}": genre for item, genre in enumerate(RNG.choice(LABELS, 40))}
 SPREAD = list(GENRE)[:15]
 LOG = pd.DataFrame(np.argwhere(RNG.random((50, 40)) < RNG.random((50, 1)) / 2 + 0.05))
 LOG = pd.DataFrame({"user": LOG[0].map("u{:02}".format), "item": LOG[1].map("i{:02}".format)})
@@ -41,8 +40,8 @@ def pairwise_gini(counts):
 
 def by_definition(before, after, shown):
     def mix(items):
-        counts = Counter(GENRE[item] for item in items)
-        return np.array([counts[genre] for genre in "wxyz"]) / len(items)
+        has = np.array([[genre in GENRE[item] for genre in "wxyz"] for item in items])
+        return (has / has.sum(axis=1, keepdims=True)).mean(axis=0)
 
     def jaccard(user):
         ids = [other for other in before if other > user] + [o for o in before if o < user]

@@ -179,7 +179,8 @@ def test_a_later_format_is_refused(tmp_path):
 
 @pytest.mark.parametrize("name", bundled.scenarios())
 def test_every_bundled_scenario_spreads_and_replays(name, tmp_path):
-    overrides, data = {"replicates": 2, "report": False}, load_scenario(name).scenario.data
+    overrides = {"replicates": 200 if name == "blogs" else 2, "keep_events": 200, "report": False}
+    data = load_scenario(name).scenario.data
     overrides |= {"data.synthetic.users": 1500, "data.synthetic.items": 300} if data else {}
     overrides |= {"time.horizon": 50, "network.users": 1000} if name == "threshold" else {}
     result = recspread.run(name, tmp_path, overrides=overrides)

@@ -135,6 +135,27 @@ class Broken(Trending):
         return np.full(USERS, np.nan)
 
 
+class Overlong(Trending):
+    def score(self, item):
+        return np.arange(USERS + 5)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "warning"),
+    [
+        (looped([{"schedule": ["random", {"kind": "degree", "from": 99}]}], budget=1), "A phase"),
+        (looped(["random"], lists=3), "These rounds can show everyone every item"),
+        (looped(["random"], budget="50%"), "These rounds can show everyone every item"),
+    ],
+)
+def test_rounds_that_cannot_separate_strategies_are_pointed_out(scenario, warning):
+    def is_said(keys):
+        return warning in " ".join(recspread.run(keys).manifest["caveats"])
+
+    assert is_said(scenario)
+    assert not is_said(looped(["random"], budget=1))
+
+
 @pytest.mark.parametrize(
     ("scenario", "message"),
     [
@@ -147,6 +168,7 @@ class Broken(Trending):
         (looped([{"kind": "random", "name": "none"}], lists=1), "kept for"),
         (looped([Locked()], lists=1), "deepcopy"),
         (looped([Broken()], lists=1), "finite"),
+        (looped([Overlong()], lists=1), "Overlong: It must give 60 scores"),
         (looped(["random"], keys={"cocoon": {"categories": "item.mood"}}, lists=1), "item.mood"),
     ],
 )

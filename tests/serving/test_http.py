@@ -77,6 +77,7 @@ def test_ids_are_text(server):
         ('{"user": "u", "item": "a", "rating": 50}', "rating: It must be from 0 to 5"),
         ('{"user": "u", "item": "a", "time": "May"}', "time: Write a number, or a date"),
         ('{"user": "u", "item": "a", "time": 1700000000000}', "time: This is in the future"),
+        ('{"user": "u", "item": "a", "time": 20240131}', "time: This is in the future"),
         ('{"user": "u", "item": "a", "time": -1e300}', "time: "),
         ('{"user": ', "body: JSON"),
         ("[]", "body: "),
