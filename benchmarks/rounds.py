@@ -1,6 +1,7 @@
 """A year of daily rounds for 27,244 users and 200 items, through the whole of `recspread.run`."""
 
 import sys
+import warnings
 from time import perf_counter
 
 from machine import describe_machine, print_table
@@ -29,6 +30,7 @@ def seconds(strategy: str, active: str, days: int = 365) -> str:
 
 def main() -> None:
     print(describe_machine(), end="\n\n")
+    warnings.filterwarnings("ignore", "These rounds can show everyone")
     rows = []
     for strategy in sys.argv[1:] or STRATEGIES.split():
         seconds(strategy, "10%", days=2)  # compiles

@@ -29,7 +29,7 @@ INTERACTIONS = Schema(
 TIMES_UNREAD = "The log's times were left out."
 
 # The ends of the usual scales. A log need not use every rating of its scale.
-_SCALES = [(0, 1), (1, 5), (1, 10)]
+RATING_SCALES = [(0, 1), (1, 5), (1, 10)]
 _ANSWERS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
 
@@ -132,7 +132,7 @@ def _default_limit(log: Table, ratings: pd.Series) -> float:
     """The value that an adoption must exceed."""
     if _are_counts(log) or ratings.isna().all():
         return 0
-    for lowest, highest in _SCALES:
+    for lowest, highest in RATING_SCALES:
         if ratings.max() <= highest:
             # A scale with negative ratings is centred on 0.
             return 0 if ratings.min() < 0 else (lowest + highest) / 2

@@ -13,6 +13,7 @@ from recspread.scenarios.readers.times import DateOrder, read_times
 
 _SPLITTERS = {"strategy": "strategy", "replicate": "replicate"}  # as in our own results
 _UNITS = {unit + ending: unit for unit in DAYS for ending in ("", "s")}
+_NO_TIME = "Give the time, or remove the row."
 
 ADOPTIONS = Schema(
     key="log.file",
@@ -65,8 +66,12 @@ def read_events(
 
 def log_times(table: Table, dates: DateOrder, time_unit: str | None, unit: str) -> pd.Series:
     """Datetimes, or floats in ``unit``. A column called ``week`` is in weeks."""
+    if table.cells["time"].dtype.kind == "m":
+        lengths = table.cells["time"].astype("timedelta64[us]")
+        table.require("time", lengths.notna(), _NO_TIME)
+        return _in_unit(lengths, unit)
     times = read_times(table, "time", dates, key="log.dates")
-    table.require("time", times.notna(), "Give the time, or remove the row.")
+    table.require("time", times.notna(), _NO_TIME)
     label = table.labels["time"]
     if times.dtype.kind == "M":
         if time_unit:
@@ -85,4 +90,8 @@ def log_times(table: Table, dates: DateOrder, time_unit: str | None, unit: str) 
 
 
 def elapsed(dates: pd.Series, origin: pd.Timestamp, unit: str) -> pd.Series:
-    return (dates - origin).dt.total_seconds() / float(DAYS[unit] / DAYS["second"])
+    return _in_unit(dates - origin, unit)
+
+
+def _in_unit(lengths: pd.Series, unit: str) -> pd.Series:
+    return lengths.dt.total_seconds() / float(DAYS[unit] / DAYS["second"])

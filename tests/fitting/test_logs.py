@@ -1,5 +1,6 @@
 """Logs and curves as people save them give the right times and counts, or say what is wrong."""
 
+import pandas as pd
 import pytest
 
 import recspread
@@ -38,6 +39,14 @@ def times_of(scenario):
 )
 def test_times_are_put_on_the_scenarios_clock(scenario_with, text, log, days):
     assert times_of(scenario_with(text, **log)) == pytest.approx(days)
+
+
+def test_durations_are_times_since_the_start(tmp_path):
+    log = pd.DataFrame({"user": ["a", "b"], "time": pd.to_timedelta([0, 36], unit="h")})
+    log.to_parquet(tmp_path / "log.parquet")
+    for file in log, tmp_path / "log.parquet":
+        scenario = load_scenario({"network": edges("a-b"), "log": {"file": file}}).scenario
+        assert times_of(scenario) == [0, 1.5]
 
 
 @pytest.mark.parametrize(
