@@ -21,7 +21,7 @@ def cover(members: Users, eligible: NDArray[np.bool_], budget: int) -> tuple[Use
 
 
 def _top_sum(gains: NDArray[np.int64], count: int) -> int:
-    return int(np.partition(gains, -count)[-count:].sum())
+    return int(np.sort(gains)[-count:].sum())  # Partitioning is slow among many ties.
 
 
 def met(members: Users, users: Users, size: int) -> int:

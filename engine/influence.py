@@ -1,7 +1,7 @@
 """Influence maximisation: whom to show an item so that it reaches the most users.
 
 Reach is proportional to the share of reverse samples that the shown users meet. Users are chosen
-greedily on one batch of samples and judged on another, and both are doubled until the bounds of
+greedily on one batch of samples and judged on another, and both grow until the bounds of
 Tang, Tang, Xiao and Yuan's OPIM-C show that the choice is good enough.
 """
 
@@ -22,7 +22,7 @@ RISK = 0.001
 """The chance that a guarantee is wrong."""
 
 MOST_VISITS = 50_000_000
-_MOST_DOUBLINGS = 32
+_MOST_TRIES = 64
 _SETTLED = 0.985  # of the samples met in training, this share is surely met among fresh ones
 
 
@@ -55,16 +55,18 @@ def best_users(
     training, samples = sampler.draw(256), 256
     while True:
         users, covered, ceiling = cover(training, eligible, budget)
-        fresh = sampler.draw(samples)
-        confirmed = met(fresh, users, len(eligible))
-        guarantee = _lower(confirmed) / _upper(min(ceiling, covered / GREEDY))
-        is_settled = _lower(confirmed) >= _SETTLED * covered or sampler.visits > effort
+        # Once the effort is spent, fresh samples only prove the guarantee, which takes fewer.
+        is_spent = 2 * sampler.visits > effort
+        fresh = sampler.draw(count := samples // 4 if is_spent else samples)
+        confirmed = _lower(met(fresh, users, len(eligible))) * samples / count
+        guarantee = confirmed / _upper(min(ceiling, covered / GREEDY))
+        is_settled = is_spent or confirmed >= _SETTLED * covered
         if (guarantee >= GREEDY - epsilon and is_settled) or sampler.visits > MOST_VISITS:
             return Choice(users, guarantee)
-        training, samples = np.concatenate([training, fresh]), 2 * samples
+        training, samples = np.concatenate([training, fresh]), samples + count
 
 
-_SURPRISE = math.log(2 * _MOST_DOUBLINGS / RISK)
+_SURPRISE = math.log(2 * _MOST_TRIES / RISK)
 
 
 def _lower(count: float) -> float:

@@ -1,6 +1,7 @@
 """What a run gives: tables, the scenario that replays it, and where everything came from."""
 
 from dataclasses import dataclass
+from html import escape
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from recspread.scenarios.versions import versions
 
 FORMAT = 1
 _SCENARIO = "scenario.yaml"
+_MAIN_TABLES = ["fit", "evaluation", "fidelity", "points", "summary"]
 
 
 class _Table:
@@ -68,6 +70,17 @@ class Result:
 
     def __repr__(self) -> str:
         return f"<Result with {', '.join(self.tables)}. {self.verdict}>"
+
+    def _repr_html_(self) -> str:
+        """For notebooks: the verdict, its caveats and the main table."""
+        main = next(name for name in [*_MAIN_TABLES, *self.tables] if name in self.tables)
+        table = self.tables[main]
+        table = table[table["measure"] == "reach"] if main == "summary" else table
+        remarks = [*self.manifest["caveats"], f"Tables: {', '.join(self.tables)}."]
+        return (
+            f"<p><b>{escape(self.verdict)}</b></p>{table.to_html(index=False, max_rows=20)}"
+            + "".join(f"<p>{escape(remark)}</p>" for remark in remarks)
+        )
 
     def save(self, folder: str | PathLike[str], *, force: bool = False) -> None:
         """Write the result folder. ``force`` replaces an earlier result, and no other file."""

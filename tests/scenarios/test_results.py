@@ -186,3 +186,12 @@ def test_every_bundled_scenario_spreads_and_replays(name, tmp_path):
     result = recspread.run(name, tmp_path, overrides=overrides)
     assert result.events["source"].notna().sum() > 5
     assert_same_tables(recspread.run(tmp_path / "scenario.yaml"), result)
+
+
+def test_a_notebook_shows_the_verdict_and_reach_with_names_as_text():
+    seeding = {"strategies": ["degree", {"kind": "random", "name": "<script>"}], "budget": 5}
+    page = recspread.run(generated(seeding=seeding))._repr_html_()
+    assert page.count("<td>reach</td>") == 2
+    assert "degree wins" in page
+    assert "<script>" not in page
+    assert "&lt;script&gt;" in page
