@@ -94,4 +94,5 @@ def elapsed(dates: pd.Series, origin: pd.Timestamp, unit: str) -> pd.Series:
 
 
 def _in_unit(lengths: pd.Series, unit: str) -> pd.Series:
-    return lengths.dt.total_seconds() / float(DAYS[unit] / DAYS["second"])
+    seconds: pd.Series = lengths.dt.total_seconds()
+    return seconds / float(DAYS[unit] / DAYS["second"])
