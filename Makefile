@@ -6,8 +6,9 @@ BIN := .venv/bin
 demo: .venv/.product
 	$(BIN)/recspread run demo --out results/demo --force
 
+# Each worker has a core, so the numeric libraries get no threads of their own.
 test: .venv/.development
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/.development
 	$(BIN)/ruff check .
