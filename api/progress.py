@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 
 from rich import progress as bars
 from rich.console import Console
@@ -42,7 +43,8 @@ class RichProgress(Progress):
     @contextmanager
     def stage(self, name: str, total: int | None = None, unit: str = "") -> Iterator[None]:
         console, started = self._console, time.perf_counter()
-        is_live = console.is_terminal or console.is_jupyter
+        # Without widgets, rich would print a warning at each refresh of a notebook's bar.
+        is_live = bool(find_spec("ipywidgets")) if console.is_jupyter else console.is_terminal
         length = min(console.width // 5, 24)
         pace = _Pace(console.width - len(name) - length - 4)
         columns = bars.SpinnerColumn(), bars.TextColumn(name), bars.BarColumn(length), pace

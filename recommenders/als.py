@@ -3,7 +3,6 @@
 import warnings
 
 import numpy as np
-from implicit.cpu.als import AlternatingLeastSquares
 from numpy.typing import NDArray
 from scipy import sparse
 
@@ -11,6 +10,10 @@ from recspread.recommenders.factors import Factors, noise_level
 from recspread.recommenders.interactions import Interactions, Positions
 from recspread.recommenders.options import at_least, positive, whole
 from recspread.recommenders.protocol import Scorer
+
+with warnings.catch_warnings():
+    warnings.filterwarnings("ignore", "IProgress not found")  # Its progress bar is never shown.
+    from implicit.cpu.als import AlternatingLeastSquares
 
 # On one thread of its own, implicit has no workers for those of BLAS to compete with.
 warnings.filterwarnings("ignore", ".* is configured to use", RuntimeWarning, "implicit")
