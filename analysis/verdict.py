@@ -110,7 +110,9 @@ def sweep_verdict(
         describe(reach.iloc[int(at)]) for at in (reach["mean"].argmin(), reach["mean"].argmax())
     )
     text = f"Over {len(winners):,} points, {subject} runs from {least} to {most}."
-    wins = [f"{name or 'none'} at {count:,}" for name, count in winners.value_counts().items()]
+    wins = [
+        f"{name or 'no strategy'} at {count:,}" for name, count in winners.value_counts().items()
+    ]
     return text + (f" Clear winners: {', '.join(wins)}." if several else "")
 
 

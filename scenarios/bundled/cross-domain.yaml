@@ -16,7 +16,7 @@ items: {top: 200}
 
 # With the extra `deep`, add conet, ppgn, shared_dnn, cdl and dmf_cdr.
 seeding:
-  strategies: [popularity, collaborative, als, emcdr, sscdr, tmcdr, cmf, cst, kerkt]
+  strategies: [popularity, als, emcdr, sscdr, tmcdr, cmf, cst, kerkt]
   lists: 1
   rounds: {every: week, active: 50%}
 

@@ -10,6 +10,7 @@ from recspread.scenarios.report.blocks import Cell, Swatch
 from recspread.scenarios.report.gallery import Gallery
 from recspread.scenarios.result import Result
 from recspread.scenarios.schema.scenario import ScenarioModel
+from recspread.scenarios.schema.seeding import NONE
 
 _STATE_NAMES = {
     "S": "susceptible (S)",
@@ -78,7 +79,8 @@ class Subject:
     @cached_property
     def colours(self) -> dict[str, str]:
         """Of the strategies that are drawn: no more than have a colour of their own."""
-        return strategy_colours(self.strategies[: len(STRATEGIES)])
+        drawn = [name for name in self.strategies if name != NONE][: len(STRATEGIES)]
+        return strategy_colours(name for name in self.strategies if name in (*drawn, NONE))
 
     def drawn(self, table: pd.DataFrame) -> pd.DataFrame:
         """The rows of those strategies, in their order."""
@@ -90,7 +92,8 @@ class Subject:
         if len(self.colours) == len(self.strategies):
             return ""
         which = "with the largest reach" if self.same_world else "listed first"
-        return f" Of {len(self.strategies)} strategies, these are the {len(self.colours)} {which}."
+        which += ", and the baseline" * (NONE in self.colours)
+        return f" Of {len(self.strategies)} strategies, these are the {len(STRATEGIES)} {which}."
 
     def named(self, strategy: str) -> Cell:
         return Swatch(strategy, self.colours.get(strategy, ""))

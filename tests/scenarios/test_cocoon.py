@@ -1,5 +1,7 @@
 """The cocoon's measures, against their definitions worked out one user at a time."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -113,3 +115,9 @@ def test_users_can_be_grouped_by_taste_and_cold_ones_have_no_history():
     warm = recspread.run(platform(data=data | {"cold": None}))
     had = [400 - found.runs["eligible"].mean() for found in (result, warm)]
     assert had[0] / had[1] == pytest.approx(1 - groups["users"]["user.cold", "yes"] / 400, abs=0.07)
+
+
+def test_the_baseline_is_drawn_however_many_strategies_beat_it(tmp_path):
+    seeding = {"strategies": ["random"] * 9, "budget": 20}
+    recspread.run(platform(seeding=seeding, cocoon=True, report=True), tmp_path)
+    assert "none" in re.findall(r">([^<>]+)</text>", (tmp_path / "figures/cocoon.svg").read_text())
