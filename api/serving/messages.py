@@ -48,8 +48,12 @@ class Interaction(BaseModel):
         return value
 
     @property
+    def is_dated(self) -> bool:
+        return (self.time or 0) >= FIRST_UNIX_TIME
+
+    @property
     def days(self) -> float | None:
-        return self.time / DAY if self.time and self.time >= FIRST_UNIX_TIME else self.time
+        return self.time / DAY if self.time and self.is_dated else self.time
 
 
 class Receipt(BaseModel):

@@ -46,7 +46,7 @@ class Model:
         if not self.scale.holds(posted.rating):
             return f"rating: It must be from {self.scale.lowest:g} to {self.scale.highest:g}."
         # One such time would make every other interaction look old.
-        if (posted.days or 0) > max(time() / DAY + 1, 2 * self._last_day):
+        if (posted.days or 0) > max(time() / DAY + 1, 0 if posted.is_dated else 2 * self._last_day):
             return "time: This is in the future. Write a date as text, and Unix times in seconds."
         return None
 

@@ -3,6 +3,7 @@
 import asyncio
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -170,3 +171,15 @@ def test_a_model_that_cannot_be_restored_is_never_read(desk):
         asyncio.run(desk.post(Interaction(user="new", item="song 1")))
     with pytest.raises(UnavailableError, match="Restart"):
         asyncio.run(desk.recommend("nobody", 5))
+
+
+def test_a_date_in_the_future_is_refused_however_late_the_log_ends():
+    data = replace(DATA, log=DATA.log.assign(time=100_000.0))
+    model = Model(Overlap(), data, Scale.of(data, None))
+
+    def objection(time):
+        return model.objection(Interaction(user="u", item=data.items[0], time=time))
+
+    assert "in the future" in objection("2300-01-01")
+    assert objection("2024-01-31") is None
+    assert objection(100_001.0) is None
