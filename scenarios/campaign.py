@@ -271,7 +271,7 @@ def _check_seeding(campaign: Campaign) -> None:
         raise KeyedError("lists", f"The lists are longer than the campaign's {len(items)} items.")
     if (seeding.rounds or campaign.cocoon) and campaign.users * len(items) > MOST_PAIRS:
         raise InputError(f"With rounds or the cocoon, users × items may be {MOST_PAIRS:,} at most.")
-    for warning in _idle_rounds(campaign) if seeding.rounds else ():
+    for warning in _idle_rounds(campaign):
         campaign.inputs.reading.warn(warning)
     if campaign.ceilings:
         seeding.refuse(["lists", "rounds"], "Strategy optimal needs a budget, spent once.")
@@ -287,8 +287,10 @@ def _check_seeding(campaign: Campaign) -> None:
 
 
 def _idle_rounds(campaign: Campaign) -> Iterator[str]:
-    seeding, items, times = campaign.seeding, campaign.contagion.items, campaign.round_times
-    assert seeding.rounds is not None
+    seeding, items = campaign.seeding, campaign.contagion.items
+    if seeding.rounds is None:
+        return
+    times = campaign.round_times
     if times[-1] < max(item.launch for item in items):
         yield "Items that launch after the last round are never shown."
     for name, strategy in campaign.strategies.items():

@@ -171,10 +171,11 @@ class _Work:
     ) -> tuple[Users, Users, NDArray[np.float64]]:
         """The item, user and time of first adoptions. ``read`` keeps each log's place."""
         parts = []
-        for (first, *_), log in simulation.logs():
-            start, read[first.id] = read.get(first.id, 0), len(log.time)
+        for queued, log in simulation.logs():
+            first = queued[0].id
+            start, read[first] = read.get(first, 0), len(log.time)
             at = start + np.flatnonzero(log.is_first[start:])
-            parts.append((log.node[at] + self.index[first.id] * log.stride, log.time[at]))
+            parts.append((log.node[at] + self.index[first] * log.stride, log.time[at]))
         nodes, times = map(np.concatenate, zip(*parts, strict=True))
         items, users = np.divmod(nodes, self.contagion.edges.stride)
         return items, users, times

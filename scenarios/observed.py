@@ -98,9 +98,9 @@ def load_observed(scenario: Scenario, inputs: Inputs, *, with_senders: bool = Tr
 
 def _comparable(exposures: pd.DataFrame, adoptions: pd.DataFrame, reading: Reading) -> pd.DataFrame:
     """Without repeated rows, and no finer than the adoptions, or a day's would all seem late."""
-    if repeats := exposures.duplicated().sum():
-        reading.notes.append(f"Exposures that repeat a row exactly, left out: {repeats:,}.")
-        exposures = exposures.drop_duplicates(ignore_index=True)
+    if (is_repeat := exposures.duplicated()).any():
+        reading.notes.append(f"Exposures that repeat a row exactly, left out: {is_repeat.sum():,}.")
+        exposures = exposures[~is_repeat].reset_index(drop=True)
     if _are_days(adoptions["time"]) and not _are_days(exposures["time"]):
         reading.notes.append("Adoptions have no time of day, so that of exposures was dropped.")
         return exposures.assign(time=exposures["time"].dt.normalize())

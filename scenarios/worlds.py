@@ -70,9 +70,11 @@ def world_of(campaign: Campaign, split: int) -> World:
 
     def is_held_out(users: Positions, items: Positions) -> NDArray[np.bool_]:
         """The same share for cold users, who would otherwise be five times as easy to win."""
+        if not campaign.holds_out:
+            return np.zeros(len(users), bool)
         pairs = chance.keys(campaign.inputs.network.user_hashes[users], log.item_hashes[items])
         key = chance.keys(campaign.scenario.seed, split, Purpose.HOLD_OUT)[0]
-        return chance.draws(key, pairs) < HELD_OUT * campaign.holds_out
+        return chance.draws(key, pairs) < HELD_OUT
 
     def is_seen(users: Positions, items: Positions) -> NDArray[np.bool_]:
         seen = ~is_held_out(users, items)

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from recspread.recommenders import Interactions
-from recspread.scenarios.readers.interactions import RATING_SCALES
+from recspread.scenarios.readers.interactions import usual_scale
 
 
 @dataclass(frozen=True)
@@ -19,12 +19,9 @@ class Scale:
         lowest, highest, limit = 0.0, math.inf, 0.0  # Counts, which the log does not keep.
         if data.log is not None and data.has_ratings:
             least, most = data.log["rating"].min(), data.log["rating"].max()
-            ends = next((ends for ends in RATING_SCALES if most <= ends[1]), None)
-            highest = ends[1] if ends else 10 ** math.ceil(math.log10(most))
+            limit, highest = usual_scale(least, most) or (0.0, 10 ** math.ceil(math.log10(most)))
             if least < 0:
                 lowest = min(least, -highest)
-            elif ends:
-                limit = sum(ends) / 2
         above = math.nextafter(limit, math.inf)
         return cls(lowest, highest, above if min_rating is None else min_rating)
 

@@ -59,7 +59,8 @@ def whole_window(scenario: Scenario, observed: Observed, reading: Reading) -> Wi
             "fit.resolution to 0."
         )
     _warn_of_stray_times(times[times <= end], unit, reading)
-    if absent := _stated(scenario).keys() - {base_id(i, _stated(scenario)) for i in observed.items}:
+    stated = _stated(scenario)
+    if absent := stated.keys() - {base_id(item, stated) for item in observed.items}:
         reading.warn(f"These items have a launch, but are not in the log: {some(sorted(absent))}.")
     if late := len(times) - len(window.history.age):
         reading.warn(f"Adoptions after the horizon, left out: {late:,}.")

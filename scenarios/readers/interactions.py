@@ -29,7 +29,7 @@ INTERACTIONS = Schema(
 TIMES_UNREAD = "The log's times were left out."
 
 # The ends of the usual scales. A log need not use every rating of its scale.
-RATING_SCALES = [(0, 1), (1, 5), (1, 10)]
+_SCALES = [(0, 1), (1, 5), (1, 10)]
 _ANSWERS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
 
@@ -128,14 +128,21 @@ def _ratings(log: Table) -> pd.Series:
     return ratings
 
 
+def usual_scale(least: float, most: float) -> tuple[float, float] | None:
+    """The middle and the top of the first usual scale that holds such ratings."""
+    for lowest, highest in _SCALES:
+        if most <= highest:
+            # A scale with negative ratings is centred on 0.
+            return (0 if least < 0 else (lowest + highest) / 2), highest
+    return None
+
+
 def _default_limit(log: Table, ratings: pd.Series) -> float:
     """The value that an adoption must exceed."""
     if _are_counts(log) or ratings.isna().all():
         return 0
-    for lowest, highest in RATING_SCALES:
-        if ratings.max() <= highest:
-            # A scale with negative ratings is centred on 0.
-            return 0 if ratings.min() < 0 else (lowest + highest) / 2
+    if scale := usual_scale(ratings.min(), ratings.max()):
+        return scale[0]
     raise InputError(
         f"{log.name}: {log.labels['rating']!r} runs from {ratings.min():g} to {ratings.max():g}, "
         "so it may be a rating or a count. Set data.min_rating to the lowest value that counts as "
