@@ -12,11 +12,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from recspread.analysis.comparison import holm, typed_table
+from recspread.analysis.comparison import difference_table
 from recspread.analysis.uncertainty import interval, standard_error
-
-Numbers = NDArray[np.float64]
-Whole = NDArray[np.integer]
+from recspread.engine.arrays import Numbers, Positions
 
 ERRORS = ("mae", "rmse")
 """The metrics of predicted ratings, which are better when lower."""
@@ -43,34 +41,34 @@ def metric_title(metric: str) -> str:
     return metric.upper() if metric.startswith(("ndcg", *ERRORS)) else metric.capitalize()
 
 
-def ndcg(hits: NDArray[np.bool_], relevant: Whole) -> Numbers:
+def ndcg(hits: NDArray[np.bool_], relevant: Positions) -> Numbers:
     discounts = 1.0 / np.log2(np.arange(hits.shape[1]) + 2.0)
     ideal = discounts.cumsum()[np.minimum(relevant, len(discounts)) - 1]
     return np.asarray((hits * discounts).cumsum(axis=1)[:, -1] / ideal)
 
 
-def recall(hits: NDArray[np.bool_], relevant: Whole) -> Numbers:
+def recall(hits: NDArray[np.bool_], relevant: Positions) -> Numbers:
     return np.asarray(hits.sum(axis=1) / relevant)
 
 
-def pooled_mean(values: Numbers, users: Whole) -> Measure:
+def pooled_mean(values: Numbers, users: Positions) -> Measure:
     """Every value counts the same, and those of one user are one cluster."""
     clusters, mean = np.unique(users, return_inverse=True)[1], float(values.mean())
     residuals = np.bincount(clusters, values - mean)
     return Measure(mean, np.asarray(residuals * len(residuals) / len(values), np.float64))
 
 
-def mae(errors: Numbers, users: Whole) -> Measure:
+def mae(errors: Numbers, users: Positions) -> Measure:
     return pooled_mean(np.abs(errors), users)
 
 
-def rmse(errors: Numbers, users: Whole) -> Measure:
+def rmse(errors: Numbers, users: Positions) -> Measure:
     squared = pooled_mean(errors**2, users)
     root = squared.value**0.5
     return Measure(root, squared.shifts / (2.0 * root or 1.0))
 
 
-def jackknife(statistic: Callable[[NDArray[np.bool_]], float], users: Whole) -> Measure:
+def jackknife(statistic: Callable[[NDArray[np.bool_]], float], users: Positions) -> Measure:
     """For what is no mean. ``statistic`` is of the marked rows; groups of users sit out in turn."""
     groups = np.unique(users, return_inverse=True)[1] % JACKKNIFE_GROUPS
     without = np.array([statistic(groups != group) for group in range(groups.max() + 1)])
@@ -94,7 +92,4 @@ def differences(
             # A few users can agree by luck: no p-value is below the chance that all lean one way.
             found["p_value"] = np.maximum(found["p_value"], 2.0 ** (1 - len(gaps)))
             rows.append([name, versus, metric, *found.values()])
-    numbers = ["difference", "se", "low", "high", "p_value"]
-    table = typed_table(rows, ["recommender", "versus", "metric"], numbers)
-    p_values = table.groupby("metric")["p_value"]
-    return table.assign(significant=p_values.transform(lambda p: holm(p.to_numpy())).astype(bool))
+    return difference_table(rows, ["recommender", "versus", "metric"])

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import sparse, special
 
 from recspread.analysis.curves import BAND
 from recspread.analysis.diversity import coverage, exposure_gini
 from recspread.analysis.uncertainty import mean, standard_error
-from recspread.engine.log import named
+from recspread.engine.arrays import Numbers, Positions
+from recspread.engine.ids import named
 
 TITLES = {
     "entropy": "Category entropy",
@@ -25,21 +25,18 @@ TITLES = {
 MEASURES = list(TITLES)
 SMOOTHING = 0.01  # Steck's: the share of a user's own mix that is added to the recent one
 
-Numbers = NDArray[np.float64]
-Codes = NDArray[np.integer]
-
 
 @dataclass(frozen=True)
-class Tastes:
+class Diets:
     """Some users before the run: their ``mix`` of categories, and their ``recent`` labels in order.
 
     A label is an item's one category or several, among which ``shares`` divides it evenly.
     """
 
-    users: Codes
+    users: Positions
     mix: sparse.csr_array
-    recent: Codes
-    label: Codes
+    recent: Positions
+    label: Positions
     """Of each item that is spread, or -1."""
     shares: sparse.csr_array
 
@@ -48,9 +45,9 @@ class Tastes:
 class Pairs:
     """Users of like taste, and how many other items than the spread ones both or either have."""
 
-    users: Codes
-    both: Codes
-    either: Codes
+    users: Positions
+    both: Positions
+    either: Positions
 
 
 @dataclass(frozen=True)
@@ -59,10 +56,12 @@ class Panel:
 
     times: Numbers
     had: sparse.csr_array
-    tastes: Tastes | None
+    diets: Diets | None
     pairs: Pairs
 
-    def measure(self, items: Codes, users: Codes, times: Numbers, shown: Codes) -> Numbers:
+    def measure(
+        self, items: Positions, users: Positions, times: Numbers, shown: Positions
+    ) -> Numbers:
         """Measures × times, from first adoptions and from how often items × times were shown."""
         is_new = self.had[items, users] == 0 if len(items) else np.empty(0, bool)
         items, users, times = items[is_new], users[is_new], times[is_new]
@@ -79,32 +78,32 @@ class Panel:
             ]
         )
 
-    def _narrowing(self, items: Codes, users: Codes, times: Numbers) -> Numbers:
+    def _narrowing(self, items: Positions, users: Positions, times: Numbers) -> Numbers:
         """The entropy and the miscalibration of each user's latest items, averaged."""
         found = np.full((2, len(self.times)), np.nan)
-        if (tastes := self.tastes) is None:
+        if (diets := self.diets) is None:
             return found
-        (size, window), rows = tastes.recent.shape, _places(tastes.users, users)
-        counted = np.flatnonzero((rows >= 0) & (tastes.label[items] >= 0))
+        (size, window), rows = diets.recent.shape, _places(diets.users, users)
+        counted = np.flatnonzero((rows >= 0) & (diets.label[items] >= 0))
         counted = counted[np.lexsort((items[counted], times[counted]))]
         rows, items, points = rows[counted], items[counted], self.times.searchsorted(times[counted])
         owners = np.append(np.repeat(np.arange(size), window), rows)
         order = np.argsort(owners, kind="stable")
-        sequence = np.append(tastes.recent, tastes.label[items])[order]
+        sequence = np.append(diets.recent, diets.label[items])[order]
         first, cells = owners[order].searchsorted(np.arange(size)), np.arange(size + 1) * window
-        shape = size, tastes.shares.shape[0]
+        shape = size, diets.shares.shape[0]
         for point, gained in enumerate(_running(rows, points, (size, len(self.times))).T):
             latest = sequence[(first + gained)[:, None] + np.arange(window)].ravel()
             labels = sparse.csr_array((np.full(len(latest), 1 / window), latest, cells), shape)
-            recent = (labels @ tastes.shares).tocoo()
-            usual = tastes.mix[recent.row, recent.col]
+            recent = (labels @ diets.shares).tocoo()
+            usual = diets.mix[recent.row, recent.col]
             smoothed = (1 - SMOOTHING) * recent.data + SMOOTHING * usual
             left_out = (size - usual.sum()) * -np.log(SMOOTHING)
             found[0, point] = special.entr(recent.data).sum() / size
             found[1, point] = (special.rel_entr(usual, smoothed).sum() + left_out) / size
         return found
 
-    def _sameness(self, items: Codes, users: Codes, points: Codes) -> Numbers:
+    def _sameness(self, items: Positions, users: Positions, points: Positions) -> Numbers:
         """The mean Jaccard similarity of the pairs' whole histories."""
         members, ends = np.unique(self.pairs.users, return_inverse=True)
         rows, never = _places(members, users), len(self.times)
@@ -121,12 +120,12 @@ class Panel:
         return mean(both / either)
 
 
-def _places(members: Codes, users: Codes) -> Codes:
+def _places(members: Positions, users: Positions) -> Positions:
     """Each user's place among the members, or -1."""
     return pd.Index(members).get_indexer(pd.Index(users))
 
 
-def _running(rows: Codes, points: Codes, shape: tuple[int, ...]) -> Codes:
+def _running(rows: Positions, points: Positions, shape: tuple[int, ...]) -> Positions:
     """How often each row has occurred by each point."""
     cells = (rows.astype(np.int64) * shape[1] + points).ravel()
     return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape).cumsum(axis=1)

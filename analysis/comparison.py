@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from recspread.analysis.tables import typed_table
 from recspread.analysis.uncertainty import interval, mean
 
 MEASURES = ("seeds", "reach", "half_time", "peak_speed")
@@ -19,19 +20,6 @@ Runs = Mapping[str, NDArray[Any]]
 
 def state_field(state: int) -> str:
     return f"state {state}"
-
-
-def typed_table(
-    rows: Sequence[Sequence[Any]], texts: list[str], numbers: list[str]
-) -> pd.DataFrame:
-    """With the same column types even when there are no rows."""
-    columns = list(zip(*rows, strict=True)) or [()] * len(texts + numbers)
-    return pd.DataFrame(
-        {
-            name: pd.array(column, dtype="str") if name in texts else np.array(column, float)
-            for name, column in zip(texts + numbers, columns, strict=True)
-        }
-    )
 
 
 def summary_table(runs: Runs, states: Sequence[str], clusters: int) -> pd.DataFrame:
@@ -56,13 +44,29 @@ def comparison_table(runs: Runs, clusters: int) -> pd.DataFrame:
         for measure in MEASURES
         for a, b in combinations(runs, 2)
     ]
-    numbers = ["difference", "se", "low", "high", "p_value"]
-    table = typed_table(rows, ["strategy", "versus", "measure"], numbers)
-    p_values = table["p_value"].to_numpy().reshape(len(MEASURES), -1)
-    return table.assign(significant=np.concatenate([*map(holm, p_values)]))
+    return difference_table(rows, ["strategy", "versus", "measure"])
+
+
+def difference_table(rows: Sequence[Sequence[Any]], labels: list[str]) -> pd.DataFrame:
+    """From rows of the labels and an `interval`. The last label says what was compared."""
+    table = typed_table(rows, labels, ["difference", "se", "low", "high", "p_value"])
+    p_values, significant = table["p_value"].to_numpy(), np.zeros(len(table), bool)
+    for family in table.groupby(labels[-1]).indices.values():
+        significant[family] = holm(p_values[family])
+    return table.assign(significant=significant)
 
 
 def holm(p_values: NDArray[np.float64]) -> NDArray[np.bool_]:
     order = np.argsort(p_values)
     passes = p_values[order] * np.arange(len(order), 0, -1) < LEVEL
     return np.logical_and.accumulate(passes)[np.argsort(order)]
+
+
+def both_ways(comparison: pd.DataFrame, first: str = "strategy") -> pd.DataFrame:
+    """With each pair also the other way round."""
+    turned = comparison.rename(
+        columns={first: "versus", "versus": first, "low": "high", "high": "low"}
+    )
+    signed = ["difference", "low", "high"]
+    turned[signed] = 0.0 - turned[signed]  # Unlike negation, this leaves 0 without a sign.
+    return pd.concat([comparison, turned], ignore_index=True)

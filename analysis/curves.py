@@ -12,7 +12,7 @@ from recspread.analysis.grid import Grid
 from recspread.analysis.groups import Groups
 from recspread.analysis.tally import FIRST_STATE, widened
 from recspread.analysis.uncertainty import standard_error
-from recspread.engine.log import named
+from recspread.engine.ids import named
 
 BAND = 0.05, 0.95
 

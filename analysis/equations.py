@@ -6,17 +6,16 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.integrate import RK45
 
+from recspread.engine.arrays import Numbers
 from recspread.engine.contagion import Contagion
 from recspread.engine.model import Item
 from recspread.engine.rates import hazard_of
 from recspread.engine.structure import adjacency
 
 MOST_JOINT_STATES = 20_000
-Numbers = NDArray[np.float64]
 
 
 def why_no_equations(contagion: Contagion) -> str | None:

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from recspread.analysis.comparison import typed_table
 from recspread.analysis.groups import UNKNOWN, Groups
+from recspread.analysis.tables import typed_table
 from recspread.analysis.uncertainty import standard_error
-from recspread.engine.log import named
+from recspread.engine.ids import named
 
 
 def gini(values: NDArray[np.float64], weights: NDArray[Any]) -> float:

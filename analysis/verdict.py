@@ -4,18 +4,12 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from recspread.engine.errors import listed
+from recspread.analysis.comparison import both_ways
+from recspread.engine.wording import amount, listed
 
 SATURATED = 0.98
 # Small components and those who cannot adopt cut some users off, so the spread can stall sooner.
 NEARLY_SATURATED, ALIKE = 0.8, 0.99
-
-
-def amount(value: float) -> str:
-    """A count or a time, to about three figures."""
-    if pd.isna(value):
-        return "–"
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
 def _percent(share: float) -> str:
@@ -118,15 +112,7 @@ def sweep_verdict(
 
 def _against(strategy: str, comparison: pd.DataFrame) -> pd.DataFrame:
     """The differences in reach, turned to read ``strategy`` minus the other."""
-    rows = comparison[comparison["measure"] == "reach"]
-    turned = rows.assign(
-        strategy=rows["versus"],
-        versus=rows["strategy"],
-        difference=-rows["difference"],
-        low=-rows["high"],
-        high=-rows["low"],
-    )
-    both = pd.concat([rows, turned])
+    both = both_ways(comparison[comparison["measure"] == "reach"])
     return both[both["strategy"] == strategy].set_index("versus")
 
 

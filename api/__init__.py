@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from recspread.commands import cascades, evaluate, fidelity, fit, run
     from recspread.engine.errors import InputError
-    from recspread.engine.model import Model
     from recspread.engine.network import Network
     from recspread.engine.simulation import Adoption, Simulation
     from recspread.recommenders import Interactions, Recommender
@@ -20,7 +19,6 @@ _HOMES = {
     "Adoption": "engine.simulation",
     "InputError": "engine.errors",
     "Interactions": "recommenders",
-    "Model": "engine.model",
     "Network": "engine.network",
     "Recommender": "recommenders",
     "Result": "scenarios.result",
@@ -38,7 +36,6 @@ __all__ = [
     "Adoption",
     "InputError",
     "Interactions",
-    "Model",
     "Network",
     "Recommender",
     "Result",

@@ -2,7 +2,6 @@
 
 import gc
 import io
-import itertools
 import os
 import sys
 from collections.abc import Callable
@@ -17,7 +16,6 @@ from recspread.scenarios import bundled
 from recspread.text import printable, wrapped
 
 if TYPE_CHECKING:
-    from recspread.commands import Study
     from recspread.progress import RichProgress
 
 Value = TypeVar("Value")
@@ -72,9 +70,7 @@ def run(
     force: Force = False,
 ) -> None:
     """Run a scenario, and write its tables, figures and report."""
-    from recspread.scenarios.study import run_scenario
-
-    _study(run_scenario, "", scenario, out, sets, threads, scheduler, force)
+    _study("run", scenario, out, sets, threads, force, scheduler=scheduler)
 
 
 @app.command()
@@ -87,9 +83,7 @@ def fidelity(
     force: Force = False,
 ) -> None:
     """Measure what fixed time steps and mean-field equations get wrong."""
-    from recspread.scenarios.fidelity import study_fidelity
-
-    _study(study_fidelity, "-fidelity", scenario, out, sets, threads, scheduler, force)
+    _study("fidelity", scenario, out, sets, threads, force, scheduler=scheduler)
 
 
 @app.command()
@@ -102,9 +96,7 @@ def fit(
     force: Force = False,
 ) -> None:
     """Estimate the rates from observed adoptions, and test the forecast."""
-    from recspread.scenarios.fitting import study_fit
-
-    _study(study_fit, "-fit", scenario, out, sets, threads, None, force, log)
+    _study("fit", scenario, out, sets, threads, force, log=log)
 
 
 @app.command()
@@ -117,9 +109,7 @@ def cascades(
     force: Force = False,
 ) -> None:
     """Measure the sizes and shapes of cascades, simulated or observed."""
-    from recspread.scenarios.cascades import study_cascades
-
-    _study(study_cascades, "-cascades", scenario, out, sets, threads, None, force, log)
+    _study("cascades", scenario, out, sets, threads, force, log=log)
 
 
 @app.command()
@@ -131,9 +121,7 @@ def evaluate(
     force: Force = False,
 ) -> None:
     """Measure the recommenders' accuracy and diversity, beside their simulated reach."""
-    from recspread.scenarios.evaluation import study_evaluation
-
-    _study(study_evaluation, "-evaluation", scenario, out, sets, threads, None, force)
+    _study("evaluate", scenario, out, sets, threads, force)
 
 
 @app.command()
@@ -166,7 +154,7 @@ def check(scenario: Source, sets: Set = None) -> None:
     """Read a scenario and its files, and show what a run would do."""
     from recspread import terminal
     from recspread.scenarios.loading import load_scenario, parse_overrides
-    from recspread.scenarios.preview import preview
+    from recspread.scenarios.studies.preview import preview
 
     loaded, progress = load_scenario(scenario, parse_overrides(sets or [])), terminal.progress()
     terminal.show_preview(_interruptible(lambda: preview(loaded, progress), progress))
@@ -217,32 +205,28 @@ def schema() -> None:
 
 
 def _study(
-    study: "Study",
-    suffix: str,
+    command: str,
     source: str,
     out: Path | None,
     sets: list[str] | None,
     threads: int | None,
-    scheduler: str | None,
     force: bool,
+    *,
+    scheduler: str | None = None,
     log: str | None = None,
 ) -> None:
     from recspread import terminal
     from recspread.scenarios.loading import load_scenario, parse_overrides
-    from recspread.scenarios.schema.values import Typed
-    from recspread.scenarios.storage import check_destination, is_free
-    from recspread.scenarios.study import Execution
+    from recspread.scenarios.running.execution import Execution
+    from recspread.scenarios.storage import free_folder
+    from recspread.scenarios.studies import study
 
-    overrides = parse_overrides(sets or [])
-    loaded = load_scenario(source, {"log.file": Typed(log), **overrides} if log else overrides)
+    loaded, progress = load_scenario(source, parse_overrides(sets or []), log), terminal.progress()
     if out is None:
-        endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
-        folders = (Path("results", loaded.origin.name + suffix + ending) for ending in endings)
-        out = next(folder for folder in folders if force or is_free(folder))
-    check_destination(out, force)
-    progress = terminal.progress()
+        usual = Path("results", loaded.origin.name + f"-{command}" * (command != "run"))
+        out = usual if force else free_folder(usual)
     execution = Execution(progress, threads, scheduler, out)
-    result = _interruptible(lambda: study(loaded, execution), progress, out)
+    result = _interruptible(lambda: study(command, loaded, execution, force), progress, out)
     with progress.stage("Writing the result"):
         result.save(out, force=force)
     terminal.show_result(result, out)

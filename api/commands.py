@@ -1,23 +1,18 @@
 """The commands, as Python functions."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 from rich.console import Console
 
 from recspread.progress import RichProgress
-from recspread.scenarios.loading import Loaded, ScenarioLike, load_scenario
-from recspread.scenarios.progress import Progress
+from recspread.scenarios.loading import Loaded, Log, ScenarioLike, load_scenario
+from recspread.scenarios.progress import SILENT
 from recspread.scenarios.result import Result
-from recspread.scenarios.schema.values import Typed
-from recspread.scenarios.storage import check_destination
-from recspread.scenarios.study import Execution, run_scenario
-
-Log = str | PathLike[str] | pd.DataFrame | None
-Study = Callable[[Loaded, Execution], Result]
+from recspread.scenarios.running.execution import Execution
+from recspread.scenarios.studies import study
 
 
 def run(
@@ -37,7 +32,7 @@ def run(
     default in a terminal or a notebook.
     """
     execution = _execution(out, threads, scheduler, progress)
-    return _carry_out(run_scenario, load_scenario(scenario, overrides), execution, force)
+    return _carry_out("run", load_scenario(scenario, overrides), execution, force)
 
 
 def fidelity(
@@ -51,10 +46,8 @@ def fidelity(
     progress: bool | None = None,
 ) -> Result:
     """Measure what fixed steps and mean-field equations get wrong. The arguments are `run`'s."""
-    from recspread.scenarios.fidelity import study_fidelity
-
     execution = _execution(out, threads, scheduler, progress)
-    return _carry_out(study_fidelity, load_scenario(scenario, overrides), execution, force)
+    return _carry_out("fidelity", load_scenario(scenario, overrides), execution, force)
 
 
 def fit(
@@ -68,10 +61,8 @@ def fit(
     progress: bool | None = None,
 ) -> Result:
     """Estimate the rates from ``log``, a file or a DataFrame of ``item, user, time``."""
-    from recspread.scenarios.fitting import study_fit
-
     execution = _execution(out, threads, None, progress)
-    return _carry_out(study_fit, _with_log(scenario, log, overrides), execution, force)
+    return _carry_out("fit", load_scenario(scenario, overrides, log), execution, force)
 
 
 def cascades(
@@ -85,10 +76,8 @@ def cascades(
     progress: bool | None = None,
 ) -> Result:
     """Measure the sizes and shapes of the cascades in ``log``, or else of simulated ones."""
-    from recspread.scenarios.cascades import study_cascades
-
     execution = _execution(out, threads, None, progress)
-    return _carry_out(study_cascades, _with_log(scenario, log, overrides), execution, force)
+    return _carry_out("cascades", load_scenario(scenario, overrides, log), execution, force)
 
 
 def evaluate(
@@ -101,17 +90,8 @@ def evaluate(
     progress: bool | None = None,
 ) -> Result:
     """Measure the recommenders' accuracy and diversity, beside their simulated reach."""
-    from recspread.scenarios.evaluation import study_evaluation
-
     execution = _execution(out, threads, None, progress)
-    return _carry_out(study_evaluation, load_scenario(scenario, overrides), execution, force)
-
-
-def _with_log(scenario: ScenarioLike, log: Log, overrides: Mapping[str, Any] | None) -> Loaded:
-    source = Typed(log) if isinstance(log, str | PathLike) else log
-    return load_scenario(
-        scenario, ({} if log is None else {"log.file": source}) | dict(overrides or {})
-    )
+    return _carry_out("evaluate", load_scenario(scenario, overrides), execution, force)
 
 
 def _execution(
@@ -119,14 +99,12 @@ def _execution(
 ) -> Execution:
     console = Console(stderr=True)
     show = (console.is_terminal or console.is_jupyter) if show is None else show
-    progress = RichProgress(console) if show else Progress()
+    progress = RichProgress(console) if show else SILENT
     return Execution(progress, threads, scheduler, None if out is None else Path(out))
 
 
-def _carry_out(study: Study, loaded: Loaded, execution: Execution, force: bool) -> Result:
-    if execution.folder:
-        check_destination(execution.folder, force)
-    result = study(loaded, execution)
+def _carry_out(command: str, loaded: Loaded, execution: Execution, force: bool) -> Result:
+    result = study(command, loaded, execution, force)
     if execution.folder:
         with execution.progress.stage("Writing the result"):
             result.save(execution.folder, force=force)

@@ -11,10 +11,10 @@ from rich.table import Table
 from rich.text import Text
 
 from recspread.analysis.cocoon import TITLES, at_the_end
-from recspread.analysis.verdict import amount
+from recspread.engine.wording import amount, listed
 from recspread.progress import RichProgress
-from recspread.scenarios.preview import Preview
 from recspread.scenarios.result import Result
+from recspread.scenarios.studies.preview import Preview
 from recspread.text import printable, wrapped
 
 MOST_ROWS = 24
@@ -199,7 +199,8 @@ def show_preview(preview: Preview) -> None:
         console.print(lines, style="yellow" if is_warning else None)
     if preview.missing:
         console.print(
-            f"The files are fine. To run, the scenario also needs {preview.missing}.", style="bold"
+            f"The files are fine. To run, the scenario also needs {listed(preview.missing)}.",
+            style="bold",
         )
     elif campaign := preview.campaign:
         counts = {"strategies": len(campaign.strategies), "items": len(campaign.contagion.items)}

@@ -36,7 +36,7 @@ def scenario(users: int) -> dict[str, Any]:
         "replicates": 20,
         "time": {"horizon": "4 weeks"},
         "network": {"generator": "watts_strogatz", "mean_degree": 12, "rewire": 0.2},
-        "data": {"synthetic": {"users": users, "items": 2000, "exposures": 40}},
+        "data": {"synthetic": {"users": users, "items": 2000, "views": 40}},
         "model": {"beta0": "0.06/day", "decay": "0.1/day"},
         "items": {"top": 5},
         "seeding": {"strategies": ["collaborative", "content"], "budget": "1%"},

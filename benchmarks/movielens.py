@@ -20,10 +20,9 @@ from threadpoolctl import threadpool_limits
 import recspread
 from recspread.analysis.accuracy import differences, mae, rmse
 from recspread.recommenders import catalogue
-from recspread.scenarios.data import load_data
-from recspread.scenarios.readers import Reading
+from recspread.scenarios.inputs.data import load_data
+from recspread.scenarios.inputs.synthetic import music_platform
 from recspread.scenarios.schema.sources import DataSource
-from recspread.scenarios.synthetic import music_platform
 
 FOLDS = 5
 PLAIN_PEARSON = {"similarity": "pearson", "normalise": "mean"}
@@ -65,7 +64,7 @@ def build(name, options):
 
 def read(folder):
     """The data with every rating as an adoption, and its rows in the order of the file."""
-    data = load_data(DataSource(path=folder, min_rating=1), 0, Reading()).interactions
+    data = load_data(DataSource(path=folder, min_rating=1), 0).interactions
     file = pd.read_csv(next(folder.glob("*.inter")), sep="\t", dtype=str)
     users, items = data.users.get_indexer(file.iloc[:, 0]), data.items.get_indexer(file.iloc[:, 1])
     return data, pd.DataFrame(

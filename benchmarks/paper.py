@@ -18,8 +18,8 @@ import paper_calibration as calibration
 import paper_claims as claims
 
 import recspread
+from recspread.scenarios.inputs.synthetic import CITIES, LANGUAGES, platform_with_views
 from recspread.scenarios.schema.sources import Synthetic
-from recspread.scenarios.synthetic import CITIES, LANGUAGES, platform_with_views
 
 HORIZONS = "daily", "weekly", "yearly"
 WORLDS = "own", "shared"

@@ -24,10 +24,7 @@ class Wait(Settings):
     """The shape of a gamma or Weibull wait; the standard deviation of a lognormal's logarithm."""
 
     short_forms = ("string", "number")
-
-    @classmethod
-    def _expand(cls, value: Any) -> Any:
-        return value if isinstance(value, dict) else {"rate": value}
+    short_key = "rate"
 
     @model_validator(mode="after")
     def _has_what_it_needs(self) -> Self:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from recspread.engine.errors import InputError, some
-from recspread.engine.model import ROUND_BASED, Item, Model
+from recspread.engine.model import STEPPED, Item, Model
 from recspread.engine.network import Network
 
 
@@ -47,11 +47,11 @@ def _items(model: Model, items: Sequence[Item], horizon: float) -> Iterator[str]
 def _rates(network: Network, model: Model, items: Sequence[Item]) -> Iterator[str]:
     has_contacts = bool(network.is_contact.any())
     only_contacts = has_contacts and bool(network.is_contact.all())
-    in_rounds = model.kind in ROUND_BASED
-    if in_rounds and "start" in network.edges:
+    in_steps = model.kind in STEPPED
+    if in_steps and "start" in network.edges:
         yield f"Model kind {model.kind} cannot be combined with timed edges."
     uses = {
-        "beta0": not in_rounds and not only_contacts,
+        "beta0": not in_steps and not only_contacts,
         "probability": model.kind == "ic" or has_contacts,
     }
     setting = f"Model kind {model.kind} on a network "
@@ -86,7 +86,7 @@ def _timing(
         yield "model.friends cannot be combined with timed edges."
     if step and step > horizon:
         yield "The step is longer than the horizon, so nothing could happen."
-    if horizon < math.inf or model.kind in ROUND_BASED:
+    if horizon < math.inf or model.kind in STEPPED:
         return
     if step and model.power_law:
         yield "time.step with model.power_law needs a finite horizon."

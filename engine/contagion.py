@@ -15,7 +15,7 @@ from recspread.engine.compatibility import check_combination
 from recspread.engine.errors import InputError
 from recspread.engine.ids import blocks, hashes
 from recspread.engine.kernel.state import DETAIL_BITS, NODE_BITS, Edges, States, Waiting
-from recspread.engine.model import ROUND_BASED, Item, Model
+from recspread.engine.model import STEPPED, Item, Model
 from recspread.engine.network import Network
 
 MOST_EVENTS = 100_000_000
@@ -45,7 +45,7 @@ class Contagion:
     ) -> None:
         self.network, self.model, self.items = network, model, list(items)
         self.horizon, self.never, self.one_queue = horizon, never, one_queue
-        self.step = 1.0 if step is None and model.kind in ROUND_BASED else step
+        self.step = 1.0 if step is None and model.kind in STEPPED else step
         self.scheme = model.scheme
         check_combination(network, model, self.items, horizon, self.step)
         self.item_hashes = dict(zip(self.item_ids, hashes(self.item_ids), strict=True))
@@ -85,7 +85,7 @@ class Contagion:
 
     def rate(self, item: Item) -> float:
         """The item's word-of-mouth hazard at age 0."""
-        if self.step and self.model.kind in ROUND_BASED:
+        if self.step and self.model.kind in STEPPED:
             return (self.probability(item) if self.model.kind == "ic" else 1.0) / self.step
         return (self.model.beta0 or 0.0) if item.beta0 is None else item.beta0
 

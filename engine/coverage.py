@@ -5,9 +5,8 @@ import heapq
 import numpy as np
 from numpy.typing import NDArray
 
+from recspread.engine.arrays import Users
 from recspread.engine.kernel.jit import entry, hot
-
-Users = NDArray[np.int32]
 
 
 def cover(members: Users, eligible: NDArray[np.bool_], budget: int) -> tuple[Users, int, int]:

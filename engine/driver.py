@@ -16,8 +16,8 @@ from recspread.engine.kernel.loop import PAUSED, Orders, advance
 from recspread.engine.kernel.queue import grown, new_queue, reserve
 from recspread.engine.kernel.state import MOST_PROPOSALS, MOST_SENDERS, Cascade, Log, Proposals
 from recspread.engine.log import COLUMNS, EventLog
-from recspread.engine.model import ROUND_BASED, Item
-from recspread.engine.rates import Rates
+from recspread.engine.model import STEPPED, Item
+from recspread.engine.rates import RateClocks
 from recspread.engine.variants import specialised
 
 WORK_PER_CALL = 1_000_000  # about a tenth of a second
@@ -49,7 +49,7 @@ class Driver:
     ) -> None:
         self.contagion, self.items, self.heartbeat = contagion, items, heartbeat
         self.stride = contagion.edges.stride
-        self.rates = Rates(contagion, items)
+        self.rates = RateClocks(contagion, items)
         self.cascade = new_cascade(contagion, self.rates, affinities)
         self.log = self.cascade.log
         self._loop: Callable[..., float] = specialised(advance, self.cascade, Orders)
@@ -163,7 +163,7 @@ def _seeds_at(nodes: Any, now: float) -> Seeds:
     return Seeds(np.array([0, len(nodes)]), np.asarray(nodes, np.int32), np.full(len(nodes), now))
 
 
-def new_cascade(contagion: Contagion, rates: Rates, affinities: Sequence[Affinity]) -> Cascade:
+def new_cascade(contagion: Contagion, rates: RateClocks, affinities: Sequence[Affinity]) -> Cascade:
     model, edges, states, items = contagion.model, contagion.edges, contagion.states, rates.items
     nodes = len(items) * edges.stride
     state = np.zeros((len(items), edges.stride), np.int8)
@@ -176,7 +176,7 @@ def new_cascade(contagion: Contagion, rates: Rates, affinities: Sequence[Affinit
         queue=new_queue(bool(contagion.step)),
         log=Log(**{name: [] for name in COLUMNS}),
         horizon=min(contagion.horizon, 1e300),
-        span=contagion.step if model.kind in ROUND_BASED else math.inf,
+        span=contagion.step if model.kind in STEPPED else math.inf,
         sender_clock=model.clock == "adoption",
         work_left=WORK_PER_CALL,
         items=len(items),

@@ -41,12 +41,6 @@ def some(values: Iterable[object], most: int = 8) -> str:
     return ", ".join(shown[:most]) + (", ..." if len(shown) > most else "")
 
 
-def listed(words: Iterable[str]) -> str:
-    """As in a sentence: ``a, b and c``."""
-    *others, last = words
-    return f"{', '.join(others)} and {last}" if others else last
-
-
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A sentence that offers the nearest choice, or else lists them."""
     choices = list(choices)

@@ -10,7 +10,7 @@ from recspread.engine.kernel.replay import Firings, replay
 from recspread.engine.kernel.state import Log
 from recspread.engine.log import COLUMNS, EventLog
 from recspread.engine.model import Item
-from recspread.engine.rates import Rates
+from recspread.engine.rates import RateClocks
 
 _THINNED = "friends", "fatigue", "cross_effect", "repeat"
 
@@ -62,7 +62,7 @@ def _firings(
         firings.capacity, firings.size = firings.size, 0
         for name in ("time", "edge"):
             firings.allocate(name, firings.capacity)
-        cascade = new_cascade(contagion, Rates(contagion, [item]), [affinity])
+        cascade = new_cascade(contagion, RateClocks(contagion, [item]), [affinity])
         cascade.thinning.active = False
         cascade.log = Log(**{name: np.empty_like(column) for name, column in columns.items()})
         replay(cascade, firings)

@@ -112,6 +112,16 @@ Moment = Annotated[_Amount, _reading(duration)]
 Duration = Annotated[_Amount, Field(gt=0), _reading(duration)]
 
 
+_BOUNDS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "exclusiveMaximum"}
+
+
+def _name_bounds(schema: dict[str, Any]) -> None:
+    """pydantic gives a bound its JSON name only if no validator comes before it."""
+    schema.update({_BOUNDS[name]: schema.pop(name) for name in _BOUNDS if name in schema})
+    for part in (*schema.get("anyOf", ()), *filter(None, [schema.get("items")])):
+        _name_bounds(part)
+
+
 class Settings(BaseModel):
     """Frozen, and strict about unknown keys. Numbers given for ids become text."""
 
@@ -124,7 +134,9 @@ class Settings(BaseModel):
         defer_build=True,
     )
     short_forms: ClassVar[tuple[str, ...]] = ()
-    """The JSON types that `_expand` takes."""
+    """The JSON types that may stand in place of the keys. A boolean asks for the defaults."""
+    short_key: ClassVar[str | None] = None
+    """The key that a short form is the value of."""
 
     @classmethod
     def checked(cls, value: Any) -> Self:
@@ -162,6 +174,8 @@ class Settings(BaseModel):
     @classmethod
     def __get_pydantic_json_schema__(cls, core: Any, handler: GetJsonSchemaHandler) -> Any:
         schema = handler.resolve_ref_schema(handler(core))
+        for key in schema.get("properties", {}).values():
+            _name_bounds(key)
         if cls.short_forms and "anyOf" not in schema:
             keys = schema.copy()
             schema.clear()
@@ -171,7 +185,9 @@ class Settings(BaseModel):
     @classmethod
     def _expand(cls, value: Any) -> Any:
         """Turn the short form, if there is one, into keys."""
-        return value
+        if "boolean" in cls.short_forms and (value is True or value == "true"):
+            return {}
+        return {cls.short_key: value} if cls.short_key and not isinstance(value, dict) else value
 
     def given(self) -> list[str]:
         """The keys whose values are not the defaults."""

@@ -97,3 +97,8 @@ def hashes(ids: Any) -> NDArray[np.uint64]:
 def blocks(rows: int, size: int = 100_000) -> list[slice]:
     """For work whose temporary values would take more memory than the network itself."""
     return [slice(start, start + size) for start in range(0, rows, size)]
+
+
+def named(names: Any, codes: NDArray[Any]) -> Any:
+    """A column of text from positions in ``names``. A negative one is missing."""
+    return pd.array(pa.array(as_ids(names).array).take(pa.array(codes, mask=codes < 0)), "str")

@@ -2,17 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from numpy.typing import NDArray
 
-from recspread.engine.ids import as_ids
+from recspread.engine.ids import named
 from recspread.engine.kernel.state import FROM_SEED, FROM_TIMER
 
-__all__ = ["COLUMNS", "FROM_SEED", "FROM_TIMER", "EventLog", "named"]
+__all__ = ["COLUMNS", "FROM_SEED", "FROM_TIMER", "EventLog"]
 
 
 @dataclass(frozen=True)
@@ -55,11 +53,6 @@ class EventLog:
                 "state": named(states, self.state),
             }
         )
-
-
-def named(names: Any, codes: NDArray[Any]) -> Any:
-    """A column of text from positions in ``names``. A negative one is missing."""
-    return pd.array(pa.array(as_ids(names).array).take(pa.array(codes, mask=codes < 0)), "str")
 
 
 COLUMNS = [field.name for field in fields(EventLog)][2:]

@@ -20,7 +20,7 @@ _PRESETS: dict[str, tuple[str, dict[str, str]]] = {
 }
 _SHAPES = {"decay", "power_law", "table", "repeat", "clock"}
 _MODIFIERS = {"outside", "friends", "fatigue", "cross_effect"}
-ROUND_BASED = ("ic", "wc", "lt")
+STEPPED = ("ic", "wc", "lt")
 
 
 class PowerLaw(Settings):

@@ -85,6 +85,12 @@ class Network:
     def find(self, users: Any) -> NDArray[np.int32]:
         return positions(self.users, users, "These users are not in the network")
 
+    def find_senders(self, sources: pd.Series) -> NDArray[np.int32]:
+        """`find`, with -1 where there is no sender."""
+        found, is_given = np.full(len(sources), -1, np.int32), sources.notna()
+        found[is_given] = self.find(sources[is_given])
+        return found
+
     def position(self, user: Any) -> int:
         """`find` for one user, fast enough to ask at every event."""
         found = self._position_of.get(str(user))
@@ -192,6 +198,10 @@ def from_positions(users: "pd.Index[str]", table: pd.DataFrame, directed: bool) 
     }
     notes = tuple(f"{what}: {count:,}." for what, count in counts.items() if count)
     return Network(users, merged, directed, notes=notes)
+
+
+def without_edges(users: "pd.Index[str]") -> Network:
+    return from_positions(users, pd.DataFrame(columns=["source", "target"]), directed=False)
 
 
 def layered(layers: Mapping[str, tuple[Network, float]]) -> Network:

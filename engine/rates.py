@@ -24,7 +24,7 @@ class Segment:
     origin: float
 
 
-class Rates:
+class RateClocks:
     """One clock for each rate of each item. Changing one adds a segment, so the past stays."""
 
     def __init__(self, contagion: Contagion, items: Sequence[Item]) -> None:
@@ -139,7 +139,7 @@ def _extend(segments: list[Segment], now: float, **changes: float) -> bool:
 
 def hazard_of(contagion: Contagion, item: Item) -> Callable[[float], float]:
     """The hazard over time along an edge of weight 1, with age counted from the launch."""
-    rates, rate = Rates(contagion, [item]), contagion.rate(item)
+    rates, rate = RateClocks(contagion, [item]), contagion.rate(item)
     clocks, thinning = rates.clocks(), rates.thinning()
     return lambda time: rate * _level(clocks, thinning, float(time))
 

@@ -12,8 +12,8 @@ from recspread.engine.errors import InputError
 from recspread.engine.kernel.queue import grown, reserve
 from recspread.engine.kernel.reverse import NEVER, Incoming, Search, sample
 from recspread.engine.kernel.state import Edges
-from recspread.engine.model import ROUND_BASED, Item
-from recspread.engine.rates import Rates
+from recspread.engine.model import STEPPED, Item
+from recspread.engine.rates import RateClocks
 from recspread.engine.variants import specialised
 
 _turned: WeakKeyDictionary[Edges, Incoming] = WeakKeyDictionary()
@@ -24,7 +24,7 @@ def check_reversible(contagion: Contagion) -> None:
     model, is_timed = contagion.model, contagion.edges.timed
     levels = [level for _, level in sorted((model.table or {}).items())]
     rises = model.clock == "launch" and levels != sorted(levels, reverse=True)
-    stops = bool(contagion.transitions) or model.kind in ROUND_BASED
+    stops = bool(contagion.transitions) or model.kind in STEPPED
     obstacles = {
         "reinfection": contagion.scheme.has_second_chances,
         "custom compartments": model.kind == "custom",
@@ -57,7 +57,7 @@ class Sampler:
         model, edges, step = contagion.model, contagion.edges, contagion.step or 0.0
         if model.kind == "lt" and affinity is not None and affinity.max() > 1.0:
             raise InputError("With kind lt, strategy optimal needs receptiveness of at most 1.")
-        self._cascade = cascade = new_cascade(contagion, Rates(contagion, [item]), [affinity])
+        self._cascade = cascade = new_cascade(contagion, RateClocks(contagion, [item]), [affinity])
         cascade.state[: edges.users] = cascade.states.on_seed
         reserve(cascade.queue, edges.count + 1)
         decay, is_shaped = contagion.decay(item), bool(model.power_law or model.table)

@@ -17,7 +17,7 @@ _UNMODIFIED = dict.fromkeys(["counts_friends", "tires", "crosses"], False)
 # The first that fits is used.
 VARIANTS: dict[str, Constants] = {
     "plain": _CONTINUOUS | {"thinning": _UNMODIFIED | {"active": False, "has_thresholds": False}},
-    "rounds": {
+    "stepped": {
         **_SIMPLE,
         "span": 1.0,
         "clocks": dict.fromkeys(["step", "step_numerator", "step_denominator"], 1.0),

@@ -1,9 +1,6 @@
-"""Interactions in; scores out."""
+"""Interactions in; scores out. `catalogue` names the recommenders."""
 
-from recspread.recommenders.collaborative import Collaborative
-from recspread.recommenders.content import Content
 from recspread.recommenders.interactions import Interactions
-from recspread.recommenders.popularity import Mainstream, Popularity
 from recspread.recommenders.protocol import Recommender
 
-__all__ = ["Collaborative", "Content", "Interactions", "Mainstream", "Popularity", "Recommender"]
+__all__ = ["Interactions", "Recommender"]

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from recspread.recommenders.arrays import Positions
 from recspread.recommenders.factors import Factors, noise_level
-from recspread.recommenders.interactions import Interactions, Positions
+from recspread.recommenders.interactions import Interactions
 from recspread.recommenders.options import at_least, positive, whole
 from recspread.recommenders.protocol import Scorer
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from recspread.recommenders.interactions import Positions
+from recspread.recommenders.arrays import Positions
 
 
 class Backlog:

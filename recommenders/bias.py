@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from recspread.recommenders.interactions import Interactions, Positions, holding, reciprocal
+from recspread.recommenders.arrays import Positions
+from recspread.recommenders.interactions import Interactions, holding, reciprocal
 from recspread.recommenders.options import at_least
 from recspread.recommenders.protocol import Scorer
 

@@ -41,3 +41,7 @@ def class_named(name: str) -> Any:
     if name in BUILT_IN:
         return resolve_name(f"recspread.recommenders.{BUILT_IN[name]}")
     return next((found.load() for found in entry_points(group=PLUG_INS, name=name)), None)
+
+
+def is_built_in(recommender: object) -> bool:
+    return type(recommender).__module__.startswith("recspread.")

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from recspread.recommenders.arrays import Positions
 from recspread.recommenders.jit import compiled
 
-Positions = NDArray[np.integer]
 Marks = NDArray[np.bool_]
 
 _FILTER_BITS = 19

@@ -7,19 +7,17 @@ from sklearn.cluster import KMeans
 from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
+from recspread.recommenders.arrays import Numbers, Positions
 from recspread.recommenders.interactions import (
     Interactions,
-    Positions,
     holding,
     indicator,
     reciprocal,
     scaled_rows,
 )
-from recspread.recommenders.options import positive, whole
+from recspread.recommenders.options import Days, positive, whole
 from recspread.recommenders.products import times_sparse
 from recspread.recommenders.protocol import Scorer
-
-Numbers = NDArray[np.float64]
 
 _DIMENSIONS = 16
 _MOST_HALVINGS = 300
@@ -27,7 +25,7 @@ _MOST_HALVINGS = 300
 
 
 def user_clusters(
-    data: Interactions, *, count: int = 8, half_life: float | None = None, seed: int = 0
+    data: Interactions, *, count: int = 8, half_life: Days | None = None, seed: int = 0
 ) -> NDArray[np.intp]:
     """Each user's cluster, from 0 for the largest, or -1 for a user with no adoption.
 
@@ -45,7 +43,7 @@ class Cluster(Scorer):
     are found again whenever the adoptions have doubled.
     """
 
-    def __init__(self, *, count: int = 8, half_life: float | None = None, seed: int = 0) -> None:
+    def __init__(self, *, count: int = 8, half_life: Days | None = None, seed: int = 0) -> None:
         whole(1, count=count)
         whole(0, seed=seed)
         positive(half_life=half_life)

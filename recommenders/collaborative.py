@@ -7,14 +7,9 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from recspread.recommenders.arrays import Positions
 from recspread.recommenders.cells import with_rows
-from recspread.recommenders.interactions import (
-    Interactions,
-    Positions,
-    indicator,
-    reciprocal,
-    scaled_rows,
-)
+from recspread.recommenders.interactions import Interactions, indicator, reciprocal, scaled_rows
 from recspread.recommenders.neighbours import nearest
 from recspread.recommenders.options import at_least, whole
 from recspread.recommenders.products import Table, times_dense

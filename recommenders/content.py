@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from recspread.recommenders.interactions import Interactions, Positions, holding, reciprocal
+from recspread.recommenders.arrays import Positions
+from recspread.recommenders.interactions import Interactions, holding, reciprocal
 from recspread.recommenders.products import MOST_CELLS, Table, times_dense, times_sparse
 
 _USERS_AT_ONCE = 4096

@@ -98,7 +98,7 @@ class RecommenderContract:
         for _ in "fitted", "updated":
             expected = _table(recommender, data)
             for users, items in asked:
-                table = score_table(recommender, users, items)
+                table = score_table(recommender, users, items, len(data.users))
                 rounding = 1e-4 * np.abs(expected).max()
                 assert_allclose(table, expected[np.ix_(users, items)], atol=rounding)
                 table[:] = np.nan  # The table is the caller's to change.
@@ -144,7 +144,10 @@ def _table(recommender: Any, data: Interactions) -> Table:
 def _answers(recommender: Any, data: Interactions) -> Table:
     """All that it can say about each pair."""
     users, items = np.indices(data.matrix.shape)
-    answers = [_table(recommender, data), score_table(recommender, users[:, 0], items[0])]
+    answers = [
+        _table(recommender, data),
+        score_table(recommender, users[:, 0], items[0], len(users)),
+    ]
     if hasattr(recommender, "predict"):
         answers.append(np.reshape(recommender.predict(users.ravel(), items.ravel()), users.shape))
     return np.array(answers)

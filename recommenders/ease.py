@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.linalg import lapack
 
-from recspread.recommenders.interactions import Interactions, Positions
+from recspread.recommenders.arrays import Positions
+from recspread.recommenders.interactions import Interactions
 from recspread.recommenders.options import positive, whole
 from recspread.recommenders.products import MOST_CELLS, Table, times_dense, times_sparse
 from recspread.recommenders.protocol import Scorer

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from recspread.recommenders.arrays import Positions
 from recspread.recommenders.backlog import Backlog
 from recspread.recommenders.cells import column_counts
-from recspread.recommenders.interactions import Positions
 from recspread.recommenders.ridge import solve_rows
 
 _REVISITED = 25

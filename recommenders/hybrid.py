@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from recspread.recommenders.arrays import Positions
 from recspread.recommenders.cells import column_counts
-from recspread.recommenders.interactions import Interactions, Positions
+from recspread.recommenders.interactions import Interactions
 from recspread.recommenders.mf import Factorisation
 from recspread.recommenders.options import positive
 from recspread.recommenders.preparation import without_outliers

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from recspread.recommenders import log_edits
-from recspread.recommenders.cells import Positions as Positions
+from recspread.recommenders.arrays import Positions
 from recspread.recommenders.cells import last_of_each, pair_keys, with_cells
 
 

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from recspread.recommenders.arrays import Positions
 from recspread.recommenders.factors import Factors, noise_level
-from recspread.recommenders.interactions import Interactions, Positions
+from recspread.recommenders.interactions import Interactions
 from recspread.recommenders.options import at_least, positive, whole
 from recspread.recommenders.preparation import liking, without_outliers
 from recspread.recommenders.protocol import Scorer

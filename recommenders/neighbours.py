@@ -4,10 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from recspread.recommenders.interactions import Interactions, Positions, reciprocal
+from recspread.recommenders.arrays import Numbers, Positions
+from recspread.recommenders.interactions import Interactions, reciprocal
 from recspread.recommenders.jit import compiled
-
-Numbers = NDArray[np.float64]
 
 _ROUNDING = 1e-13
 

@@ -3,6 +3,10 @@
 from collections.abc import Collection
 from math import inf
 from numbers import Integral
+from typing import Annotated
+
+Days = Annotated[float, "days"]
+"""The type of an option that a scenario may also write as a duration, such as ``4 weeks``."""
 
 
 def at_least(least: float, **options: float) -> None:

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from recspread.recommenders.interactions import Interactions, Positions
+from recspread.recommenders.arrays import Positions
+from recspread.recommenders.interactions import Interactions
 from recspread.recommenders.protocol import Scorer
 
 

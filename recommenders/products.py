@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 from scipy import sparse
 
-from recspread.recommenders.interactions import Positions
+from recspread.recommenders.arrays import Positions
 from recspread.recommenders.jit import compiled
 
 Table = NDArray[np.floating]

@@ -13,7 +13,8 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from recspread.recommenders.interactions import Interactions, Positions
+from recspread.recommenders.arrays import Positions
+from recspread.recommenders.interactions import Interactions
 
 
 @runtime_checkable
@@ -41,19 +42,42 @@ class Scorer(ABC):
         return self.scores(np.arange(len(self.data.users)), np.array([item]))[:, 0]
 
 
-def score_table(recommender: Any, users: Positions, items: Positions) -> NDArray[np.floating]:
+def has_method(recommender: Any, name: str) -> bool:
+    """An attribute that only holds numbers, such as ``self.scores``, is none."""
+    return callable(getattr(recommender, name, None))
+
+
+def not_finite(item: str | None = None) -> ValueError:
+    which = "each item" if item is None else f"item {item!r}"
+    return ValueError(f"It must give a finite score for each user and {which}.")
+
+
+def item_scores(recommender: Any, item: int, everyone: int) -> NDArray[np.float64]:
+    """``everyone`` is the number of users that it was fitted on."""
+    scores = np.array(recommender.score(item), np.float64)
+    if scores.shape != (everyone,):
+        raise ValueError(f"It must give {everyone:,} scores for an item, one for each user.")
+    return scores
+
+
+def score_table(
+    recommender: Any, users: Positions, items: Positions, everyone: int
+) -> NDArray[np.floating]:
     """Users by items, from any recommender."""
-    if hasattr(recommender, "scores") and callable(recommender.scores):
-        return np.asarray(recommender.scores(users, items))
+    if has_method(recommender, "scores"):
+        table = np.asarray(recommender.scores(users, items))
+        if table.shape != (len(users), len(items)):
+            raise ValueError("Its scores(users, items) must be a table of users by items.")
+        return table
     table = np.empty((len(items), len(users)))
     for row, item in zip(table, items.tolist(), strict=True):
-        row[:] = np.asarray(recommender.score(item))[users]
+        row[:] = item_scores(recommender, item, everyone)[users]
     return table.T
 
 
 def update(recommender: Any, data: Interactions, users: Positions, items: Positions) -> None:
     """Take in these pairs, which ``data`` now holds. Without ``update``, that is a new fit."""
-    if hasattr(recommender, "update"):
+    if has_method(recommender, "update"):
         recommender.update(data, users, items)
     else:
         recommender.fit(data)

@@ -1,15 +1,13 @@
 """Factors and biases that predict the ratings which users do give."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
+from recspread.recommenders.arrays import Numbers, Positions
 from recspread.recommenders.factors import Factors
-from recspread.recommenders.interactions import Positions, holding, reciprocal
+from recspread.recommenders.interactions import holding, reciprocal
 from recspread.recommenders.products import Table
 from recspread.recommenders.ridge import solve_rows
-
-Numbers = NDArray[np.float64]
 
 _SWEEPS = 10
 _MAP_PENALTY = 10.0

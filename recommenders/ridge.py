@@ -4,9 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
+from recspread.recommenders.arrays import Numbers
 from recspread.recommenders.jit import compiled
-
-Numbers = NDArray[np.float64]
 
 _GATHERED = 128
 """This many items' factors are multiplied at once, which keeps them in the nearest cache."""

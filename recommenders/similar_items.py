@@ -5,8 +5,9 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from recspread.recommenders.arrays import Positions
 from recspread.recommenders.cells import last_of_each
-from recspread.recommenders.interactions import Interactions, Positions, holding
+from recspread.recommenders.interactions import Interactions, holding
 from recspread.recommenders.neighbours import nearest
 from recspread.recommenders.products import MOST_CELLS, Table, times_dense, times_sparse
 

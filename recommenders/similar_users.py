@@ -1,13 +1,12 @@
 """How alike users' ratings are, found one user at a time so that no square table is needed."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
-from recspread.recommenders.interactions import Positions, holding
+from recspread.recommenders.arrays import Numbers, Positions
+from recspread.recommenders.interactions import holding
 from recspread.recommenders.jit import compiled
 
-Numbers = NDArray[np.float64]
 Stored = tuple[Positions, Positions, Numbers]
 
 

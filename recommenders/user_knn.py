@@ -3,18 +3,12 @@
 from typing import Literal, get_args
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
+from recspread.recommenders.arrays import Numbers, Positions
 from recspread.recommenders.backlog import Backlog
 from recspread.recommenders.cells import with_rows
-from recspread.recommenders.interactions import (
-    Interactions,
-    Positions,
-    holding,
-    reciprocal,
-    scaled_rows,
-)
+from recspread.recommenders.interactions import Interactions, holding, reciprocal, scaled_rows
 from recspread.recommenders.neighbours import nearest
 from recspread.recommenders.options import one_of, positive, whole
 from recspread.recommenders.preparation import liking, means_and_spreads, without_outliers
@@ -24,7 +18,6 @@ from recspread.recommenders.similar_users import neighbour_sums, similarities
 
 Similarity = Literal["cosine", "pearson", "adjusted_cosine"]
 Normalisation = Literal["mean", "z_score"]
-Numbers = NDArray[np.float64]
 
 _CROWD_WEIGHT = 0.1
 """The average user counts as one more neighbour of this weight, so cold users get a ranking."""

@@ -21,6 +21,7 @@ from recspread.scenarios.schema.values import Typed, relative_to
 
 MOST_POINTS_WITH_EVENTS = 50
 
+Log = str | PathLike[str] | pd.DataFrame | None
 ScenarioLike = str | PathLike[str] | Mapping[str, Any] | Scenario
 
 # Setting the first key of one alternative drops the keys of the others.
@@ -83,9 +84,20 @@ class Loaded:
     points: list[Scenario]
     swept: dict[str, list[Any]] = field(default_factory=dict)
 
+    def refuse_sweep(self) -> None:
+        if self.swept:
+            raise KeyedError(
+                "sweep", "Only `run` takes a sweep. To leave it out, add: --set sweep="
+            )
 
-def load_scenario(source: ScenarioLike, overrides: Mapping[str, Any] | None = None) -> Loaded:
-    """``overrides`` maps dotted keys, such as ``model.beta0``, to values."""
+
+def load_scenario(
+    source: ScenarioLike, overrides: Mapping[str, Any] | None = None, log: Log = None
+) -> Loaded:
+    """``overrides`` maps dotted keys, such as ``model.beta0``, to values. ``log`` is `log.file`."""
+    if log is not None:
+        file = Typed(log) if isinstance(log, str | PathLike) else log
+        overrides = {"log.file": file, **(overrides or {})}
     origin, folder = Origin(), Path()
     if isinstance(source, str | PathLike):
         path = find(source)

@@ -27,6 +27,9 @@ class Progress:
         warnings.warn(sentence, stacklevel=2)
 
 
+SILENT = Progress()
+
+
 @contextmanager
 def showing_compilation(progress: Progress) -> Iterator[None]:
     """Add a stage if the block turns out to compile the kernel, rather than load it."""

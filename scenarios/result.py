@@ -9,10 +9,11 @@ from typing import Any
 import pandas as pd
 import yaml
 
-from recspread.engine.errors import InputError
+from recspread.analysis.tables import Tables
+from recspread.engine.errors import InputError, suggest
 from recspread.engine.network import Network
 from recspread.scenarios import storage
-from recspread.scenarios.inputs import Inputs
+from recspread.scenarios.inputs.inputs import Inputs
 from recspread.scenarios.loading import Loaded
 from recspread.scenarios.readers import Reading
 from recspread.scenarios.versions import versions
@@ -22,41 +23,23 @@ _SCENARIO = "scenario.yaml"
 _MAIN_TABLES = ["fit", "evaluation", "fidelity", "points", "summary"]
 
 
-class _Table:
-    def __set_name__(self, owner: type, name: str) -> None:
-        self.name = name
-
-    def __get__(self, result: "Result", owner: type) -> pd.DataFrame:
-        if result is None or self.name not in result.tables:
-            raise AttributeError(f"This result has no {self.name} table.")
-        return result.tables[self.name]
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
-    """The tables of a result folder, as DataFrames. ``network`` is None once loaded from disk."""
+    """Each table is an attribute, such as ``runs``. ``network`` is None once loaded from disk."""
 
-    tables: dict[str, pd.DataFrame]
+    tables: Tables
     scenario: dict[str, Any]
     manifest: dict[str, Any]
     network: Network | None = None
 
-    runs = _Table()
-    curves = _Table()
-    summary = _Table()
-    comparison = _Table()
-    groups = _Table()
-    equity = _Table()
-    seeds = _Table()
-    events = _Table()
-    exposures = _Table()
-    points = _Table()
-    fidelity = _Table()
-    fidelity_curves = _Table()
-    fit = _Table()
-    cascades = _Table()
-    evaluation = _Table()
-    cocoon = _Table()
+    def __getattr__(self, name: str) -> pd.DataFrame:
+        tables: Tables = self.__dict__.get("tables", {})  # Unpickling asks before there are any.
+        if name not in tables:
+            raise AttributeError(f"This result has no {name} table. {suggest(name, tables)}")
+        return tables[name]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.tables]
 
     @property
     def verdict(self) -> str:
@@ -100,7 +83,7 @@ def result_of(
     loaded: Loaded,
     inputs: Inputs,
     reading: Reading,
-    tables: dict[str, pd.DataFrame],
+    tables: Tables,
     **findings: Any,
 ) -> Result:
     """``findings`` go into the manifest: ``command``, ``verdict``, ``caveats``, ``items``, ..."""

@@ -1,5 +1,6 @@
 """Result folders: written whole or not at all, and never over someone else's files."""
 
+import itertools
 import json
 import re
 import shutil
@@ -56,11 +57,17 @@ def read_table(path: Path, types: dict[str, str]) -> pd.DataFrame:
     return table.assign(**{name: table[name].str.removeprefix("'") for name in texts})
 
 
-def is_free(folder: Path) -> bool:
+def _is_free(folder: Path) -> bool:
     """Whether a folder holds nothing but what a run that was cut short left there."""
     if not folder.is_dir():
         return not folder.exists()
     return all(path.name.startswith(_UNFINISHED) for path in folder.iterdir())
+
+
+def free_folder(wanted: Path) -> Path:
+    """That one, or else the first with a number after its name that is free."""
+    numbered = (Path(f"{wanted}-{number}") for number in itertools.count(2))
+    return next(filter(_is_free, itertools.chain([wanted], numbered)))
 
 
 def check_destination(folder: Path, force: bool) -> None:
@@ -68,7 +75,7 @@ def check_destination(folder: Path, force: bool) -> None:
     with explaining(folder):
         if folder.exists() and not folder.is_dir():
             raise InputError(f"{folder} is a file. Choose a folder for the result.")
-        if not is_free(folder) and not force:
+        if not _is_free(folder) and not force:
             raise InputError(
                 f"{folder} already has files. Choose another folder, or use --force to replace "
                 "an earlier result in it."

@@ -10,7 +10,7 @@ import numpy as np
 from recspread.engine.errors import InputError, KeyedError, about
 from recspread.engine.fields import Settings
 from recspread.scenarios.schema import Scenario
-from recspread.scenarios.schema.values import Count
+from recspread.scenarios.schema.values import Count, shortest
 
 MOST_POINTS = 10_000
 _FIXED = ("sweep", "report", "description", "fidelity", "time.unit")
@@ -49,9 +49,9 @@ def expand(sweep: Any, build: Build) -> list[Point]:
     first = {key: axis[0] if isinstance(axis, list) else axis.low for key, axis in axes.items()}
     picks = [_picker(key, axis, first, build) for key, axis in axes.items()]
     if samples:
-        # Each axis is cut into as many slices as there are samples, and each slice is used once.
-        rng = np.random.default_rng(build(first).seed)
-        places = [(rng.permutation(samples) + rng.random(samples)) / samples for _ in picks]
+        from scipy.stats import qmc  # It takes a third of a second to load.
+
+        places = qmc.LatinHypercube(len(picks), rng=build(first).seed).random(samples).T
         rows = list(
             zip(*(map(pick, row) for pick, row in zip(picks, places, strict=True)), strict=True)
         )
@@ -107,16 +107,8 @@ def _picker(
 
 
 def value_of(scenario: Scenario, key: str) -> Any:
-    """A key's checked value in its shortest form, such as a rate for an exponential wait."""
+    """A key's checked value in its short form."""
     value: Any = scenario.as_dict()
     for part in key.split("."):
         value = value[int(part)] if isinstance(value, list) else (value or {}).get(part)
-    return _short(value)
-
-
-def _short(value: Any) -> Any:
-    if isinstance(value, list):
-        return [_short(part) for part in value]
-    if isinstance(value, dict) and set(value) in ({"default"}, {"kind"}, {"distribution", "rate"}):
-        return list(value.values())[-1]
-    return value
+    return shortest(value)

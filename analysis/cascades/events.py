@@ -1,6 +1,5 @@
 """A simulation's tables of events and exposures, as a history."""
 
-import numpy as np
 import pandas as pd
 
 from recspread.analysis.cascades.history import History, whole
@@ -21,8 +20,7 @@ def simulated_history(
     items, replicates = pd.Index(runs["item"].unique()), runs["replicate"].nunique()
 
     def located(table: pd.DataFrame) -> pd.DataFrame:
-        source, is_given = np.full(len(table), -1), table["source"].notna()
-        source[is_given] = network.find(table["source"][is_given])
+        source = network.find_senders(table["source"])
         run = whole(positions(items, table["item"], "")) * replicates + whole(table["replicate"])
         columns = {"run": run, "time": table["time"].to_numpy(), "source": source}
         return pd.DataFrame(columns | {"user": network.find(table["user"])})

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from recspread.analysis.cascades.history import History, Numbers, Whole, whole
+from recspread.analysis.cascades.history import History, Whole, whole
+from recspread.engine.arrays import Numbers
 from recspread.engine.kernel.jit import entry
 
 

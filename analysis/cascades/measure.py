@@ -15,11 +15,12 @@ from recspread.analysis.cascades.structure import cascade_of, cascade_table, lin
 from recspread.analysis.cascades.success import item_totals, regression_table, success_table
 from recspread.analysis.cascades.traits import Traits
 from recspread.analysis.cascades.watching import sensor_table
+from recspread.analysis.tables import Tables
 
 
 @dataclass(frozen=True)
 class Measured:
-    tables: dict[str, pd.DataFrame]
+    tables: Tables
     evidence: str
     """Where the links came from: ``exposures``, ``sources`` or ``friends``."""
     impossible: int

@@ -7,7 +7,8 @@ import pandas as pd
 from scipy import special
 
 from recspread.analysis.cascades.friends import Friends
-from recspread.analysis.cascades.history import History, Numbers, Whole
+from recspread.analysis.cascades.history import History, Whole
+from recspread.engine.arrays import Numbers
 
 
 def by_friends(friends: Friends) -> pd.DataFrame:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from recspread.analysis.cascades.history import Whole
-from recspread.engine.log import named
+from recspread.engine.ids import named
 
 LARGEST_SHAPE = 10
 

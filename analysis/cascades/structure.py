@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csgraph
 
-from recspread.analysis.cascades.history import History, Numbers, Whole, whole
+from recspread.analysis.cascades.history import History, Whole, whole
 from recspread.analysis.cascades.links import as_matrix
 from recspread.analysis.cascades.shapes import shape_names
+from recspread.engine.arrays import Numbers
+from recspread.engine.ids import named
 from recspread.engine.kernel.jit import entry
-from recspread.engine.log import named
 
 
 def cascade_of(history: History, links: pd.DataFrame) -> Whole:

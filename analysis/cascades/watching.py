@@ -10,7 +10,7 @@ from recspread.analysis.cascades.history import History, Whole, whole
 from recspread.analysis.cascades.links import as_matrix
 from recspread.analysis.cascades.response import wilson
 from recspread.analysis.sensors import detection, place_sensors
-from recspread.engine.log import named
+from recspread.engine.ids import named
 
 
 def sensor_table(

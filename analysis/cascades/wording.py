@@ -6,11 +6,10 @@ import pandas as pd
 
 from recspread.analysis.cascades.sizes import FEWEST_CASCADES, FEWEST_SIZES
 from recspread.analysis.cascades.success import SPARE_ITEMS
-from recspread.analysis.verdict import amount
+from recspread.analysis.comparison import LEVEL
+from recspread.analysis.tables import Tables
 from recspread.engine.errors import some
-
-LEVEL = 0.05
-Tables = dict[str, pd.DataFrame]
+from recspread.engine.wording import amount
 
 
 def summary(cascades: pd.DataFrame) -> pd.DataFrame:

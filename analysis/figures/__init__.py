@@ -1,5 +1,9 @@
 """The report's figures. Each takes a result's tables, draws on Matplotlib axes and returns them."""
 
+from recspread.analysis.figures.cascade_sensors import plot_sensors
+from recspread.analysis.figures.cascade_shapes import plot_shapes
+from recspread.analysis.figures.cascade_success import plot_success
+from recspread.analysis.figures.cascades import plot_adoption, plot_giant, plot_sizes, plot_virality
 from recspread.analysis.figures.cocoon import plot_cocoon
 from recspread.analysis.figures.comparison import plot_comparison, plot_summary
 from recspread.analysis.figures.curves import plot_curves, plot_states
@@ -10,11 +14,14 @@ from recspread.analysis.figures.fidelity import (
     plot_cost,
     plot_fidelity,
 )
+from recspread.analysis.figures.fit import plot_backtest, plot_fit, plot_hazard
 from recspread.analysis.figures.groups import plot_equity, plot_group_grid, plot_groups
 from recspread.analysis.figures.spread import plot_phases, plot_spread
 from recspread.analysis.figures.sweep import plot_heat_map, plot_sweep, plot_sweep_curves
 
 __all__ = [
+    "plot_adoption",
+    "plot_backtest",
     "plot_bias",
     "plot_cocoon",
     "plot_comparison",
@@ -23,15 +30,23 @@ __all__ = [
     "plot_curves",
     "plot_equity",
     "plot_fidelity",
+    "plot_fit",
+    "plot_giant",
     "plot_group_grid",
     "plot_groups",
+    "plot_hazard",
     "plot_heat_map",
     "plot_metric",
     "plot_metric_curves",
     "plot_phases",
+    "plot_sensors",
+    "plot_shapes",
+    "plot_sizes",
     "plot_spread",
     "plot_states",
+    "plot_success",
     "plot_summary",
     "plot_sweep",
     "plot_sweep_curves",
+    "plot_virality",
 ]

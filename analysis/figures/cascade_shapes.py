@@ -8,11 +8,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patches import FancyArrowPatch
 
-from recspread.analysis.cascades.history import Numbers
 from recspread.analysis.cascades.shapes import shape_graph
 from recspread.analysis.figures.axes import new_figure, rows_with
 from recspread.analysis.figures.labels import SIZE
 from recspread.analysis.figures.palette import INK, MUTED, STRATEGIES
+from recspread.engine.arrays import Numbers
 
 MOST_SHAPES, COLUMNS = 15, 5
 _BLUE, _ORANGE = STRATEGIES[:2]

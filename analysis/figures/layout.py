@@ -5,7 +5,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-Positions = NDArray[np.intp]
+from recspread.engine.arrays import Positions
 
 
 def spanning_links(preferred: Positions, others: Positions) -> Positions:

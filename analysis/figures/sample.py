@@ -12,7 +12,8 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from recspread.analysis.figures.axes import rows_with
-from recspread.analysis.figures.layout import Positions, layout, spanning_links
+from recspread.analysis.figures.layout import layout, spanning_links
+from recspread.engine.arrays import Positions
 from recspread.engine.network import Network
 
 MOST_USERS, MOST_LINKS = 240, 900
@@ -79,7 +80,7 @@ def sample_spread(
     )
     size, random = len(network.users), np.random.default_rng(0)
     edges = network.edges[["source", "target"]].to_numpy()
-    chosen = np.arange(size)
+    chosen: Positions = np.arange(size)
     if size > most:
         chosen = _with_neighbours(_chains(adoptions, size, most // 2, random), edges, most, random)
     span = log["time"].min(), log["time"].max()

@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from recspread.analysis.fitting.shapes import Numbers, Positions
+from recspread.engine.arrays import Numbers, Positions
 from recspread.engine.kernel.jit import entry
 from recspread.engine.network import Network
 
 
 @dataclass(frozen=True)
-class History:
+class Ages:
     """A row for each adoption, sorted by item. Ages count from the item's launch.
 
     Each item was watched from the age ``start`` until its ``end``. Its seeds have the age
@@ -59,7 +59,7 @@ class Contacts:
 
 
 def contacts_of(
-    history: History, network: Network, affinities: Iterable[tuple[Positions, Numbers]]
+    history: Ages, network: Network, affinities: Iterable[tuple[Positions, Numbers]]
 ) -> Contacts:
     """``affinities`` gives groups of items, each with every user's affinity for them."""
     arcs, users, rows = network.arcs, len(network.users), len(history.age)

@@ -5,7 +5,8 @@ import pandas as pd
 from scipy import optimize
 
 from recspread.analysis.curves import BAND
-from recspread.analysis.fitting.shapes import Numbers
+from recspread.analysis.tables import Tables
+from recspread.engine.arrays import Numbers
 
 MODEL, BASS, NO_MORE, OBSERVED = "model", "bass", "no_more", "observed"
 
@@ -51,7 +52,7 @@ def bass_forecast(ages: Numbers, counts: Numbers, later: Numbers, users: int) ->
 
 def backtest_tables(
     times: Numbers, before: int, counts: Numbers, model: Numbers, bass: Numbers
-) -> dict[str, pd.DataFrame]:
+) -> Tables:
     """``counts`` is items × times, and the cut is the last of the first ``before`` times.
 
     The forecasts are of further adoptions at the other times; the model's come by replicate.

@@ -15,7 +15,8 @@ from scipy import optimize, special
 
 from recspread.analysis.fitting.maximum import Peak, maximise, ranges
 from recspread.analysis.fitting.risks import Risks
-from recspread.analysis.fitting.shapes import Numbers, Rates, Shape
+from recspread.analysis.fitting.shapes import Rates, Shape
+from recspread.engine.arrays import Numbers
 
 NORMAL = float(special.ndtri(0.975))
 Interval = tuple[float, float]

@@ -12,7 +12,8 @@ import numpy as np
 from scipy import optimize, special
 
 from recspread.analysis.fitting.intervals import Interval, without_unfounded
-from recspread.analysis.fitting.shapes import Numbers, Rates
+from recspread.analysis.fitting.shapes import Rates
+from recspread.engine.arrays import Numbers
 
 MOST_STEPS, DRAWS = 10, 20
 _VAGUE = 30.0

@@ -12,7 +12,8 @@ import numpy as np
 from scipy import optimize
 
 from recspread.analysis.fitting.risks import TINY, Risks
-from recspread.analysis.fitting.shapes import SHAPES, Numbers, Rates, Shape, area, level, parameters
+from recspread.analysis.fitting.shapes import SHAPES, Rates, Shape, area, level, parameters
+from recspread.engine.arrays import Numbers
 
 STEEPEST_EXPONENT = 20.0
 

@@ -12,8 +12,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from recspread.analysis.fitting.contacts import Contacts, History
-from recspread.analysis.fitting.shapes import Numbers, Positions, Rates, area, level
+from recspread.analysis.fitting.contacts import Ages, Contacts
+from recspread.analysis.fitting.shapes import Rates, area, level
+from recspread.engine.arrays import Numbers, Positions
 
 TINY = 1e-300
 MOST_UNMERGED = 20_000
@@ -101,7 +102,7 @@ def _pooled(events: list[Numbers], spells: list[Numbers], waiting: float) -> Ris
     )
 
 
-def risks_of(history: History, contacts: Contacts, has_outside: bool) -> Risks:
+def risks_of(history: Ages, contacts: Contacts, has_outside: bool) -> Risks:
     """Adoptions that the model cannot produce at any rates are taken as given, like the seeds."""
     item, age, end = history.item, history.age, history.end
     is_event = ~history.is_seed & (contacts.affinity > 0) & (has_outside | (contacts.friends > 0))

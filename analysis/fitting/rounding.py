@@ -11,10 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from recspread.analysis.fitting.contacts import Contacts, History
+from recspread.analysis.fitting.contacts import Ages, Contacts
 from recspread.analysis.fitting.maximum import maximise
 from recspread.analysis.fitting.risks import TINY, Risks, risks_of
-from recspread.analysis.fitting.shapes import Numbers, Rates, Shape, area, level
+from recspread.analysis.fitting.shapes import Rates, Shape, area, level
+from recspread.engine.arrays import Numbers
 from recspread.engine.kernel.jit import entry
 
 SWEEPS = (15, 5, 3, 3, 3, 3)
@@ -24,14 +25,14 @@ SETTLING = 1
 
 
 def imputed(
-    history: History, contacts: Contacts, shape: Shape, held: Rates, seed: int
+    history: Ages, contacts: Contacts, shape: Shape, held: Rates, seed: int
 ) -> tuple[Risks, list[Rates]]:
     """The risks under the last draw of exact ages, and the estimates from each draw."""
     draws, has_outside = [], "outside" not in held
     # To begin with, a friend of the same day counts as half.
     halved = replace(contacts, friends=contacts.friends + contacts.ties.sum(axis=0) / 2)
     rates = maximise(risks_of(history, halved, has_outside).merged(), shape, held).rates
-    sampler = Sampler(history, contacts, seed)
+    sampler = AgeChain(history, contacts, seed)
     for sweeps in SWEEPS:
         age = sampler.ages_after(sweeps, rates)
         risks = risks_of(replace(history, age=age), _in_order(contacts, age), has_outside)
@@ -39,10 +40,10 @@ def imputed(
     return risks, draws[SETTLING:]
 
 
-class Sampler:
+class AgeChain:
     """A Markov chain over exact ages, each within the interval that was recorded."""
 
-    def __init__(self, history: History, contacts: Contacts, seed: int) -> None:
+    def __init__(self, history: Ages, contacts: Contacts, seed: int) -> None:
         self._history, self._contacts = history, contacts
         self._random = np.random.default_rng(seed)
         self._outgoing, self._incoming = (

@@ -1,13 +1,12 @@
 """How word of mouth fades with an item's age. The keys of a set of rates say which shape it has."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import exprel
 
-Numbers = NDArray[np.float64]
-Positions = NDArray[np.integer[Any]]
+from recspread.engine.arrays import Numbers
+
 Rates = dict[str, float]
 """``beta0``, the parameters of a shape, and ``outside``."""
 

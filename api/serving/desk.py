@@ -12,7 +12,7 @@ from time import monotonic
 from typing import Any
 
 from recspread.serving.messages import Interaction, Recommendations
-from recspread.serving.model import Model, Wish
+from recspread.serving.model import LiveRecommender, Wish
 from recspread.serving.state import State
 
 POSTING_TURN, READING_TURN = 0.08, 0.03  # seconds
@@ -24,7 +24,7 @@ class UnavailableError(Exception):
 
 class Desk:
     def __init__(
-        self, model: Model, state: State, thread: Executor, warn: Callable[[str], None]
+        self, model: LiveRecommender, state: State, thread: Executor, warn: Callable[[str], None]
     ) -> None:
         self.model, self._state, self._thread, self._warn = model, state, thread, warn
         self.fault: str | None = None

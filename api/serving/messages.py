@@ -5,10 +5,11 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
+from recspread.scenarios.readers.times import FIRST_UNIX_TIME
+
 LONGEST_LIST = 100
 LONGEST_USER = 256
 DAY = 86_400
-FIRST_UNIX_TIME = 1e8
 
 
 def _as_text(value: object) -> object:

@@ -11,9 +11,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from recspread.engine.errors import InputError, some
-from recspread.recommenders import Interactions, Popularity, Recommender, protocol
-from recspread.scenarios.scoring import checked_scores
+from recspread.engine.errors import some
+from recspread.recommenders import Interactions, Recommender, protocol
+from recspread.recommenders.popularity import Popularity
+from recspread.recommenders.protocol import has_method, not_finite, score_table
 from recspread.serving.messages import DAY, Interaction, Recommendations
 from recspread.serving.ranking import best_columns
 from recspread.serving.scale import Scale
@@ -25,7 +26,7 @@ Wish = tuple[str, int]
 """A user, and the length of their list."""
 
 
-class Model:
+class LiveRecommender:
     """Only ``objection`` may be called while another thread uses the model."""
 
     def __init__(self, recommender: Recommender, data: Interactions, scale: Scale) -> None:
@@ -37,7 +38,7 @@ class Model:
         # A log of plain numbers may be on a clock that is ahead of the calendar.
         self._last_day = log["time"].fillna(0).max() if log is not None and "time" in log else 0
         # Without `scores`, a table for one user takes as long as a table for all.
-        cells, most = (1 << 19, 128) if hasattr(recommender, "scores") else (1 << 24, 4096)
+        cells, most = (1 << 19, 128) if has_method(recommender, "scores") else (1 << 24, 4096)
         self.lists_at_once = min(max(cells // len(self._items), 4), most)
 
     def objection(self, posted: Interaction) -> str | None:
@@ -67,7 +68,7 @@ class Model:
         """Update a fit on a few users, so that no real post waits for code to be compiled."""
         data = self._original
         few = data.over(data.users[np.sort(np.argsort(-data.activity)[:REHEARSAL_USERS])])
-        model = Model(self.recommender, few, self.scale)
+        model = LiveRecommender(self.recommender, few, self.scale)
         with suppress(ValueError):  # They may be too few for it.
             model.fit([])
             model.warm_up()
@@ -111,10 +112,10 @@ class Model:
         table = np.empty((len(rows), len(self._items)))
         if personal.any():
             everyone = len(self._data.users)
-            scores = checked_scores(self.recommender, rows[personal], self._every_item, everyone)
+            scores = score_table(self.recommender, rows[personal], self._every_item, everyone)
             least, most = scores.min(axis=1), scores.max(axis=1)
             if not np.isfinite(most - least).all():
-                raise InputError("It must give a finite score for each user and item.")
+                raise not_finite()
             table[personal] = scores
             personal[personal] = most > least  # Equal scores say nothing about the user.
         table[~personal] = self._popularity
@@ -137,7 +138,7 @@ class Model:
         return rows
 
     def _refit(self) -> None:
-        if hasattr(self.recommender, "update"):
+        if has_method(self.recommender, "update"):
             # An update cannot add a user, so cold rows wait for those who are yet to come.
             users, prefix = self._data.users, uuid4().hex
             spare = [f"{prefix}-{n}" for n in range(max(FEWEST_SPARE_ROWS, len(users) // 16))]

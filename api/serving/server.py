@@ -5,20 +5,20 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from recspread import terminal
-from recspread.engine.centrality import CENTRALITIES
 from recspread.engine.errors import InputError, KeyedError, about, some, suggest
 from recspread.recommenders import Recommender
+from recspread.recommenders.catalogue import is_built_in
+from recspread.recommenders.protocol import has_method
 from recspread.scenarios import bundled
-from recspread.scenarios.data import load_data
+from recspread.scenarios.inputs.data import load_data
 from recspread.scenarios.loading import Loaded, Origin
 from recspread.scenarios.progress import Progress
-from recspread.scenarios.readers import Reading
 from recspread.scenarios.schema import Scenario
-from recspread.scenarios.schema.seeding import Strategy
-from recspread.scenarios.strategies import recommender_of
+from recspread.scenarios.seeding.building import recommender_of
+from recspread.scenarios.seeding.strategies import explaining
 from recspread.serving import listening
 from recspread.serving.desk import Desk
-from recspread.serving.model import Model
+from recspread.serving.model import LiveRecommender
 from recspread.serving.routes import build_app
 from recspread.serving.scale import Scale
 from recspread.serving.state import Identity, State, open_state
@@ -69,7 +69,7 @@ def _choose(scenario: Scenario, wanted: str | None) -> tuple[str, Recommender, l
     """The name, its recommender, and the other names that could be served."""
     assert scenario.seeding is not None
     named = scenario.seeding.named
-    names = [name for name, strategy in named.items() if _is_recommender(strategy)]
+    names = [name for name, strategy in named.items() if strategy.is_recommender]
     if not names:
         raise KeyedError("seeding.strategies", "None is a recommender. Add one, such as als.")
     name = names[0] if wanted is None else wanted
@@ -82,10 +82,6 @@ def _choose(scenario: Scenario, wanted: str | None) -> tuple[str, Recommender, l
         return name, recommender_of(named[name]), [other for other in names if other != name]
 
 
-def _is_recommender(strategy: Strategy) -> bool:
-    return strategy.ranks and strategy.kind not in ("random", "optimal", *CENTRALITIES)
-
-
 def _usual_state(origin: Origin) -> Path:
     """Beside the scenario's file, so that it is found again from any folder."""
     file = Path(origin.file or "").expanduser()
@@ -95,26 +91,26 @@ def _usual_state(origin: Origin) -> Path:
 
 def _fitted(
     scenario: Scenario, name: str, recommender: Recommender, state: State, progress: Progress
-) -> Model:
-    source, reading = scenario.data, Reading()
+) -> LiveRecommender:
+    source = scenario.data
     assert source is not None
-    with progress.stage("Generating data" if source.synthetic else "Reading data"):
-        data = load_data(source, scenario.seed, reading)
+    data = load_data(source, scenario.seed, progress)
     if not data.has_log:
         raise KeyedError("data.path", "A recommender learns from interactions, so this is needed.")
-    for warning in reading.warnings:
+    for warning in data.reading.warnings:
         progress.warn(warning)
     log = data.interactions
     state.bind(Identity.of(source, log), progress.warn)
-    model, posted = Model(recommender, log, Scale.of(log, source.min_rating)), state.interactions()
+    model, posted = (
+        LiveRecommender(recommender, log, Scale.of(log, source.min_rating)),
+        state.interactions(),
+    )
     with progress.stage("Fitting"):
-        if hasattr(recommender, "update") and type(recommender).__module__.startswith("recspread."):
+        if has_method(recommender, "update") and is_built_in(recommender):
             model.rehearse()
-        try:
+        with explaining(name):
             model.fit(posted)
             model.warm_up()
-        except ValueError as error:
-            raise InputError(f"Strategy {name} cannot be served: {error}") from error
     if left_out := len(posted) - model.posted:
         progress.warn(
             f"Posted rows whose item or rating no longer fits the data: {left_out:,}. "

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from recspread.recommenders.arrays import Numbers, Positions
 from recspread.recommenders.cross_domain.embedding import Space, source_of, typical
 from recspread.recommenders.cross_domain.factorising import Factorising
 from recspread.recommenders.cross_domain.feedback import Feedback, random_start
-from recspread.recommenders.interactions import Positions
-from recspread.recommenders.ridge import Numbers, solve_rows
+from recspread.recommenders.ridge import solve_rows
 
 
 @dataclass(kw_only=True, eq=False)

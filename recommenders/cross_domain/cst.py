@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
+from recspread.recommenders.arrays import Numbers, Positions
 from recspread.recommenders.cross_domain.embedding import Space, source_of, typical
 from recspread.recommenders.cross_domain.factorising import Factorising
-from recspread.recommenders.interactions import Interactions, Positions
+from recspread.recommenders.interactions import Interactions
 from recspread.recommenders.options import positive
-from recspread.recommenders.ridge import Numbers
 
 _CONSTANT_LENGTH = 3.0
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from recspread.recommenders.interactions import Interactions, Positions
+from recspread.recommenders.arrays import Numbers, Positions
+from recspread.recommenders.interactions import Interactions
 from recspread.recommenders.options import whole
 from recspread.recommenders.protocol import Scorer
-from recspread.recommenders.ridge import Numbers
 
 
 class Space(NamedTuple):

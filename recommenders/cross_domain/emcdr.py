@@ -5,11 +5,11 @@ from typing import Literal
 
 import numpy as np
 
+from recspread.recommenders.arrays import Positions
 from recspread.recommenders.cross_domain.embedding import Space
 from recspread.recommenders.cross_domain.factorising import Factorising
 from recspread.recommenders.cross_domain.mapping import Map, Mapping
 from recspread.recommenders.cross_domain.maps import linear_map, squared_distance, tanh_map
-from recspread.recommenders.interactions import Positions
 from recspread.recommenders.options import one_of
 
 

@@ -5,13 +5,13 @@ from typing import Literal
 
 import numpy as np
 
+from recspread.recommenders.arrays import Numbers, Positions
 from recspread.recommenders.bias import Bias
 from recspread.recommenders.cross_domain.baseline import SourceBias
 from recspread.recommenders.cross_domain.embedding import Embedding, Space, dots
 from recspread.recommenders.cross_domain.feedback import Feedback
-from recspread.recommenders.interactions import Interactions, Positions
+from recspread.recommenders.interactions import Interactions
 from recspread.recommenders.options import one_of, positive, whole
-from recspread.recommenders.ridge import Numbers
 
 
 @dataclass(kw_only=True, eq=False)

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
+from recspread.recommenders.arrays import Numbers, Positions
 from recspread.recommenders.bias import Bias
 from recspread.recommenders.cross_domain.embedding import Space, dots
-from recspread.recommenders.interactions import Interactions, Positions, holding
-from recspread.recommenders.ridge import Numbers, solve_rows
+from recspread.recommenders.interactions import Interactions, holding
+from recspread.recommenders.ridge import solve_rows
 
 
 @dataclass(frozen=True)

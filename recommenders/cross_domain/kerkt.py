@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.linalg import orthogonal_procrustes
 
+from recspread.recommenders.arrays import Numbers, Positions
 from recspread.recommenders.cross_domain.embedding import Space, source_of, typical
 from recspread.recommenders.cross_domain.factorising import Factorising
 from recspread.recommenders.cross_domain.feedback import Feedback
 from recspread.recommenders.cross_domain.kernels import diffused, similarity_graph
-from recspread.recommenders.interactions import Positions, reciprocal
+from recspread.recommenders.interactions import reciprocal
 from recspread.recommenders.options import at_least, whole
-from recspread.recommenders.ridge import Numbers
 
 _JOINT_SWEEPS = 3
 

@@ -6,9 +6,9 @@ from scipy import sparse
 from scipy.special import factorial
 from sklearn.neighbors import kneighbors_graph
 
+from recspread.recommenders.arrays import Numbers
 from recspread.recommenders.cross_domain.embedding import unit_length
 from recspread.recommenders.interactions import reciprocal
-from recspread.recommenders.ridge import Numbers
 
 
 def similarity_graph(vectors: Numbers, among: NDArray[np.bool_], count: int) -> sparse.csr_array:

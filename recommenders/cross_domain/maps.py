@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy.optimize import minimize
 
+from recspread.recommenders.arrays import Numbers
 from recspread.recommenders.cross_domain.mapping import Map
-from recspread.recommenders.ridge import Numbers
 
 Loss = Callable[[Numbers], tuple[float, Numbers]]
 """From a map's outputs to a loss, and its gradient by them."""

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from recspread.recommenders.arrays import Numbers, Positions
 from recspread.recommenders.cross_domain.embedding import Space, source_of
 from recspread.recommenders.cross_domain.feedback import random_start
 from recspread.recommenders.cross_domain.mapping import Map, Mapping
 from recspread.recommenders.cross_domain.maps import squared_distance, tanh_map
 from recspread.recommenders.cross_domain.metric import descend, distances, hinge
-from recspread.recommenders.interactions import Interactions, Positions
+from recspread.recommenders.interactions import Interactions
 from recspread.recommenders.options import at_least, positive, whole
-from recspread.recommenders.ridge import Numbers
 
 _UPDATE_STEPS = 20
 

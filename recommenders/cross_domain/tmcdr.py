@@ -6,14 +6,13 @@ from functools import partial
 
 import numpy as np
 
+from recspread.recommenders.arrays import Numbers, Positions
 from recspread.recommenders.cross_domain.embedding import Space
 from recspread.recommenders.cross_domain.factorising import Factorising
 from recspread.recommenders.cross_domain.feedback import Feedback
 from recspread.recommenders.cross_domain.mapping import Map, Mapping
 from recspread.recommenders.cross_domain.maps import Adam, spread, standardiser
-from recspread.recommenders.interactions import Positions
 from recspread.recommenders.options import at_least, whole
-from recspread.recommenders.ridge import Numbers
 
 Gradient = Callable[[Numbers], Numbers]
 

@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 from scipy import sparse
 from torch import Tensor, nn
 
+from recspread.recommenders.arrays import Numbers, Positions
 from recspread.recommenders.cross_domain.embedding import Embedding, Space, source_of, typical
 from recspread.recommenders.cross_domain.feedback import Feedback
 from recspread.recommenders.cross_domain.maps import spread
 from recspread.recommenders.deep.layers import Dense, Sparse, rows_of, weights
 from recspread.recommenders.deep.training import Trained
-from recspread.recommenders.interactions import Positions, holding, reciprocal
+from recspread.recommenders.interactions import holding, reciprocal
 from recspread.recommenders.options import at_least, one_of, positive
-from recspread.recommenders.ridge import Numbers
 
 _HIDDEN = 200
 _MASKED = 0.3

@@ -6,11 +6,12 @@ from itertools import pairwise
 import numpy as np
 from torch import Tensor, nn
 
+from recspread.recommenders.arrays import Positions
 from recspread.recommenders.cross_domain.embedding import source_of
 from recspread.recommenders.deep.joint import Joint, Network
 from recspread.recommenders.deep.layers import Dense, product, start_as_comparison, weights
 from recspread.recommenders.deep.training import own_items
-from recspread.recommenders.interactions import Interactions, Positions
+from recspread.recommenders.interactions import Interactions
 from recspread.recommenders.options import at_least, whole
 
 

@@ -8,13 +8,13 @@ from scipy import sparse
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy, normalize
 
+from recspread.recommenders.arrays import Numbers, Positions
 from recspread.recommenders.cross_domain.embedding import Space, unit_length
 from recspread.recommenders.cross_domain.mapping import Map, Mapping
 from recspread.recommenders.cross_domain.maps import squared_distance, tanh_map
 from recspread.recommenders.deep.layers import Dense, Sparse, rows_of, weights
 from recspread.recommenders.deep.training import Trained, candidates
-from recspread.recommenders.interactions import Interactions, Positions, holding, reciprocal
-from recspread.recommenders.ridge import Numbers
+from recspread.recommenders.interactions import Interactions, holding, reciprocal
 
 _FLOOR = 1e-6
 

@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from recspread.recommenders.arrays import Positions
 from recspread.recommenders.cross_domain.embedding import source_of
 from recspread.recommenders.deep.layers import rows_of, weights
 from recspread.recommenders.deep.training import Trained, candidates
-from recspread.recommenders.interactions import Interactions, Positions
+from recspread.recommenders.interactions import Interactions
 from recspread.recommenders.options import at_least, whole
 from recspread.recommenders.protocol import Scorer
 

@@ -11,9 +11,8 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from torch import Tensor
 
-from recspread.recommenders.interactions import Positions
+from recspread.recommenders.arrays import Numbers, Positions
 from recspread.recommenders.options import at_least, whole
-from recspread.recommenders.ridge import Numbers
 
 NEGATIVES = 4
 """Unseen items drawn for each adoption."""

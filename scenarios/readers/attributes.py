@@ -5,11 +5,11 @@ from typing import Literal
 import pandas as pd
 
 from recspread.engine.errors import InputError
+from recspread.engine.wording import count
 from recspread.scenarios.readers.contents import Reading
 from recspread.scenarios.readers.numbers import without_gaps
 from recspread.scenarios.readers.roles import ITEM, RECBOLE_TYPE, USER, Schema, plain
 from recspread.scenarios.readers.tables import Source, Table, as_text, read_table
-from recspread.scenarios.readers.wording import count
 
 Kind = Literal["user", "item"]
 

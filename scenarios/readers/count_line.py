@@ -3,8 +3,8 @@
 import pandas as pd
 
 from recspread.engine.errors import InputError
+from recspread.engine.wording import count
 from recspread.scenarios.readers.tables import Table
-from recspread.scenarios.readers.wording import count
 
 
 def remove_count_line(table: Table) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from recspread.engine.errors import InputError, some
+from recspread.engine.wording import count
 from recspread.scenarios.readers.attributes import Kind, read_attributes
 from recspread.scenarios.readers.contents import DataFiles, Reading
 from recspread.scenarios.readers.dataset import Dataset, Folder, joined
@@ -15,7 +16,6 @@ from recspread.scenarios.readers.layouts import read_folder
 from recspread.scenarios.readers.roles import Columns
 from recspread.scenarios.readers.tables import Source
 from recspread.scenarios.readers.times import DateOrder
-from recspread.scenarios.readers.wording import count
 
 
 def read_data(

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from recspread.engine.wording import count
 from recspread.scenarios.readers.attributes import tidy_attributes
 from recspread.scenarios.readers.contents import Reading
 from recspread.scenarios.readers.interactions import Rules, tidy_log
 from recspread.scenarios.readers.roles import Schema
 from recspread.scenarios.readers.tables import Table, read_table
 from recspread.scenarios.readers.text import unpacked_name
-from recspread.scenarios.readers.wording import count
 
 
 @dataclass

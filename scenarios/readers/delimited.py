@@ -12,12 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from recspread.engine.errors import InputError
+from recspread.engine.wording import count
 from recspread.scenarios.readers.cells import COMMENT_MARKS, PADDING, Splitter
 from recspread.scenarios.readers.header import find_top
 from recspread.scenarios.readers.roles import Schema
 from recspread.scenarios.readers.separator import find_separator
 from recspread.scenarios.readers.text import SPREADSHEETS, Lines, format_of
-from recspread.scenarios.readers.wording import count
 
 _TOP_LINES = 60
 _MOST_COLUMNS = 2000

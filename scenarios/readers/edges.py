@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from recspread.engine.errors import InputError
+from recspread.engine.wording import count
 from recspread.scenarios.readers.contents import EdgeFile
 from recspread.scenarios.readers.count_line import remove_count_line
 from recspread.scenarios.readers.graphs import is_graph_file, read_graph
@@ -11,7 +12,6 @@ from recspread.scenarios.readers.numbers import read_numbers
 from recspread.scenarios.readers.roles import TIME, Columns, Schema, plain
 from recspread.scenarios.readers.tables import Source, Table, read_table
 from recspread.scenarios.readers.times import DateOrder, find_unnamed_time, read_times
-from recspread.scenarios.readers.wording import count
 
 EDGES = Schema(
     key="network.file",

@@ -12,13 +12,13 @@ import numpy as np
 import pandas as pd
 
 from recspread.engine.errors import InputError
+from recspread.engine.wording import count
 from recspread.scenarios.readers.attributes import tidy_attributes
 from recspread.scenarios.readers.contents import EdgeFile
 from recspread.scenarios.readers.graph_repairs import with_one_direction, with_one_key_each
 from recspread.scenarios.readers.roles import Columns, Schema
 from recspread.scenarios.readers.tables import Table, as_text, from_frame
 from recspread.scenarios.readers.text import format_of, open_bytes, open_text
-from recspread.scenarios.readers.wording import count
 
 _FORMATS = {".graphml": "GraphML", ".gml": "GML", ".net": "Pajek", ".pajek": "Pajek"}
 

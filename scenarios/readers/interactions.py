@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from recspread.engine.errors import InputError
+from recspread.engine.wording import count
+from recspread.recommenders.cells import pair_keys
 from recspread.scenarios.readers.contents import Reading
 from recspread.scenarios.readers.numbers import read_numbers
 from recspread.scenarios.readers.roles import ITEM, TIME, USER, Columns, Schema, plain
 from recspread.scenarios.readers.tables import Source, Table, read_table
 from recspread.scenarios.readers.times import DateOrder, find_unnamed_time, read_times
-from recspread.scenarios.readers.wording import count
 
 _RATINGS = "rating ratings movierating bookrating stars score overall"
 _CLICKS = "target label click clicked like liked"
@@ -62,7 +63,7 @@ def tidy_log(log: Table, rules: Rules) -> pd.DataFrame:
         except InputError as error:  # Few uses need the times, and those that do say so.
             log.note(f"{TIMES_UNREAD} {error}")
     users, items = _take_ids(log, "user"), _take_ids(log, "item")
-    pairs = (users.codes.astype(np.int64) << 32 | items.codes)[columns["adopted"]]
+    pairs = pair_keys(users.codes, items.codes)[columns["adopted"]]
     if repeats := len(pairs) - len(pd.unique(pairs)):
         log.note(f"Merged {count(repeats, 'row')} that repeated a user's adoption of an item.")
     rows = pd.DataFrame({"user": users, "item": items, **columns}, copy=False)

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
+from recspread.engine.wording import count
 from recspread.scenarios.readers.contents import SeedFile
 from recspread.scenarios.readers.numbers import read_numbers, without_gaps
 from recspread.scenarios.readers.roles import ITEM, TIME, USER, Schema
 from recspread.scenarios.readers.tables import Source, Table, read_table
-from recspread.scenarios.readers.wording import count
 
 SEEDS = Schema(
     key="seeding.file",

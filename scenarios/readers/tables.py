@@ -9,12 +9,12 @@ import pandas as pd
 import pyarrow as pa
 
 from recspread.engine.errors import InputError, some
+from recspread.engine.wording import count
 from recspread.scenarios.readers.contents import Reading
 from recspread.scenarios.readers.delimited import DelimitedFile
 from recspread.scenarios.readers.header import Row
 from recspread.scenarios.readers.roles import Columns, Schema, assign_roles, plain
 from recspread.scenarios.readers.text import blocks_of_lines, format_of, open_bytes, open_text
-from recspread.scenarios.readers.wording import count
 
 Source = Path | pd.DataFrame
 

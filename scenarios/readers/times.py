@@ -13,7 +13,7 @@ from recspread.scenarios.readers.tables import Table
 DateOrder = Literal["day_first", "month_first"] | None
 
 # From 1973 on. In each finer unit the same years are a thousand times larger.
-_FIRST_UNIX_TIME = 1e8
+FIRST_UNIX_TIME = 1e8
 _UNIX_UNITS = {"seconds": 1e11, "milliseconds": 1e14, "microseconds": 1e17, "nanoseconds": 1e20}
 _SPREADSHEET_DAYS = (32874, 54789)  # 1990 to 2050
 _YEAR_LAST = r"^(\d{1,2})[./-](\d{1,2})[./-](\d{4}|\d\d)\b"
@@ -35,7 +35,7 @@ def find_unnamed_time(table: Table, third: str, cure: str) -> None:
 
 def _holds_dates(table: Table, role: str) -> bool:
     if is_numeric(table, role):
-        return bool(read_numbers(table, role).min() >= _FIRST_UNIX_TIME)
+        return bool(read_numbers(table, role).min() >= FIRST_UNIX_TIME)
     return bool(table.text(role).dropna().head(1).str.contains(_HAS_YEAR).all())
 
 
@@ -47,7 +47,7 @@ def read_times(table: Table, role: str, order: DateOrder, key: str = "network.da
         return _read_dates(table, role, order, key)
     numbers = read_numbers(table, role)
     table.require(role, numbers.abs() != np.inf, "Write a finite time or a date.")
-    if numbers.min() >= _FIRST_UNIX_TIME:
+    if numbers.min() >= FIRST_UNIX_TIME:
         return _from_unix(table, role, numbers)
     if numbers.min() >= 1900_01_01 and numbers.max() < 2100_01_01:
         dates = pd.to_datetime(table.text(role), format="%Y%m%d", errors="coerce")

@@ -6,7 +6,8 @@ from typing import Any
 
 from recspread.engine.compartments import Wait
 from recspread.engine.fields import Settings
-from recspread.engine.model import ROUND_BASED, Item
+from recspread.engine.model import STEPPED, Item
+from recspread.engine.wording import span
 from recspread.scenarios.report.blocks import Block, Bullets, Folded, Table
 from recspread.scenarios.report.interventions import described
 from recspread.scenarios.report.numbers import written
@@ -16,10 +17,10 @@ from recspread.scenarios.schema.scenario import Scenario, ScenarioModel, Time
 from recspread.scenarios.schema.seeding import Seeding
 
 _SPREADS = {
-    "ic": "In each round, a new adopter has one try at each neighbour (independent cascade).",
-    "wc": "In each round, a new adopter has one try at each neighbour, with a chance of one over "
+    "ic": "In each step, a new adopter has one try at each neighbour (independent cascade).",
+    "wc": "In each step, a new adopter has one try at each neighbour, with a chance of one over "
     "that neighbour's in-degree (weighted cascade).",
-    "lt": "In each round, a user adopts if the weights of their adopting neighbours reach a "
+    "lt": "In each step, a user adopts if the weights of their adopting neighbours reach a "
     "threshold drawn uniformly (linear threshold).",
 }
 _FURTHER = ("power_law", "table", "friends", "fatigue", "cross_effect")
@@ -51,7 +52,7 @@ def assumptions_section(subject: Subject) -> Iterator[Block]:
 
 def _spreading(subject: Subject) -> str:
     model = subject.model
-    if model.kind in ROUND_BASED:
+    if model.kind in STEPPED:
         return _SPREADS[model.kind]
     name = "custom" if model.kind == "custom" else model.kind.upper()
     senders = " or ".join(model.scheme.infectious)
@@ -83,11 +84,7 @@ def _moves(subject: Subject) -> Iterator[str]:
 def _wait(wait: Wait, unit: str) -> str:
     if wait.mean is None:
         return f"at a rate of {wait.rate:.4g} per {unit}"
-    return f"after a mean wait of {_duration(wait.mean, unit)} ({wait.distribution})"
-
-
-def _duration(length: float, unit: str) -> str:
-    return f"{length:,.6g} {unit}{'s' * (length != 1)}"
+    return f"after a mean wait of {span(wait.mean, unit)} ({wait.distribution})"
 
 
 def _timing(subject: Subject) -> str:
@@ -95,9 +92,9 @@ def _timing(subject: Subject) -> str:
     horizon, step = scenario["time"]["horizon"], scenario["time"].get("step")
     text = "A run lasts until nothing more can happen"
     if horizon != "end":
-        text = f"A run lasts {_duration(horizon, unit)}"
-    if step or subject.model.kind in ROUND_BASED:
-        text += f", in steps of {_duration(step or 1, unit)}"
+        text = f"A run lasts {span(horizon, unit)}"
+    if step or subject.model.kind in STEPPED:
+        text += f", in steps of {span(step or 1, unit)}"
     elif "fidelity" not in subject.result.tables:
         text += ", in exact continuous time"
     return f"{text}."

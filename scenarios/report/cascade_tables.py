@@ -35,4 +35,4 @@ def p_value(value: float) -> str:
 
 
 def _strategies(subject: Subject) -> list[str]:
-    return list(subject.result.tables["sizes"]["strategy"].unique())
+    return list(subject.result.sizes["strategy"].unique())

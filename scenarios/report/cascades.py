@@ -31,12 +31,12 @@ def sizes_section(subject: Subject) -> Iterator[Block]:
     sizes, left_out = drawn(subject, "sizes")
     caption = f"On these log axes, a power law is close to a straight line.{left_out}"
     yield subject.gallery.add("cascades", plot_sizes(sizes, blank_axes()), caption)
-    if len(subject.result.tables["power_law"]):
+    if len(subject.result.power_law):
         yield from _tail_tables(subject)
 
 
 def _tail_tables(subject: Subject) -> Iterator[Block]:
-    tests = subject.result.tables["power_law"]
+    tests = subject.result.power_law
     laws = tests.drop_duplicates("strategy")
     rows: list[list[Cell]] = [
         [
@@ -100,7 +100,7 @@ def growth_section(subject: Subject) -> Iterator[Block]:
         plot_giant(giant, blank_axes(), unit=subject.unit),
         f"The largest group of users joined by the {joins} of all items together{mean}.{left_out}",
     )
-    ends = subject.result.tables["giant"].drop_duplicates("strategy", keep="last")
+    ends = subject.result.giant.drop_duplicates("strategy", keep="last")
     rows: list[list[Cell]] = [
         [plain(end["users"]), plain(end["giant"]), share(end["share"])]
         for end in ends.to_dict("records")

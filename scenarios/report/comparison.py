@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from recspread.analysis.comparison import both_ways
 from recspread.analysis.figures import plot_comparison, plot_summary
 from recspread.scenarios.report.blocks import Block, Estimate, Picture, Table
 from recspread.scenarios.report.gallery import blank
@@ -61,15 +62,8 @@ def _summary_table(subject: Subject) -> Table:
 
 def _pairs(subject: Subject) -> pd.DataFrame:
     """Each pair of the drawn strategies, turned so that the one listed first comes first."""
-    table, place = subject.result.comparison, {name: at for at, name in enumerate(subject.colours)}
-    turned = table.assign(
-        strategy=table["versus"],
-        versus=table["strategy"],
-        difference=-table["difference"] + 0.0,
-        low=-table["high"] + 0.0,
-        high=-table["low"] + 0.0,
-    )
-    both = pd.concat([table, turned], ignore_index=True)
+    place = {name: at for at, name in enumerate(subject.colours)}
+    both = both_ways(subject.result.comparison)
     both = both[both["strategy"].map(place) < both["versus"].map(place)]
     return both.sort_values(["strategy", "versus"], key=lambda names: names.map(place))
 

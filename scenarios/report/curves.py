@@ -6,7 +6,7 @@ import pandas as pd
 
 from recspread.analysis.figures import plot_curves, plot_states
 from recspread.analysis.figures.labels import add_legend, set_title, shortened
-from recspread.scenarios.readers.wording import count
+from recspread.engine.wording import count
 from recspread.scenarios.report.blocks import Block, Picture
 from recspread.scenarios.report.gallery import blank, blank_axes
 from recspread.scenarios.report.interventions import mark

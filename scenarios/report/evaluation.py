@@ -12,11 +12,11 @@ from recspread.analysis.figures.axes import set_scale
 from recspread.analysis.figures.evaluation import plot_metric, plot_metric_curves
 from recspread.analysis.figures.labels import add_legend
 from recspread.analysis.figures.palette import STRATEGIES, strategy_colours
-from recspread.scenarios.evaluation.wording import ranked
 from recspread.scenarios.report import evaluation_tables as tables
 from recspread.scenarios.report.blocks import Block, Bullets, Folded
 from recspread.scenarios.report.gallery import blank
 from recspread.scenarios.report.subject import Subject
+from recspread.scenarios.studies.evaluation.wording import ranked
 
 _OTHERS = "#b4bec7"
 
@@ -60,7 +60,7 @@ def _reach_section(subject: Subject) -> Iterator[Block]:
 
 
 def _lengths_section(subject: Subject) -> Iterator[Block]:
-    curves = subject.result.tables["evaluation_lengths"]
+    curves = subject.result.evaluation_lengths
     if curves["length"].nunique() > 1:
         metrics = ["ndcg", "recall", "coverage", "diversity"]
         metrics[-1] = "diversity" if curves["metric"].eq("diversity").any() else "gini"
@@ -72,7 +72,7 @@ def _lengths_section(subject: Subject) -> Iterator[Block]:
 
 def _neighbours_section(subject: Subject) -> Iterator[Block]:
     result = subject.result
-    if len(curves := result.tables["evaluation_neighbours"]):
+    if len(curves := result.evaluation_neighbours):
         metrics = [
             *["mae"] * bool(curves["metric"].eq("mae").any()),
             f"ndcg@{result.manifest['k']}",

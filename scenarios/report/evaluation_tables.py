@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import pandas as pd
 
 from recspread.analysis.accuracy import metric_title
-from recspread.scenarios.evaluation.wording import behind, figure, ranked
 from recspread.scenarios.report.blocks import Cell, Estimate, Swatch, Table
 from recspread.scenarios.report.numbers import estimate, plain
 from recspread.scenarios.result import Result
+from recspread.scenarios.studies.evaluation.wording import behind, figure, ranked
 
 
 def _written(value: float) -> str:
@@ -47,7 +47,7 @@ def gaps(result: Result, colours: dict[str, str]) -> Iterator[Table]:
     columns: dict[str, list[Cell]] = {}
     for metric in f"ndcg@{result.manifest['k']}", "mae":
         if len(order := ranked(result.evaluation, metric).index) > 1:
-            rows = behind(order[0], result.tables["evaluation_comparison"], metric)
+            rows = behind(order[0], result.evaluation_comparison, metric)
             cells: dict[object, Cell] = {order[0]: "best"} | {
                 name: estimate(
                     row["difference"], row["low"], row["high"], _written, row["significant"]
@@ -85,7 +85,7 @@ def by_neighbours(curves: pd.DataFrame, metric: str) -> Table:
 
 
 def times(result: Result, colours: dict[str, str]) -> Table:
-    rows = result.tables["evaluation_times"].set_index("recommender").loc[list(colours)]
+    rows = result.evaluation_times.set_index("recommender").loc[list(colours)]
     columns: dict[str, list[Cell]] = {
         name: [plain(round(seconds, 3)) for seconds in rows[column]]
         for name, column in {"Fit (s)": "fit_seconds", "Test (s)": "test_seconds"}.items()

@@ -22,7 +22,7 @@ _METHODS = {
 
 
 def methods_section(subject: Subject) -> Iterator[Block]:
-    curves = subject.result.tables["fidelity_curves"]
+    curves = subject.result.fidelity_curves
     simulated = curves[curves["step"].notna() | (curves["method"] == "exact")]
     yield " ".join(_METHODS[name] for name in curves["method"].unique() if name in _METHODS)
     figure = blank(height=6.2)

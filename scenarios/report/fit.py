@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 import pandas as pd
 
 from recspread.analysis.figures.fit import METHODS, SHAPES, plot_backtest, plot_fit, plot_hazard
-from recspread.scenarios.readers.wording import count
+from recspread.engine.wording import count
 from recspread.scenarios.report.blocks import Block, Bullets, Cell, Code, Estimate, Swatch, Table
 from recspread.scenarios.report.gallery import blank_axes
 from recspread.scenarios.report.network import network_section
@@ -54,7 +54,7 @@ def _item_table(own: pd.DataFrame, unit: str) -> Table:
 
 
 def goodness_section(subject: Subject) -> Iterator[Block]:
-    curves = subject.result.tables["fit_curves"]
+    curves = subject.result.fit_curves
     yield subject.gallery.add(
         "fit",
         plot_fit(curves, blank_axes(), unit=subject.unit),
@@ -98,7 +98,7 @@ def backtest_section(subject: Subject) -> Iterator[Block]:
         return
     yield subject.gallery.add(
         "backtest",
-        plot_backtest(subject.result.tables["backtest_curves"], blank_axes(), unit=subject.unit),
+        plot_backtest(subject.result.backtest_curves, blank_axes(), unit=subject.unit),
         "Each forecast uses only what had happened by the vertical line. The band holds nine runs "
         f"in ten, and includes the uncertainty of the rates.{_sample(subject, scores)}",
     )

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from recspread.analysis.figures.palette import MUTED
 from recspread.engine.errors import some
-from recspread.scenarios.readers.wording import count
+from recspread.engine.wording import count
 from recspread.scenarios.report.subject import Subject
 
 

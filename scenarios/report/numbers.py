@@ -5,9 +5,10 @@ from collections.abc import Callable
 import pandas as pd
 import yaml
 
-from recspread.analysis.verdict import amount
+from recspread.engine.wording import amount
 from recspread.scenarios.report.blocks import Estimate
 from recspread.scenarios.report.subject import Subject
+from recspread.scenarios.schema.values import shortest
 
 
 def plain(value: float) -> str:
@@ -54,8 +55,7 @@ def with_intervals(subject: Subject) -> str:
 
 def written(value: object) -> str:
     """A setting, in the shortest form that a scenario could give it."""
-    if isinstance(value, dict) and set(value) in ({"default"}, {"distribution", "rate"}):
-        value = value.get("default", value.get("rate"))
+    value = shortest(value)
     if isinstance(value, float | str):
         return value if isinstance(value, str) else f"{value:.6g}"
     text = yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, sort_keys=False)

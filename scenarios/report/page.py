@@ -6,7 +6,7 @@ from pathlib import Path
 
 import jinja2
 
-from recspread.scenarios.readers.wording import count
+from recspread.engine.wording import count
 from recspread.scenarios.report import cascades, evaluation, fit
 from recspread.scenarios.report.assumptions import assumptions_section
 from recspread.scenarios.report.blocks import Block
@@ -73,7 +73,8 @@ def write_report(result: Result, folder: Path) -> None:
 
 
 def _size(result: Result) -> list[str]:
-    size = [count(result.manifest["users"], "user"), count(len(result.manifest["items"]), "item")]
+    items = result.manifest.get("catalogue", len(result.manifest["items"]))
+    size = [count(result.manifest["users"], "user"), count(items, "item")]
     is_simulated = "splits" in result.manifest
     return size + [count(result.scenario["replicates"], "replicate")] * is_simulated
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from recspread.scenarios.readers.wording import count
+from recspread.engine.wording import count, span
+from recspread.scenarios.campaigns.worlds import HELD_OUT
 from recspread.scenarios.report.blocks import Block, Bullets
 from recspread.scenarios.report.numbers import share
 from recspread.scenarios.report.subject import Subject
-from recspread.scenarios.worlds import HELD_OUT
 
 _ACCEPTS = {
     "affinity": "A user who is shown an item adopts it with their affinity as the probability.",
@@ -53,8 +53,8 @@ def _rules(subject: Subject, seeding: dict[str, Any]) -> Iterator[str]:
     if rounds := seeding.get("rounds"):
         until = f" up to time {rounds['until']:g}" if "until" in rounds else ""
         yield (
-            f"That is repeated in rounds {rounds['every']:g} {subject.unit}"
-            f"{'s' * (rounds['every'] != 1)} apart{until}, among the {share(rounds['active'])} of "
+            f"That is repeated in rounds {span(rounds['every'], subject.unit)} apart{until}, "
+            f"among the {share(rounds['active'])} of "
             "users who come by. Recommenders first learn from the adoptions since the last round, "
             "and never show a user the same item twice."
         )

@@ -16,6 +16,7 @@ from recspread.analysis.figures.spread import (
     draw_phases,
     moment,
 )
+from recspread.engine.arrays import Positions
 from recspread.scenarios.report.blocks import Animation, Block, Swatch
 from recspread.scenarios.report.gallery import blank, blank_axes
 from recspread.scenarios.report.subject import Subject
@@ -108,5 +109,5 @@ def _animation(subject: Subject, sample: Sample) -> Animation:
     )
 
 
-def _paths(places: NDArray[np.int_], links: NDArray[np.intp]) -> list[str]:
+def _paths(places: NDArray[np.int_], links: Positions) -> list[str]:
     return ["M{} {}L{} {}".format(*ends) for ends in places[links].reshape(-1, 4).tolist()]

@@ -23,7 +23,7 @@ class Cocoon(Settings):
     def _expand(cls, value: Any) -> Any:
         if value is False or value == "false":
             raise InputError("Leave this key out. With rounds and data, it is always measured.")
-        return {} if value is True or value == "true" else value
+        return super()._expand(value)
 
 
 class Clusters(Settings):
@@ -35,7 +35,4 @@ class Clusters(Settings):
     """An interaction this much older than the latest counts half; by default all count alike."""
 
     short_forms = ("integer",)
-
-    @classmethod
-    def _expand(cls, value: Any) -> Any:
-        return value if isinstance(value, dict) else {"count": value}
+    short_key = "count"

@@ -1,6 +1,6 @@
 """Changes made while an item spreads."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
@@ -24,10 +24,7 @@ class Selection(Settings):
     """Pairs of users."""
 
     short_forms = ("string", "integer", "array")
-
-    @classmethod
-    def _expand(cls, value: Any) -> Any:
-        return value if isinstance(value, dict) else {"users": value}
+    short_key = "users"
 
     @model_validator(mode="after")
     def _selects(self) -> Self:

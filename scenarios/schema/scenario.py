@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from operator import attrgetter
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -80,10 +81,7 @@ class PerUser(Settings):
     """For the other users."""
 
     short_forms = ("string", "number")
-
-    @classmethod
-    def _expand(cls, value: Any) -> Any:
-        return value if isinstance(value, dict) else {"default": value}
+    short_key = "default"
 
     @model_validator(mode="after")
     def _has_numbers(self) -> Self:
@@ -99,10 +97,6 @@ class ScenarioModel(Model):
     """A factor on a user's affinity for every item (1)."""
     never: PerUser | None = None
     """The share of users who never adopt (0). Who they are is drawn in each replicate."""
-
-    @classmethod
-    def _expand(cls, value: Any) -> Any:
-        return value.written() if isinstance(value, Model) else value
 
 
 class Items(Settings):
@@ -204,12 +198,13 @@ class Scenario(Settings):
         with time_unit(unit):
             return validate(value)
 
+    def lacks(self, *keys: str) -> list[str]:
+        """Those of these dotted keys that are not set."""
+        return [key for key in keys if attrgetter(key)(self) is None]
+
     def require(self, *keys: str) -> None:
-        for key in keys:
-            section, _, part = key.partition(".")
-            value = getattr(self, section)
-            if (getattr(value, part) if part else value) is None:
-                raise KeyedError(key, "This key is needed.")
+        for key in self.lacks(*keys):
+            raise KeyedError(key, "This key is needed.")
 
     def as_dict(self) -> dict[str, Any]:
         """Plain values that validate to the same scenario, unless it holds Python objects."""

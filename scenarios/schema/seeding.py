@@ -6,15 +6,19 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
+from recspread.engine.centrality import CENTRALITIES
 from recspread.engine.errors import InputError, KeyedError
 from recspread.engine.fields import Duration, Moment, Settings, Share
 from recspread.scenarios.schema.values import Count, HowMany, Names, Source, live, one_or_more
 
 NONE = "none"
-_WITHOUT_OPTIONS = None, NONE, "random", "degree", "pagerank", "kcore"
+OTHER_KINDS = "random", *CENTRALITIES, "optimal", NONE
+"""The kinds of strategy that are no recommenders."""
 
 
-class Method(Settings):
+class Kind(Settings):
+    """What a strategy and a phase of a schedule have in common."""
+
     kind: str | None = None
     """A recommender such as `collaborative`, an installed plug-in, `random`, `degree`, `pagerank`,
     `kcore`, `optimal`, or `none` to show nothing."""
@@ -33,15 +37,19 @@ class Method(Settings):
 
     def _require_one_source(self, *others: str) -> None:
         self.require_one("kind", *others, *["recommender"] * (self.recommender is not None))
-        if self.kind in _WITHOUT_OPTIONS:
+        if self.kind != "optimal" and self.kind in (None, *OTHER_KINDS):
             self.refuse(["options"], "Only a recommender named by its kind takes options.")
+
+    @property
+    def is_recommender(self) -> bool:
+        return self.recommender is not None or self.kind not in (None, *OTHER_KINDS)
 
     @property
     def label(self) -> str:
         return self.kind or type(self.recommender).__name__
 
 
-class Phase(Method):
+class Phase(Kind):
     """One part of a schedule. It also takes a strategy's `kind`, `options` and `recommender`."""
 
     start: Moment = Field(0.0, alias="from")
@@ -55,7 +63,7 @@ class Phase(Method):
         return self
 
 
-class Strategy(Method):
+class Strategy(Kind):
     """A way to choose users. A bare word is its `kind`."""
 
     users: Names | None = None
@@ -102,10 +110,7 @@ class Rounds(Settings):
     """The share of users who come by in a round, and can be shown something."""
 
     short_forms = ("string", "number")
-
-    @classmethod
-    def _expand(cls, value: Any) -> Any:
-        return value if isinstance(value, dict) else {"every": value}
+    short_key = "every"
 
     @property
     def last(self) -> float:

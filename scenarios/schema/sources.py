@@ -11,6 +11,7 @@ from pydantic.json_schema import SkipJsonSchema
 from recspread.engine.errors import InputError, KeyedError
 from recspread.engine.fields import Factor, Positive, Settings, Share, Unit
 from recspread.engine.generators import GENERATORS
+from recspread.scenarios.readers.times import DateOrder
 from recspread.scenarios.schema.values import Count, Names, Source, Whole, live
 
 Columns = dict[str, str] | list[str]
@@ -32,7 +33,7 @@ class Graph(Settings):
     """A row `a b` means that a follows b, so content flows from b to a."""
     columns: Columns | None = None
     """The columns' roles in order, or each role's name or position."""
-    dates: Literal["day_first", "month_first"] | None = None
+    dates: DateOrder = None
     """How to read a date such as 01/02/2024."""
     time_unit: Unit | None = None
     """The unit of edge times that are plain numbers; by default `time.unit`."""
@@ -155,14 +156,10 @@ class SyntheticSource(Settings):
     """Between a user's tastes in the two domains: 0 is unrelated, and 1 the same."""
     items: Annotated[Count, Field(ge=20, le=1_000_000)] | None = None
     """How many songs it has; by default as many as the platform."""
-    exposures: Annotated[Positive, Field(le=1000)] | None = None
+    views: Annotated[Positive, Field(le=1000)] | None = None
     """How many of them a user has come across; by default as on the platform."""
 
     short_forms = ("boolean",)
-
-    @classmethod
-    def _expand(cls, value: Any) -> Any:
-        return {} if value is True or value == "true" else value
 
 
 class Synthetic(Settings):
@@ -172,7 +169,7 @@ class Synthetic(Settings):
     """How many listeners it has."""
     items: Annotated[Count, Field(ge=20, le=1_000_000)] = 3_000
     """How many songs it has."""
-    exposures: Annotated[Positive, Field(le=1000)] = 60.0
+    views: Annotated[Positive, Field(le=1000)] = 60.0
     """How many songs a user has come across, on average. About half are clicked."""
     seed: Whole | None = None
     """Keeps the platform fixed while the scenario's seed changes."""
@@ -180,10 +177,6 @@ class Synthetic(Settings):
     """A second domain, for cross-domain recommenders."""
 
     short_forms = ("boolean",)
-
-    @classmethod
-    def _expand(cls, value: Any) -> Any:
-        return {} if value is True or value == "true" else value
 
 
 class DataTables(Settings):
@@ -199,16 +192,13 @@ class DataTables(Settings):
     """The interaction table's roles in order, or each role's name or position."""
     min_rating: Annotated[float, Field(allow_inf_nan=False)] | None = None
     """The lowest rating that counts as an adoption."""
-    dates: Literal["day_first", "month_first"] | None = None
+    dates: DateOrder = None
     """How to read a date such as 01/02/2024."""
     features: Names | None = None
     """The item columns that `content` matches on."""
 
     short_forms = ("string",)
-
-    @classmethod
-    def _expand(cls, value: Any) -> Any:
-        return value if isinstance(value, dict) else {"path": value}
+    short_key = "path"
 
 
 class DataSource(DataTables):
@@ -249,13 +239,10 @@ class LogSource(Settings):
     """A table of who recommended what to whom: `item, source, user, time`."""
     columns: Columns | None = None
     """The roles of the columns of `file` in order, or each role's name or position."""
-    dates: Literal["day_first", "month_first"] | None = None
+    dates: DateOrder = None
     """How to read a date such as 01/02/2024."""
     time_unit: Unit | None = None
     """The unit of times that are plain numbers; by default `time.unit`."""
 
     short_forms = ("string",)
-
-    @classmethod
-    def _expand(cls, value: Any) -> Any:
-        return value if isinstance(value, dict) else {"file": value}
+    short_key = "file"

@@ -92,3 +92,12 @@ Names = Annotated[list[str], one_or_more(str | int)]
 HowMany = Annotated[int | str, PlainValidator(_how_many, json_schema_input_type=float | str)]
 Whole = Annotated[int, Field(ge=0, lt=2**63), BeforeValidator(_whole)]
 Count = Annotated[int, Field(ge=1, le=100_000_000), BeforeValidator(_whole)]
+
+
+def shortest(value: Any) -> Any:
+    """A plain value in its short form, such as a rate for an exponential wait."""
+    if isinstance(value, list):
+        return [shortest(part) for part in value]
+    if isinstance(value, dict) and set(value) in ({"default"}, {"kind"}, {"distribution", "rate"}):
+        return list(value.values())[-1]
+    return value

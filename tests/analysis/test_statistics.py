@@ -7,7 +7,8 @@ from scipy import stats
 
 from recspread.analysis.comparison import MEASURES, comparison_table, summary_table
 from recspread.analysis.uncertainty import interval, standard_error
-from recspread.analysis.verdict import amount, sweep_verdict, verdict
+from recspread.analysis.verdict import sweep_verdict, verdict
+from recspread.engine.wording import amount
 
 NOISE = np.array([-3.0, -1.0, 1.0, 3.0])
 

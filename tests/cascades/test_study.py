@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 import recspread
 from recspread.cli import app
 from recspread.engine.errors import InputError
-from recspread.scenarios import cascades
+from recspread.scenarios.studies import cascades
 
 from support import ROOT, assert_same_tables, edges, generated, scenario
 

@@ -14,19 +14,18 @@ from scipy.stats import spearmanr
 import recspread
 from recspread.engine.errors import InputError
 from recspread.recommenders.planted import planted_tastes
-from recspread.scenarios.data import load_data
-from recspread.scenarios.readers import Reading
+from recspread.scenarios.inputs.data import load_data
+from recspread.scenarios.inputs.synthetic import music_platform
+from recspread.scenarios.inputs.synthetic_source import second_domain
 from recspread.scenarios.schema.sources import DataSource, Synthetic
-from recspread.scenarios.synthetic import music_platform
-from recspread.scenarios.synthetic_source import second_domain
 
 from support import platform, public_data
 from support.domains import DEEP, PLAIN, all_scores, fitted, method
 
 
 def load(seed=0, **keys):
-    reading = Reading()
-    return load_data(DataSource.checked(keys), seed, reading), reading
+    data = load_data(DataSource.checked(keys), seed)
+    return data, data.reading
 
 
 def log(users, prefix="song"):
@@ -109,7 +108,7 @@ def test_cold_users_are_no_easier_to_win_than_others():
 
 
 def test_the_second_domain_leaves_the_platform_as_it_is():
-    size = {"users": 300, "items": 80, "exposures": 20}
+    size = {"users": 300, "items": 80, "views": 20}
     for extra in {}, {"source": {"overlap": 0.5}}:
         data = load(4, synthetic=size | extra)[0]
         matrix = data.interactions.matrix
@@ -119,8 +118,8 @@ def test_the_second_domain_leaves_the_platform_as_it_is():
 
 @pytest.mark.parametrize("correlation", [0, 0.6, 1])
 def test_the_second_domain_has_the_chosen_overlap_and_correlation(correlation):
-    source = {"overlap": 0.3, "correlation": correlation, "items": 50, "exposures": 100}
-    settings = Synthetic.checked({"users": 2000, "items": 40, "exposures": 5, "source": source})
+    source = {"overlap": 0.3, "correlation": correlation, "items": 50, "views": 100}
+    settings = Synthetic.checked({"users": 2000, "items": 40, "views": 5, "source": source})
     ours = music_platform(2000, 40, 5, seed=1)[1]
     data, theirs = second_domain(settings, ours, seed=1)
     assert (len(set(data.log["user"])), len(data.items)) == (600, 50)

@@ -6,8 +6,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from recspread.scenarios.data import load_data
-from recspread.scenarios.readers import Reading
+from recspread.scenarios.inputs.data import load_data
 from recspread.scenarios.schema.sources import DataSource
 
 from support.domains import DEEP, PLAIN, all_scores, fitted
@@ -22,8 +21,8 @@ OPTIONS = {name: {"epochs": 6, "batches": 25} for name in DEEP}
 def platform(correlation):
     """The target is the same at every correlation."""
     source = {"overlap": 1, "correlation": correlation}
-    settings = {"synthetic": {"users": USERS, "items": ITEMS, "exposures": 50, "source": source}}
-    return load_data(DataSource.checked(settings), 3, Reading()).interactions
+    settings = {"synthetic": {"users": USERS, "items": ITEMS, "views": 50, "source": source}}
+    return load_data(DataSource.checked(settings), 3).interactions
 
 
 def training(correlation):

@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 
 import recspread
-from recspread import InputError, Model, Network
+from recspread import InputError, Network
 from recspread.engine import chance
 from recspread.engine.contagion import Contagion
 from recspread.engine.coverage import cover, met
 from recspread.engine.driver import Driver, Seeds
-from recspread.engine.model import Item
+from recspread.engine.model import Item, Model
 from recspread.engine.sampler import Sampler
 
 from support import edges, generated, platform, public_data, run

@@ -6,8 +6,8 @@ import pytest
 from scipy import sparse
 
 from recspread.recommenders import Interactions
-from recspread.scenarios.evaluation import ranking
-from recspread.scenarios.evaluation.ranking import Ranker
+from recspread.scenarios.studies.evaluation import ranking
+from recspread.scenarios.studies.evaluation.ranking import Ranker
 
 
 def interactions(matrix):

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 import recspread
 from recspread.analysis.fitting.tables import estimate_table
 from recspread.cli import app
-from recspread.scenarios.fitting.wording import overview
+from recspread.scenarios.studies.fitting.wording import overview
 
 from support import assert_same_tables, edges
 

@@ -9,9 +9,9 @@ import pytest
 from scipy import integrate, optimize, special
 
 from recspread.analysis.fitting import risks as merging
-from recspread.analysis.fitting.contacts import History, contacts_of
+from recspread.analysis.fitting.contacts import Ages, contacts_of
 from recspread.analysis.fitting.risks import risks_of
-from recspread.analysis.fitting.rounding import Sampler
+from recspread.analysis.fitting.rounding import AgeChain
 from recspread.engine.network import Network
 
 from support import edges
@@ -56,7 +56,7 @@ def test_the_likelihood_is_the_sum_over_every_user(shape):
     times = np.where(random.random((3, users)) < 0.7, random.integers(1, 9, (3, users)) / 2, np.inf)
     times[:, :2] = 0
     item, user = np.nonzero(times < END)
-    history = History(item, user, times[item, user], 0.0, np.full(3, END))
+    history = Ages(item, user, times[item, user], 0.0, np.full(3, END))
     groups = ((np.array([at]), row) for at, row in enumerate(affinities))
     contacts = contacts_of(history, Network.of(weights, directed=True), groups)
     rates = {"beta0": 0.7, "outside": 0.05, **shape}
@@ -79,9 +79,9 @@ def test_drawn_times_follow_the_likelihood():
 
     copies = 10_000
     item, user = np.repeat(np.arange(copies), 3), np.tile(np.arange(3), copies)
-    history = History(item, user, np.where(user, 1.5, 0.0), 0.0, np.full(copies, END), 1.0)
+    history = Ages(item, user, np.where(user, 1.5, 0.0), 0.0, np.full(copies, END), 1.0)
     network = Network.of(weights, directed=True)
-    sampler = Sampler(history, contacts_of(history, network, [(np.arange(copies), affinity)]), 0)
+    sampler = AgeChain(history, contacts_of(history, network, [(np.arange(copies), affinity)]), 0)
     ages = sampler.ages_after(30, rates).reshape(-1, 3)[:, 1:]
     assert ages.mean(axis=0) == pytest.approx(np.average(grid, 0, chances), abs=0.01)
     assert np.mean(ages[:, 0] < ages[:, 1]) == pytest.approx(

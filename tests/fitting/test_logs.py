@@ -4,12 +4,12 @@ import pandas as pd
 import pytest
 
 import recspread
-from recspread.scenarios.fitting.aggregate import load_curve
-from recspread.scenarios.inputs import load_inputs
+from recspread.scenarios.inputs.inputs import load_inputs
+from recspread.scenarios.inputs.observed import load_observed
 from recspread.scenarios.loading import load_scenario
-from recspread.scenarios.observed import load_observed
 from recspread.scenarios.progress import Progress
 from recspread.scenarios.readers import Reading
+from recspread.scenarios.studies.fitting.aggregate import load_curve
 
 from support import edges
 

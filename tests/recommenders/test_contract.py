@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
-from recspread.recommenders import Mainstream, catalogue
+from recspread.recommenders import catalogue
 from recspread.recommenders.contract import RecommenderContract
 from recspread.recommenders.planted import planted_tastes
+from recspread.recommenders.popularity import Mainstream
 
 KINDS = {
     "popularity": ("popularity", {}),

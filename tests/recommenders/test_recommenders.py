@@ -11,9 +11,11 @@ from scipy import sparse
 
 import recspread
 from recspread import Interactions
-from recspread.recommenders import Collaborative, Content, Mainstream, Popularity
+from recspread.recommenders.collaborative import Collaborative
+from recspread.recommenders.content import Content
+from recspread.recommenders.popularity import Mainstream, Popularity
 from recspread.scenarios.schema.seeding import Strategy
-from recspread.scenarios.strategies import recommender_of
+from recspread.scenarios.seeding.building import recommender_of
 
 from support import platform
 

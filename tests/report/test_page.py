@@ -9,7 +9,7 @@ import matplotlib
 import pytest
 
 import recspread
-from recspread.analysis.verdict import amount
+from recspread.engine.wording import amount
 from recspread.scenarios.report import network, write_report
 
 pytestmark = pytest.mark.filterwarnings("error")

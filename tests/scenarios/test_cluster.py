@@ -9,7 +9,8 @@ from distributed import Client, LocalCluster
 import recspread
 from recspread.scenarios.loading import load_scenario
 from recspread.scenarios.progress import Progress
-from recspread.scenarios.study import Execution, run_scenario
+from recspread.scenarios.running.execution import Execution
+from recspread.scenarios.studies.run import study_run
 
 from support import assert_same_tables, generated, platform
 
@@ -46,7 +47,7 @@ def test_a_worker_killed_in_the_middle_loses_nothing(client):
                 os.kill(self.victims.pop(), signal.SIGKILL)
 
     progress = Killer()
-    result = run_scenario(load_scenario(SCENARIO), Execution(progress, scheduler=client))
+    result = study_run(load_scenario(SCENARIO), Execution(progress, scheduler=client))
     assert not progress.victims
     assert_same_tables(result, recspread.run(SCENARIO))
 

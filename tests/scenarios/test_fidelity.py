@@ -3,6 +3,7 @@ import pytest
 
 import recspread
 from recspread import InputError
+from recspread.engine.model import Model
 
 from support import edges, generated, scenario
 
@@ -83,7 +84,7 @@ def test_the_mean_field_has_the_final_size_of_the_textbook():
     from recspread.engine.contagion import Contagion
     from recspread.engine.generators import complete
 
-    model = recspread.Model(kind="sir", beta0=0.2, recovery=1)
+    model = Model(kind="sir", beta0=0.2, recovery=1)
     contagion = Contagion(complete(21, 0), model)
     start = Start(contagion.items[0], np.full(21, 0.5), np.full(21, 1e-6))
     final = Equations(contagion, np.array([0, 80.0])).mean_field(start)[-1]

@@ -298,15 +298,14 @@ def test_objects_keep_the_units_they_were_written_in():
     keys = {"kind": "sir", "beta0": "0.1/day", "recovery": "0.05/day"}
     expected = recspread.run(generated(time=weekly, model=keys))
     assert expected.scenario["model"]["beta0"] == 0.7
-    from_model = recspread.run(generated(time=weekly, model=recspread.Model(**keys)))
     daily = recspread.Scenario.checked(generated(time={"horizon": "14 days"}, model=keys))
     overridden = recspread.run(daily, overrides={"time.unit": "week"})
-    assert from_model.scenario == overridden.scenario == expected.scenario
+    assert overridden.scenario == expected.scenario
 
 
-def test_a_changed_copy_of_a_model_keeps_its_change():
-    model = recspread.Model(beta0="1/day").model_copy(update={"beta0": 3.0})
-    assert run(model=model).scenario["model"]["beta0"] == 3.0
+def test_a_changed_copy_of_a_scenario_keeps_its_change():
+    scenario = recspread.Scenario.checked(generated(seed="1")).model_copy(update={"seed": 3})
+    assert recspread.run(scenario, overrides={"replicates": 2}).scenario["seed"] == 3
 
 
 def test_forced_seeds_that_spread_nothing_are_not_saturation():

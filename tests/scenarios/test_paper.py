@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import recspread
+from recspread.scenarios.inputs.synthetic import music_platform, platform_with_views
 from recspread.scenarios.loading import load_scenario
 from recspread.scenarios.schema.sources import Synthetic
-from recspread.scenarios.synthetic import music_platform, platform_with_views
 
 from support import ROOT, curve
 

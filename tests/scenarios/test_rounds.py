@@ -9,8 +9,8 @@ import pytest
 import recspread
 from recspread import InputError
 from recspread.scenarios.loading import load_scenario
-from recspread.scenarios.preview import preview
 from recspread.scenarios.progress import Progress
+from recspread.scenarios.studies.preview import preview
 
 from support import assert_same_tables, generated, platform
 

@@ -10,10 +10,10 @@ import pytest
 import recspread
 from recspread import InputError
 from recspread.recommenders import catalogue
+from recspread.scenarios.campaigns.worlds import world_of
 from recspread.scenarios.loading import load_scenario
-from recspread.scenarios.preview import preview
 from recspread.scenarios.progress import Progress
-from recspread.scenarios.worlds import world_of
+from recspread.scenarios.studies.preview import preview
 
 from support import assert_same_tables, curve, edges, generated, platform, public_data, run
 

@@ -5,9 +5,11 @@ import pandas as pd
 import pytest
 
 import recspread
-from recspread.recommenders import Collaborative
-from recspread.scenarios import chunks, inputs, jobs, study
+from recspread.recommenders.collaborative import Collaborative
+from recspread.scenarios.campaigns import planner
+from recspread.scenarios.inputs import inputs
 from recspread.scenarios.loading import load_scenario
+from recspread.scenarios.running import jobs, journal
 
 from support import assert_same_tables, generated, platform
 
@@ -33,7 +35,7 @@ def test_points_share_their_inputs_and_fits(monkeypatch):
         return lambda *arguments: (calls.append(label), function(*arguments))[1]
 
     monkeypatch.setattr(Collaborative, "fit", counting(Collaborative.fit, "fit"))
-    monkeypatch.setattr(study, "load_inputs", counting(inputs.load_inputs, "load"))
+    monkeypatch.setattr(planner, "load_inputs", counting(inputs.load_inputs, "load"))
     recspread.run(
         platform(sweep={"model.beta0": [0.1, 0.2], "seeding.budget": [3, 5], "network.m": [2, 3]})
     )
@@ -74,7 +76,7 @@ def test_a_range_makes_a_grid_and_setting_a_swept_key_fixes_it():
 @pytest.fixture
 def smallest_chunks(monkeypatch):
     monkeypatch.setattr(jobs, "SECONDS_PER_CHUNK", 0)
-    monkeypatch.setattr(chunks, "SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setattr(journal, "SECONDS_BETWEEN_SAVES", 0)
 
 
 def run_until(count, scenario, folder, monkeypatch):

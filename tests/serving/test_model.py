@@ -10,13 +10,12 @@ import pandas as pd
 import pytest
 
 from recspread.recommenders import catalogue
-from recspread.scenarios.data import load_data
-from recspread.scenarios.readers import Reading
+from recspread.scenarios.inputs.data import load_data
+from recspread.scenarios.inputs.synthetic import music_platform
 from recspread.scenarios.schema.sources import DataSource
-from recspread.scenarios.synthetic import music_platform
 from recspread.serving.desk import Desk, UnavailableError
 from recspread.serving.messages import Interaction
-from recspread.serving.model import Model
+from recspread.serving.model import LiveRecommender
 from recspread.serving.ranking import best_columns
 from recspread.serving.scale import Scale
 from recspread.serving.state import open_state
@@ -52,7 +51,7 @@ class Updating(Overlap):
 
 
 def fitted(recommender, posted=()):
-    model = Model(recommender, DATA, Scale.of(DATA, None))
+    model = LiveRecommender(recommender, DATA, Scale.of(DATA, None))
     model.fit(posted)
     return model
 
@@ -123,7 +122,7 @@ def test_the_last_word_on_a_pair_counts():
 )
 def test_a_posted_rating_is_judged_as_the_same_row_in_the_data(column, values, min_rating):
     log = pd.DataFrame({"user": "ann", "item": list("abcd"), column: values})
-    data = load_data(DataSource(path=log, min_rating=min_rating), 0, Reading()).interactions
+    data = load_data(DataSource(path=log, min_rating=min_rating), 0).interactions
     scale = Scale.of(data, min_rating)
     assert list(map(scale.is_adoption, values)) == (data.popularity > 0).tolist()
     assert all(map(scale.holds, values))
@@ -175,7 +174,7 @@ def test_a_model_that_cannot_be_restored_is_never_read(desk):
 
 def test_a_date_in_the_future_is_refused_however_late_the_log_ends():
     data = replace(DATA, log=DATA.log.assign(time=100_000.0))
-    model = Model(Overlap(), data, Scale.of(data, None))
+    model = LiveRecommender(Overlap(), data, Scale.of(data, None))
 
     def objection(time):
         return model.objection(Interaction(user="u", item=data.items[0], time=time))

@@ -58,7 +58,7 @@ def platform(**changes):
     return (
         generated(
             network={"generator": "barabasi_albert"},
-            data={"synthetic": {"users": 400, "items": 100, "exposures": 20}},
+            data={"synthetic": {"users": 400, "items": 100, "views": 20}},
             items={"top": 3},
             seeding={"strategies": ["popularity", "collaborative", "content"], "budget": "3%"},
         )

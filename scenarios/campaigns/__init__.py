@@ -1,0 +1,1 @@
+"""What a scenario will do, worked out before anything is simulated."""

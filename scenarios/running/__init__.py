@@ -1,0 +1,1 @@
+"""Campaigns, cut into jobs, run on workers, and added up."""

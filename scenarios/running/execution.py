@@ -1,0 +1,34 @@
+"""Where and how a study runs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from recspread.engine.errors import InputError
+from recspread.scenarios.progress import Progress
+from recspread.scenarios.running import workers
+from recspread.scenarios.running.journal import Journal
+from recspread.scenarios.running.runner import Runner
+
+
+@dataclass(frozen=True)
+class Execution:
+    """How to run. None of it changes a result. Work is saved in ``folder`` as it goes."""
+
+    progress: Progress = field(default_factory=Progress)
+    threads: int | None = None
+    scheduler: Any = None
+    folder: Path | None = None
+
+    @contextmanager
+    def runner(self) -> Iterator[Runner]:
+        if self.scheduler is not None and self.threads is not None:
+            raise InputError("Give threads or a scheduler: a cluster's workers have their own.")
+        if self.scheduler is None:
+            place = workers.threads(self.threads, self.progress)
+        else:
+            place = workers.cluster(self.scheduler, self.progress)
+        with place as pool:
+            yield Runner(pool, self.progress, Journal(self.folder) if self.folder else None)

@@ -1,0 +1,25 @@
+"""One study for each command: from a loaded scenario to a result."""
+
+from pkgutil import resolve_name
+
+from recspread.scenarios.loading import Loaded
+from recspread.scenarios.result import Result
+from recspread.scenarios.running.execution import Execution
+from recspread.scenarios.storage import check_destination
+
+# Each is imported when asked for, so that a run does not wait for the others' libraries.
+_STUDIES = {
+    "run": "run:study_run",
+    "fidelity": "fidelity:study_fidelity",
+    "fit": "fitting.study:study_fit",
+    "cascades": "cascades:study_cascades",
+    "evaluate": "evaluation.study:study_evaluation",
+}
+
+
+def study(command: str, loaded: Loaded, execution: Execution, force: bool) -> Result:
+    """A folder that could not take the result is refused before the work is done."""
+    if execution.folder:
+        check_destination(execution.folder, force)
+    result: Result = resolve_name(f"{__name__}.{_STUDIES[command]}")(loaded, execution)
+    return result

@@ -1,0 +1,1 @@
+"""Recommenders, tested on held-out interactions."""

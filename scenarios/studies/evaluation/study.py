@@ -1,0 +1,149 @@
+"""The evaluation: recommenders' accuracy and diversity, beside their simulated reach."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from recspread.engine.errors import KeyedError
+from recspread.engine.network import without_edges
+from recspread.scenarios.campaigns.planning import NEEDED
+from recspread.scenarios.inputs.data import Data, load_data
+from recspread.scenarios.inputs.inputs import Inputs
+from recspread.scenarios.loading import Loaded
+from recspread.scenarios.progress import Progress
+from recspread.scenarios.readers import Reading
+from recspread.scenarios.result import Result, result_of
+from recspread.scenarios.running.caveats import SYNTHETIC
+from recspread.scenarios.running.execution import Execution
+from recspread.scenarios.schema import Scenario
+from recspread.scenarios.schema.evaluation import Evaluation
+from recspread.scenarios.schema.seeding import Seeding
+from recspread.scenarios.studies.evaluation import wording
+from recspread.scenarios.studies.evaluation.entrants import (
+    Entrant,
+    entrants_of,
+    has_neighbours,
+    variants,
+)
+from recspread.scenarios.studies.evaluation.splits import Split, split_log
+from recspread.scenarios.studies.evaluation.tables import evaluation_tables
+from recspread.scenarios.studies.evaluation.trials import hold_trials
+from recspread.scenarios.studies.run import study_run
+
+USUAL_NEIGHBOURS = [5, 10, 25, 50, 100]
+MOST_ROWS_FOR_NEIGHBOURS = 2_000_000
+FEW_USERS = 30
+
+
+def study_evaluation(loaded: Loaded, execution: Execution) -> Result:
+    scenario, progress, reading = loaded.scenario, execution.progress, Reading()
+    settings = scenario.evaluation or Evaluation()
+    with loaded.origin.located():
+        loaded.refuse_sweep()
+        scenario.require("data", "seeding")
+        seeding, left_out = scenario.seeding, Reading()
+        assert seeding is not None
+        entrants = entrants_of(seeding, left_out)
+        data = _read(scenario, progress)
+        reading.include(data.reading)
+        split = split_log(data, settings, scenario.seed, reading)
+        entrants += variants(entrants, _neighbours(settings, split, entrants, left_out))
+        # The run goes first, so that a mistake in its settings does not waste the fits.
+        obstacle = _why_no_run(scenario, seeding, settings)
+        run = None if obstacle else study_run(loaded, execution, data)
+        for warning in [] if run else reading.warnings:
+            progress.warn(warning)
+        length = max([settings.k, *settings.lengths])
+        trials = hold_trials(entrants, split, length, scenario.seed, progress)
+    with progress.stage("Measuring the lists"):
+        tables = evaluation_tables(dict(zip(entrants, trials, strict=True)), split.data, settings)
+    answer, winner = wording.contest(tables, f"ndcg@{settings.k}")
+    if tables["evaluation"]["metric"].eq("mae").any():
+        answer += " " + wording.contest(tables, "mae")[0]
+    caveats = [
+        wording.protocol(split, settings, data.cold is not None),
+        *_limits(data, split, entrants),
+        *left_out.notes,
+    ]
+    reading.include(left_out)
+    if run is None:
+        caveats += [str(obstacle), *reading.warnings]
+    else:
+        tables["summary"], same_world = run.summary, seeding.affinity != "own"
+        answer += " " + wording.about_reach(run.summary, run.manifest["winner"], same_world)
+        caveats += [*_two_meanings(seeding), *run.manifest["caveats"]]
+        reading.include(Reading(notes=run.notes))
+    result = result_of(
+        loaded,
+        Inputs(without_edges(split.data.users), data, reading),
+        reading,
+        tables,
+        command="evaluate",
+        verdict=answer,
+        winner=winner,
+        caveats=list(dict.fromkeys(caveats)),
+        overview=wording.overview(tables, settings.k),
+        split=split.kind,
+        k=settings.k,
+        tested_users=len(split.tested),
+        items=run.manifest["items"] if run else [],
+        catalogue=len(split.data.items),
+    )
+    if run:
+        result.manifest["inputs"] |= run.manifest["inputs"]
+        result.manifest["run_verdict"] = run.verdict
+    return replace(result, network=run.network if run else None)
+
+
+def _read(scenario: Scenario, progress: Progress) -> Data:
+    source = scenario.data
+    assert source is not None
+    if source.path is None and source.synthetic is None:
+        raise KeyedError("data", "Recommenders are tested on interactions. Give data.path.")
+    return load_data(source, scenario.seed, progress)
+
+
+def _neighbours(
+    settings: Evaluation, split: Split, entrants: list[Entrant], left_out: Reading
+) -> list[int]:
+    applies = any(map(has_neighbours, entrants))
+    if settings.neighbours and not applies:
+        raise KeyedError("evaluation.neighbours", "No strategy has the option `neighbours`.")
+    if settings.neighbours is not None:
+        return settings.neighbours
+    if applies and len(split.rows) > MOST_ROWS_FOR_NEIGHBOURS:
+        left_out.notes.append(
+            "On a log this large, other numbers of neighbours are tried only if "
+            "evaluation.neighbours lists them."
+        )
+        return []
+    return USUAL_NEIGHBOURS
+
+
+def _why_no_run(scenario: Scenario, seeding: Seeding, settings: Evaluation) -> str | None:
+    if not settings.reach:
+        return "Reach was not simulated (evaluation.reach)."
+    if settings.validation:
+        return "Reach was not simulated, since a run would see the test part."
+    missing = scenario.lacks(*NEEDED)
+    if seeding.budget is None and seeding.lists is None:
+        missing.append("seeding.budget or seeding.lists")
+    return f"To simulate reach as well, add: {', '.join(missing)}." if missing else None
+
+
+def _limits(data: Data, split: Split, entrants: list[Entrant]) -> Iterator[str]:
+    if data.tastes is not None:
+        yield SYNTHETIC
+    if len(split.tested) < FEW_USERS:
+        yield "With so few tested users, the standard errors are rough."
+    if len(split.tested) < split.candidates:
+        yield "Coverage and Gini are of the sample's lists, and depend on evaluation.max_users."
+    if not split.data.features.nnz:
+        yield "Diversity needs item features. Add an item table as data.items."
+    is_transfer = split.kind == "cold" and split.data.source and split.data.has_ratings
+    if is_transfer and all(entrant.strategy.kind != "source_bias" for entrant in entrants):
+        yield "Add source_bias as a baseline: a user's generosity alone explains much of MAE."
+
+
+def _two_meanings(seeding: Seeding) -> Iterator[str]:
+    if seeding.budget is not None and any(s.kind == "popularity" for s in seeding.named.values()):
+        yield "popularity lists the most adopted items; under a budget it picks mainstream users."
