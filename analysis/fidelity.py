@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from recspread.analysis.uncertainty import interval, mean, standard_error
 from recspread.engine.arrays import Numbers
@@ -25,6 +26,8 @@ class Method:
     step: float = np.nan
     clipped_share: float = np.nan
     is_equation: bool = False
+    is_read: NDArray[np.bool_] | bool = True
+    """The times at which its curve is compared."""
 
 
 def bias_tables(
@@ -36,12 +39,11 @@ def bias_tables(
         label, curve = {"method": method.name, "step": method.step}, method.shares.mean(axis=(0, 1))
         gaps = (method.shares - exact.shares).mean(axis=0)
         bias, error = gaps.mean(axis=0), standard_error(gaps, clusters)
-        curves.append(
-            pd.DataFrame(label | {"time": times, "mean": curve, "bias": bias, "se": error})
-        )
+        points = pd.DataFrame(label | {"time": times, "mean": curve, "bias": bias, "se": error})
+        curves.append(points[np.broadcast_to(method.is_read, len(times))])
         reach = interval(gaps[:, -1] * users, clusters)
         timing = _timing_bias(method, exact, times, clusters)
-        worst = np.abs(bias).argmax()
+        worst = np.abs(bias * method.is_read).argmax()
         order = np.argsort(-method.shares[..., -1].mean(axis=1), kind="stable")
         rows.append(
             label

@@ -10,13 +10,14 @@ if TYPE_CHECKING:
     from recspread.commands import cascades, evaluate, fidelity, fit, run
     from recspread.engine.errors import InputError
     from recspread.engine.network import Network
-    from recspread.engine.simulation import Adoption, Simulation
+    from recspread.engine.simulation import Simulation
+    from recspread.engine.watchers import Adoption
     from recspread.recommenders import Interactions, Recommender
     from recspread.scenarios.result import Result, load
     from recspread.scenarios.schema import Scenario
 
 _HOMES = {
-    "Adoption": "engine.simulation",
+    "Adoption": "engine.watchers",
     "InputError": "engine.errors",
     "Interactions": "recommenders",
     "Network": "engine.network",

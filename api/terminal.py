@@ -71,6 +71,9 @@ def show_result(result: Result, folder: Path) -> None:
     if result.scenario["report"]:
         console.print(f"Report: {printable(folder / 'report.html')}", soft_wrap=True)
         console.print(f"Figure: {printable(folder / 'figures' / figure)}", soft_wrap=True)
+    if "compare" in result.manifest:
+        path = printable(folder / "compare.yaml")
+        console.print(f"Your scenario at these rates: {path}", soft_wrap=True)
     console.print(f"Tables: {printable(folder)}", soft_wrap=True)
 
 

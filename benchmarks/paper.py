@@ -121,7 +121,7 @@ def print_ranking(results: dict[str, list[recspread.Result]]) -> None:
 
 def print_shape() -> None:
     size = Synthetic()
-    data, _, views = platform_with_views(size.users, size.items, size.exposures, seed=1)
+    data, _, views = platform_with_views(size.users, size.items, size.views, seed=1)
     log = {code: rows for code, (rows, _) in LANGUAGES.items()}
     rows = [
         ["Users", "27,244 in the paper; 30,755 in the log", f"{len(data.users):,}"],

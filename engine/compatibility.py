@@ -59,7 +59,8 @@ def _rates(network: Network, model: Model, items: Sequence[Item]) -> Iterator[st
     for key, is_used in uses.items():
         given = [getattr(part, key) is not None for part in (model, *items)]
         if is_used and not (given[0] or all(given[1:])):
-            yield f"{setting} needs model.{key}."
+            cure = " To ignore the times, set network.columns to [source, target]."
+            yield f"{setting} needs model.{key}." + cure * (has_contacts and key == "probability")
         if any(given) and not is_used:
             yield f"{setting} does not use {key}."
 

@@ -3,26 +3,20 @@
 import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from threading import Lock
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
-from recspread.engine import chance
 from recspread.engine.compatibility import check_combination
 from recspread.engine.errors import InputError
-from recspread.engine.ids import blocks, hashes
-from recspread.engine.kernel.state import DETAIL_BITS, NODE_BITS, Edges, States, Waiting
+from recspread.engine.ids import hashes
+from recspread.engine.kernel.state import DETAIL_BITS, NODE_BITS, States, Waiting
+from recspread.engine.layout import outgoing
 from recspread.engine.model import STEPPED, Item, Model
 from recspread.engine.network import Network
 
 MOST_EVENTS = 100_000_000
-
-# Laying a network out costs more than many replicates, and most models lay it out alike.
-_laid_out: WeakKeyDictionary[Network, dict[tuple[str, bool], Edges]] = WeakKeyDictionary()
-_laying_out = Lock()
 
 
 class Contagion:
@@ -54,12 +48,7 @@ class Contagion:
             key=lambda name: self.scheme.states.index(self.scheme.transitions[name].source),
         )
         self.columns = {item: column for column, item in enumerate(self.item_ids)}
-        layout = (model.kind if model.kind in ("wc", "lt") else "", bool(model.outside))
-        with _laying_out:
-            layouts = _laid_out.setdefault(network, {})
-            if layout not in layouts:
-                layouts[layout] = _edges(network, *layout)
-        self.edges = layouts[layout]
+        self.edges = outgoing(network, model)
         together = max(map(len, self.queues()))
         if together * self.edges.stride >= 1 << NODE_BITS or self.edges.count >= 1 << DETAIL_BITS:
             raise InputError(
@@ -145,58 +134,3 @@ class Contagion:
             scale=[move.wait.scale for move in moves],
             shape=[move.wait.shape or 1.0 for move in moves],
         )
-
-
-def _edges(network: Network, kind: str, has_outside: bool) -> Edges:
-    arcs, users, user_hash = network.arcs, len(network.users), network.user_hashes
-    source, target = arcs["source"].to_numpy(), arcs["target"].to_numpy()
-    details = []
-    columns = {"target": target}
-    if "layer" in arcs:
-        details.append(hashes(arcs["layer"].cat.categories)[arcs["layer"].cat.codes])
-    if "start" in arcs:
-        columns |= {"opens": arcs["start"].to_numpy(), "closes": arcs["end"].to_numpy()}
-        details.append(columns["opens"].view(np.uint64))
-    if kind:
-        columns["weight"] = _incoming_shares(network, kind)
-    elif "weight" in arcs:
-        columns["weight"] = arcs["weight"].to_numpy()
-    columns["salt"] = salt = np.empty(len(arcs), np.uint64)
-    for rows in blocks(len(arcs)):
-        ends = user_hash[source[rows]], user_hash[target[rows]]
-        salt[rows] = chance.keys(*ends, *(detail[rows] for detail in details))
-    lengths = np.diff(source.searchsorted(np.arange(users + 1, dtype=np.int32)))
-    if has_outside:
-        row = {"target": np.arange(users), "salt": chance.keys(user_hash)}
-        row |= {"weight": np.ones(users), "closes": np.full(users, np.inf)}
-        row["opens"] = -row["closes"]
-        columns = {name: np.concatenate([column, row[name]]) for name, column in columns.items()}
-        lengths, user_hash = np.append(lengths, users), np.append(user_hash, np.uint64(0))
-    return Edges(
-        users=users,
-        stride=len(lengths),
-        count=lengths.sum(),
-        widest=lengths.max(),
-        first=np.concatenate([[0], lengths.cumsum()]),
-        user_hash=user_hash,
-        weighted="weight" in columns,
-        heaviest=columns["weight"].max(initial=0.0) if "weight" in columns else 1.0,
-        timed="opens" in columns,
-        **columns,
-    )
-
-
-def _incoming_shares(network: Network, kind: str) -> NDArray[np.float64]:
-    """The weights of `wc` and `lt`, which add up to at most 1 for each receiver."""
-    arcs = network.arcs
-    target = arcs["target"].to_numpy()
-    weight = arcs["weight"].to_numpy() if "weight" in arcs else np.ones(len(arcs))
-    incoming = np.bincount(target, weight, minlength=len(network.users))
-    if kind == "wc" or "weight" not in arcs:
-        return np.divide(weight, incoming[target], out=np.zeros(len(arcs)), where=weight > 0)
-    if incoming.max() > 1.0 + 1e-9:
-        raise InputError(
-            f"Model kind lt needs each user's incoming weights to add up to at most 1, but those "
-            f"of {network.users[int(incoming.argmax())]!r} add up to {incoming.max():g}."
-        )
-    return weight

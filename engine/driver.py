@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,7 +34,7 @@ class Seeds:
 
 
 class Driver:
-    """Runs items that share a queue: many replicates in turn, or one that can be steered.
+    """Runs replicates in turn, of items that share a queue.
 
     ``heartbeat`` is called between stretches of work, and may raise to stop the run.
     """
@@ -80,40 +79,6 @@ class Driver:
             if is_paused:
                 self._make_room()
 
-    def start(self, key: np.uint64) -> None:
-        """Begin one replicate, to be steered by the methods below."""
-        self._key = np.array([key])
-        self._order(self._key, _seeds_at([], 0.0), self._start_up_time())
-
-    def advance(self, until: float) -> float:
-        """Carry out every event up to and including ``until``. Returns the next one's time."""
-        while (time := self._loop(self.cascade, self._orders, until)) == PAUSED:
-            self._make_room()
-        return time
-
-    def seed(self, nodes: NDArray[np.int32], now: float) -> None:
-        self._order(self._key, _seeds_at(nodes, now), None)
-
-    def rebuild(self, now: float) -> None:
-        """Throw the queue away and fill it again, from the same draws, under the present rules."""
-        self.cascade.clocks = self.rates.clocks()
-        self.cascade.queue = new_queue(bool(self.contagion.step))
-        self._order(self._key, _seeds_at([], now), now)
-
-    def block(self, item: int, users: NDArray[Any], arcs: NDArray[Any], blocked: bool) -> bool:
-        """Block or unblock. Says whether anything changed, in which case `rebuild` must follow."""
-        cascade, count = self.cascade, len(self.items)
-        if not cascade.has_blocks:
-            cascade.blocked = np.zeros((count, self.stride), np.int8)
-            cascade.cut = np.zeros((count, cascade.edges.count), np.int8)
-            cascade.has_blocks = True
-        before = np.concatenate([cascade.blocked[item, users], cascade.cut[item, arcs]])
-        cascade.blocked[item, users] = cascade.cut[item, arcs] = blocked
-        return bool((before != blocked).any())
-
-    def events(self) -> EventLog:
-        return self._events(np.array([0, self.log.size]))
-
     def _events(self, first_event: NDArray[np.int64]) -> EventLog:
         columns = (getattr(self.log, name)[: first_event[-1]] for name in COLUMNS)
         return EventLog(self.stride, first_event, *columns)
@@ -157,10 +122,6 @@ class Driver:
             for name in COLUMNS:
                 setattr(log, name, grown(getattr(log, name), log.capacity))
         reserve(cascade.queue, cascade.edges.widest + MOST_PROPOSALS)
-
-
-def _seeds_at(nodes: Any, now: float) -> Seeds:
-    return Seeds(np.array([0, len(nodes)]), np.asarray(nodes, np.int32), np.full(len(nodes), now))
 
 
 def new_cascade(contagion: Contagion, rates: RateClocks, affinities: Sequence[Affinity]) -> Cascade:

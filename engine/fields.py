@@ -207,3 +207,23 @@ class Settings(BaseModel):
         for key in self.given():
             if key in keys:
                 raise KeyedError(key, reason)
+
+
+def how_many(value: Any) -> int | str:
+    text = str(value).replace(" ", "")
+    if re.fullmatch(r"\d{1,12}", text):
+        return int(text)
+    match = re.fullmatch(r"(\d*\.?\d+(?:[eE]-\d+)?)(%?)", text)
+    if match and (float(match[1]) < 1 or (match[2] and float(match[1]) <= 100)):
+        return text
+    raise InputError(f"{value!r} is neither a whole number of users nor a share such as 1%.")
+
+
+def count_of(wanted: int | str, users: int) -> int:
+    """A share is rounded, but never down to nobody."""
+    if isinstance(wanted, int):
+        if wanted > users:
+            raise InputError(f"{wanted:,} is more than the {users:,} users there are.")
+        return wanted
+    share = float(wanted.removesuffix("%")) / (100 if wanted.endswith("%") else 1)
+    return max(round(share * users), int(share > 0))

@@ -15,13 +15,16 @@ from recspread.engine.network import Network, from_positions, from_table
 _EDGE_COLUMNS = ("weight", "layer", "time", "start", "end")
 
 
-def convert(graph: Any, directed: bool | None) -> Network:
+def convert(graph: Any, directed: bool | None, weighted: bool) -> Network:
+    def wanted(edges: pd.DataFrame) -> pd.DataFrame:
+        return edges if weighted else edges.drop(columns="weight", errors="ignore")
+
     if isinstance(graph, Network):
         if directed not in (None, graph.directed):
             raise InputError("A Network's direction is fixed when it is built.")
-        return graph
+        return graph if weighted else replace(graph, edges=wanted(graph.edges))
     if isinstance(graph, pd.DataFrame):
-        return from_table(_tidied(graph), directed=bool(directed))
+        return from_table(wanted(_tidied(graph)), directed=bool(directed))
     if _is(graph, "igraph", "Graph"):
         vertices, edges, is_directed = _from_igraph(graph)
     elif _is(graph, "networkx", "Graph"):
@@ -44,7 +47,7 @@ def convert(graph: Any, directed: bool | None) -> Network:
     if directed and not is_directed:
         reverse = edges.rename(columns={"source": "target", "target": "source"})
         edges = pd.concat([edges, reverse])
-    network = from_positions(users, edges, is_directed if directed is None else directed)
+    network = from_positions(users, wanted(edges), is_directed if directed is None else directed)
     return replace(network, attributes=vertices.astype("str"))
 
 
@@ -84,12 +87,15 @@ def _from_igraph(graph: Any) -> tuple[pd.DataFrame, pd.DataFrame, bool]:
 
 def _from_networkx(graph: Any) -> tuple[pd.DataFrame, pd.DataFrame, bool]:
     index = {node: at for at, node in enumerate(graph)}
-    rows = list(graph.edges(data=True))
-    edges = pd.DataFrame([(index[a], index[b]) for a, b, _ in rows], columns=["source", "target"])
-    details = pd.DataFrame([data for _, _, data in rows]).filter(_EDGE_COLUMNS)
+    # Keeping a tuple for each edge would set off the garbage collector over the whole graph.
+    ends = np.fromiter((index[end] for pair in graph.edges() for end in pair), np.int32)
+    edges = pd.DataFrame(ends.reshape(-1, 2), columns=["source", "target"])
+    details = [data for _, _, data in graph.edges(data=True)]
+    for name in set(_EDGE_COLUMNS).intersection(chain.from_iterable(details)):
+        missing = 1.0 if name == "weight" else None  # as NetworkX reads it
+        edges[name] = [data.get(name, missing) for data in details]
     vertices = pd.DataFrame([data for _, data in graph.nodes(data=True)], index=as_ids(index))
-    # NetworkX reads a missing weight as 1.
-    return vertices, edges.join(details.fillna({"weight": 1.0})), graph.is_directed()
+    return vertices, edges, graph.is_directed()
 
 
 def _from_matrix(matrix: Any) -> tuple[pd.DataFrame, pd.DataFrame, bool]:

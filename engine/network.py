@@ -1,6 +1,7 @@
 """The users, and the edges along which content can flow."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Real
@@ -36,16 +37,16 @@ class Network:
     notes: tuple[str, ...] = ()
 
     @staticmethod
-    def of(graph: Any, *, directed: bool | None = None) -> "Network":
+    def of(graph: Any, *, directed: bool | None = None, weighted: bool = True) -> "Network":
         """From an igraph or NetworkX graph, a square matrix, or a table of edges.
 
         A table has ``source`` and ``target``, and perhaps ``weight``, ``layer``, and ``time`` or
         ``start`` and ``end``. It is undirected unless ``directed``; a matrix is directed unless it
-        is symmetric.
+        is symmetric. Unless ``weighted``, any weights are ignored.
         """
         from recspread.engine.graphs import convert
 
-        return convert(graph, directed)
+        return convert(graph, directed, weighted)
 
     def __repr__(self) -> str:
         kind = "directed" if self.directed else "undirected"
@@ -83,6 +84,11 @@ class Network:
         return Network, (self.users, self.edges, self.directed, self.attributes, self.notes)
 
     def find(self, users: Any) -> NDArray[np.int32]:
+        """The positions of one id or many. A few are found fast enough to ask at every event."""
+        ids = [users] if isinstance(users, str | int) else users
+        if isinstance(ids, list | tuple) and len(ids) <= 100:
+            with suppress(KeyError):
+                return np.array([self.users.get_loc(str(user)) for user in ids], np.int32)
         return positions(self.users, users, "These users are not in the network")
 
     def find_senders(self, sources: pd.Series) -> NDArray[np.int32]:
@@ -91,18 +97,9 @@ class Network:
         found[is_given] = self.find(sources[is_given])
         return found
 
-    def position(self, user: Any) -> int:
-        """`find` for one user, fast enough to ask at every event."""
-        found = self._position_of.get(str(user))
-        return int(self.find(str(user))[0]) if found is None else found
-
     @cached_property
     def names(self) -> list[str]:
         return self.users.tolist()
-
-    @cached_property
-    def _position_of(self) -> dict[str, int]:
-        return {name: position for position, name in enumerate(self.names)}
 
     def find_arcs(self, pairs: Iterable[Any]) -> NDArray[np.intp]:
         """The rows of `arcs` for these pairs of users, in every layer."""

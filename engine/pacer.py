@@ -7,7 +7,7 @@ from typing import Literal
 import simpy
 from simpy.events import URGENT
 
-from recspread.engine.driver import Driver
+from recspread.engine.steering import Steering
 
 Dispatch = Literal["each", "batch"]
 
@@ -34,7 +34,7 @@ class Pacer:
     While there is a ``listener``, it is called after every instant, in either dispatch mode.
     """
 
-    def __init__(self, env: simpy.Environment, drivers: Sequence[Driver], dispatch: Dispatch):
+    def __init__(self, env: simpy.Environment, drivers: Sequence[Steering], dispatch: Dispatch):
         self.env, self.drivers = env, drivers
         self.listener: Callable[[], None] | None = None
         self._is_batched = dispatch == "batch"

@@ -1,7 +1,6 @@
 """The Python side of reverse sampling: which models allow it, and its memory."""
 
 import math
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,13 +9,11 @@ from recspread.engine.contagion import Contagion
 from recspread.engine.driver import Affinity, new_cascade
 from recspread.engine.errors import InputError
 from recspread.engine.kernel.queue import grown, reserve
-from recspread.engine.kernel.reverse import NEVER, Incoming, Search, sample
-from recspread.engine.kernel.state import Edges
+from recspread.engine.kernel.reverse import NEVER, Search, sample
+from recspread.engine.layout import incoming
 from recspread.engine.model import STEPPED, Item
 from recspread.engine.rates import RateClocks
 from recspread.engine.variants import specialised
-
-_turned: WeakKeyDictionary[Edges, Incoming] = WeakKeyDictionary()
 
 
 def check_reversible(contagion: Contagion) -> None:
@@ -62,7 +59,7 @@ class Sampler:
         reserve(cascade.queue, edges.count + 1)
         decay, is_shaped = contagion.decay(item), bool(model.power_law or model.table)
         self._search = Search(
-            incoming=_incoming(edges),
+            incoming=incoming(edges),
             key=key,
             start=math.ceil(item.launch / step - 1e-9) * step if step else item.launch,
             is_steady=not edges.timed and (model.clock == "adoption" or not contagion.ages(item)),
@@ -92,18 +89,3 @@ class Sampler:
                 search.members = grown(search.members[: search.size], search.capacity + 1)
             self._sample(self._cascade, search, float(wanted))
         return search.members[: search.size]
-
-
-def _incoming(edges: Edges) -> Incoming:
-    if edges not in _turned:
-        rows = edges.first[: edges.users + 1]
-        target = edges.target[: rows[-1]]
-        edge = np.argsort(target, kind="stable")
-        _turned[edges] = Incoming(
-            first=np.append(0, np.bincount(target, minlength=edges.users).cumsum()),
-            source=np.repeat(np.arange(edges.users, dtype=np.int32), np.diff(rows))[edge],
-            edge=edge,
-            salt=edges.salt[edge],
-            weight=edges.weight[edge] if edges.weighted else [],
-        )
-    return _turned[edges]

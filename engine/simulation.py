@@ -1,10 +1,9 @@
 """One replicate as a SimPy citizen, which other processes can watch and steer."""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
-from numbers import Integral, Real
-from typing import Annotated, Any, NamedTuple, Self, get_args
+from numbers import Real
+from typing import Annotated, Any, Self, get_args
 
 import numpy as np
 import pandas as pd
@@ -13,17 +12,16 @@ from pydantic import Field
 
 from recspread.engine import chance
 from recspread.engine.contagion import Contagion
-from recspread.engine.driver import Affinity, Driver
+from recspread.engine.driver import Affinity
 from recspread.engine.errors import InputError, suggest
-from recspread.engine.fields import Duration, Settings, duration
+from recspread.engine.fields import Duration, Settings, count_of, duration, how_many
 from recspread.engine.ids import as_ids
-from recspread.engine.log import FROM_TIMER, EventLog
+from recspread.engine.log import EventLog
 from recspread.engine.model import Item, Model
 from recspread.engine.network import Network
 from recspread.engine.pacer import Dispatch, Pacer, delay_towards
-
-Place = tuple[Driver, int]
-"""An item's driver, and its index there."""
+from recspread.engine.steering import Steering
+from recspread.engine.watchers import Place, Watchers
 
 ItemLike = Item | Mapping[str, Any] | str | int
 
@@ -33,14 +31,6 @@ class _Setup(Settings):
     step: Duration | None = None
     seed: Annotated[int, Field(ge=0, lt=2**63)]
     replicate: Annotated[int, Field(ge=0, lt=2**63)]
-
-
-class Adoption(NamedTuple):
-    time: float
-    user: str
-    source: str | None
-    """None for a seed, or after outside exposure."""
-    item: str
 
 
 class Simulation:
@@ -113,7 +103,7 @@ class Simulation:
             raise InputError(f"Unknown dispatch. {suggest(str(dispatch), get_args(Dispatch))}")
         self.env, self.network, self.contagion = env, contagion.network, contagion
         self._drivers = [
-            Driver(contagion, items, [affinities[item.id] for item in items], heartbeat)
+            Steering(contagion, items, [affinities[item.id] for item in items], key, heartbeat)
             for items in contagion.queues(affinities)
         ]
         self._places = {
@@ -123,13 +113,8 @@ class Simulation:
         }
         self._order = {item: at for at, item in enumerate(self._places)}
         self._launches = np.array([driver.items[at].launch for driver, at in self._places.values()])
-        self._awaited: defaultdict[tuple[Driver, int], list[simpy.Event]] = defaultdict(list)
-        self._goals: list[tuple[Place, int, simpy.Event]] = []
-        self._feeds: list[tuple[set[str], simpy.Store]] = []
-        self._told = dict.fromkeys(self._drivers, 0)
-        for driver in self._drivers:
-            driver.start(key)
         self._pacer = Pacer(env, self._drivers, dispatch)
+        self._watchers = Watchers(self._pacer)
         self._pacer.catch_up()
 
     def run(self, until: float | str | None = None) -> Self:
@@ -137,7 +122,7 @@ class Simulation:
 
         Unlike ``env.run``, this includes what happens at ``until`` itself.
         """
-        until = self.contagion.horizon if until is None else _days(until)
+        until = self.contagion.horizon if until is None else _in_unit(until)
         if until == math.inf:
             self.env.run()
             return self
@@ -150,7 +135,7 @@ class Simulation:
 
     def at(self, time: float | str) -> simpy.Event:
         """An event at exactly ``time``, which ``env.timeout(time - env.now)`` can miss."""
-        if not self.env.now <= (end := _days(time)) < math.inf:
+        if not self.env.now <= (end := _in_unit(time)) < math.inf:
             raise InputError(f"Cannot wait until {time}: the time is {self.env.now}.")
 
         def wait() -> Generator[simpy.Event, None, None]:
@@ -161,35 +146,17 @@ class Simulation:
 
     def adoption(self, user: Any, item: str | None = None) -> simpy.Event:
         """An event for the user's first adoption, past or future. Its value is the `Adoption`."""
-        driver, node = self._node(user, item)
-        self._pacer.catch_up()
-        event = self.env.event()
-        if driver.cascade.has_adopted[node]:
-            log = driver.events()
-            at = ((log.node == node) & (log.is_first == 1)).argmax()
-            return event.succeed(self._adoption(driver, int(at)))
-        self._listen()
-        self._awaited[driver, node].append(event)
-        self._pacer.catch_up()
-        return event
+        return self._watchers.adoption(*self._node(user, item))
 
     def adoptions(self, item: str | None = None) -> simpy.Store:
-        """A store that receives every `Adoption` from now on, so that a busy reader misses none."""
-        items = {driver.items[index].id for driver, index in self._chosen(item)}
-        self._listen()
-        self._feeds.append((items, simpy.Store(self.env)))
-        self._pacer.catch_up()
-        return self._feeds[-1][1]
+        """A store of every `Adoption` from this instant on, so that a busy reader misses none."""
+        return self._watchers.feed(self._chosen(item))
 
-    def reached(self, users: int, item: str | None = None) -> simpy.Event:
-        """An event for when at least this many users have adopted."""
-        if not isinstance(users, Integral):
-            raise InputError(f"Say how many users to wait for as a whole number, not {users!r}.")
-        place, event = self._only(item), self.env.event()
-        self._listen()
-        self._goals.append((place, users, event))
-        self._pacer.catch_up()
-        return event
+    def reached(self, users: int | str, item: str | None = None) -> simpy.Event:
+        """An event for when at least this many users, or a share such as "10%", have adopted."""
+        wanted = how_many(users)
+        count = wanted if isinstance(wanted, int) else count_of(wanted, len(self.network.users))
+        return self._watchers.goal(self._only(item), count)
 
     # Reading
 
@@ -202,8 +169,7 @@ class Simulation:
         """How many users are in each state."""
         (driver, index), names = self._only(item), self.contagion.scheme.states
         self._pacer.catch_up()
-        states = driver.cascade.state[index * driver.stride :][: len(self.network.users)]
-        return dict(zip(names, np.bincount(states, minlength=len(names)).tolist(), strict=True))
+        return dict(zip(names, driver.counts(index).tolist(), strict=True))
 
     def reach(self, item: str | None = None) -> int:
         """How many users have ever adopted, seeds included."""
@@ -272,9 +238,11 @@ class Simulation:
         self, users: Any, edges: Iterable[Any], item: str | None, blocked: bool
     ) -> None:
         positions, arcs = self.network.find(users), self.network.find_arcs(edges)
-        self._change(item, lambda driver, index: driver.block(index, positions, arcs, blocked))
+        self._change(
+            item, lambda driver, at: driver.block(at, positions, arcs, blocked, self.env.now)
+        )
 
-    def _change(self, item: str | None, change: Callable[[Driver, int], bool]) -> None:
+    def _change(self, item: str | None, change: Callable[[Steering, int], bool]) -> None:
         self._pacer.catch_up()
         for driver in {driver for driver, index in self._chosen(item) if change(driver, index)}:
             driver.rebuild(self.env.now)
@@ -292,47 +260,12 @@ class Simulation:
             raise InputError("There are several items: say which with item=.")
         return places[0]
 
-    def _node(self, user: Any, item: str | None) -> tuple[Driver, int]:
+    def _node(self, user: Any, item: str | None) -> tuple[Steering, int]:
         driver, index = self._only(item)
-        return driver, index * driver.stride + self.network.position(user)
-
-    def _listen(self) -> None:
-        self._pacer.catch_up()
-        self._told = {driver: driver.log.size for driver in self._drivers}
-        self._pacer.listener = self._tell
-
-    def _tell(self) -> None:
-        """Trigger whatever the latest events were awaited for."""
-        for driver in self._drivers if self._awaited or self._feeds else ():
-            log, told = driver.log, self._told[driver]
-            self._told[driver] = size = log.size
-            for at in range(told, size):
-                awaited = (driver, log.node.item(at))
-                if log.source.item(at) != FROM_TIMER and (self._feeds or awaited in self._awaited):
-                    self._announce(self._adoption(driver, at), self._awaited.pop(awaited, []))
-        for goal in self._goals.copy():
-            (driver, index), users, event = goal
-            if driver.cascade.reach.item(index) >= users:
-                self._goals.remove(goal)
-                event.succeed()
-        if not (self._awaited or self._feeds or self._goals):
-            self._pacer.listener = None
-
-    def _announce(self, adoption: Adoption, events: list[simpy.Event]) -> None:
-        for event in events:
-            event.succeed(adoption)
-        for items, feed in self._feeds:
-            if adoption.item in items:
-                feed.put(adoption)
-
-    def _adoption(self, driver: Driver, at: int) -> Adoption:
-        log, names = driver.log, self.network.names
-        (index, user), source = divmod(log.node.item(at), driver.stride), log.source.item(at)
-        sender = names[source] if source >= 0 else None
-        return Adoption(log.time.item(at), names[user], sender, driver.items[index].id)
+        return driver, index * driver.stride + self.network.find([user]).item()
 
 
-def _days(time: float | str) -> float:
+def _in_unit(time: float | str) -> float:
     return float(time if isinstance(time, Real) else duration(str(time)))
 
 

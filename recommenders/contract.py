@@ -20,7 +20,7 @@ from scipy.stats import rankdata
 
 from recspread.recommenders.interactions import Interactions
 from recspread.recommenders.planted import planted_tastes
-from recspread.recommenders.protocol import Recommender, score_table, update
+from recspread.recommenders.protocol import Recommender, item_scores, score_table, update
 
 Table = NDArray[np.float64]
 
@@ -98,7 +98,7 @@ class RecommenderContract:
         for _ in "fitted", "updated":
             expected = _table(recommender, data)
             for users, items in asked:
-                table = score_table(recommender, users, items, len(data.users))
+                table = score_table(recommender, users, items, data.users)
                 rounding = 1e-4 * np.abs(expected).max()
                 assert_allclose(table, expected[np.ix_(users, items)], atol=rounding)
                 table[:] = np.nan  # The table is the caller's to change.
@@ -135,8 +135,7 @@ class RecommenderContract:
 
 def _table(recommender: Any, data: Interactions) -> Table:
     """Users by items, from ``score``."""
-    table = np.array([recommender.score(item) for item in range(len(data.items))], np.float64).T
-    assert table.shape == data.matrix.shape, "score(item) must give one score for each user."
+    table = np.array([item_scores(recommender, at, data.users) for at in range(len(data.items))]).T
     assert np.isfinite(table).all(), "Scores must be finite."
     return table
 
@@ -146,7 +145,7 @@ def _answers(recommender: Any, data: Interactions) -> Table:
     users, items = np.indices(data.matrix.shape)
     answers = [
         _table(recommender, data),
-        score_table(recommender, users[:, 0], items[0], len(users)),
+        score_table(recommender, users[:, 0], items[0], data.users),
     ]
     if hasattr(recommender, "predict"):
         answers.append(np.reshape(recommender.predict(users.ravel(), items.ravel()), users.shape))

@@ -8,9 +8,11 @@ These three are optional:
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from recspread.recommenders.arrays import Positions
@@ -52,23 +54,28 @@ def not_finite(item: str | None = None) -> ValueError:
     return ValueError(f"It must give a finite score for each user and {which}.")
 
 
-def item_scores(recommender: Any, item: int, everyone: int) -> NDArray[np.float64]:
-    """``everyone`` is the number of users that it was fitted on."""
-    scores = np.array(recommender.score(item), np.float64)
+def item_scores(recommender: Any, item: int, users: "pd.Index[str]") -> NDArray[np.float64]:
+    """For the ``users`` that it was fitted on. A Series or a dict goes by its ids or positions."""
+    scores, everyone = recommender.score(item), len(users)
+    if isinstance(scores, pd.Series | Mapping):
+        scores = pd.Series(scores)
+        by_position = pd.api.types.is_integer_dtype(scores.index)
+        scores = scores.reindex(range(everyone) if by_position else users)
+    scores = np.array(scores, np.float64)
     if scores.shape != (everyone,):
         raise ValueError(f"It must give {everyone:,} scores for an item, one for each user.")
     return scores
 
 
 def score_table(
-    recommender: Any, users: Positions, items: Positions, everyone: int
+    recommender: Any, users: Positions, items: Positions, everyone: "pd.Index[str]"
 ) -> NDArray[np.floating]:
-    """Users by items, from any recommender."""
+    """Users by items, from any recommender that was fitted on ``everyone``."""
     if has_method(recommender, "scores"):
-        table = np.asarray(recommender.scores(users, items))
-        if table.shape != (len(users), len(items)):
-            raise ValueError("Its scores(users, items) must be a table of users by items.")
-        return table
+        table = recommender.scores(users, items)
+        if isinstance(table, pd.DataFrame) or np.shape(table) != (len(users), len(items)):
+            raise ValueError("Its scores(users, items) must be an array of users by items.")
+        return np.asarray(table)
     table = np.empty((len(items), len(users)))
     for row, item in zip(table, items.tolist(), strict=True):
         row[:] = item_scores(recommender, item, everyone)[users]

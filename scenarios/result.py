@@ -58,7 +58,8 @@ class Result:
         """For notebooks: the verdict, its caveats and the main table."""
         main = next(name for name in [*_MAIN_TABLES, *self.tables] if name in self.tables)
         table = self.tables[main]
-        table = table[table["measure"] == "reach"] if main == "summary" else table
+        if main == "summary":
+            table = table[table["measure"].isin(["reach", self.manifest["sending"]])]
         remarks = [*self.manifest["caveats"], f"Tables: {', '.join(self.tables)}."]
         return (
             f"<p><b>{escape(self.verdict)}</b></p>{table.to_html(index=False, max_rows=20)}"
@@ -71,8 +72,8 @@ class Result:
             for name, table in self.tables.items():
                 storage.write_table(table, draft / _file_of(name))
             _write_yaml(self.scenario, draft / _SCENARIO)
-            if fitted := self.manifest.get("fitted"):
-                _write_yaml(fitted, draft / "fitted.yaml")
+            for name in {"fitted", "compare"} & set(self.manifest):
+                _write_yaml(self.manifest[name], draft / f"{name}.yaml")
             if self.scenario["report"]:
                 from recspread.scenarios.report import write_report
 
@@ -95,7 +96,7 @@ def result_of(
         **findings,
         "users": len(inputs.network.users),
         "synthetic": log is not None and log.tastes is not None,
-        "notes": reading.notes,
+        "notes": list(dict.fromkeys(reading.notes)),
         "inputs": reading.hashes(),
         "versions": versions(),
         "tables": {name: table.dtypes.astype(str).to_dict() for name, table in tables.items()},

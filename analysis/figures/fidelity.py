@@ -16,7 +16,6 @@ _BLUE, _RED, _GREEN, _PINK, _ORANGE = STRATEGIES[:5]
 _EQUATIONS = {
     "mean_field": _RED,
     "network_mean_field": _ORANGE,
-    "message_passing": _PINK,
     "master_equation": _GREEN,
 }
 

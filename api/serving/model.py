@@ -111,7 +111,7 @@ class LiveRecommender:
         personal = (rows >= 0) & self._is_warm[rows]
         table = np.empty((len(rows), len(self._items)))
         if personal.any():
-            everyone = len(self._data.users)
+            everyone = self._data.users
             scores = score_table(self.recommender, rows[personal], self._every_item, everyone)
             least, most = scores.min(axis=1), scores.max(axis=1)
             if not np.isfinite(most - least).all():

@@ -1,6 +1,6 @@
 """Whether an attempt succeeds, judged on the state just before its instant."""
 
-from recspread.engine.kernel.attempts import attempt_time, pull, sender_at
+from recspread.engine.kernel.attempts import attempt_time, is_shut, pull, sender_at
 from recspread.engine.kernel.claims import claim, lot
 from recspread.engine.kernel.clock import first_step, piece_at, step_time
 from recspread.engine.kernel.draws import Purpose, fold, stream, uniform
@@ -92,6 +92,8 @@ def attempt(cascade: Cascade, sender_node: int, edge: int, time: float) -> None:
     node = sender.base + edges.target[edge]
     if cascade.due[node] < time:
         return  # The receiver is out of reach for good.
+    if cascade.has_blocks and (cascade.blocked[sender_node] or is_shut(cascade, sender, edge)):
+        return  # Lifting the block rebuilds the queue.
     made = thinning.attempts[sender.item * edges.count + edge]
     chance = _chance(cascade, sender, edge, node, time)
     key = stream(fold(sender.key, made), Purpose.ACCEPT)

@@ -54,13 +54,18 @@ def pull(cascade: Cascade, edge: int, node: int) -> float:
 
 
 @hot
+def is_shut(cascade: Cascade, sender: Sender, edge: int) -> bool:
+    """Whether the edge or its receiver is blocked."""
+    is_cut = cascade.cut[sender.item * cascade.edges.count + edge]
+    return bool(is_cut or cascade.blocked[sender.base + cascade.edges.target[edge]])
+
+
+@hot
 def strength_of(cascade: Cascade, sender: Sender, edge: int) -> float:
     """What multiplies the clock's rate, or a contact's probability, on this edge."""
     edges = cascade.edges
     user = edges.target[edge]
-    if cascade.has_blocks and (
-        cascade.blocked[sender.base + user] or cascade.cut[sender.item * edges.count + edge]
-    ):
+    if cascade.has_blocks and is_shut(cascade, sender, edge):
         return 0.0
     if cascade.has_never and never_adopts(
         cascade.replicate_key, edges.user_hash[user], cascade.never[user]

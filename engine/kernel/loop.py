@@ -34,7 +34,7 @@ PAUSED = -1.0
 @hot
 def _needs_since(cascade: Cascade) -> bool:
     """Otherwise only resuming does, which can read the log and spare each event a cache miss."""
-    return cascade.span < math.inf or cascade.edges.timed
+    return cascade.span < math.inf or cascade.edges.timed or cascade.has_blocks
 
 
 @hot

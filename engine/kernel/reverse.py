@@ -15,21 +15,11 @@ from recspread.engine.kernel.draws import Purpose, at_least, fold, never_adopts,
 from recspread.engine.kernel.jit import entry, hot, part
 from recspread.engine.kernel.machine import bits_of, float_of
 from recspread.engine.kernel.queue import LAST, peek, pop, push
-from recspread.engine.kernel.state import FROM_SEED, Cascade, key_for, set_keys
-from recspread.engine.kernel.struct import Bytes, Floats, Hashes, Ints, Struct
+from recspread.engine.kernel.state import FROM_SEED, Cascade, Incoming, key_for, set_keys
+from recspread.engine.kernel.struct import Bytes, Floats, Ints, Struct
 from recspread.engine.kernel.timers import start_timer
 
 NEVER = -1.0
-
-
-class Incoming(Struct):
-    """The network in compressed rows by receiver."""
-
-    first: Ints
-    source: Ints
-    edge: Ints
-    salt: Hashes
-    weight: Floats
 
 
 class Search(Struct):

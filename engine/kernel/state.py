@@ -54,6 +54,16 @@ class Edges(Struct):
     closes: Floats
 
 
+class Incoming(Struct):
+    """The network in compressed rows by receiver."""
+
+    first: Ints
+    source: Ints
+    edge: Ints
+    salt: Hashes
+    weight: Floats
+
+
 class States(Struct):
     """The compartments. State 0 is everyone's first; one more, last, is the virtual sender's."""
 

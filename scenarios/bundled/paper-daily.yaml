@@ -19,3 +19,6 @@ items: {top: 1, per: item.language}
 seeding: {strategies: [collaborative], budget: 30%, affinity: uniform, history: spreading}
 
 group_by: [item.language]
+
+# The paper takes one step a day. `recspread fidelity` sets that beside the exact process.
+fidelity: {steps: [1, 0.5, 0.25, 0.125, 0.0625, 0.03125]}

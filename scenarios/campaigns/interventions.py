@@ -9,12 +9,14 @@ import simpy
 from recspread.engine.arrays import Users
 from recspread.engine.contagion import Contagion
 from recspread.engine.errors import InputError, about, suggest
+from recspread.engine.fields import count_of
 from recspread.engine.model import Item
 from recspread.engine.rates import check_scalable
 from recspread.engine.simulation import Simulation
 from recspread.scenarios.schema.interventions import Intervention, Selection
-from recspread.scenarios.schema.values import count_of
 from recspread.scenarios.seeding.audiences import Audience, show, top_users
+
+Offer = Callable[[Item, Users], None]
 
 # Apart from the strategies' picks, which are numbered from 0.
 _FIRST_PICKS = 1 << 32
@@ -33,16 +35,25 @@ class Action:
     def links_items(self) -> bool:
         """Whether what happens to one item can set it off for another."""
         when = self.intervention.when
+        if self.intervention.process is not None:
+            return True
         return when is not None and when.item not in (None, self.intervention.item)
 
-    def process(
-        self,
-        simulation: Simulation,
-        item: Item,
-        key: np.uint64,
-        offer: Callable[[Item, Users], None],
+    def start(
+        self, simulation: Simulation, items: list[Item], key: np.uint64, offer: Offer
+    ) -> None:
+        """``offer`` shows an item to users, who may take it up."""
+        if (own := self.intervention.process) is None:
+            for item in items:
+                if self.intervention.item in (None, item.id):
+                    simulation.env.process(self._acting(simulation, item, key, offer))
+        # A plain function may start processes of its own.
+        elif isinstance(process := own(simulation), Generator):
+            simulation.env.process(process)
+
+    def _acting(
+        self, simulation: Simulation, item: Item, key: np.uint64, offer: Offer
     ) -> Generator[simpy.Event, None, None]:
-        """Act on one item. ``offer`` shows it to users, who may take it up."""
         rule = self.intervention
         if rule.when and self.reach is not None:
             yield simulation.reached(self.reach, rule.when.item or item.id)

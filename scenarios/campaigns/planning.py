@@ -10,6 +10,7 @@ from recspread.analysis.groups import Groups
 from recspread.engine.contagion import Contagion
 from recspread.engine.errors import InputError, KeyedError, about, some
 from recspread.engine.exposures import check_exposures
+from recspread.engine.fields import count_of
 from recspread.engine.ids import positions
 from recspread.engine.model import Item
 from recspread.engine.sampler import check_reversible
@@ -21,7 +22,6 @@ from recspread.scenarios.readers import Reading
 from recspread.scenarios.schema import Scenario
 from recspread.scenarios.schema.cocoon import Cocoon
 from recspread.scenarios.schema.seeding import NONE, Seeding
-from recspread.scenarios.schema.values import count_of
 from recspread.scenarios.seeding.strategies import (
     NOBODY,
     Chooser,

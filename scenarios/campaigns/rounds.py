@@ -103,6 +103,7 @@ class Platform:
     ) -> None:
         self.rounds, self.key, self.picks = rounds, key, launches[0].picks
         users, ids = contagion.edges.users, [launch.item.id for launch in launches]
+        self._users = contagion.network.users
         self._launch = np.array([launch.item.launch for launch in launches])
         self._hashes = (
             contagion.network.user_hashes,
@@ -153,7 +154,7 @@ class Platform:
         if isinstance(ranker, np.ndarray):
             table = np.broadcast_to(ranker[users, None], (len(users), len(items)))
         else:
-            table = score_table(ranker, users, self._columns[items], len(visits))
+            table = score_table(ranker, users, self._columns[items], self._users)
             table = table if table.dtype == np.float32 else table.astype(float, copy=False)
         by_item = rounds.lists is None
         lists = Shortlists.empty(

@@ -147,7 +147,7 @@ def _check_overlap(network: Network, data: Data, everyone: int, reading: Reading
         )
     if len(logged) and not shared:
         raise KeyedError("data", f"The network and the data share no user. {examples}")
-    if shared < min(len(linked), len(logged)) / 2:
+    if shared < max(min(len(linked), len(logged)) / 2, len(logged) / 20):
         reading.warn(f"The network and the data share only {shared:,} users. {examples}")
     if shared < len(logged):
         reading.notes.append(f"Users with no friends, kept as isolated: {len(logged) - shared:,}.")

@@ -43,7 +43,7 @@ def load_network(
                 reading.include(files[key])
                 networks[key] = _from_file(graph, files[key], origin, unit)
             elif graph.graph is not None:
-                networks[key] = Network.of(graph.graph, directed=graph.directed)
+                networks[key] = _from_object(graph, reading)
             else:
                 known = [n.users for k, n in networks.items() if not graphs[k].generator]
                 own_seed = (
@@ -68,8 +68,20 @@ def _first_date(files: list[EdgeFile], reading: Reading) -> pd.Timestamp | None:
     return min(dates, default=None)
 
 
+def _from_object(graph: Graph, reading: Reading) -> Network:
+    network = Network.of(graph.graph, directed=graph.directed, weighted=graph.weighted is not False)
+    if graph.weighted is None and "weight" in network.edges and network is not graph.graph:
+        reading.warn(
+            "The graph's edges have weights, which multiply the hazard. Set network.weighted to "
+            "true to confirm that, or to false to ignore them."
+        )
+    return network
+
+
 def _from_file(graph: Graph, file: EdgeFile, origin: pd.Timestamp | None, unit: str) -> Network:
     edges = file.edges
+    if graph.weighted is False:
+        edges = edges.drop(columns="weight", errors="ignore")
     times = [name for name in _TIMES if name in edges]
     if not times or edges[times[0]].dtype.kind == "M":
         graph.refuse(["time_unit"], "The edges have no times that are plain numbers.")

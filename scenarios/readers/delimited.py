@@ -17,7 +17,8 @@ from recspread.scenarios.readers.cells import COMMENT_MARKS, PADDING, Splitter
 from recspread.scenarios.readers.header import find_top
 from recspread.scenarios.readers.roles import Schema
 from recspread.scenarios.readers.separator import find_separator
-from recspread.scenarios.readers.text import SPREADSHEETS, Lines, format_of
+from recspread.scenarios.readers.sheets import is_workbook
+from recspread.scenarios.readers.text import Lines
 
 _TOP_LINES = 60
 _MOST_COLUMNS = 2000
@@ -49,7 +50,7 @@ class DelimitedFile:
         empty = InputError(f"{path} has no rows of data. Check {schema.key}.")
         if (first := next(blocks, None)) is None:
             raise empty
-        separator = "," if format_of(path) in SPREADSHEETS else schema.separator
+        separator = "," if is_workbook(path) else schema.separator
         for form in _FORMS:
             if re.match(form.sign, first.text[0].as_py()):
                 first, blocks = form.rewrite(first), map(form.rewrite, blocks)
@@ -101,7 +102,7 @@ class DelimitedFile:
         if titles:
             notes.append(
                 f"Skipped {count(len(titles), 'line')} above the table in {name}, "
-                f"starting with {titles[0].line[:60]!r}."
+                f"starting with {titles[0].line.strip(self.separator)[:60]!r}."
             )
         notes += [f"Skipped {count(n, what)} in {name}." for what, n in skipped.items() if n]
         if splitter.hashtags:

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pandas as pd
 
-from recspread.engine.errors import InputError, KeyedError
+from recspread.engine.errors import InputError, KeyedError, some
 from recspread.engine.fields import DAYS
 from recspread.scenarios.readers.contents import Reading
-from recspread.scenarios.readers.roles import ITEM, TIME, USER, Columns, Schema, plain
+from recspread.scenarios.readers.roles import ITEM, TIME_OF_DEED, USER, Columns, Schema, plain
 from recspread.scenarios.readers.tables import Source, Table, read_table
 from recspread.scenarios.readers.times import DateOrder, read_times
 
@@ -21,7 +21,7 @@ ADOPTIONS = Schema(
     roles={
         "item": f"{ITEM} cascade",
         "user": f"{USER} adopter recipient receiver target node",
-        "time": f"{TIME} t {' '.join(_UNITS)}",
+        "time": f"{TIME_OF_DEED} t {' '.join(_UNITS)}",
         "source": "source sender from parent",
         **_SPLITTERS,
     },
@@ -54,6 +54,8 @@ def read_events(
     table = read_table(source, schema, reading, columns)
     table.note_what_was_read("row")
     times = log_times(table, dates, time_unit, unit)
+    if "item" not in table and not isinstance(columns, list):
+        _check_one_item(table, schema)
     item = table.ids("item") if "item" in table else pd.Series("item", times.index, "str")
     for role in _SPLITTERS:
         if role in table and (ids := table.ids(role)).nunique() > 1:
@@ -62,6 +64,22 @@ def read_events(
     if "source" in table:
         events["source"] = (table.ids if "source" in schema.required else table.text)("source")
     return pd.DataFrame(events).reset_index(drop=True)
+
+
+def _check_one_item(table: Table, schema: Schema) -> None:
+    """If users recur, a column of an unknown name may be what tells the items apart."""
+    keys = table.cells.drop(columns="time")
+    if table.unused and keys.duplicated().any():
+        cure = "Call the items' column item, or remove the others."
+        if schema.columns_key:
+            cure = (
+                f"Name it, as in {schema.columns_key}: {{item: {table.unused[0]}}}. If there is "
+                "one item, list the roles in order there, with skip for the other columns."
+            )
+        raise InputError(
+            f"{table.name} has no column for the item, though its users recur, and it may be "
+            f"among {some(table.unused)}. {cure}"
+        )
 
 
 def log_times(table: Table, dates: DateOrder, time_unit: str | None, unit: str) -> pd.Series:

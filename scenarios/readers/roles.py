@@ -9,12 +9,24 @@ from recspread.engine.errors import InputError, some, suggest
 Columns = Mapping[str, str | int] | Sequence[str] | None
 
 SKIP = "skip"
+_ID_ROLES = "user", "item", "source", "target"
 RECBOLE_TYPE = r":(?:token|float)(?:_seq)?$"
 
-# Usual names, as `plain` spells them, the surest first. Each also matches with "id" after it.
+DAY = "date"
+"""A column of this name beside the one for the time, which may then hold only the time of day."""
+
+# Usual names, as `plain` spells them, the surest first. Those after a bar are a last resort.
 USER = "user uid msno customer member reviewer visitor listener account person username"
-ITEM = "item iid song movie artist track product book video article content business asin isbn"
+ITEM = "item iid song movie track product book video article content business asin isbn | artist"
 TIME = "time timestamp date datetime ts unixtime createdat"
+_DEEDS = "played listened watched viewed read clicked liked rated adopted bought purchased ordered"
+TIME_OF_DEED = " ".join(
+    [
+        TIME,
+        *(f"{deed}at {deed}on {deed}date date{deed}" for deed in _DEEDS.split()),
+        "when eventtime eventdate playdate purchasedate orderdate",
+    ]
+)
 
 
 def plain(name: str) -> str:
@@ -40,20 +52,33 @@ class Schema:
     attributes: bool = False
     count_line: bool = False
 
-    def names_for(self, role: str) -> list[str]:
-        return [name + ending for name in self.roles[role].split() for ending in ("id", "")]
+    def names_for(self, role: str, loosely: bool = True) -> list[str]:
+        """``song`` also stands for ``song id``, and ``loosely`` for ``song name``."""
+        # Beside attributes, a name is one of them, and the first column a better guess at the id.
+        loose = ("name", "title", "s") * (loosely and role in _ID_ROLES and not self.attributes)
+        return [
+            name + ending
+            for names in self.roles[role].split("|")
+            for endings in (("id", ""), loose)
+            for name in names.split()
+            for ending in endings
+        ]
 
     def known_names(self, columns: Columns) -> set[str]:
+        """Those that mark a row as the header. A title may well hold the word ``friends``."""
         given = columns.values() if isinstance(columns, Mapping) else []
-        usual = {name for role in self.roles for name in self.names_for(role)}
+        usual = {name for role in self.roles for name in self.names_for(role, loosely=False)}
         return usual | {plain(name) for name in given if isinstance(name, str)}
 
-    @property
-    def cure(self) -> str:
+    def cure(self, missing: Sequence[str], free: Sequence[str]) -> str:
+        """``free`` names the columns that have no role."""
         if self.columns_key is None:
             return f"Give the file a header that names {' and '.join(self.required)}."
-        example = ", ".join(f"{role}: {at}" for at, role in enumerate(self.required, 1))
-        return f"Set {self.columns_key} to names or positions, such as {{{example}}}."
+        guesses = free[::-1] if missing == ["time"] else free
+        example = ", ".join(f"{role}: {name}" for role, name in zip(missing, guesses, strict=False))
+        return f"Set {self.columns_key} to say which is which" + (
+            f", as in {{{example}}}." if example else "."
+        )
 
 
 def assign_roles(
@@ -67,10 +92,18 @@ def assign_roles(
     if missing := [role for role in schema.required if role not in roles]:
         found = f"the columns {some(labels.values())}"
         found = found if named else f"no header and {len(labels)} column(s)"
+        free = [
+            label if named else str(at + 1)
+            for at, label in labels.items()
+            if at not in roles.values()
+        ]
         raise InputError(
             f"{name} has {found}, so it is not clear where to find the "
-            f"{' and the '.join(missing)}. {schema.cure}"
+            f"{' and the '.join(missing)}. {schema.cure(missing, free)}"
         )
+    days = [at for at, label in labels.items() if plain(label) == DAY and at not in roles.values()]
+    if "time" in roles and days:
+        roles[DAY] = days[0]
     return roles
 
 

@@ -1,9 +1,9 @@
 """The one way in for tables: text, spreadsheets, Parquet and DataFrames."""
 
-import math
-from dataclasses import dataclass
+import io
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import pandas as pd
 import pyarrow as pa
@@ -13,12 +13,13 @@ from recspread.engine.wording import count
 from recspread.scenarios.readers.contents import Reading
 from recspread.scenarios.readers.delimited import DelimitedFile
 from recspread.scenarios.readers.header import Row
-from recspread.scenarios.readers.roles import Columns, Schema, assign_roles, plain
+from recspread.scenarios.readers.roles import DAY, Columns, Schema, assign_roles, plain
+from recspread.scenarios.readers.sheets import is_workbook, sheet_as_csv
 from recspread.scenarios.readers.text import blocks_of_lines, format_of, open_bytes, open_text
+from recspread.scenarios.readers.totals import rows_of_totals
 
 Source = Path | pd.DataFrame
 
-_TOTAL = r"(?i)(grand )?(totals?|sum):?"
 _NO_BREAK = "\N{NO-BREAK SPACE}"
 _SPOILT_ID = r"\d+\.0|\d(\.\d+)?E\+\d\d"
 
@@ -102,10 +103,14 @@ def read_table(source: Source, schema: Schema, reading: Reading, columns: Column
     """Read the columns that the schema asks for, and record the file and notes in ``reading``."""
     if isinstance(source, pd.DataFrame):
         return from_frame(source, f"the table for {schema.key}", schema, reading, columns)
+    if is_workbook(source):
+        sheet = io.StringIO(sheet_as_csv(source, schema, columns, reading), newline=None)
+        return replace(_from_text(source, sheet, schema, reading, columns), row_word="row")
     reading.files.append(source)
     if format_of(source) in {".parquet", ".pq"}:
         return from_frame(_read_parquet(source, schema.key), str(source), schema, reading, columns)
-    return _from_text(source, schema, reading, columns)
+    with open_text(source, schema.key, reading) as stream:
+        return _from_text(source, stream, schema, reading, columns)
 
 
 def from_frame(
@@ -134,16 +139,17 @@ def _read_parquet(path: Path, key: str) -> pd.DataFrame:
             raise InputError(f"{path} is not a Parquet file ({error}). Export it again.") from error
 
 
-def _from_text(path: Path, schema: Schema, reading: Reading, columns: Columns) -> Table:
-    with open_text(path, schema.key, reading) as stream:
-        file = DelimitedFile(path, blocks_of_lines(stream), schema, schema.known_names(columns))
-        labels, named = file.top.labels, file.top.header is not None
-        roles = assign_roles(str(path), labels, named, schema, columns)
-        cells = file.read(list(labels if schema.attributes else roles.values()))
+def _from_text(
+    path: Path, stream: IO[str], schema: Schema, reading: Reading, columns: Columns
+) -> Table:
+    file = DelimitedFile(path, blocks_of_lines(stream), schema, schema.known_names(columns))
+    labels, named = file.top.labels, file.top.header is not None
+    roles = assign_roles(str(path), labels, named, schema, columns)
+    cells = file.read(list(labels if schema.attributes else roles.values()))
     reading.notes += file.notes()
-    if len(cells) > 1 and _ends_with_totals(cells, [roles[role] for role in schema.required]):
-        reading.notes.append(f"Skipped the row of totals at the end of {path.name}.")
-        cells = cells.iloc[:-1]
+    if len(totals := rows_of_totals(cells, [roles[role] for role in schema.required])):
+        reading.notes.append(f"Skipped {count(len(totals), 'row')} of totals in {path.name}.")
+        cells = cells.drop(index=totals)
     table = _table(str(path), cells, labels, roles, schema, reading)
     table.row_word, table.separator, table.counts = "line", file.separator, file.top.counts
     table.starts_bare = not named
@@ -162,20 +168,6 @@ def _may_start_with_header(cells: pd.DataFrame) -> bool:
     return counting and cells.shape[1] > 1 and not cells.iloc[1:, :2].eq("0").to_numpy().any()
 
 
-def _ends_with_totals(cells: pd.DataFrame, id_positions: list[int]) -> bool:
-    """A row labelled as totals lacks an id, or adds up a column, be it one of ids."""
-    last = cells.iloc[-1].astype("str")
-    if not last.str.fullmatch(_TOTAL).any():
-        return False
-    return bool((last[id_positions] == "").any()) or any(_adds_up(cells[at]) for at in cells)
-
-
-def _adds_up(column: pd.Series) -> bool:
-    numbers = pd.to_numeric(column.str.replace(",", "."), errors="coerce")
-    above = numbers.iloc[:-1]
-    return bool((above > 0).sum() > 1 and math.isclose(above.sum(), numbers.iloc[-1]))
-
-
 def _table(
     name: str,
     cells: pd.DataFrame,
@@ -184,6 +176,11 @@ def _table(
     schema: Schema,
     reading: Reading,
 ) -> Table:
+    if DAY in roles and _are_clock_times(clock := as_text(cells[roles["time"]])):
+        days = as_text(cells[roles[DAY]]).str.replace(r"[ T]00:00(:00)?$", "", regex=True)
+        cells[roles["time"]] = days + (" " + clock).fillna("")
+        labels = dict(labels)
+        labels[roles["time"]] = f"{labels.pop(roles[DAY])} + {labels[roles['time']]}"
     roles = {role: roles[role] for role in schema.roles if role in roles}
     rest = {at: label for at, label in labels.items() if at not in roles.values()}
     kept = rest if schema.attributes else {}
@@ -195,6 +192,10 @@ def _table(
         reading=reading,
         unused=() if schema.attributes else tuple(rest.values()),
     )
+
+
+def _are_clock_times(text: pd.Series) -> bool:
+    return bool(text.dropna().head(100).str.match(r"\d?\d:\d\d").all())
 
 
 def as_text(column: pd.Series) -> pd.Series:

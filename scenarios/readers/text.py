@@ -1,11 +1,10 @@
-"""A file, perhaps compressed or a spreadsheet, as blocks of numbered lines."""
+"""A file, perhaps compressed, as blocks of numbered lines."""
 
 import bz2
 import gzip
 import io
 import lzma
 import unicodedata
-import warnings
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -16,7 +15,6 @@ from typing import IO, Any
 
 import chardet
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
@@ -26,7 +24,6 @@ from recspread.scenarios.readers.contents import Reading
 
 BLOCK_SIZE = 1 << 23
 MOST_LINES_IN_A_CELL = 100
-SPREADSHEETS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 
 
 @dataclass
@@ -87,11 +84,8 @@ def open_bytes(path: Path, key: str) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def open_text(path: Path, key: str, reading: Reading) -> Iterator[IO[str]]:
-    """The file's text with plain line ends; for a spreadsheet, its first table as CSV."""
+    """The file's text with plain line ends."""
     with open_bytes(path, key) as stream:
-        if format_of(path) in SPREADSHEETS:
-            yield io.StringIO(_sheet_as_csv(stream, path, reading), newline=None)
-            return
         start = stream.read(BLOCK_SIZE)
         stream.seek(0)
         encoding = chardet.detect(start, max_bytes=BLOCK_SIZE)["encoding"]
@@ -111,26 +105,6 @@ def open_text(path: Path, key: str, reading: Reading) -> Iterator[IO[str]]:
             yield io.TextIOWrapper(stream, encoding)
         except UnicodeError as error:
             raise unreadable from error
-
-
-def _sheet_as_csv(stream: IO[bytes], path: Path, reading: Reading) -> str:
-    from python_calamine import CalamineError
-
-    try:
-        with warnings.catch_warnings():
-            # pandas leaves this argument out, and merged cells play no part here.
-            warnings.filterwarnings("ignore", ".*load_merged_cells", DeprecationWarning)
-            sheets = pd.read_excel(
-                stream, None, header=None, dtype=object, na_filter=False, engine="calamine"
-            )
-    except CalamineError as error:
-        raise InputError(f"{path} is not a spreadsheet ({error}). Save it again.") from error
-    # A cover sheet holds a column of remarks at most.
-    name = max(sheets, key=lambda name: min(sheets[name].shape[1], 2))
-    sheet = sheets.pop(name)
-    if sheets:
-        reading.notes.append(f"Only sheet {name!r} of {path.name} was read, not {some(sheets)}.")
-    return sheet.to_csv(header=False, index=False)
 
 
 def blocks_of_lines(stream: IO[str]) -> Iterator[Lines]:

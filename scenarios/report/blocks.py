@@ -45,7 +45,7 @@ class Picture:
 class Animation:
     """Coordinates are within a square of side 1000."""
 
-    dots: list[tuple[int, int, str]]
+    dots: list[list[int]]
     radius: int
     links: str
     passes: list[tuple[str, int]]

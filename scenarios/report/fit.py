@@ -41,6 +41,9 @@ def estimates_section(subject: Subject) -> Iterator[Block]:
         yield _item_table(own, subject.unit)
     yield "To run the fitted model, in the result's folder:"
     yield Code("recspread run fitted.yaml")
+    if "compare" in manifest:
+        yield "To compare the scenario's strategies at these rates:"
+        yield Code("recspread run compare.yaml")
 
 
 def _item_table(own: pd.DataFrame, unit: str) -> Table:

@@ -14,7 +14,9 @@ from recspread.scenarios.report.subject import Subject
 def described(subject: Subject) -> list[str]:
     """A sentence for each."""
     return [
-        f"{_trigger(rule, subject.unit)}: {'; '.join(_actions(rule))}."
+        "A SimPy process, passed from Python."
+        if "process" in rule
+        else f"{_trigger(rule, subject.unit)}: {'; '.join(_actions(rule))}."
         for rule in subject.result.scenario["interventions"]
     ]
 

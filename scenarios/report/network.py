@@ -27,7 +27,7 @@ def network_section(subject: Subject) -> Iterator[Block]:
         )
     else:
         yield Facts(facts := _structure(network))
-        if "Epidemic threshold" in facts:
+        if "Epidemic threshold" in facts and subject.result.manifest.get("sending"):
             yield (
                 "The epidemic threshold is one over the largest eigenvalue. In the plain SIS "
                 "model, a spread dies out quickly when beta0 / recovery is below it."

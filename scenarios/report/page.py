@@ -1,10 +1,12 @@
 """The sections of a report, put in order and written out."""
 
+import os
 from base64 import b64encode
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
 import jinja2
+from markupsafe import escape
 
 from recspread.engine.wording import count
 from recspread.scenarios.report import cascades, evaluation, fit
@@ -69,7 +71,24 @@ def write_report(result: Result, folder: Path) -> None:
         size=_size(result),
         sections={title: blocks for title, blocks in sections.items() if blocks},
     )
+    for private in _folders(result):
+        page = page.replace(str(escape(private)), "")
     (folder / "report.html").write_text(page, encoding="utf-8", errors="replace")
+
+
+def _folders(result: Result) -> list[str]:
+    """Of the input files, the longest first. A page is sent on, and they are no one's business."""
+    paths = map(Path, [*result.manifest["inputs"], *_texts(result.scenario)])
+    folders = {path.parent for path in paths if path.is_absolute() and len(path.parts) > 2}
+    return sorted((f"{folder}{os.sep}" for folder in folders), key=len, reverse=True)
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _texts(part)
 
 
 def _size(result: Result) -> list[str]:

@@ -1,5 +1,6 @@
 """How to get the same result again."""
 
+import math
 from collections.abc import Iterator
 
 import yaml
@@ -13,7 +14,9 @@ MOST_LINES = 300
 
 def replay_section(subject: Subject) -> Iterator[Block]:
     manifest = subject.result.manifest
-    scenario = yaml.safe_dump(subject.result.scenario, sort_keys=False, allow_unicode=True)
+    scenario = yaml.safe_dump(
+        subject.result.scenario, sort_keys=False, allow_unicode=True, width=math.inf
+    )
     yield "The result's folder holds every table, and the scenario with its seed. In that folder:"
     yield Code(f"recspread {manifest['command']} scenario.yaml --out replay")
     if FROM_PYTHON in scenario:

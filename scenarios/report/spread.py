@@ -93,7 +93,7 @@ def _animation(subject: Subject, sample: Sample) -> Animation:
     passes, letters = sample.passes, sample.states_at(times, states) + _FIRST_LETTER
     paths = _paths(places, passes[["source", "user"]].to_numpy())
     return Animation(
-        dots=[(x, y, user) for (x, y), user in zip(places.tolist(), sample.users, strict=True)],
+        dots=places.tolist(),
         radius=round(dot_size(sample) * _SIDE / 2),
         links="".join(_paths(places, sample.links)),
         passes=list(zip(paths, times.searchsorted(passes["time"]).tolist(), strict=True)),
@@ -105,7 +105,7 @@ def _animation(subject: Subject, sample: Sample) -> Animation:
             }
             for time, codes in zip(times, letters.tolist(), strict=True)
         ],
-        caption=f"The same run in {FRAMES} equal steps of time. Point at a user to see their id.",
+        caption=f"The same run in {FRAMES} equal steps of time.",
     )
 
 

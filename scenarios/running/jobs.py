@@ -19,6 +19,7 @@ from recspread.engine.arrays import Users
 from recspread.engine.contagion import Contagion
 from recspread.engine.driver import Driver, Seeds
 from recspread.engine.exposures import exposures
+from recspread.engine.fields import time_unit
 from recspread.engine.log import EventLog
 from recspread.engine.model import Item
 from recspread.engine.pacer import Dispatch
@@ -44,6 +45,7 @@ class Job:
     launches: list[Launch]
     replicates: NDArray[np.int64]
     seed: int
+    unit: str
     dispatch: Dispatch
     keep_events: int
     keep_exposures: bool
@@ -80,9 +82,10 @@ class _Work:
     def run(self) -> Chunk:
         job = self.job
         is_watched = job.actions or job.rounds or job.panel or len(job.launches) > 1
+        has_process = any(action.intervention.process is not None for action in job.actions)
         while self.done < len(self.keys) and (not self.done or monotonic() < self.deadline):
-            if job.dispatch == "each":
-                with _DISPATCHING:
+            if job.dispatch == "each" or has_process:
+                with _DISPATCHING, time_unit(job.unit):
                     self._simulate()
             elif is_watched or self._is_kept:
                 self._simulate()
@@ -128,9 +131,7 @@ class _Work:
         if job.rounds:
             simulation.env.process(self._recommending(simulation, job.rounds, key))
         for action in job.actions:
-            for launch in job.launches:
-                if action.intervention.item in (None, launch.item.id):
-                    simulation.env.process(action.process(simulation, launch.item, key, offer))
+            action.start(simulation, [launch.item for launch in job.launches], key, offer)
         for tally, (items, log) in zip(self.tallies, simulation.run().logs(), strict=True):
             tally.add(log)
             if self._is_kept:

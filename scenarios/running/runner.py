@@ -85,6 +85,7 @@ def _jobs(outcome: Outcome, workers: int) -> Iterator[tuple[str, Job, Contagion]
             launches=[],
             replicates=np.arange(split, scenario.replicates, campaign.splits),
             seed=scenario.seed,
+            unit=scenario.time.unit,
             dispatch=scenario.dispatch,
             keep_events=scenario.keep_events,
             keep_exposures=scenario.keep_exposures,

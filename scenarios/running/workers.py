@@ -61,6 +61,7 @@ def cluster(scheduler: Any, progress: Progress) -> Iterator[Workers]:
     """``scheduler`` is an address or a `distributed.Client`."""
     with needs_extra("cluster", "distributed", "A cluster"):
         import distributed
+        from distributed.protocol.pickle import dumps  # It also takes a notebook's functions.
 
     with ExitStack() as stack:
         client = scheduler
@@ -83,7 +84,7 @@ def cluster(scheduler: Any, progress: Progress) -> Iterator[Workers]:
                 sent.clear()
                 sent[network] = client.submit(pickle.loads, pickle.dumps(network), pure=False)
             future: Future[Chunk] = executor.submit(
-                _run_remotely, KERNEL_VERSION, pickle.dumps((job, contagion.recipe)), sent[network]
+                _run_remotely, KERNEL_VERSION, dumps((job, contagion.recipe)), sent[network]
             )
             future.add_done_callback(count)
             return future

@@ -29,9 +29,9 @@ class Fit(Settings):
     """What the log's times were rounded to, or 0 for exact times; by default it is detected."""
     rounding: Literal["down", "nearest", "up"] = "down"
     """Which way the times were rounded. Dates are rounded down."""
-    end: Literal["log", "item"] = "log"
-    """Every item was watched until the horizon or the log's last time; or each only until its own
-    last adoption."""
+    end: Literal["horizon", "log", "item"] | None = None
+    """Every item was watched until the horizon, or until the log's last time, or each until its own
+    last adoption. By default the horizon, unless there is none or the log breaks off before it."""
     backtest: bool = True
     """Also fit the early part alone, and forecast the rest."""
     cut: Duration | None = None

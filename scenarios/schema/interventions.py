@@ -1,12 +1,13 @@
 """Changes made while an item spreads."""
 
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from recspread.engine.errors import InputError
 from recspread.engine.fields import Factor, Moment, Settings
-from recspread.scenarios.schema.values import HowMany, Names
+from recspread.scenarios.schema.values import HowMany, Names, live
 
 ACTIONS = ("seed", "scale", "revive", "block", "unblock")
 
@@ -43,7 +44,7 @@ class Condition(Settings):
 
 
 class Intervention(Settings):
-    """One or more actions, taken once."""
+    """One or more actions, taken once. From Python, a bare function is `process`."""
 
     at: Moment | None = None
     """The time to act."""
@@ -61,9 +62,21 @@ class Intervention(Settings):
     """These users stop adopting and sending; these edges stop carrying."""
     unblock: Selection | None = None
     """Lift a block on these users or edges."""
+    process: SkipJsonSchema[Annotated[Any, AfterValidator(live)]] = None
+    """From Python, instead of all these: a generator function that takes each replicate's
+    `Simulation`, and runs as a SimPy process."""
+
+    @classmethod
+    def _expand(cls, value: Any) -> Any:
+        return {"process": value} if callable(value) else value
 
     @model_validator(mode="after")
     def _acts(self) -> Self:
+        if self.process is not None:
+            self.refuse(set(self.given()) - {"process"}, "A process decides this for itself.")
+            if not callable(self.process):
+                raise InputError("A process is a generator function, passed from Python.")
+            return self
         self.require_one("at", "when")
         if not set(ACTIONS) & set(self.given()):
             raise InputError(f"Say what to do: {', '.join(ACTIONS)}.")

@@ -53,6 +53,11 @@ class Time(Settings):
     step: Duration | None = None
     """Use fixed steps of this length instead of continuous time."""
 
+    @field_validator("horizon", mode="before")
+    @classmethod
+    def _infinity_is_the_end(cls, value: Any) -> Any:
+        return "end" if str(value).lstrip(".") == "inf" else value
+
     @field_validator("bin")
     @classmethod
     def _are_durations(cls, names: list[str]) -> list[str]:

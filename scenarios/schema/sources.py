@@ -16,7 +16,7 @@ from recspread.scenarios.schema.values import Count, Names, Source, Whole, live
 
 Columns = dict[str, str] | list[str]
 
-FILE_KEYS = {"columns", "dates", "time_unit", "directed", "reverse"}
+FILE_KEYS = {"columns", "dates", "time_unit", "directed", "reverse", "weighted"}
 GENERATOR_KEYS = {
     name: dict(inspect.signature(generate).parameters) for name, generate in GENERATORS.items()
 }
@@ -31,6 +31,8 @@ class Graph(Settings):
     """Content flows only from source to target. Edge lists are undirected by default."""
     reverse: bool = False
     """A row `a b` means that a follows b, so content flows from b to a."""
+    weighted: bool | None = None
+    """`false` ignores the edges' weights. By default they are used if there are any."""
     columns: Columns | None = None
     """The columns' roles in order, or each role's name or position."""
     dates: DateOrder = None
@@ -99,7 +101,7 @@ class Graph(Settings):
         if self.file is not None:
             used, what = {"file", *FILE_KEYS}, "a network file"
         elif self.graph is not None:
-            used, what = {"graph", "directed"}, "a graph object"
+            used, what = {"graph", "directed", "weighted"}, "a graph object"
         elif self.generator == "taste":
             used, what = {"generator", "neighbours"}, "the taste graph"
         elif self.generator:

@@ -1,6 +1,5 @@
 """The kinds of value that only scenarios have: paths, lists of ids, and numbers of users."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -13,6 +12,7 @@ import pandas as pd
 from pydantic import BeforeValidator, Field, PlainValidator
 
 from recspread.engine.errors import InputError
+from recspread.engine.fields import how_many
 
 FROM_PYTHON = "(passed from Python)"
 """What a saved scenario says in place of an object."""
@@ -49,32 +49,19 @@ def _source(value: Any) -> Path | pd.DataFrame:
     return (folder / Path(value).expanduser()).resolve()
 
 
+def _entry(value: Any) -> Any:
+    """A tuple is the id of a node, as in NetworkX's grids."""
+    if isinstance(value, np.generic):
+        return value.item()
+    return str(value) if isinstance(value, tuple) else value
+
+
 def _listed(value: Any) -> Any:
     if isinstance(value, np.ndarray | pd.Index | pd.Series):
         return value.tolist()
     if isinstance(value, list | tuple | range | set):
-        return [part.item() if isinstance(part, np.generic) else part for part in value]
+        return [*map(_entry, value)]
     return [value]
-
-
-def _how_many(value: Any) -> int | str:
-    text = str(value).replace(" ", "")
-    if re.fullmatch(r"\d{1,12}", text):
-        return int(text)
-    match = re.fullmatch(r"(\d*\.?\d+(?:[eE]-\d+)?)(%?)", text)
-    if match and (float(match[1]) < 1 or (match[2] and float(match[1]) <= 100)):
-        return text
-    raise InputError(f"{value!r} is neither a whole number of users nor a share such as 1%.")
-
-
-def count_of(how_many: int | str, users: int) -> int:
-    """A share is rounded, but never down to nobody."""
-    if isinstance(how_many, int):
-        if how_many > users:
-            raise InputError(f"{how_many:,} is more than the {users:,} users there are.")
-        return how_many
-    share = float(how_many.removesuffix("%")) / (100 if how_many.endswith("%") else 1)
-    return max(round(share * users), int(share > 0))
 
 
 def _whole(value: Any) -> Any:
@@ -89,7 +76,7 @@ def one_or_more(element: Any) -> BeforeValidator:
 
 Source = Annotated[Path | pd.DataFrame, PlainValidator(_source, json_schema_input_type=str)]
 Names = Annotated[list[str], one_or_more(str | int)]
-HowMany = Annotated[int | str, PlainValidator(_how_many, json_schema_input_type=float | str)]
+HowMany = Annotated[int | str, PlainValidator(how_many, json_schema_input_type=float | str)]
 Whole = Annotated[int, Field(ge=0, lt=2**63), BeforeValidator(_whole)]
 Count = Annotated[int, Field(ge=1, le=100_000_000), BeforeValidator(_whole)]
 

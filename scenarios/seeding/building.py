@@ -22,7 +22,12 @@ def recommender_of(strategy: Kind, has_budget: bool = False) -> Recommender:
             kind = catalogue.class_named(strategy.kind)
         if kind is None:
             names = [*catalogue.names(), *OTHER_KINDS]
-            raise InputError(f"Unknown strategy {strategy.kind!r}. {suggest(strategy.kind, names)}")
+            hint = suggest(strategy.kind, names)
+            if re.search(r"[.:]", strategy.kind):
+                hint = (
+                    "A file cannot name code. Install yours as a plug-in, or pass it from Python."
+                )
+            raise InputError(f"Unknown strategy {strategy.kind!r}. {hint}")
         # Under a budget, most-popular would rank all users alike, which is `random`.
         kind = Mainstream if has_budget and kind is Popularity else kind
         recommender = built(kind, strategy.options or {})

@@ -176,7 +176,7 @@ class _Fitter:
 
         def score(item: str) -> NDArray[np.float64]:
             with explaining(self.name):
-                scores = item_scores(self.recommender, data.column(item), len(data.users))
+                scores = item_scores(self.recommender, data.column(item), data.users)
                 if not np.isfinite(scores).all():
                     raise not_finite(item)
             return scores

@@ -25,7 +25,7 @@ from recspread.scenarios.running.caveats import caveats
 from recspread.scenarios.running.execution import Execution
 from recspread.scenarios.running.outcome import Outcome
 from recspread.scenarios.running.runner import Runner
-from recspread.scenarios.schema.scenario import Fidelity
+from recspread.scenarios.schema.scenario import Fidelity, Time
 from recspread.scenarios.studies.solving import solved, why_unsolvable
 
 RUNGS = 5
@@ -44,7 +44,7 @@ def study_fidelity(loaded: Loaded, execution: Execution) -> Result:
             raise KeyedError("network", "Timed edges have no fixed-step model to compare with.")
         steps = sorted(set(settings.steps or _ladder(given)), reverse=True)
         try:
-            campaigns = [_for_comparing(given, step, steps[0]) for step in (None, *steps)]
+            campaigns = [_for_comparing(given, step, steps) for step in (None, *steps)]
         except KeyedError as error:
             raise KeyedError("fidelity.steps", error.reason) from None
         for campaign in campaigns[:2]:
@@ -56,7 +56,10 @@ def study_fidelity(loaded: Loaded, execution: Execution) -> Result:
 
     campaign = campaigns[0]
     times = outcomes[0].grid.times(max(outcome.last_event for outcome in outcomes))
-    methods, remarks = [_simulated(outcome, times) for outcome in outcomes], caveats(outcomes[0])
+    methods, remarks = (
+        [_simulated(outcome, times, scenario.time) for outcome in outcomes],
+        caveats(outcomes[0]),
+    )
     if obstacle := why_unsolvable(campaign):
         remarks.append(
             f"No mean-field equations were solved, since they cannot express {obstacle}."
@@ -107,13 +110,16 @@ def _ladder(campaign: Campaign) -> list[float]:
     return [longest / 2**rung for rung in range(RUNGS)]
 
 
-def _for_comparing(campaign: Campaign, step: float | None, longest: float) -> Campaign:
-    """Curves are read at the ends of the longest step, where its staircase costs it nothing."""
+def _bin_for(time: Time, step: float) -> str:
+    is_endless = time.end == math.inf
+    least = float(time.grid.widths[time.grid.finest]) if is_endless else time.end / MOST_POINTS
+    return f"{step * math.ceil(least / step):.15g}"
+
+
+def _for_comparing(campaign: Campaign, step: float | None, steps: list[float]) -> Campaign:
+    """With a width of bin for each step, which is a whole number of it."""
     time = campaign.scenario.time
-    width = (
-        time.end / MOST_POINTS if time.end < math.inf else float(time.grid.widths[time.grid.finest])
-    )
-    bins = [f"{longest * math.ceil(width / longest):.15g}"]
+    bins = list(dict.fromkeys(_bin_for(time, length) for length in steps))
     keys = {"time": time.model_copy(update={"bin": bins, "step": step}), "group_by": []}
     keys |= {"keep_events": 0, "keep_exposures": False, "dispatch": "batch"}
     return plan_campaign(campaign.scenario.model_copy(update=keys), campaign.inputs)
@@ -135,17 +141,20 @@ def _dispatch_agrees(exact: Outcome, runner: Runner) -> bool:
     return same_reach and each.tables()["events"].equals(batch.tables()["events"])
 
 
-def _simulated(outcome: Outcome, times: Numbers) -> Method:
+def _simulated(outcome: Outcome, times: Numbers, given: Time) -> Method:
     pairs, step = outcome.campaign.groups.pairs[0], outcome.contagion.step
     shares = [
         shares_over_time(counts[:, 0], pairs, len(times))[:, ADOPTED] for counts in outcome.counts
     ]
     halves = np.array([mean(runs["half_time"], axis=1) for runs in outcome.runs.values()])
     method = Method("exact", np.array(shares), halves, outcome.seconds)
-    return (
-        replace(method, name="fixed_step", step=step, clipped_share=outcome.clipped_share)
-        if step
-        else method
+    if not step:
+        return method
+    # Read at the ends of its own steps, where its staircase costs it nothing.
+    is_read = np.isin(times, outcome.grid.edges(_bin_for(given, step), times[-1]))
+    is_read[-1] = True
+    return replace(
+        method, name="fixed_step", is_read=is_read, step=step, clipped_share=outcome.clipped_share
     )
 
 
@@ -163,7 +172,7 @@ def _verdict(
     ]
     if findings["order"] is not None:
         sentences.append(f"The error shrinks with the step at order {findings['order']:.2f}.")
-    goal = f"within {tolerance * 100:g}% of the exact reach"
+    goal = f"within {tolerance * 100:g}% of the exact reach ({findings['tolerance']:.2%} of users)"
     if findings["largest_step"] is not None:
         sentences.append(f"Steps up to {length(findings['largest_step'])} keep the curve {goal}.")
     elif shortest["curve_error"] > findings["tolerance"] > 0:

@@ -230,7 +230,7 @@ def test_ctrl_c_while_simulating_leaves_only_the_saved_chunks():
             process.kill()
     assert process.returncode == 130
     assert errors.endswith("Interrupted. Run the same command to go on from here.\n")
-    assert storage.is_free(Path("out"))
+    assert storage.free_folder(Path("out")) == Path("out")
     with pytest.raises(recspread.InputError, match="not a finished result"):
         recspread.load("out")
 

@@ -79,7 +79,7 @@ ITEMS = {"items": pd.DataFrame({"item": ["item"], "kind": ["book"]})}
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ({"sweep": {"seed": [1, 2]}}, "measured at one point"),
+        ({"sweep": {"seed": [1, 2]}}, "Only `run` takes a sweep"),
         ({"seeding": {"users": []}}, "Nobody adopted"),
         ({"replicates": 2_000_000}, "replicates: .* over 1,000,000"),
         ({"cascades": {"window": 0}}, "cascades.window"),

@@ -177,7 +177,7 @@ class NoTorch:
 
 sys.meta_path.insert(0, NoTorch())
 from recspread.scenarios.schema.seeding import Strategy
-from recspread.scenarios.strategies import recommender_of
+from recspread.scenarios.seeding.building import recommender_of
 
 for name in {PLAIN + DEEP}:
     try:

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from unittest import mock
 
 import pandas as pd
 from hypothesis import assume, given, settings
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 
 from recspread import InputError, Network, Simulation
 from recspread.engine import driver, variants
+from recspread.engine.steering import Steering
 
 HORIZON = 6
 users = st.integers(0, 7)
@@ -155,12 +157,27 @@ def test_both_dispatch_modes_and_an_observer_give_the_same_log(case):
 @settings(max_examples=200)
 @given(setups(), moments)
 def test_the_queue_is_only_a_cache(case, time):
-    """Blocking and at once unblocking rebuilds it twice, and must change nothing."""
+    """Blocking and at once unblocking empties it and fills it again, and must change nothing."""
     setup, script = case
     script = [step for step in script if "block" not in step[1][0]]
     undone = [(time, ("block", range(8))), (time, ("unblock", range(8)))]
     busier = sorted(script + undone, key=lambda step: step[0])
     assert_same_log(play(setup, busier).events(), play(setup, script).events())
+
+
+@settings(max_examples=300)
+@given(setups(), st.lists(st.tuples(moments, st.booleans(), users, users), min_size=2, max_size=8))
+def test_mending_the_queue_after_blocks_gives_what_rebuilding_it_would(case, changes):
+    setup, script = case
+    arcs = setup["network"].arcs[["source", "target"]].to_numpy()
+    for time, blocks, user, pick in changes:
+        chosen = ([user], []) if pick % 2 else ([], [arcs[(8 * user + pick) % len(arcs)]])
+        script = [*script, (time, ("block", *chosen))]
+        script += [(min(time + 0.25 * pick, HORIZON), ("unblock", *chosen))] * (not blocks)
+    script.sort(key=lambda step: step[0])
+    mended, usual = play(setup, script).events(), Steering.block
+    with mock.patch.object(Steering, "block", lambda *arguments: usual(*arguments) or True):
+        assert_same_log(mended, play(setup, script).events())
 
 
 @settings(max_examples=150)

@@ -239,7 +239,7 @@ def test_requests_that_could_do_nothing_are_refused():
     with pytest.raises(InputError, match="after the horizon"):
         simulation.seed("a")
     with pytest.raises(InputError, match="whole number"):
-        simulation.reached(0.5)
+        simulation.reached(2.5)
 
 
 def test_times_may_have_units_and_factors_must_be_numbers():
@@ -247,3 +247,23 @@ def test_times_may_have_units_and_factors_must_be_numbers():
     assert simulation.run("36 hours").env.now == 1.5
     with pytest.raises(InputError, match="not '2'"):
         simulation.scale("beta0", "2")
+
+
+def test_a_feed_opened_just_after_seeding_has_the_seeds():
+    simulation = Simulation(edges("a-b b-c"), {"beta0": 1})
+    simulation.seed("a")
+    feed, half = simulation.adoptions(), simulation.reached("60%")
+    simulation.env.run(half)
+    assert [adoption.user for adoption in feed.items] == ["a", "b"]
+
+
+def test_counts_and_past_adoptions_follow_the_log_however_often_they_are_read():
+    ring = edges(" ".join(f"{user}-{(user + 1) % 30}" for user in range(30)))
+    simulation = Simulation(ring, {"kind": "sis", "beta0": 3, "recovery": 1}, items=["x", "y"])
+    simulation.seed(range(0, 30, 3))
+    for time in 0.1, 0.2, 2, 5:
+        events = simulation.run(time).events().query("item == 'y'")
+        infected = events.groupby("user")["state"].last().eq("I").sum()
+        assert simulation.counts("y") == {"S": 30 - infected, "I": infected}
+        for user, first in events.groupby("user")["time"].min().items():
+            assert simulation.adoption(user, "y").value.time == first

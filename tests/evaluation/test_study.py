@@ -161,15 +161,15 @@ def broken(**methods):
     [
         ("degree", {}, "None of these ranks items"),
         ("colaborative", {}, "strategies.0: Unknown strategy.*collaborative"),
-        ("content", {}, "content cannot be fitted.*no item features"),
+        ("content", {}, "Strategy content: .*no item features"),
         ("popularity", {"neighbours": 5}, "evaluation.neighbours: No strategy has"),
         ("popularity", {"folds": 3}, "evaluation.folds: This key needs"),
         ("popularity", {"split": "folds", "held_out": 0.1}, "evaluation.held_out"),
         ("popularity", {"split": "folds", "validation": True}, "none is left to validate on"),
         ("popularity", {"split": "cold", "held_out": 0.001}, "nothing to test"),
         (broken(score=lambda self, item: np.zeros(121)), {}, "120 scores for an item"),
-        (broken(score=lambda self, item: np.full(120, np.nan)), {}, "finite scores.*item '0'"),
-        (broken(scores=lambda self, users, items: np.zeros(3)), {}, "table of users by items"),
+        (broken(score=lambda self, item: np.full(120, np.nan)), {}, "finite score.*item '0'"),
+        (broken(scores=lambda self, users, items: np.zeros(3)), {}, "array of users by items"),
         (broken(predict=lambda self, users, items: 3.0), {}, "finite rating for each pair"),
     ],
 )

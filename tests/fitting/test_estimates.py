@@ -144,3 +144,27 @@ def test_activity_never_sees_the_logs_items(world, log_of, fit):
     with_log = fit(keys | {"data": pd.concat([others, log[["user", "item"]]])}, log)
     assert_same_tables(with_log, fit(keys | {"data": others}, log))
     assert with_log.tables["fitted_users"]["affinity"].nunique() == 2
+
+
+def test_a_horizon_beyond_where_the_log_breaks_off_is_not_taken_as_silence(world, log_of, fit):
+    log, longer = log_of(world()), world(time={"horizon": 40})
+    expected = fit(world(time={}), log).fit
+    pd.testing.assert_frame_equal(fit(longer, log).fit, expected)
+    outside = fit(longer, log, end="horizon").fit["estimate"].iloc[-1]
+    assert outside < 0.5 * expected["estimate"].iloc[-1]
+
+
+def test_one_more_row_of_data_hardly_moves_the_rates(world, log_of, fit):
+    network = {"network": recspread.run(world()).network}
+    log = log_of(world(**network))
+    more = pd.concat([log, log.head(1).assign(item="other")])
+    first, second = (fit(world(data=data, **network), log).fit["estimate"] for data in (log, more))
+    assert second.tolist() == pytest.approx(first.tolist(), rel=0.01)
+
+
+def test_the_scenario_is_written_again_with_the_fitted_rates(world, log_of, fit, tmp_path):
+    result = fit(world(), log_of(world()))
+    result.save(tmp_path)
+    again = recspread.run(tmp_path / "compare.yaml")
+    assert again.scenario["model"]["beta0"] == result.fit["estimate"][0]
+    assert again.runs["strategy"].unique().tolist() == ["random"]

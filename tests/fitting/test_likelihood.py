@@ -104,7 +104,12 @@ def test_a_star_gives_the_rate_and_interval_of_censored_exponential_waits(fit):
 
 @pytest.mark.parametrize(
     ("changes", "end", "exposure"),
-    [({}, "log", 16), ({}, "item", 12), ({"time": {"horizon": 9}}, "log", 24)],
+    [
+        ({}, "log", 16),
+        ({}, "item", 12),
+        ({"time": {"horizon": 9}}, None, 24),
+        ({"time": {"horizon": 9}}, "log", 16),
+    ],
 )
 def test_the_end_is_the_horizon_or_the_logs_or_each_items(fit, changes, end, exposure):
     """Both items start at 0, and c never adopts."""

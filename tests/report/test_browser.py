@@ -60,7 +60,6 @@ def test_names_stay_text(visit, grouped_folder, awkward_names):
     assert page.evaluate("window.injected") is None
     assert page.locator(".description").text_content() == awkward_names[1]
     assert set(awkward_names) <= set(page.locator("td").all_text_contents())
-    assert set(awkward_names) <= set(page.locator("circle").all_text_contents())
 
 
 def test_the_slider_shows_the_seeds_and_then_the_reach(visit, grouped, grouped_folder):

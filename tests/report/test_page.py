@@ -12,6 +12,8 @@ import recspread
 from recspread.engine.wording import amount
 from recspread.scenarios.report import network, write_report
 
+from support import edges, generated
+
 pytestmark = pytest.mark.filterwarnings("error")
 
 
@@ -191,3 +193,20 @@ def test_a_cascade_that_goes_nowhere_has_one_picture(run, tmp_path):
     write_report(run(model={"beta0": 0}, seeding={"users": [0]}), tmp_path)
     assert "Nothing changed after this moment." in words_in(tmp_path)
     assert 'id="animation"' not in page_in(tmp_path)
+
+
+def test_the_page_names_neither_folders_nor_users(tmp_path):
+    home = tmp_path / "Ann & Bo's private folder"
+    home.mkdir()
+    for name in "one.csv", "two.csv":
+        edges(" ".join(f"secret{at}-secret{at + 1}" for at in range(20))).to_csv(
+            home / name, index=False
+        )
+    keys = generated(network={"file": home / "one.csv"}, report=True)
+    keys["seeding"]["budget"] = 1
+    swept = {"sweep": {"network.file": [home / "one.csv", home / "two.csv"]}}
+    for at, more in enumerate([{}, swept]):
+        recspread.run(keys | more, folder := tmp_path / str(at))
+        for file in folder / "report.html", *folder.glob("figures/*.svg"):
+            assert not re.search(f"private folder|secret|{tmp_path.name}", file.read_text())
+        assert "one.csv" in (folder / "report.html").read_text()

@@ -96,5 +96,13 @@ def test_what_cannot_be_solved_is_named_and_what_has_no_exact_time_is_refused():
     result = recspread.fidelity(generated(model={"beta0": 0.2, "friends": {"exponent": 0.5}}))
     assert set(result.fidelity["method"]) == {"exact", "fixed_step"}
     assert any("model.friends" in caveat for caveat in result.manifest["caveats"])
-    with pytest.raises(InputError, match="runs in rounds"):
+    with pytest.raises(InputError, match="runs in steps"):
         recspread.fidelity(generated(model={"kind": "lt"}))
+
+
+def test_a_steps_error_does_not_depend_on_the_other_steps_tried():
+    alone, beside = (
+        recspread.fidelity(generated(fidelity={"steps": steps})).fidelity.query("step == 0.25")
+        for steps in ([0.25], [3, 0.7, 0.25])
+    )
+    assert alone["curve_error"].item() == beside["curve_error"].item() > 0

@@ -60,3 +60,23 @@ def test_both_dispatch_modes_agree(time):
     ]
     changes = {"time": time, "model": {"kind": "sir", "beta0": 0.4, "decay": 0.2, "recovery": 0.3}}
     assert_same_tables(run(*rules, **changes, dispatch="each"), run(*rules, **changes))
+
+
+def test_a_process_from_python_acts_in_every_replicate_in_the_scenarios_unit():
+    def moderator(simulation):
+        yield simulation.at("14 days")
+        simulation.scale("beta0", 0)
+
+    keys = generated(time={"unit": "week", "horizon": 6}, items=["x", "y"])
+    own = recspread.run(keys | {"interventions": [moderator]})
+    declared = recspread.run(keys | {"interventions": [{"at": 2, "scale": {"beta0": 0}}]})
+    assert_same_tables(own, declared)
+    assert own.runs["reach"].sum() < recspread.run(keys).runs["reach"].sum()
+
+
+def test_a_process_is_described_in_the_report_and_must_be_passed_again(tmp_path):
+    keys = generated(interventions=lambda simulation: simulation.block("0"), report=True)
+    recspread.run(keys, tmp_path)
+    assert "A SimPy process" in (tmp_path / "report.html").read_text()
+    with pytest.raises(recspread.InputError, match="Pass it again"):
+        recspread.run(tmp_path / "scenario.yaml")

@@ -6,6 +6,7 @@ import sys
 import tracemalloc
 
 import igraph
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -359,3 +360,19 @@ def test_replicates_run_back_to_back_equal_those_run_alone(changes):
     together, alone = (recspread.run(generated(keep_events=kept, **changes)) for kept in (0, 6))
     assert_same_tables(together, alone, ["runs", "curves"])
     assert together.runs["reach"].max() > 10
+
+
+def test_a_graphs_weights_are_pointed_out_and_can_be_ignored():
+    club, keys = nx.karate_club_graph(), {"replicates": 20, "seeding": {"users": [0]}}
+    with pytest.warns(UserWarning, match="network.weighted"):
+        weighted = run(network=club, **keys)
+    assert_same_tables(weighted, run(network={"graph": club, "weighted": True}, **keys))
+    bare = run(network=nx.Graph(club.edges()), **keys)
+    assert_same_tables(bare, run(network={"graph": club, "weighted": False}, **keys))
+    table = nx.to_pandas_edgelist(club)
+    assert_same_tables(bare, run(network={"file": table, "weighted": False}, **keys))
+
+
+def test_a_grids_tuples_are_ids_and_an_infinite_horizon_is_the_end():
+    keys = {"network": nx.grid_2d_graph(3, 3), "time": {"horizon": float("inf")}}
+    assert run(seeding={"users": [(0, 0)]}, **keys).runs["reach"].item() == 9

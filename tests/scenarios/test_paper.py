@@ -26,7 +26,7 @@ CLICK_RATES = {"3": 0.53, "52": 0.48, "31": 0.52, "-1": 0.42, "17": 0.40}
 @pytest.fixture(scope="module")
 def platform():
     size = Synthetic()
-    return platform_with_views(size.users, size.items, size.exposures, seed=1)
+    return platform_with_views(size.users, size.items, size.views, seed=1)
 
 
 def largest_miss(values, counts, total):

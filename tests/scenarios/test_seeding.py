@@ -271,7 +271,9 @@ def test_a_plug_in_is_found_by_its_entry_point(monkeypatch):
     "scores", [lambda users, item: users[1:], lambda users, item: users * np.nan]
 )
 def test_bad_scores_are_refused(scores):
-    with pytest.raises(InputError, match="Strategy Table must give 200 finite scores"):
+    with pytest.raises(
+        InputError, match="Strategy Table: It must give (200 scores|a finite score)"
+    ):
         recspread.run(on_log({"strategies": [Table(scores)], "budget": 3}))
 
 
@@ -332,3 +334,29 @@ def test_seeding_small_components_wins_nothing_once_the_rest_is_saturated():
     assert result.comparison.query("measure == 'reach'")["significant"].item()
     assert result.manifest["winner"] is None
     assert "cannot separate" in result.verdict
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        lambda scores, users: pd.Series(scores, users).sort_values(),
+        lambda scores, users: pd.Series(scores).sort_values(),
+        lambda scores, users: dict(zip(users[::-1], scores[::-1], strict=True)),
+    ],
+)
+def test_labelled_scores_go_by_their_labels(label):
+    class Busiest:
+        def __init__(self, label):
+            self.label = label
+
+        def fit(self, data):
+            self.data = data
+
+        def score(self, item):
+            return self.label(self.data.activity, self.data.users)
+
+    plain, labelled = (
+        recspread.run(platform(seeding={"strategies": Busiest(way), "budget": 9}))
+        for way in (lambda scores, users: scores, label)
+    )
+    assert_same_tables(plain, labelled)

@@ -150,7 +150,7 @@ def test_a_wrong_state_path_is_named(prepare, folder, name):
         ({}, {"strategy": "populartiy"}, "Did you mean 'popularity'"),
         ({"seeding.strategies": ["degree"]}, {}, "None is a recommender"),
         ({"seeding.strategies": ["colaborative"]}, {}, "Did you mean 'collaborative'"),
-        ({"seeding.strategies": ["content"]}, {}, "content cannot be served: .* no item features"),
+        ({"seeding.strategies": ["content"]}, {}, "Strategy content: .* no item features"),
         ({"data": None}, {}, "data: This key is needed"),
     ],
 )

@@ -51,7 +51,7 @@ class Ranker:
             height, width = max(SCORES_AT_ONCE // items, 1), items
         else:
             height, width = users, max(SCORES_AT_ONCE // users, 1)
-        everyone = len(self.training.users)
+        everyone = self.training.users
         for top in range(0, users, height):
             for left in range(0, items, width):
                 rows, columns = slice(top, top + height), np.arange(left, min(left + width, items))

@@ -54,7 +54,7 @@ def affinities_of(scenario: Scenario, observed: Observed) -> Affinities:
         shared = _activity(inputs, observed.items)
         rule = (
             "in proportion to 1 + a user's items in the data, without the log's items, and 1 for "
-            "the average user who has any"
+            "the average user"
         )
     if model and model.receptiveness:
         with about("model.receptiveness"):
@@ -78,4 +78,4 @@ def _activity(inputs: Inputs, items: "pd.Index[str]") -> Numbers:
     data = inputs.log.interactions
     is_other = ~data.items.isin([base_id(item, data.items) for item in items])
     others = data.matrix @ is_other.astype(np.float64)
-    return np.asarray((1 + others) / (1 + others.sum() / max(np.count_nonzero(others), 1)))
+    return np.asarray((1 + others) / (1 + others.mean()))

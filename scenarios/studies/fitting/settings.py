@@ -62,5 +62,7 @@ def check_likelihood(scenario: Scenario, network: Network) -> None:
         )
     if "start" in network.edges:
         raise KeyedError(
-            "network", "The likelihood cannot express timed edges. Give the edges without times."
+            "network",
+            "The likelihood cannot express timed edges. To ignore their times, "
+            "set network.columns to [source, target].",
         )

@@ -89,6 +89,8 @@ def _by_likelihood(scenario: Scenario, given: Inputs, progress: Progress) -> Fin
         given.reading.warn(f"Adoptions by users with {reason}, taken as given: {unexplained:,}.")
     fitted, files = fitted_scenario(estimator, given)
     facts = {"items": window.items.tolist(), "shape": pooled.shape, "fitted": fitted}
+    if scenario.seeding and scenario.seeding.ranks and affinities.world is None:
+        facts["compare"] = with_rates(scenario, pooled.peak.rates)
     return observed.inputs, tables | files, facts | {"adoptions": events}
 
 

@@ -15,6 +15,8 @@ from recspread.scenarios.schema import Scenario
 from recspread.scenarios.studies.fitting.recording import Recording, recording_of
 from recspread.scenarios.studies.fitting.settings import base_id, settings_of
 
+_LATEST, _TOO_MANY_GAPS = 20, 20
+
 
 @dataclass(frozen=True)
 class Window:
@@ -42,8 +44,18 @@ def whole_window(scenario: Scenario, observed: Observed, reading: Reading) -> Wi
     times, unit = observed.adoptions["time"].to_numpy(), scenario.time.unit
     recording, horizon = recording_of(scenario, observed.adoptions), scenario.time.end
     last = float(recording.recorded(times).max()) + recording.lead
-    end = recording.boundary(horizon) if horizon < math.inf else last
-    each = settings_of(scenario).end == "item"
+    rule = settings_of(scenario).end
+    if rule == "horizon":
+        scenario.require("time.horizon")
+    elif rule is None and horizon < math.inf and _breaks_off(times, recording, horizon - last):
+        reading.notes.append(
+            "The log breaks off before the horizon, so it was taken to end there. If nobody "
+            "adopted from then until the horizon, set fit.end to horizon."
+        )
+        horizon = math.inf
+    elif rule == "log" and horizon > last:
+        horizon = math.inf
+    end, each = recording.boundary(horizon) if horizon < math.inf else last, rule == "item"
     window = window_until(scenario, observed, recording, end, each)
     if window is None:
         key = "time.horizon" if end < last else "log.file"
@@ -102,6 +114,16 @@ def window_until(
         ends = np.where(lasts > start, lasts + recording.resolution / 2, start)
     history = Ages(item, rows["user"].to_numpy(), age, start, ends, recording.resolution)
     return Window(observed.items[codes], launch, history, end, recording)
+
+
+def _breaks_off(times: Numbers, recording: Recording, silence: float) -> bool:
+    """Whether the silence at the end is far too long for the pace of the last adoptions.
+
+    A scenario's horizon is often that of its runs, and says nothing about when the log was made.
+    """
+    latest = np.sort(times)[-_LATEST:]
+    gap = (np.ptp(latest) + recording.resolution) / _LATEST
+    return len(latest) == _LATEST and bool(silence > _TOO_MANY_GAPS * gap)
 
 
 def _warn_of_stray_times(times: Numbers, unit: str, reading: Reading) -> None:

@@ -1,0 +1,114 @@
+"""One replicate that can be stopped at any time, read, and changed."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recspread.engine.arrays import Positions
+from recspread.engine.contagion import Contagion
+from recspread.engine.driver import Affinity, Driver, Seeds
+from recspread.engine.kernel.loop import PAUSED
+from recspread.engine.kernel.mend import mend
+from recspread.engine.kernel.queue import new_queue, reserve
+from recspread.engine.layout import incoming
+from recspread.engine.log import EventLog
+from recspread.engine.model import Item
+
+
+class Steering(Driver):
+    """Items are given by their index, and changes need it to have advanced to ``now``."""
+
+    def __init__(
+        self,
+        contagion: Contagion,
+        items: Sequence[Item],
+        affinities: Sequence[Affinity],
+        key: np.uint64,
+        heartbeat: Callable[[], None],
+    ) -> None:
+        super().__init__(contagion, items, affinities, heartbeat)
+        self._key = np.array([key])
+        self._order(self._key, _seeds_at([], 0.0), self._start_up_time())
+        self._counts = np.zeros((len(items), contagion.states.count), np.int64)
+        self._counts[:, 0] = contagion.edges.users
+        self._first_adoption = np.empty(len(items) * self.stride, np.int64)
+        self._digested = 0
+
+    def advance(self, until: float) -> float:
+        """Carry out every event up to and including ``until``. Returns the next one's time."""
+        while (time := self._loop(self.cascade, self._orders, until)) == PAUSED:
+            self._make_room()
+        return time
+
+    def events(self) -> EventLog:
+        return self._events(np.array([0, self.log.size]))
+
+    def counts(self, item: int) -> NDArray[np.int64]:
+        """How many users are in each state."""
+        self._digest()
+        return np.asarray(self._counts[item])
+
+    def first_adoption(self, node: int) -> int | None:
+        """Its place in the log."""
+        self._digest()
+        return self._first_adoption.item(node) if self.cascade.has_adopted[node] else None
+
+    def _digest(self) -> None:
+        """Read only the new events, so that asking after each costs no more than asking once."""
+        log, start = self.log, self._digested
+        if start == (size := log.size):
+            return
+        nodes, self._digested = log.node[start:size], size
+        items, firsts = nodes // self.stride, log.is_first[start:size].nonzero()[0]
+        np.add.at(self._counts, (items, log.state[start:size]), 1)
+        np.add.at(self._counts, (items, log.previous[start:size]), -1)
+        self._first_adoption[nodes[firsts]] = start + firsts
+
+    def seed(self, nodes: Positions, now: float) -> None:
+        self._order(self._key, _seeds_at(nodes, now), None)
+
+    def rebuild(self, now: float) -> None:
+        """Throw the queue away and fill it again, from the same draws, under the present rules."""
+        self.cascade.clocks = self.rates.clocks()
+        self.cascade.queue = new_queue(bool(self.contagion.step))
+        self._order(self._key, _seeds_at([], now), now)
+
+    def block(
+        self, item: int, users: Positions, arcs: Positions, blocked: bool, now: float
+    ) -> bool:
+        """Block or unblock. Says whether `rebuild` must follow."""
+        cascade, thinning = self.cascade, self.cascade.thinning
+        if not cascade.has_blocks:
+            if not blocked:
+                return False
+            cascade.blocked = np.zeros((len(self.items), self.stride), np.int8)
+            cascade.cut = np.zeros((len(self.items), cascade.edges.count), np.int8)
+            cascade.has_blocks = True
+            self.rebuild(now)  # From here on, the loop keeps what mending needs.
+            self.advance(now)
+        users, arcs = (
+            _switch(cascade.blocked[item], users, blocked),
+            _switch(cascade.cut[item], arcs, blocked),
+        )
+        if not len(users) + len(arcs):
+            return False
+        if thinning.active:  # Each attempt checks the blocks as it comes up.
+            return thinning.counts_friends or not blocked
+        first = cascade.edges.first
+        reserve(cascade.queue, int((first[users + 1] - first[users] + 1).sum()) + len(arcs))
+        senders = first.searchsorted(arcs.astype(first.dtype), "right") - 1
+        mend(cascade, incoming(cascade.edges), item * self.stride, users, senders, arcs, float(now))
+        return False
+
+
+def _switch(flags: NDArray[np.int8], places: Positions, value: bool) -> NDArray[np.int64]:
+    """Set these flags, and give the places of those that changed."""
+    changed: NDArray[np.int64] = places[flags[places] != value].astype(np.int64)
+    flags[changed] = value
+    return changed
+
+
+def _seeds_at(nodes: Any, now: float) -> Seeds:
+    return Seeds(np.array([0, len(nodes)]), np.asarray(nodes, np.int32), np.full(len(nodes), now))
