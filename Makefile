@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint docs benchmark
+.PHONY: demo test verify lint docs benchmark
 
 demo: .venv/.product
 	$(BIN)/recspread run demo --out results/demo --force
@@ -9,6 +9,9 @@ demo: .venv/.product
 # Each worker has a core, so the numeric libraries get no threads of their own.
 test: .venv/.development
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+verify: .venv/.development
+	RECSPREAD_EFFORT=10 OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 -m statistical
 
 lint: .venv/.development
 	$(BIN)/ruff check .
@@ -21,6 +24,8 @@ docs: .venv/.product
 benchmark: .venv/.development
 	$(BIN)/python benchmarks/peers.py $(EDGES)
 	$(BIN)/python benchmarks/scale.py
+	$(BIN)/python benchmarks/growth.py
+	$(BIN)/python benchmarks/functions.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -7,6 +7,7 @@ from scipy import sparse
 from recspread.recommenders.arrays import Numbers, Positions
 from recspread.recommenders.interactions import Interactions, reciprocal
 from recspread.recommenders.jit import compiled
+from recspread.recommenders.threads import in_parts
 
 _ROUNDING = 1e-13
 
@@ -33,17 +34,23 @@ def nearest(
     becomes a hub. ``overlaps`` is ``matrix[rows] @ transposed``, if that is already known.
     """
     total = matrix.shape[0]
-    cosines, columns, starts = _nearest(
-        (matrix.indptr, matrix.indices),
-        (transposed.indptr, transposed.indices),
-        np.empty((0, 0), np.float32) if overlaps is None else overlaps,
-        np.sqrt(reciprocal(np.diff(matrix.indptr))),
-        np.arange(total)[rows],
-        max(1, min(count, total)),
-        keep_ties,
-    )
-    starts = starts.astype(np.int32 if starts[-1] < 2**31 else np.int64)
-    return sparse.csr_array((cosines, columns, starts), (len(rows), total))
+    rows, inverse_norms = np.arange(total)[rows], np.sqrt(reciprocal(np.diff(matrix.indptr)))
+
+    def search(part: slice) -> sparse.csr_array:
+        cosines, columns, starts = _nearest(
+            (matrix.indptr, matrix.indices),
+            (transposed.indptr, transposed.indices),
+            np.empty((0, 0), np.float32) if overlaps is None else overlaps[part],
+            inverse_norms,
+            rows[part],
+            max(1, min(count, total)),
+            keep_ties,
+        )
+        starts = starts.astype(np.int32 if starts[-1] < 2**31 else np.int64)
+        return sparse.csr_array((cosines, columns, starts), (len(starts) - 1, total))
+
+    first, *others = in_parts(search, len(rows))
+    return sparse.vstack([first, *others], format="csr") if others else first
 
 
 @compiled

@@ -6,6 +6,7 @@ from scipy import sparse
 
 from recspread.recommenders.arrays import Numbers
 from recspread.recommenders.jit import compiled
+from recspread.recommenders.threads import in_parts
 
 _GATHERED = 128
 """This many items' factors are multiplied at once, which keeps them in the nearest cache."""
@@ -32,17 +33,16 @@ def solve_rows(
     factors = np.ascontiguousarray(factors, np.float64)
     rows, size = targets.shape[0], factors.shape[1]
     solutions = _filled(0.0 if prior is None else prior, rows, size)
-    _solve(
-        targets.indptr.astype(np.int64),
-        targets.indices.astype(np.uint32),
-        np.require(targets.data, np.float64, ["C", "W"]),
-        _filled(1.0 if weights is None else weights, targets.nnz),
-        factors,
-        _filled(penalty, rows),
-        float(background),
-        background * (factors.T @ factors) if background else np.zeros((size, size)),
-        solutions,
-    )
+    starts, penalties = targets.indptr.astype(np.int64), _filled(penalty, rows)
+    columns, values = targets.indices.astype(np.uint32), np.require(targets.data, float, ["C", "W"])
+    weighing = _filled(1.0 if weights is None else weights, targets.nnz)
+    shared = background * (factors.T @ factors) if background else np.zeros((size, size))
+
+    def solve(part: slice) -> None:
+        own = penalties[part], float(background), shared, solutions[part]
+        _solve(starts[part.start :], columns, values, weighing, factors, *own)
+
+    in_parts(solve, rows)
     return solutions
 
 

@@ -27,7 +27,7 @@ class Execution:
         if self.scheduler is not None and self.threads is not None:
             raise InputError("Give threads or a scheduler: a cluster's workers have their own.")
         if self.scheduler is None:
-            place = workers.threads(self.threads, self.progress)
+            place = workers.threads(workers.thread_count(self.threads), self.progress)
         else:
             place = workers.cluster(self.scheduler, self.progress)
         with place as pool:

@@ -26,16 +26,18 @@ class Workers:
     prepare: Callable[[Contagion], None] = lambda contagion: None
 
 
-def all_cores() -> int:
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
+def thread_count(count: int | None) -> int:
+    """By default, one for each core."""
+    if count is None:
+        affinity = getattr(os, "sched_getaffinity", None)
+        return len(affinity(0)) if affinity else os.cpu_count() or 1
+    if not 1 <= count <= 1024:
+        raise InputError(f"The number of threads must be from 1 to 1,024, not {count}.")
+    return count
 
 
 @contextmanager
-def threads(count: int | None, progress: Progress) -> Iterator[Workers]:
-    count = all_cores() if count is None else count
-    if not 1 <= count <= 1024:
-        raise InputError(f"The number of threads must be from 1 to 1,024, not {count}.")
+def threads(count: int, progress: Progress) -> Iterator[Workers]:
     stopped = threading.Event()
 
     def beat(cascades: int) -> None:

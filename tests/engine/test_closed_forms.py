@@ -12,6 +12,8 @@ from recspread import Simulation
 from support import curve, run, scenario
 from support.oracles import COPIES, copies_of, side_by_side
 
+pytestmark = pytest.mark.statistical
+
 CHAIN = pd.DataFrame({"source": [0, 1], "target": [1, 2]})
 WAITS = {
     "exponential": ({}, stats.expon(scale=2)),

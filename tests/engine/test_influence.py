@@ -15,9 +15,11 @@ from recspread.engine.driver import Driver, Seeds
 from recspread.engine.model import Item, Model
 from recspread.engine.sampler import Sampler
 
-from support import edges, generated, platform, public_data, run
+from support import EFFORT, edges, generated, platform, public_data, run
 
-USERS, SEEDS, SAMPLES = 12, np.array([0, 5], np.int32), 60_000
+pytestmark = pytest.mark.statistical
+
+USERS, SEEDS, SAMPLES = 12, np.array([0, 5], np.int32), 60_000 * EFFORT
 FIXED = {"distribution": "fixed", "mean": 0.7}
 RISING = {0: 0.2, 1.5: 2}
 

@@ -11,6 +11,7 @@ import pytest
 from recspread import Simulation
 
 from support.oracles import (
+    PLANTED,
     Z_LIMIT,
     changed,
     copies_of,
@@ -20,6 +21,8 @@ from support.oracles import (
     sampled_states,
     side_by_side,
 )
+
+pytestmark = pytest.mark.statistical
 
 EDGES = pd.DataFrame(
     [(0, 1, 1.0), (0, 2, 0.4), (1, 2, 1.5), (3, 1, 0.7), (2, 3, 2.0)],
@@ -198,7 +201,7 @@ def test_matches_the_master_equation(name):
 
 @pytest.mark.parametrize("name", ["decay", "sis", "seir", "outside", "friend table", "revived sis"])
 def test_a_planted_five_percent_error_in_the_rate_is_caught(name):
-    assert CASES[name].z(error=1.05) > Z_LIMIT
+    assert CASES[name].z(error=PLANTED) > Z_LIMIT
 
 
 PATH = pd.DataFrame([(0, 1, 1.0), (1, 2, 1.5)], columns=["source", "target", "weight"])

@@ -6,12 +6,17 @@ import sys
 from unittest import mock
 
 import pandas as pd
+import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from recspread import InputError, Network, Simulation
 from recspread.engine import driver, variants
 from recspread.engine.steering import Steering
+
+from support import EFFORT
+
+pytestmark = pytest.mark.statistical
 
 HORIZON = 6
 users = st.integers(0, 7)
@@ -109,7 +114,7 @@ def assert_same_log(first, second):
     pd.testing.assert_frame_equal(first, second, check_exact=True)
 
 
-@settings(max_examples=250)
+@settings(max_examples=250 * EFFORT)
 @given(setups())
 def test_the_log_is_a_possible_history(case):
     setup, script = case
@@ -144,7 +149,7 @@ def test_the_log_is_a_possible_history(case):
         assert simulation.reach(item) == len(adopters)
 
 
-@settings(max_examples=200)
+@settings(max_examples=200 * EFFORT)
 @given(setups())
 def test_both_dispatch_modes_and_an_observer_give_the_same_log(case):
     expected = play(*case).events()
@@ -154,7 +159,7 @@ def test_both_dispatch_modes_and_an_observer_give_the_same_log(case):
     )
 
 
-@settings(max_examples=200)
+@settings(max_examples=200 * EFFORT)
 @given(setups(), moments)
 def test_the_queue_is_only_a_cache(case, time):
     """Blocking and at once unblocking empties it and fills it again, and must change nothing."""
@@ -165,7 +170,7 @@ def test_the_queue_is_only_a_cache(case, time):
     assert_same_log(play(setup, busier).events(), play(setup, script).events())
 
 
-@settings(max_examples=300)
+@settings(max_examples=300 * EFFORT)
 @given(setups(), st.lists(st.tuples(moments, st.booleans(), users, users), min_size=2, max_size=8))
 def test_mending_the_queue_after_blocks_gives_what_rebuilding_it_would(case, changes):
     setup, script = case
@@ -180,7 +185,7 @@ def test_mending_the_queue_after_blocks_gives_what_rebuilding_it_would(case, cha
         assert_same_log(mended, play(setup, script).events())
 
 
-@settings(max_examples=150)
+@settings(max_examples=150 * EFFORT)
 @given(setups())
 def test_interventions_leave_the_past_alone(case):
     setup, script = case
@@ -189,7 +194,7 @@ def test_interventions_leave_the_past_alone(case):
     assert_same_log(*(log[log["time"] < script[-1][0]] for log in logs))
 
 
-@settings(max_examples=100)
+@settings(max_examples=100 * EFFORT)
 @given(setups())
 def test_neither_the_variant_nor_pausing_changes_the_log(case):
     expected, usual = (

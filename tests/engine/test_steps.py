@@ -14,6 +14,7 @@ from recspread import InputError, Simulation
 from support import edges
 from support.oracles import (
     COPIES,
+    PLANTED,
     Z_LIMIT,
     copies_of,
     largest_z,
@@ -22,6 +23,8 @@ from support.oracles import (
     sampled_states,
     side_by_side,
 )
+
+pytestmark = pytest.mark.statistical
 
 EDGES = [(0, 1, 1.0), (0, 2, 0.4), (1, 2, 3.5), (3, 1, 0.7), (2, 3, 2.0)]
 ARCS = EDGES + [(b, a, weight) for a, b, weight in EDGES]
@@ -104,7 +107,7 @@ def test_fixed_steps_match_equation_2(name):
 
 
 def test_a_planted_five_percent_error_is_caught():
-    assert stepped_z("sis", error=1.05) > Z_LIMIT
+    assert stepped_z("sis", error=PLANTED) > Z_LIMIT
 
 
 @pytest.mark.parametrize("scaled_at", [0.6, 0.45])

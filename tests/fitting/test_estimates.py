@@ -6,7 +6,7 @@ import pytest
 
 import recspread
 
-from support import assert_same_tables, edges, platform
+from support import EFFORT, assert_same_tables, edges, platform
 
 TRUTH = np.array([0.08, 0.1, 0.002])
 
@@ -16,11 +16,12 @@ def covers(result, truth):
 
 
 @pytest.mark.parametrize("recorded", [np.asarray, np.floor])
+@pytest.mark.statistical
 def test_intervals_cover_the_truth(world, log_of, fit, recorded):
-    keys = world(items=[str(number) for number in range(40)])
+    keys = world(items=[str(number) for number in range(40 * EFFORT)])
     logs = log_of(keys).assign(time=lambda log: recorded(log["time"]))
     hits = [covers(fit(keys, log), TRUTH) for _, log in logs.groupby("item")]
-    assert np.mean(hits, axis=0).min() >= 0.85
+    assert np.mean(hits, axis=0).min() >= 0.95 - 0.1 / EFFORT**0.5
     assert np.mean(hits) < 1
 
 

@@ -11,8 +11,11 @@ from scipy import sparse
 
 import recspread
 from recspread import Interactions
+from recspread.recommenders import threads
+from recspread.recommenders.catalogue import class_named
 from recspread.recommenders.collaborative import Collaborative
 from recspread.recommenders.content import Content
+from recspread.recommenders.planted import planted_tastes
 from recspread.recommenders.popularity import Mainstream, Popularity
 from recspread.scenarios.schema.seeding import Strategy
 from recspread.scenarios.seeding.building import recommender_of
@@ -165,3 +168,14 @@ def test_options_may_be_written_as_other_keys_are():
 
     assert built("cluster", half_life="2 weeks").half_life == 14
     assert built("hybrid", weight="25%").weight == 0.25
+
+
+@pytest.mark.parametrize("name", ["user_knn", "mf", "collaborative"])
+def test_a_fit_on_several_threads_gives_the_same_scores(name, monkeypatch):
+    monkeypatch.setattr(threads, "FEWEST_ROWS", 5)
+    data, tables = planted_tastes(), []
+    for count in 1, 3:
+        with threads.using_threads(count):
+            (recommender := class_named(name)()).fit(data)
+            tables.append(recommender.scores(*map(np.arange, data.matrix.shape)))
+    np.testing.assert_array_equal(*tables)

@@ -15,6 +15,7 @@ import recspread
 from recspread import InputError, Simulation
 
 from support import (
+    EFFORT,
     assert_same_tables,
     curve,
     edges,
@@ -145,13 +146,14 @@ def test_an_intervention_leaves_the_past_alone():
     pd.testing.assert_frame_equal(log({"at": 10, "scale": {"beta0": 1}, "unblock": [7]}), plain)
 
 
+@pytest.mark.statistical
 def test_random_beats_random_in_about_one_trial_in_twenty():
     seeding = {"strategies": ["random", "random"], "budget": 5}
-    base = generated(replicates=40, seeding=seeding, sweep={"seed": list(range(240))})
+    base = generated(replicates=40, seeding=seeding, sweep={"seed": list(range(240 * EFFORT))})
     base["network"] = base["network"] | {"seed": 1}
     base["network"] = recspread.run(base, overrides={"seed": 0}).network
     significant = recspread.run(base).comparison.query("measure == 'reach'")["significant"]
-    assert 0.015 < significant.mean() < 0.09
+    assert abs(significant.mean() - 0.05) < 0.04 / EFFORT**0.5
 
 
 def test_threads_dispatch_and_kept_events_change_nothing():

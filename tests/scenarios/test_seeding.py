@@ -272,7 +272,7 @@ def test_a_plug_in_is_found_by_its_entry_point(monkeypatch):
 )
 def test_bad_scores_are_refused(scores):
     with pytest.raises(
-        InputError, match="Strategy Table: It must give (200 scores|a finite score)"
+        InputError, match=r"Strategy Table: It must give (200 scores|a finite score)"
     ):
         recspread.run(on_log({"strategies": [Table(scores)], "budget": 3}))
 

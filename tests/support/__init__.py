@@ -1,5 +1,6 @@
 """Small inputs and helpers that several test files share."""
 
+import os
 from pathlib import Path
 
 import pandas as pd
@@ -8,6 +9,9 @@ import pytest
 import recspread
 
 ROOT = Path(__file__).parents[2]
+
+EFFORT = int(os.environ.get("RECSPREAD_EFFORT", "1"))
+"""A factor on the samples of statistical tests. Their limits tighten with its root."""
 
 
 def public_data(name):

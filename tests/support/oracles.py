@@ -14,7 +14,11 @@ from scipy.sparse.linalg import expm_multiply
 
 import recspread
 
-COPIES = 60_000
+from support import EFFORT
+
+COPIES = 60_000 * EFFORT
+PLANTED = 1 + 0.05 / EFFORT**0.5
+"""A factor on a rate that a comparison must notice."""
 Z_LIMIT = 4.0
 
 

@@ -1,0 +1,35 @@
+"""Sharing rows that do not depend on each other among threads. The result stays the same."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+
+Part = TypeVar("Part")
+
+FEWEST_ROWS = 500  # for a thread to be worth starting
+_threads = ContextVar("threads", default=1)
+
+
+@contextmanager
+def using_threads(count: int) -> Iterator[None]:
+    """For fits in the calling thread. Those in others, such as the replicates', stay in theirs."""
+    token = _threads.set(count)
+    try:
+        yield
+    finally:
+        _threads.reset(token)
+
+
+def in_parts(work: Callable[[slice], Part], rows: int) -> list[Part]:
+    """``work`` must release the GIL."""
+    count = min(_threads.get(), rows // FEWEST_ROWS)
+    if count < 2:
+        return [work(slice(0, rows))]
+    ends = np.linspace(0, rows, count + 1).astype(int).tolist()
+    with ThreadPoolExecutor(count) as pool:
+        return list(pool.map(work, (slice(*pair) for pair in pairwise(ends))))
