@@ -20,9 +20,10 @@ from recspread.scenarios.document import parse
 from recspread.scenarios.loading import load_scenario
 
 from support import ROOT, generated
+import shlex
 
 DOCS = ROOT / "docs"
-PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 
 
@@ -66,10 +67,19 @@ def names_files(values):
 
 @pytest.mark.parametrize("page", pages_with("python"))
 def test_python_examples_run(page, tmp_path, monkeypatch):
+    """So do the guides' commands, on the YAML whose first line names its file."""
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "example"}
-    for code in blocks(page, "python"):
-        exec(compile(code, f"an example in {page.name}", "exec"), names)
+    for language, code in FENCE.findall(read(page)):
+        if language == "python":
+            exec(compile(code, f"an example in {page.name}", "exec"), names)
+        elif file := re.match(r"# ([a-z]+[.]yaml)", code):
+            Path(file[1]).write_text(code)
+        elif language == "sh" and page.name == "guides.md":
+            for line in code.splitlines():
+                words = shlex.split(line, comments=True)[1:]
+                outcome = CliRunner().invoke(app, [*words, "--set", "replicates=4"])
+                assert outcome.exit_code == 0, (line, outcome.exception)
     pyplot.close("all")
 
 
@@ -112,16 +122,16 @@ def test_the_schema_command_prints_the_shipped_schema():
 
 
 def test_the_exported_names_are_the_documented_ones():
-    assert listed("python.md", "Public names") == set(recspread.__all__)
+    assert listed("topics/python.md", "Public names") == set(recspread.__all__)
     assert all(getattr(recspread, name) for name in recspread.__all__)
 
 
 def test_arguments_and_methods_are_the_documented_ones():
     assert set(inspect.signature(recspread.run).parameters) <= listed(
-        "python.md", "Running a scenario"
+        "topics/python.md", "Running a scenario"
     )
     keywords = set(inspect.signature(recspread.Simulation).parameters) - {"network", "model"}
-    documented = listed("python.md", "Simulation")
+    documented = listed("topics/python.md", "Simulation")
     assert keywords <= documented
     assert all(hasattr(recspread.Simulation, name) for name in documented - keywords)
 
@@ -138,7 +148,7 @@ def test_every_column_and_manifest_key_is_described(tmp_path):
     for name, table in swept.tables.items():
         assert listed("results.md", name) == set(table) - {"seed"}
     for name, table in recspread.fidelity(generated()).tables.items():
-        assert listed("fidelity.md", name) == set(table)
+        assert listed("topics/fidelity.md", name) == set(table)
     swept.save(tmp_path)
     keys = {*plain.manifest, *recspread.load(tmp_path).manifest}
     assert listed("results.md", "The manifest") == keys

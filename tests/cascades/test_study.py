@@ -137,7 +137,7 @@ def test_the_report_escapes_names_and_the_tables_come_back(hostile):
 
 
 def test_the_manual_describes_every_column(hostile):
-    manual = (ROOT / "docs" / "cascades.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/topics/cascades.md").read_text(encoding="utf-8")
     for name, table in hostile[0].tables.items():
         section = re.search(rf"^### {name}\n(.*?)(?=^#|\Z)", manual, re.DOTALL | re.MULTILINE)[1]
         columns = re.search(r"^\| column .*?\n\n", section, re.DOTALL | re.MULTILINE)[0]

@@ -119,7 +119,7 @@ def test_schedules_and_none_are_simulated_but_not_tested():
 
 
 def test_the_manual_lists_every_table(evaluate):
-    page = (ROOT / "docs/evaluation.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/topics/evaluation.md").read_text(encoding="utf-8")
     for name, table in evaluate("popularity").tables.items():
         assert f"| `{name}` | `{', '.join(table)}` |" in page
 
