@@ -1,4 +1,4 @@
-"""Cross-domain recommenders on Douban, in both directions: the table of docs/cross-domain.md.
+"""Cross-domain recommenders on Douban, in both directions: the table of the findings page.
 
     python benchmarks/douban.py FOLDER [STRATEGY ...]
 

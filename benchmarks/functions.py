@@ -30,7 +30,7 @@ def simulation_of(network: recspread.Network, model=SIR) -> recspread.Simulation
 
 
 def reacting(network: recspread.Network, react, model=SIR) -> None:
-    """A process acts a day after each adoption."""
+    """A process acts four days after each adoption."""
     simulation = simulation_of(network, model)
     env: simpy.Environment = simulation.env
     feed = simulation.adoptions()

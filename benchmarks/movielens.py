@@ -1,4 +1,4 @@
-"""Accuracy and cost of the recommenders: the tables of docs/recommenders.md.
+"""Accuracy and cost of the recommenders, for the manual.
 
     python benchmarks/movielens.py FOLDER [surprise] [ratings] [ranking] [costs]
 

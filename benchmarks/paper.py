@@ -1,4 +1,4 @@
-"""Calibrate the paper's scenarios, test its claims, and print the tables of docs/paper.md.
+"""Calibrate the paper's scenarios, test its claims, and print their tables.
 
     python benchmarks/paper.py [--platforms N]
 

@@ -11,6 +11,7 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 from time import perf_counter
+from typing import NamedTuple
 
 import numpy as np
 from graphs import Graph, graphs
@@ -60,8 +61,21 @@ class Entrant:
         return f"{float(f'{1000 * np.median(self.seconds):.3g}'):,g}"
 
 
-def race(work: Workload, graph: Graph, seconds: float, rounds: int) -> tuple[list[str], bool]:
-    """One row of a table, and whether all outcomes agree."""
+class Race(NamedTuple):
+    work: Workload
+    milliseconds: str
+    leads: dict[str, float]
+    """How many times as fast as each peer."""
+    second_core: float
+    agrees: bool
+
+    @property
+    def lead(self) -> float | None:
+        """Over the fastest peer, which a workload lists first."""
+        return self.leads.get(self.work.peers[0])
+
+
+def race(work: Workload, graph: Graph, seconds: float, rounds: int) -> Race:
     names = [n for n in work.peers if n != "EoN" or graph.plain.ecount() < MOST_EDGES_FOR_EON]
     peers = {name: Entrant(peer(name, work, graph)) for name in names}
     gc.freeze()  # Or whoever allocates would pay for scanning the graphs.
@@ -75,13 +89,36 @@ def race(work: Workload, graph: Graph, seconds: float, rounds: int) -> tuple[lis
         for entrant in (one, *peers.values(), two):
             entrant.take_turn()
 
-    def cell(name: str) -> str:
-        return f"{name} {peers[name]}: **{one.times_faster_than(peers[name]):.3g}×**"
-
-    outcomes = " / ".join(f"{np.mean(e.outcomes):,.0f}" for e in (one, *peers.values()))
+    leads = {name: one.times_faster_than(entrant) for name, entrant in peers.items()}
     agrees = all(one.errors_from(entrant) < MOST_ERRORS for entrant in peers.values())
-    row = [str(one), "; ".join(map(cell, peers)) or "–", f"{two.times_faster_than(one):.2f}×"]
-    return [*row, outcomes + " DIFFER" * (not agrees)], agrees
+    return Race(work, str(one), leads, two.times_faster_than(one), agrees)
+
+
+def summary(races: list[Race]) -> list[list[str]]:
+    by_peer = {
+        name: [race for race in races if race.work.peers[0] == name and race.lead]
+        for name in ("SciPy", "EoN", "CyNetDiff")
+    }
+    exact, others, stepped = by_peer.values()
+    aims = [
+        ("SI and SIR, over SciPy", 2, [race.lead for race in exact]),
+        ("the same, over EoN", None, [race.leads["EoN"] for race in exact if "EoN" in race.leads]),
+        ("the same on two cores, over our one", 1.8, [race.second_core for race in exact]),
+        ("SIS, over EoN", 40, [race.lead for race in others if not race.work.settings]),
+        ("`ic`, `wc` and `lt`, over CyNetDiff", 1, [race.lead for race in stepped]),
+        ("the same on two cores", 2, [race.lead * race.second_core for race in stepped]),
+        ("`dispatch: each`, over EoN", 8, [race.lead for race in others if race.work.settings]),
+    ]
+    return [
+        [
+            label,
+            f"{np.median(ratios):.3g}×",
+            f"{min(ratios):.3g} to {max(ratios):.3g}",
+            f"{aim}×: {sum(ratio >= aim for ratio in ratios)} of {len(ratios)}" if aim else "",
+        ]
+        for label, aim, ratios in aims
+        if ratios
+    ]
 
 
 def main() -> None:
@@ -91,19 +128,25 @@ def main() -> None:
     parser.add_argument("--work", default="", help="only workloads with this in their name")
     parser.add_argument("--seconds", type=float, default=0.8, help="for each of our turns")
     parser.add_argument("--rounds", type=int, default=5)
-    options, all_agree = parser.parse_args(), True
+    options = parser.parse_args()
     print(describe_machine("scipy", "EoN", "cynetdiff"), two_core_ceiling())
     remaining = {n: g for n, g in graphs(options.edge_lists).items() if options.graph in n}
+    rows = {label: [label] for label in WORKLOADS if options.work in label}
+    header, races, differing = ["work"], [], []
     for name in list(remaining):
-        graph, rows = remaining.pop(name), []
-        for label, work in WORKLOADS.items():
-            if options.work in label:
-                row, agrees = race(work, graph, options.seconds, options.rounds)
-                rows.append([label, *row])
-                all_agree &= agrees
-        print(f"\n### {name}: {graph.users:,} users, {graph.plain.ecount():,} edges\n")
-        print_table(["work", "ms", "peer, ms: our speed", "two cores", "mean outcomes"], rows)
-    sys.exit(None if all_agree else "Some outcomes differ.")
+        graph = remaining.pop(name)
+        header.append(f"{name}: {graph.users:,} users, {graph.plain.ecount():,} edges")
+        for label, row in rows.items():
+            races.append(found := race(WORKLOADS[label], graph, options.seconds, options.rounds))
+            row.append(
+                f"**{found.lead:.3g}×** {found.milliseconds}" if found.lead else found.milliseconds
+            )
+            differing += [f"{label} on {name}"] * (not found.agrees)
+            print(name, label, row[-1], f"two cores {found.second_core:.2f}×", file=sys.stderr)
+    print_table(["work", "median", "range", "aim: rows that meet it"], summary(races))
+    print()
+    print_table(header, list(rows.values()))
+    sys.exit(f"The mean outcomes differ: {differing}" if differing else None)
 
 
 if __name__ == "__main__":

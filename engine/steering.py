@@ -81,13 +81,7 @@ class Steering(Driver):
         """Block or unblock. Says whether `rebuild` must follow."""
         cascade, thinning = self.cascade, self.cascade.thinning
         if not cascade.has_blocks:
-            if not blocked:
-                return False
-            cascade.blocked = np.zeros((len(self.items), self.stride), np.int8)
-            cascade.cut = np.zeros((len(self.items), cascade.edges.count), np.int8)
-            cascade.has_blocks = True
-            self.rebuild(now)  # From here on, the loop keeps what mending needs.
-            self.advance(now)
+            self._allow_blocks(now)
         users, arcs = (
             _switch(cascade.blocked[item], users, blocked),
             _switch(cascade.cut[item], arcs, blocked),
@@ -101,6 +95,15 @@ class Steering(Driver):
         senders = first.searchsorted(arcs.astype(first.dtype), "right") - 1
         mend(cascade, incoming(cascade.edges), item * self.stride, users, senders, arcs, float(now))
         return False
+
+    def _allow_blocks(self, now: float) -> None:
+        """From here on, the loop keeps what mending needs. A rebuild fills in the past of it."""
+        cascade, items = self.cascade, len(self.items)
+        cascade.blocked = np.zeros((items, self.stride), np.int8)
+        cascade.cut = np.zeros((items, cascade.edges.count), np.int8)
+        cascade.has_blocks = True
+        self.rebuild(now)
+        self.advance(now)
 
 
 def _switch(flags: NDArray[np.int8], places: Positions, value: bool) -> NDArray[np.int64]:

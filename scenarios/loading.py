@@ -1,6 +1,5 @@
 """From a file, a bundled name or a dict to a checked scenario. Mistakes get their line."""
 
-import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -147,16 +146,8 @@ def _swept(values: Any, sweep: Any, origin: Origin) -> Loaded:
         else axis
         for key, axis in sweep.items()
     }
-    swept = {key: _labels([sweeps.value_of(point, key) for point in points]) for key in settings[0]}
+    swept = {key: sweeps.labels(points, key) for key in settings[0]}
     return Loaded(points[0].model_copy(update={"sweep": resolved}), origin, points, swept)
-
-
-def _labels(values: list[Any]) -> list[Any]:
-    """Swept paths go into figures and verdicts without the folder that they share."""
-    if not all(isinstance(value, str) and Path(value).is_absolute() for value in values):
-        return values
-    shared = os.path.commonpath([Path(value).parent for value in values])
-    return [str(Path(value).relative_to(shared)) for value in values]
 
 
 def find(source: str | PathLike[str]) -> Path:

@@ -10,7 +10,8 @@ import numpy as np
 from recspread.engine.errors import InputError, KeyedError, about
 from recspread.engine.fields import Settings
 from recspread.scenarios.schema import Scenario
-from recspread.scenarios.schema.values import Count, shortest
+from recspread.scenarios.schema.scenario import plain
+from recspread.scenarios.schema.values import Count, shortest, without_folders
 
 MOST_POINTS = 10_000
 _FIXED = ("sweep", "report", "description", "fidelity", "time.unit")
@@ -106,9 +107,28 @@ def _picker(
     return pick
 
 
-def value_of(scenario: Scenario, key: str) -> Any:
-    """A key's checked value in its short form."""
-    value: Any = scenario.as_dict()
-    for part in key.split("."):
+def labels(points: list[Scenario], key: str) -> list[Any]:
+    """Each point's value as results show it: objects by name, and paths as short as they can be."""
+    names: dict[int, str] = {}
+
+    def name(thing: Any) -> str:
+        own = getattr(thing, "__name__", type(thing).__name__)
+        return names.setdefault(
+            id(thing), f"{own} {len(names) + 1}" if own in names.values() else own
+        )
+
+    values = [value_of(point, key, name) for point in points]
+    distinct = len({*map(repr, values)})
+    shortened = (
+        [without_folders(value, key, parts) for value in values] for parts in itertools.count(1)
+    )
+    return next(short for short in shortened if len({*map(repr, short)}) == distinct)
+
+
+def value_of(scenario: Scenario, key: str, *other: Callable[[Any], Any]) -> Any:
+    """A key's checked value in its short form. ``other`` is as for `plain`."""
+    section, *rest = key.split(".")
+    value = plain(getattr(scenario, section, None), *other)
+    for part in rest:
         value = value[int(part)] if isinstance(value, list) else (value or {}).get(part)
     return shortest(value)

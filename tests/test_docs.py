@@ -4,6 +4,7 @@ import inspect
 import json
 import re
 import runpy
+import shlex
 from pathlib import Path
 
 import jsonschema
@@ -20,7 +21,6 @@ from recspread.scenarios.document import parse
 from recspread.scenarios.loading import load_scenario
 
 from support import ROOT, generated
-import shlex
 
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]

@@ -12,7 +12,7 @@ from recspread.analysis.figures.curves import scale_curves, thinned
 from recspread.analysis.figures.labels import add_legend, name_rows
 from recspread.analysis.figures.palette import INK, MUTED, STRATEGIES
 
-_BLUE, _RED, _GREEN, _PINK, _ORANGE = STRATEGIES[:5]
+_BLUE, _RED, _GREEN, _, _ORANGE = STRATEGIES[:5]
 _EQUATIONS = {
     "mean_field": _RED,
     "network_mean_field": _ORANGE,

@@ -1,7 +1,9 @@
 """A scenario's interventions, as SimPy processes."""
 
+import math
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import simpy
@@ -43,13 +45,18 @@ class Action:
         self, simulation: Simulation, items: list[Item], key: np.uint64, offer: Offer
     ) -> None:
         """``offer`` shows an item to users, who may take it up."""
-        if (own := self.intervention.process) is None:
+        if self.intervention.process is None:
             for item in items:
                 if self.intervention.item in (None, item.id):
                     simulation.env.process(self._acting(simulation, item, key, offer))
-        # A plain function may start processes of its own.
-        elif isinstance(process := own(simulation), Generator):
-            simulation.env.process(process)
+        else:
+            simulation.env.process(self._own(simulation))
+
+    def _own(self, simulation: Simulation) -> Generator[simpy.Event, Any, None]:
+        """A plain function may start processes of its own."""
+        yield simulation.at(0)  # So it comes after the first seeds.
+        if isinstance(process := self.intervention.process(simulation), Generator):
+            yield from process
 
     def _acting(
         self, simulation: Simulation, item: Item, key: np.uint64, offer: Offer
@@ -87,6 +94,8 @@ def resolve(rule: Intervention, contagion: Contagion, number: int) -> Action:
     for item in (rule.item, rule.when.item if rule.when else None):
         if item is not None and item not in contagion.item_ids:
             raise InputError(f"There is no item {item!r}. {suggest(item, contagion.item_ids)}")
+    if rule.process is not None and contagion.horizon == math.inf:
+        raise InputError("A process may never end, so it needs a time.horizon that is a time.")
     with about("scale"):
         for rate in rule.scale or ():
             check_scalable(contagion, rate)

@@ -18,9 +18,10 @@ EDGES = Schema(
     columns_key="network.columns",
     roles={
         "source": "source src from fromnode sourcenode fromuser sender node1 user1 userid1 id1 "
-        "nodea usera follower trustor truster ego user",
+        "nodea usera follower trustor truster ego user username",
         "target": "target dst dest destination tgt to tonode targetnode touser receiver recipient "
-        "node2 user2 userid2 id2 nodeb userb followee followed following trustee alter friend",
+        "node2 user2 userid2 id2 nodeb userb followee followed following trustee alter friend "
+        "friendname",
         "weight": "weight weights strength value trustvalue",
         "layer": "layer",
         "time": TIME,

@@ -11,7 +11,15 @@ from recspread.engine.wording import count
 from recspread.recommenders.cells import pair_keys
 from recspread.scenarios.readers.contents import Reading
 from recspread.scenarios.readers.numbers import read_numbers
-from recspread.scenarios.readers.roles import ITEM, TIME_OF_DEED, USER, Columns, Schema, plain
+from recspread.scenarios.readers.roles import (
+    ITEM_OR_TITLE,
+    TIME,
+    TIME_OF_DEED,
+    USER,
+    Columns,
+    Schema,
+    plain,
+)
 from recspread.scenarios.readers.tables import Source, Table, read_table
 from recspread.scenarios.readers.times import DateOrder, find_unnamed_time, read_times
 
@@ -24,9 +32,9 @@ INTERACTIONS = Schema(
     columns_key="data.columns",
     roles={
         "user": USER,
-        "item": ITEM,
+        "item": ITEM_OR_TITLE,
         "rating": f"{_RATINGS} {_CLICKS} {_COUNTS}",
-        "time": TIME_OF_DEED,
+        "time": f"{TIME} {TIME_OF_DEED}",
     },
     required=["user", "item"],
     unnamed=[["user", "item"], ["user", "item", "rating"], ["user", "item", "rating", "time"]],

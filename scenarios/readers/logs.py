@@ -7,7 +7,15 @@ import pandas as pd
 from recspread.engine.errors import InputError, KeyedError, some
 from recspread.engine.fields import DAYS
 from recspread.scenarios.readers.contents import Reading
-from recspread.scenarios.readers.roles import ITEM, TIME_OF_DEED, USER, Columns, Schema, plain
+from recspread.scenarios.readers.roles import (
+    ITEM_OR_TITLE,
+    TIME,
+    TIME_OF_DEED,
+    USER,
+    Columns,
+    Schema,
+    plain,
+)
 from recspread.scenarios.readers.tables import Source, Table, read_table
 from recspread.scenarios.readers.times import DateOrder, read_times
 
@@ -19,9 +27,9 @@ ADOPTIONS = Schema(
     key="log.file",
     columns_key="log.columns",
     roles={
-        "item": f"{ITEM} cascade",
+        "item": f"{ITEM_OR_TITLE} cascade",
         "user": f"{USER} adopter recipient receiver target node",
-        "time": f"{TIME_OF_DEED} t {' '.join(_UNITS)}",
+        "time": f"{TIME} t {' '.join(_UNITS)} {TIME_OF_DEED}",
         "source": "source sender from parent",
         **_SPLITTERS,
     },
@@ -68,8 +76,8 @@ def read_events(
 
 def _check_one_item(table: Table, schema: Schema) -> None:
     """If users recur, a column of an unknown name may be what tells the items apart."""
-    keys = table.cells.drop(columns="time")
-    if table.unused and keys.duplicated().any():
+    people = [role for role in schema.required if role != "time"]
+    if table.unused and table.cells.drop_duplicates().duplicated(people).any():
         cure = "Call the items' column item, or remove the others."
         if schema.columns_key:
             cure = (

@@ -9,20 +9,23 @@ from recspread.engine.errors import InputError, some, suggest
 Columns = Mapping[str, str | int] | Sequence[str] | None
 
 SKIP = "skip"
-_ID_ROLES = "user", "item", "source", "target"
 RECBOLE_TYPE = r":(?:token|float)(?:_seq)?$"
 
-DAY = "date"
-"""A column of this name beside the one for the time, which may then hold only the time of day."""
+DATE = "date"
+"""The name and the role of a column that stands beside the one for the time."""
 
-# Usual names, as `plain` spells them, the surest first. Those after a bar are a last resort.
+# Usual names, as `plain` spells them, the surest first. Each also matches with "id" after it.
 USER = "user uid msno customer member reviewer visitor listener account person username"
-ITEM = "item iid song movie track product book video article content business asin isbn | artist"
+ITEM = "item iid song movie track artist product book video article content business asin isbn"
+# In a table of attributes, a title is one of them. Elsewhere it can stand for the item.
+ITEM_OR_TITLE = (
+    ITEM.replace("artist", "songname songtitle trackname tracktitle artist")
+    + " itemname movietitle productname booktitle videotitle artistname"
+)
 TIME = "time timestamp date datetime ts unixtime createdat"
 _DEEDS = "played listened watched viewed read clicked liked rated adopted bought purchased ordered"
 TIME_OF_DEED = " ".join(
     [
-        TIME,
         *(f"{deed}at {deed}on {deed}date date{deed}" for deed in _DEEDS.split()),
         "when eventtime eventdate playdate purchasedate orderdate",
     ]
@@ -52,22 +55,12 @@ class Schema:
     attributes: bool = False
     count_line: bool = False
 
-    def names_for(self, role: str, loosely: bool = True) -> list[str]:
-        """``song`` also stands for ``song id``, and ``loosely`` for ``song name``."""
-        # Beside attributes, a name is one of them, and the first column a better guess at the id.
-        loose = ("name", "title", "s") * (loosely and role in _ID_ROLES and not self.attributes)
-        return [
-            name + ending
-            for names in self.roles[role].split("|")
-            for endings in (("id", ""), loose)
-            for name in names.split()
-            for ending in endings
-        ]
+    def names_for(self, role: str) -> list[str]:
+        return [name + ending for name in self.roles[role].split() for ending in ("id", "")]
 
     def known_names(self, columns: Columns) -> set[str]:
-        """Those that mark a row as the header. A title may well hold the word ``friends``."""
         given = columns.values() if isinstance(columns, Mapping) else []
-        usual = {name for role in self.roles for name in self.names_for(role, loosely=False)}
+        usual = {name for role in self.roles for name in self.names_for(role)}
         return usual | {plain(name) for name in given if isinstance(name, str)}
 
     def cure(self, missing: Sequence[str], free: Sequence[str]) -> str:
@@ -101,9 +94,9 @@ def assign_roles(
             f"{name} has {found}, so it is not clear where to find the "
             f"{' and the '.join(missing)}. {schema.cure(missing, free)}"
         )
-    days = [at for at, label in labels.items() if plain(label) == DAY and at not in roles.values()]
-    if "time" in roles and days:
-        roles[DAY] = days[0]
+    days = [at for at, label in labels.items() if plain(label) == DATE and at not in roles.values()]
+    if days and "time" in roles and "time" not in (columns or ()):
+        roles[DATE] = days[0]
     return roles
 
 

@@ -5,12 +5,12 @@ import pandas as pd
 from recspread.engine.wording import count
 from recspread.scenarios.readers.contents import SeedFile
 from recspread.scenarios.readers.numbers import read_numbers, without_gaps
-from recspread.scenarios.readers.roles import ITEM, TIME, USER, Schema
+from recspread.scenarios.readers.roles import ITEM_OR_TITLE, TIME, USER, Schema
 from recspread.scenarios.readers.tables import Source, Table, read_table
 
 SEEDS = Schema(
     key="seeding.file",
-    roles={"item": ITEM, "user": f"{USER} users seed seeds node id", "time": TIME},
+    roles={"item": ITEM_OR_TITLE, "user": f"{USER} users seed seeds node id", "time": TIME},
     required=["user"],
     unnamed=[["user"], ["item", "user"], ["item", "user", "time"]],
 )

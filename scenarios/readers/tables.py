@@ -13,7 +13,7 @@ from recspread.engine.wording import count
 from recspread.scenarios.readers.contents import Reading
 from recspread.scenarios.readers.delimited import DelimitedFile
 from recspread.scenarios.readers.header import Row
-from recspread.scenarios.readers.roles import DAY, Columns, Schema, assign_roles, plain
+from recspread.scenarios.readers.roles import DATE, Columns, Schema, assign_roles, plain
 from recspread.scenarios.readers.sheets import is_workbook, sheet_as_csv
 from recspread.scenarios.readers.text import blocks_of_lines, format_of, open_bytes, open_text
 from recspread.scenarios.readers.totals import rows_of_totals
@@ -147,9 +147,13 @@ def _from_text(
     roles = assign_roles(str(path), labels, named, schema, columns)
     cells = file.read(list(labels if schema.attributes else roles.values()))
     reading.notes += file.notes()
-    if len(totals := rows_of_totals(cells, [roles[role] for role in schema.required])):
+    totals, unsure = rows_of_totals(cells, [roles[role] for role in schema.required])
+    if totals:
         reading.notes.append(f"Skipped {count(len(totals), 'row')} of totals in {path.name}.")
         cells = cells.drop(index=totals)
+    if unsure and not schema.attributes:
+        row = ", ".join(str(cell) for cell in cells.loc[unsure[0]] if cell)
+        reading.warn(f"{row!r} in {path.name} was read as data. If it is a total, remove it.")
     table = _table(str(path), cells, labels, roles, schema, reading)
     table.row_word, table.separator, table.counts = "line", file.separator, file.top.counts
     table.starts_bare = not named
@@ -176,11 +180,8 @@ def _table(
     schema: Schema,
     reading: Reading,
 ) -> Table:
-    if DAY in roles and _are_clock_times(clock := as_text(cells[roles["time"]])):
-        days = as_text(cells[roles[DAY]]).str.replace(r"[ T]00:00(:00)?$", "", regex=True)
-        cells[roles["time"]] = days + (" " + clock).fillna("")
-        labels = dict(labels)
-        labels[roles["time"]] = f"{labels.pop(roles[DAY])} + {labels[roles['time']]}"
+    if DATE in roles:
+        roles, labels = _with_dates(cells, dict(roles), dict(labels))
     roles = {role: roles[role] for role in schema.roles if role in roles}
     rest = {at: label for at, label in labels.items() if at not in roles.values()}
     kept = rest if schema.attributes else {}
@@ -194,8 +195,20 @@ def _table(
     )
 
 
-def _are_clock_times(text: pd.Series) -> bool:
-    return bool(text.dropna().head(100).str.match(r"\d?\d:\d\d").all())
+def _with_dates(
+    cells: pd.DataFrame, roles: dict[str, int], labels: dict[int, str]
+) -> tuple[dict[str, int], dict[int, str]]:
+    """Beside a date, a time is one of day, or a whole date itself, or else something else."""
+    date, time = roles[DATE], roles["time"]
+    times = as_text(cells[time])
+    sample = times.dropna().head(100)
+    if sample.str.match(r"\d?\d:\d\d").all():
+        days = as_text(cells[date]).str.replace(r"[ T]00:00(:00)?$", "", regex=True)
+        cells[time] = days + (" " + times).fillna("")
+        labels[time] = f"{labels.pop(date)} + {labels[time]}"
+    elif not sample.str.contains(r"^\d{8}|\w\W+\w+\W+\d").all():
+        roles["time"] = date
+    return roles, labels
 
 
 def as_text(column: pd.Series) -> pd.Series:

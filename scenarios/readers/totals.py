@@ -5,36 +5,45 @@ import math
 import numpy as np
 import pandas as pd
 
+_PLAIN_LABEL = r"(?i)((grand )?(sub-?)?totals?|sum):?"
 _LABEL = r"(?i)((.+ )?(sub-?)?totals?|sum):?"
+_MOST_ROWS = 1000
 
 
-def rows_of_totals(cells: pd.DataFrame, ids: list[int]) -> pd.Index:
-    """Those that start with a label such as ``March total``, and are not like the others.
+def rows_of_totals(cells: pd.DataFrame, ids: list[int]) -> tuple[list[int], list[int]]:
+    """The rows that surely are, and those that only look so. ``cells`` are text, by position.
 
-    Such a row lacks an id, or a cell that all other rows have. Or it comes last, and adds up or
-    counts a column. ``cells`` has text, under the positions of its columns.
+    Such a row has a label such as ``March total``, and otherwise only numbers. It lacks an id, or
+    one of its numbers adds up or counts the rows above. A song can have such a title too.
     """
     is_blank = cells.eq("")
-    is_suspect = is_blank.any(axis=1).to_numpy() | (np.arange(len(cells)) == len(cells) - 1)
-    suspects = cells[is_suspect].sort_index(axis=1)
-    first = suspects.iloc[:, 0]
-    for _, column in suspects.items():
-        first = first.where(first != "", column)
-    labelled: pd.Index = suspects.index[first.str.fullmatch(_LABEL)]
-    if len(labelled) in (0, len(cells)):
-        return pd.Index([])
-    always_filled = ~is_blank.drop(index=labelled).any() | is_blank.columns.isin(ids)
-    totals: pd.Index = labelled[(is_blank.loc[labelled] & always_filled).any(axis=1)]
-    if labelled[-1] == cells.index[-1] and labelled[-1] not in totals:
-        rest = cells.drop(index=totals)
-        return totals.append(labelled[-1:]) if any(_sums_up(rest[at]) for at in rest) else totals
-    return totals
+    suspects = cells[is_blank.any(axis=1).to_numpy() | (cells.index == cells.index[-1])]
+    has_label = np.any([column.str.fullmatch(_LABEL) for _, column in suspects.items()], axis=0)
+    sure: list[int] = []
+    unsure: list[int] = []
+    for number in suspects.index[has_label][-_MOST_ROWS:] if len(cells) > 1 else ():
+        row = cells.loc[number].astype("str")
+        figures = _numbers(row).dropna()
+        if len(figures) != (row != "").sum() - 1:
+            continue
+        is_like_a_total = (row == "").any() or row.str.fullmatch(_PLAIN_LABEL).any()
+        above = cells.loc[: number - 1].drop(index=sure)
+        parts = above, above.loc[sure[-1] :] if sure else above
+        if (row[ids] == "").any() or (
+            is_like_a_total and any(_sums_up(figures, part) for part in parts)
+        ):
+            sure.append(number)
+        elif is_like_a_total and len(figures):
+            unsure.append(number)
+    return sure, unsure
 
 
-def _sums_up(column: pd.Series) -> bool:
-    """Whether the last cell is the sum or the number of those above."""
-    numbers = pd.to_numeric(column.str.replace(",", "."), errors="coerce")
-    above, last = numbers.iloc[:-1], numbers.iloc[-1]
-    return bool(
-        last == len(above) > 2 or ((above > 0).sum() > 1 and math.isclose(above.sum(), last))
-    )
+def _numbers(cells: pd.Series) -> pd.Series:
+    return pd.to_numeric(cells.str.replace(",", "."), errors="coerce")
+
+
+def _sums_up(figures: pd.Series, rows: pd.DataFrame) -> bool:
+    if len(rows) > 2 and (figures == len(rows)).any():
+        return True
+    columns = ((_numbers(rows[at]), figure) for at, figure in figures.items())
+    return any((part > 0).sum() > 1 and math.isclose(part.sum(), total) for part, total in columns)

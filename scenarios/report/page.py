@@ -1,12 +1,11 @@
 """The sections of a report, put in order and written out."""
 
-import os
 from base64 import b64encode
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import jinja2
-from markupsafe import escape
 
 from recspread.engine.wording import count
 from recspread.scenarios.report import cascades, evaluation, fit
@@ -25,6 +24,7 @@ from recspread.scenarios.report.spread import spread_section
 from recspread.scenarios.report.subject import Subject
 from recspread.scenarios.report.sweep import sweep_section
 from recspread.scenarios.result import Result
+from recspread.scenarios.schema.values import without_folders
 
 Sections = Mapping[str, Callable[[Subject], Iterable[Block]]]
 
@@ -59,6 +59,7 @@ _SECTIONS: dict[str, Sections] = {
 
 def write_report(result: Result, folder: Path) -> None:
     """Write ``report.html``, which needs no other file, and each figure into ``figures``."""
+    result = _to_send_on(result)
     subject = Subject(result, Gallery(folder / "figures", result.manifest["synthetic"]))
     kind = "sweep" if "points" in result.tables else result.manifest["command"]
     wanted = {**_SECTIONS[kind], "Replay": replay_section}
@@ -71,24 +72,16 @@ def write_report(result: Result, folder: Path) -> None:
         size=_size(result),
         sections={title: blocks for title, blocks in sections.items() if blocks},
     )
-    for private in _folders(result):
-        page = page.replace(str(escape(private)), "")
     (folder / "report.html").write_text(page, encoding="utf-8", errors="replace")
 
 
-def _folders(result: Result) -> list[str]:
-    """Of the input files, the longest first. A page is sent on, and they are no one's business."""
-    paths = map(Path, [*result.manifest["inputs"], *_texts(result.scenario)])
-    folders = {path.parent for path in paths if path.is_absolute() and len(path.parts) > 2}
-    return sorted((f"{folder}{os.sep}" for folder in folders), key=len, reverse=True)
-
-
-def _texts(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from _texts(part)
+def _to_send_on(result: Result) -> Result:
+    """Without the folders of its input files, which are no business of the page's readers."""
+    manifest = dict(result.manifest)
+    for path in manifest["inputs"]:
+        for key in "notes", "caveats":
+            manifest[key] = [line.replace(path, Path(path).name) for line in manifest[key]]
+    return replace(result, manifest=manifest, scenario=without_folders(result.scenario))
 
 
 def _size(result: Result) -> list[str]:

@@ -1,5 +1,6 @@
 """Changes made while an item spreads."""
 
+from inspect import iscoroutinefunction, isgenerator
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, model_validator
@@ -68,14 +69,16 @@ class Intervention(Settings):
 
     @classmethod
     def _expand(cls, value: Any) -> Any:
-        return {"process": value} if callable(value) else value
+        return {"process": value} if callable(value) or isgenerator(value) else value
 
     @model_validator(mode="after")
     def _acts(self) -> Self:
         if self.process is not None:
             self.refuse(set(self.given()) - {"process"}, "A process decides this for itself.")
-            if not callable(self.process):
-                raise InputError("A process is a generator function, passed from Python.")
+            if not callable(self.process) or iscoroutinefunction(self.process):
+                raise InputError(
+                    "From Python, pass the generator function itself. It cannot be async."
+                )
             return self
         self.require_one("at", "when")
         if not set(ACTIONS) & set(self.given()):

@@ -23,6 +23,7 @@ from recspread.engine.fields import (
     Settings,
     Share,
     Unit,
+    as_fraction,
     duration,
     time_unit,
     unit_named,
@@ -72,7 +73,8 @@ class Time(Settings):
     @property
     def grid(self) -> Grid:
         with time_unit(self.unit):
-            return Grid({name: duration(name) for name in self.bin or [self.unit]}, self.end)
+            widths = {name: as_fraction(float(duration(name))) for name in self.bin or [self.unit]}
+        return Grid(widths, self.end)
 
 
 class PerUser(Settings):

@@ -17,6 +17,7 @@ from recspread.engine.fields import how_many
 FROM_PYTHON = "(passed from Python)"
 """What a saved scenario says in place of an object."""
 
+_PATH_KEYS = "file", "path", "users", "items", "exposures"
 _folder: ContextVar[Path] = ContextVar("folder", default=Path())
 
 
@@ -88,3 +89,16 @@ def shortest(value: Any) -> Any:
     if isinstance(value, dict) and set(value) in ({"default"}, {"kind"}, {"distribution", "rate"}):
         return list(value.values())[-1]
     return value
+
+
+def without_folders(value: Any, key: str = "", parts: int = 1) -> Any:
+    """A plain value under a dotted key, with only the last ``parts`` of each path in it."""
+    if isinstance(value, dict):
+        return {name: without_folders(part, str(name), parts) for name, part in value.items()}
+    if isinstance(value, list):
+        is_swept = "." in key  # Any other list under such a key holds ids.
+        return [without_folders(part, key * is_swept, parts) for part in value]
+    is_path = isinstance(value, str) and key.rpartition(".")[2] in _PATH_KEYS
+    return (
+        str(Path(*Path(value).parts[-parts:])) if is_path and Path(value).is_absolute() else value
+    )

@@ -14,6 +14,7 @@ from recspread.analysis.tally import ADOPTED
 from recspread.analysis.uncertainty import mean
 from recspread.engine.arrays import Numbers
 from recspread.engine.errors import KeyedError
+from recspread.engine.fields import as_fraction
 from recspread.engine.model import STEPPED
 from recspread.engine.wording import span
 from recspread.scenarios.campaigns.campaign import Campaign
@@ -113,7 +114,7 @@ def _ladder(campaign: Campaign) -> list[float]:
 def _bin_for(time: Time, step: float) -> str:
     is_endless = time.end == math.inf
     least = float(time.grid.widths[time.grid.finest]) if is_endless else time.end / MOST_POINTS
-    return f"{step * math.ceil(least / step):.15g}"
+    return str(float(as_fraction(step) * math.ceil(least / step)))
 
 
 def _for_comparing(campaign: Campaign, step: float | None, steps: list[float]) -> Campaign:

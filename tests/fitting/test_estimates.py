@@ -169,3 +169,11 @@ def test_the_scenario_is_written_again_with_the_fitted_rates(world, log_of, fit,
     again = recspread.run(tmp_path / "compare.yaml")
     assert again.scenario["model"]["beta0"] == result.fit["estimate"][0]
     assert again.runs["strategy"].unique().tolist() == ["random"]
+
+
+@pytest.mark.parametrize("recorded", [np.asarray, np.floor])
+def test_a_log_that_dies_away_was_watched_to_the_horizon(world, log_of, fit, recorded):
+    for seed in range(5):
+        keys = world(seed=seed, model={"beta0": 0.4, "decay": 1}, time={"horizon": 60}, items=["a"])
+        log = log_of(keys).assign(time=lambda log: recorded(log["time"]))
+        assert not any("breaks off" in note for note in fit(keys, log).notes)

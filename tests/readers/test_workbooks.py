@@ -92,3 +92,31 @@ def test_the_hint_names_a_column_of_the_file(book):
     path = book(Friends=FRIENDS, Plays=[("User", "Track", "Heard"), *PLAYS])
     with pytest.raises(InputError, match=r"\{time: Heard\}"):
         recspread.cascades({"network": path}, log=f"{path}#Plays")
+
+
+def test_a_sheets_title_tells_attributes_from_a_log(book):
+    path = book(Plays=[HEADER, *PLAYS], Users=[("User", "City"), ("Ann", "Oslo")])
+    assert read_data(path, users=path).users["city"].dropna().to_dict() == {"Ann": "Oslo"}
+
+
+def test_titles_that_end_in_total_stay(write):
+    log = write("song,user,rating\nAmor Total,u2,\nb,u1,4\nc,u1,5\nAmor Total,u3,4\n")
+    items = write("song,genre,year\nb,pop,1990\nEclipse Total,,1995\nc,pop,1991\nSum,,2\n", "i.csv")
+    data = read_data(log, items=items)
+    assert set(data.items.index) == {"Amor Total", "Eclipse Total", "Sum", "b", "c"}
+    assert (len(data.users), data.warnings) == (3, [])
+
+
+def test_a_total_that_does_not_add_up_is_pointed_out(book):
+    (warning,) = read_data(book(Plays=[HEADER, *PLAYS, ("Total", 77)])).warnings
+    assert "'Total, 77'" in warning
+
+
+@pytest.mark.parametrize("header", ["user_id,artist_id,product", "user,artist,tracks"])
+def test_an_artist_gives_way_only_to_a_song(write, header):
+    assert read_data(write(f"{header}\nann,abba,12\n")).items.index.tolist() == ["abba"]
+
+
+def test_a_time_that_is_a_length_gives_way_to_the_date(book):
+    rows = [("User", "Track", "Date", "Time"), *((*play, 3.5) for play in PLAYS)]
+    pd.testing.assert_frame_equal(log_of(book(Plays=rows)), log_of(CLEAN))

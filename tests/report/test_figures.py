@@ -184,9 +184,6 @@ def test_sweep_figures_say_what_they_need(grouped, swept):
         figures.plot_heat_map(swept.summary, axes())
 
 
-def test_the_guide_lists_every_figure_and_its_example_runs(tmp_path, monkeypatch):
-    guide = (Path(__file__).parents[2] / "docs" / "report.md").read_text(encoding="utf-8")
-    assert set(re.findall(r"`(plot_\w+)\(", guide)) == set(figures.__all__)
-    monkeypatch.chdir(tmp_path)
-    exec(re.search(r"```python\n(.*?)```", guide, re.DOTALL)[1], {})
-    assert (tmp_path / "spread.pdf").stat().st_size > 0
+def test_the_manual_lists_every_figure():
+    page = (Path(__file__).parents[2] / "docs/topics/python.md").read_text(encoding="utf-8")
+    assert set(re.findall(r"`(plot_[a-z_]+)[(]", page)) == set(figures.__all__)

@@ -196,17 +196,17 @@ def test_a_cascade_that_goes_nowhere_has_one_picture(run, tmp_path):
 
 
 def test_the_page_names_neither_folders_nor_users(tmp_path):
-    home = tmp_path / "Ann & Bo's private folder"
+    home = tmp_path / "Ann & Bo's private folder #2"
     home.mkdir()
     for name in "one.csv", "two.csv":
         edges(" ".join(f"secret{at}-secret{at + 1}" for at in range(20))).to_csv(
             home / name, index=False
         )
-    keys = generated(network={"file": home / "one.csv"}, report=True)
+    keys = generated(network={"file": home / "one.csv"}, items=["/r/a", "/b/a"], report=True)
     keys["seeding"]["budget"] = 1
     swept = {"sweep": {"network.file": [home / "one.csv", home / "two.csv"]}}
     for at, more in enumerate([{}, swept]):
         recspread.run(keys | more, folder := tmp_path / str(at))
         for file in folder / "report.html", *folder.glob("figures/*.svg"):
             assert not re.search(f"private folder|secret|{tmp_path.name}", file.read_text())
-        assert "one.csv" in (folder / "report.html").read_text()
+        assert re.search(r"(?s)one\.csv.*/r/a", (folder / "report.html").read_text())

@@ -106,3 +106,11 @@ def test_a_steps_error_does_not_depend_on_the_other_steps_tried():
         for steps in ([0.25], [3, 0.7, 0.25])
     )
     assert alone["curve_error"].item() == beside["curve_error"].item() > 0
+
+
+def test_a_step_that_no_decimal_can_write_is_read_at_its_own_ends():
+    third, nearly = (
+        recspread.fidelity(generated(replicates=200, fidelity={"steps": step})).fidelity
+        for step in ("8 hours", 0.333)
+    )
+    assert third["curve_error"][1] == pytest.approx(nearly["curve_error"][1], rel=0.2)

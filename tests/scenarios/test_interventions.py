@@ -80,3 +80,17 @@ def test_a_process_is_described_in_the_report_and_must_be_passed_again(tmp_path)
     assert "A SimPy process" in (tmp_path / "report.html").read_text()
     with pytest.raises(recspread.InputError, match="Pass it again"):
         recspread.run(tmp_path / "scenario.yaml")
+
+
+def test_processes_start_after_the_seeds_and_a_sweep_tells_them_apart():
+    def stop(simulation):
+        assert simulation.reach() == 5
+        simulation.scale("beta0", 0)
+
+    def idle(simulation):
+        yield simulation.at(1)
+
+    reach = recspread.run(generated(sweep={"interventions.0": [stop, idle]}, interventions=[stop]))
+    assert reach.runs.groupby("interventions.0")["reach"].max().gt(5).tolist() == [True, False]
+    with pytest.raises(recspread.InputError, match="may never end"):
+        recspread.run(generated(interventions=idle, time={"horizon": "end"}))

@@ -28,6 +28,14 @@ def with_rates(scenario: Scenario, rates: Rates) -> dict[str, Any]:
     return keys
 
 
+def comparing(scenario: Scenario, rates: Rates, fitted: dict[str, Any]) -> dict[str, Any] | None:
+    """The scenario with these rates, if it has strategies and a file can hold it."""
+    keys = with_rates(scenario, rates)
+    keys["time"].setdefault("horizon", fitted["time"]["horizon"])
+    has_strategies = {"budget", "lists"} & set(keys.get("seeding", {}))
+    return keys if has_strategies and FROM_PYTHON not in repr(keys) else None
+
+
 def fitted_scenario(estimator: Estimator, given: Inputs) -> tuple[dict[str, Any], Tables]:
     """It starts from the log's seeds. ``given`` has no users from the log."""
     scenario, window, tables = estimator.scenario, estimator.window, Tables()

@@ -28,7 +28,7 @@ from recspread.scenarios.studies.fitting.aggregate import Curve, load_curve
 from recspread.scenarios.studies.fitting.checks import backtest, repeated_curves
 from recspread.scenarios.studies.fitting.curves import CurveFitter
 from recspread.scenarios.studies.fitting.estimates import Estimator
-from recspread.scenarios.studies.fitting.fitted import fitted_scenario, with_rates
+from recspread.scenarios.studies.fitting.fitted import comparing, fitted_scenario, with_rates
 from recspread.scenarios.studies.fitting.settings import check_likelihood, first_shape, settings_of
 from recspread.scenarios.studies.fitting.window import whole_window
 
@@ -89,8 +89,8 @@ def _by_likelihood(scenario: Scenario, given: Inputs, progress: Progress) -> Fin
         given.reading.warn(f"Adoptions by users with {reason}, taken as given: {unexplained:,}.")
     fitted, files = fitted_scenario(estimator, given)
     facts = {"items": window.items.tolist(), "shape": pooled.shape, "fitted": fitted}
-    if scenario.seeding and scenario.seeding.ranks and affinities.world is None:
-        facts["compare"] = with_rates(scenario, pooled.peak.rates)
+    if affinities.world is None and (again := comparing(scenario, pooled.peak.rates, fitted)):
+        facts["compare"] = again
     return observed.inputs, tables | files, facts | {"adoptions": events}
 
 

@@ -15,7 +15,7 @@ from recspread.scenarios.schema import Scenario
 from recspread.scenarios.studies.fitting.recording import Recording, recording_of
 from recspread.scenarios.studies.fitting.settings import base_id, settings_of
 
-_LATEST, _TOO_MANY_GAPS = 20, 20
+_LATEST = 20
 
 
 @dataclass(frozen=True)
@@ -44,18 +44,9 @@ def whole_window(scenario: Scenario, observed: Observed, reading: Reading) -> Wi
     times, unit = observed.adoptions["time"].to_numpy(), scenario.time.unit
     recording, horizon = recording_of(scenario, observed.adoptions), scenario.time.end
     last = float(recording.recorded(times).max()) + recording.lead
-    rule = settings_of(scenario).end
-    if rule == "horizon":
-        scenario.require("time.horizon")
-    elif rule is None and horizon < math.inf and _breaks_off(times, recording, horizon - last):
-        reading.notes.append(
-            "The log breaks off before the horizon, so it was taken to end there. If nobody "
-            "adopted from then until the horizon, set fit.end to horizon."
-        )
-        horizon = math.inf
-    elif rule == "log" and horizon > last:
-        horizon = math.inf
-    end, each = recording.boundary(horizon) if horizon < math.inf else last, rule == "item"
+    until = _until(scenario, times, recording, last, reading)
+    ends_with_log = horizon == math.inf or (until == "log" and last < horizon)
+    end, each = last if ends_with_log else recording.boundary(horizon), until == "item"
     window = window_until(scenario, observed, recording, end, each)
     if window is None:
         key = "time.horizon" if end < last else "log.file"
@@ -78,10 +69,11 @@ def whole_window(scenario: Scenario, observed: Observed, reading: Reading) -> Wi
         reading.warn(f"Adoptions after the horizon, left out: {late:,}.")
     if each:
         reading.notes.append("Each item was taken as watched until its own last adoption.")
-    elif horizon == math.inf:
+    elif ends_with_log:
         reading.notes.append(
             f"Every item was taken as watched until the log's end, at {end:.6g} {unit}s. If it "
-            "was watched for longer, set time.horizon; if for less, set fit.end to item."
+            "was watched for longer, set time.horizon, and fit.end to horizon; if for less, "
+            "set fit.end to item."
         )
     else:
         silent = end - last > last - window.opening
@@ -116,14 +108,32 @@ def window_until(
     return Window(observed.items[codes], launch, history, end, recording)
 
 
-def _breaks_off(times: Numbers, recording: Recording, silence: float) -> bool:
-    """Whether the silence at the end is far too long for the pace of the last adoptions.
+def _until(
+    scenario: Scenario, times: Numbers, recording: Recording, last: float, reading: Reading
+) -> str:
+    """`fit.end`. A horizon is often that of the scenario's runs, and says nothing of the log."""
+    until, horizon = settings_of(scenario).end, scenario.time.end
+    if until == "horizon":
+        scenario.require("time.horizon")
+    if until is None and horizon < math.inf and _breaks_off(times, recording, horizon - last):
+        reading.warn(
+            "The log breaks off before the horizon, so it was taken to end there. If nobody "
+            "adopted from then until the horizon, set fit.end to horizon."
+        )
+        return "log"
+    return until or "horizon"
 
-    A scenario's horizon is often that of its runs, and says nothing about when the log was made.
-    """
-    latest = np.sort(times)[-_LATEST:]
-    gap = (np.ptp(latest) + recording.resolution) / _LATEST
-    return len(latest) == _LATEST and bool(silence > _TOO_MANY_GAPS * gap)
+
+def _breaks_off(times: Numbers, recording: Recording, silence: float) -> bool:
+    """Whether adoptions kept up their pace until a silence that is too long for that pace."""
+    if len(times) < 2 * _LATEST:
+        return False
+    ages = np.sort(times.max() - times) + recording.resolution / 2
+    stretch = max(ages[_LATEST], 3 * recording.resolution)
+    earlier = min(stretch, ages[-1] - stretch)
+    latest, both = ages.searchsorted([stretch, stretch + earlier], "right")
+    is_steady = earlier > 0 and latest / stretch > 0.4 * (both - latest) / earlier
+    return bool(is_steady and silence * latest > _LATEST * stretch)
 
 
 def _warn_of_stray_times(times: Numbers, unit: str, reading: Reading) -> None:
