@@ -104,10 +104,8 @@ def sweep_verdict(
         describe(reach.iloc[int(at)]) for at in (reach["mean"].argmin(), reach["mean"].argmax())
     )
     text = f"Over {len(winners):,} points, {subject} runs from {least} to {most}."
-    wins = [
-        f"{name or 'no strategy'} at {count:,}" for name, count in winners.value_counts().items()
-    ]
-    return text + (f" Clear winners: {', '.join(wins)}." if several else "")
+    wins = [f"{name or 'nobody'} {count:,}" for name, count in winners.value_counts().items()]
+    return text + (f" Points clearly won: {', '.join(wins)}." if several else "")
 
 
 def _against(strategy: str, comparison: pd.DataFrame) -> pd.DataFrame:

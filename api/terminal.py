@@ -120,26 +120,26 @@ def _show_strategies(console: Console, result: Result) -> None:
 
 
 def _show_sweep(console: Console, result: Result) -> None:
-    keys, reach = result.manifest["swept"], result.summary.query("measure == 'reach'")
+    keys, sending = result.manifest["swept"], result.manifest["sending"]
+    reach, finals = (
+        result.summary[result.summary["measure"] == measure].reset_index(drop=True)
+        for measure in ("reach", sending)
+    )
+    endings = {at: _with_margin(row) for at, row in finals.iterrows() if len(finals) == len(reach)}
+    shown = reach if len(reach) <= MOST_ROWS else reach.nlargest(MOST_ROWS // 2, "mean")
     rows = [
         [
             row["strategy"],
             *(f"{row[key]:.4g}" if isinstance(row[key], float) else str(row[key]) for key in keys),
             _with_margin(row),
+            *([endings[at]] if endings else []),
         ]
-        for _, row in reach.head(MOST_ROWS).iterrows()
+        for at, row in shown.iterrows()
     ]
-    headers = ["Per item", *keys, "Reach ± 95%"]
-    finals = result.summary[result.summary["measure"] == result.manifest["sending"]]
-    if len(finals) == len(reach):
-        headers.append(f"{result.manifest['sending']} at end")
-        rows = [
-            [*row, _with_margin(end)]
-            for row, (_, end) in zip(rows, finals.iterrows(), strict=False)
-        ]
+    headers = ["Per item", *keys, "Reach ± 95%", *([f"{sending} at end"] if endings else [])]
     _table(console, headers, rows)
-    if len(reach) > MOST_ROWS:
-        console.print(f"{len(reach) - MOST_ROWS:,} more rows are in summary.csv.", style="dim")
+    if len(shown) < len(reach):
+        console.print(f"These are the highest of {len(reach):,} rows in summary.csv.", style="dim")
 
 
 def _with_margin(row: pd.Series) -> str:

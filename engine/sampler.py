@@ -22,6 +22,7 @@ def check_reversible(contagion: Contagion) -> None:
     levels = [level for _, level in sorted((model.table or {}).items())]
     rises = model.clock == "launch" and levels != sorted(levels, reverse=True)
     stops = bool(contagion.transitions) or model.kind in STEPPED
+    incubates = contagion.scheme.on_adoption not in contagion.scheme.infectious
     obstacles = {
         "reinfection": contagion.scheme.has_second_chances,
         "custom compartments": model.kind == "custom",
@@ -32,7 +33,7 @@ def check_reversible(contagion: Contagion) -> None:
         "senders who stop while the hazard can still rise": stops and rises,
         "recovery on timed edges": stops and is_timed,
         "`clock: adoption` on timed edges": model.clock == "adoption" and is_timed,
-        "`clock: adoption` after incubation": model.clock == "adoption" and model.kind == "seir",
+        "`clock: adoption` after incubation": model.clock == "adoption" and incubates,
     }
     for name in filter(obstacles.get, obstacles):
         raise InputError(f"Strategy optimal has no guarantee with {name}. Try degree or pagerank.")

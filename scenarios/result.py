@@ -12,6 +12,7 @@ import yaml
 from recspread.analysis.tables import Tables
 from recspread.engine.errors import InputError, suggest
 from recspread.engine.network import Network
+from recspread.engine.wording import amount
 from recspread.scenarios import storage
 from recspread.scenarios.inputs.inputs import Inputs
 from recspread.scenarios.loading import Loaded
@@ -61,10 +62,9 @@ class Result:
         if main == "summary":
             table = table[table["measure"].isin(["reach", self.manifest["sending"]])]
         remarks = [*self.manifest["caveats"], f"Tables: {', '.join(self.tables)}."]
-        return (
-            f"<p><b>{escape(self.verdict)}</b></p>{table.to_html(index=False, max_rows=20)}"
-            + "".join(f"<p>{escape(remark)}</p>" for remark in remarks)
-        )
+        rows = table.to_html(index=False, max_rows=20, float_format=amount)
+        paragraphs = "".join(f"<p>{escape(remark)}</p>" for remark in remarks)
+        return f"<p><b>{escape(self.verdict)}</b></p>{rows}{paragraphs}"
 
     def save(self, folder: str | PathLike[str], *, force: bool = False) -> None:
         """Write the result folder. ``force`` replaces an earlier result, and no other file."""

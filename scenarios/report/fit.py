@@ -119,7 +119,8 @@ def backtest_section(subject: Subject) -> Iterator[Block]:
         ["Method", "Forecast", "Error at the end", "Error over time", "Within the band"],
         rows,
         f"Adoptions per item after the cut; there were {plain(scores['actual'].iloc[0])}. Errors "
-        "are absolute, item by item. An item's curve should be within its band 90% of the time.",
+        "are absolute, item by item, so they do not cancel as they can in the figure's mean. An "
+        "item's curve should be within its band 90% of the time.",
     )
 
 

@@ -116,7 +116,7 @@ def test_a_sweep_names_its_extremes_and_counts_the_wins():
     )
     assert sweep_verdict(summary, pd.Series(["", "b"]), ["m"], None) == (
         "Over 2 points, reach per item runs from 4 (b, m 1) to 90 (b, m 2). "
-        "Clear winners: no strategy at 1, b at 1."
+        "Points clearly won: nobody 1, b 1."
     )
 
 

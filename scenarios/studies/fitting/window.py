@@ -133,7 +133,8 @@ def _breaks_off(times: Numbers, recording: Recording, silence: float) -> bool:
     earlier = min(stretch, ages[-1] - stretch)
     latest, both = ages.searchsorted([stretch, stretch + earlier], "right")
     is_steady = earlier > 0 and latest / stretch > 0.4 * (both - latest) / earlier
-    return bool(is_steady and silence * latest > _LATEST * stretch)
+    longest_pause = np.diff(ages[:latest]).max()  # Bursts are not a steady pace.
+    return bool(is_steady and silence > max(_LATEST * stretch / latest, 3 * longest_pause))
 
 
 def _warn_of_stray_times(times: Numbers, unit: str, reading: Reading) -> None:
