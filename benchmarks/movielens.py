@@ -236,7 +236,7 @@ def costs(folder):
         steps += [step_time(name, log, rounds, everyone, campaign) for log in logs]
         cells = [f"{request * 1e6:.0f} µs", *(f"{seconds * 1e3:.0f} ms" for seconds in steps)]
         table.append([f"`{name}`", *cells, f"{timed(first_scores, recommender)[1]:.2f} s"])
-    sizes = [f"round, {len(log.log) / 1e6:.1f}M rows" for log in logs]
+    sizes = [f"round, {len(log.pairs) / 1e6:.1f}M rows" for log in logs]
     print_table(["recommender", "one user", "one pair", *sizes, "fit"], table)
 
 

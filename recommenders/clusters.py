@@ -75,13 +75,13 @@ class Cluster(Scorer):
     def _decayed(self, data: Interactions) -> sparse.csr_array:
         if self.half_life is None:
             return data.matrix
-        if data.log is None or "time" not in data.log:
+        if data.pairs is None or "time" not in data.pairs:
             raise ValueError("half_life needs times, and the data has none. Leave it out.")
-        log = data.log[data.log["adopted"]]
-        ages = log["time"].max() - log["time"]
+        pairs = data.pairs[data.pairs["adopted"]]
+        ages = pairs["time"].max() - pairs["time"]
         halvings = ages.fillna(ages.max()).fillna(0.0).to_numpy() / self.half_life
         weights = 0.5 ** halvings.clip(max=_MOST_HALVINGS)
-        return sparse.csr_array((weights, (log["user"], log["item"])), data.matrix.shape)
+        return sparse.csr_array((weights, (pairs["user"], pairs["item"])), data.matrix.shape)
 
     def _points(self, histories: sparse.csr_array) -> Numbers:
         """On the unit sphere, so that distance follows the cosine."""

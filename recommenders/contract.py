@@ -51,7 +51,7 @@ class RecommenderContract:
         assert np.ptp(_table(self.fitted(data), data)) > 0, "All scores are equal."
 
     def test_it_works_without_ratings_or_times(self, data: Interactions) -> None:
-        data = replace(data, log=None, source=data.source and replace(data.source, log=None))
+        data = replace(data, pairs=None, source=data.source and replace(data.source, pairs=None))
         assert np.ptp(_table(self.fitted(data), data)) > 0, "All scores are equal."
 
     def test_an_empty_log_gives_finite_scores(self, data: Interactions) -> None:
@@ -166,7 +166,7 @@ def _assert_same(data: Interactions | None, copy: Interactions | None) -> None:
         return
     for name in "matrix", "by_item", "ratings", "features":
         assert (getattr(data, name) != getattr(copy, name)).nnz == 0, f"data.{name} was changed."
-    for name in "user_attributes", "item_attributes", "log":
+    for name in "user_attributes", "item_attributes", "pairs":
         if getattr(copy, name) is not None:
             assert_frame_equal(getattr(data, name), getattr(copy, name), obj=f"data.{name}")
     _assert_same(data.source, copy.source)

@@ -17,7 +17,7 @@ _SMALL_UPDATE = 20_000
 def noise_level(table: sparse.csr_array) -> float:
     """About the largest singular value that unit noise in the stored cells would have.
 
-    A penalty removes the singular values below it, so this one suits a log of any size.
+    A penalty removes the singular values below it, so this one suits data of any size.
     """
     sides = np.diff(table.indptr), column_counts(table)
     return sum(float(np.sqrt(np.sum(n**2.0) / max(1, table.nnz))) for n in sides) or 1.0

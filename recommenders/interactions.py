@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from recspread.recommenders import log_edits
+from recspread.recommenders import pair_edits
 from recspread.recommenders.arrays import Positions
 from recspread.recommenders.cells import last_of_each, pair_keys, with_cells
 
@@ -21,7 +21,7 @@ class Interactions:
 
     The attribute tables have one row for each user and item, in the same order, indexed by id.
 
-    ``log`` has a row for each pair that met, adopted or not: ``user`` and ``item`` as positions,
+    ``pairs`` has a row for each pair that met, adopted or not: ``user`` and ``item`` as positions,
     ``adopted``, and ``rating`` and ``time`` (in days, NaN if blank) where the data has them. It is
     None where it would say no more than ``matrix``. ``source`` is a second domain with the same
     users in the same order, and items of its own.
@@ -31,7 +31,7 @@ class Interactions:
     features: sparse.csr_array
     user_attributes: pd.DataFrame
     item_attributes: pd.DataFrame
-    log: pd.DataFrame | None = None
+    pairs: pd.DataFrame | None = None
     source: "Interactions | None" = None
 
     @property
@@ -68,15 +68,15 @@ class Interactions:
     @property
     def has_ratings(self) -> bool:
         """Clicks count, as 0 and 1. Play counts do not."""
-        return self.log is not None and "rating" in self.log
+        return self.pairs is not None and "rating" in self.pairs
 
     @cached_property
     def ratings(self) -> sparse.csr_array:
         """Users by items, with a stored value, even 0, for each rated pair. Else ``matrix``."""
-        if self.log is None or not self.has_ratings:
+        if self.pairs is None or not self.has_ratings:
             return self.matrix
-        pairs = self.log["user"].to_numpy(), self.log["item"].to_numpy()
-        return sparse.csr_array((self.log["rating"].to_numpy(float), pairs), self.matrix.shape)
+        cells = self.pairs["user"].to_numpy(), self.pairs["item"].to_numpy()
+        return sparse.csr_array((self.pairs["rating"].to_numpy(float), cells), self.matrix.shape)
 
     @cached_property
     def scale(self) -> tuple[float, float]:
@@ -88,19 +88,19 @@ class Interactions:
         self, is_kept: Callable[[Positions, Positions], NDArray[np.bool_]]
     ) -> "Interactions":
         """With no trace of the pairs that ``is_kept(users, items)`` does not mark."""
-        matrix, log = self.matrix.copy(), self.log
+        matrix, pairs = self.matrix.copy(), self.pairs
         matrix.data *= is_kept(np.repeat(np.arange(len(self.users)), self.activity), matrix.indices)
         matrix.eliminate_zeros()
-        if log is not None:
-            log = log[is_kept(log["user"].to_numpy(), log["item"].to_numpy())]
-        return replace(self, matrix=matrix, log=log)
+        if pairs is not None:
+            pairs = pairs[is_kept(pairs["user"].to_numpy(), pairs["item"].to_numpy())]
+        return replace(self, matrix=matrix, pairs=pairs)
 
     def adding(self, rows: pd.DataFrame) -> "Interactions":
         """With more pairs, in place of what was known about them.
 
-        ``rows`` has the columns of ``log``, and needs only ``user`` and ``item``: by default a row
-        is an adoption at the time of the latest, with the mean rating of the adoptions (or of the
-        other rows, if it is not one). A pair given twice counts as its last row.
+        ``rows`` has the columns of ``pairs``, and needs only ``user`` and ``item``: by default a
+        row is an adoption at the time of the latest, with the mean rating of the adoptions (or of
+        the other rows, if it is not one). A pair given twice counts as its last row.
         """
         users, items = (rows[name].to_numpy(np.int64) for name in ("user", "item"))
         if (
@@ -111,12 +111,12 @@ class Interactions:
         given = {str(name): column.to_numpy()[last] for name, column in rows.items()}
         users, items, ones = users[last], items[last], np.ones(len(last))
         adopted = np.nan_to_num(given.get("adopted", ones).astype(float), nan=1.0) > 0
-        log = self.log
-        if log is not None:
-            given = log_edits.completed(given | {"adopted": adopted}, log)
-            log = log_edits.merged(log, given, pair_keys(users, items))
+        pairs = self.pairs
+        if pairs is not None:
+            given = pair_edits.completed(given | {"adopted": adopted}, pairs)
+            pairs = pair_edits.merged(pairs, given, pair_keys(users, items))
         matrix = with_cells(self.matrix, users, items, ones, adopted)
-        data = replace(self, matrix=matrix, log=log)
+        data = replace(self, matrix=matrix, pairs=pairs)
         # Editing these views is much faster than deriving them again.
         if "by_item" in vars(self):
             vars(data)["by_item"] = with_cells(self.by_item, items, users, ones, adopted)
@@ -128,16 +128,16 @@ class Interactions:
 
     def over(self, users: "pd.Index[str]") -> "Interactions":
         """With a row for each of these users. Those it did not have are cold."""
-        rows, pairs, log = users.get_indexer(self.users), self.matrix.tocoo(), self.log
-        is_kept, shape = rows[pairs.row] >= 0, (len(users), len(self.items))
-        if log is not None:
-            log = log.assign(user=rows[log["user"]].astype(np.int32))
-            log = log[log["user"] >= 0]
+        rows, cells, pairs = users.get_indexer(self.users), self.matrix.tocoo(), self.pairs
+        is_kept, shape = rows[cells.row] >= 0, (len(users), len(self.items))
+        if pairs is not None:
+            pairs = pairs.assign(user=rows[pairs["user"]].astype(np.int32))
+            pairs = pairs[pairs["user"] >= 0]
         return replace(
             self,
-            matrix=indicator(rows[pairs.row[is_kept]], pairs.col[is_kept], shape),
+            matrix=indicator(rows[cells.row[is_kept]], cells.col[is_kept], shape),
             user_attributes=self.user_attributes.reindex(users),
-            log=log,
+            pairs=pairs,
             source=self.source and self.source.over(users),
         )
 

@@ -1,4 +1,4 @@
-"""A small log with planted tastes, for testing recommenders."""
+"""Interactions with planted tastes, for testing recommenders."""
 
 from dataclasses import replace
 
@@ -43,7 +43,7 @@ def _domain(
     liking = 2.0 + 2.2 * suits[users, items] + generosity[users] + quality[items]
     ratings = rng.normal(liking, 0.5).round().clip(1, 5)
     adopted = ratings >= 3
-    log = {"user": users.astype(np.int32), "item": items.astype(np.int32), "adopted": adopted}
+    pairs = {"user": users.astype(np.int32), "item": items.astype(np.int32), "adopted": adopted}
     tags = np.column_stack([genre, len(GENRES) + rng.integers(5, size=len(ids))])
     return Interactions(
         matrix=indicator(users[adopted], items[adopted], shape),
@@ -52,5 +52,5 @@ def _domain(
         ),
         user_attributes=people,
         item_attributes=pd.DataFrame({"genre": GENRES[genre]}, ids, dtype="str"),
-        log=pd.DataFrame(log | {"rating": ratings, "time": rng.uniform(0, 100, len(users))}),
+        pairs=pd.DataFrame(pairs | {"rating": ratings, "time": rng.uniform(0, 100, len(users))}),
     )

@@ -88,14 +88,14 @@ def result_of(
     **findings: Any,
 ) -> Result:
     """``findings`` go into the manifest: ``command``, ``verdict``, ``caveats``, ``items``, ..."""
-    log = inputs.log
+    past = inputs.past
     manifest = {
         "tool": "recspread",
         "format": FORMAT,
         "name": loaded.origin.name,
         **findings,
         "users": len(inputs.network.users),
-        "synthetic": log is not None and log.tastes is not None,
+        "synthetic": past is not None and past.tastes is not None,
         "notes": list(dict.fromkeys(reading.notes)),
         "inputs": reading.hashes(),
         "versions": versions(),

@@ -34,9 +34,11 @@ class LiveRecommender:
         self._items = data.items.to_numpy(object)
         self._columns = {item: column for column, item in enumerate(self._items)}
         self._every_item, self._rated = np.arange(len(self._items)), data.ratings
-        log = data.log
-        # A log of plain numbers may be on a clock that is ahead of the calendar.
-        self._last_day = log["time"].fillna(0).max() if log is not None and "time" in log else 0
+        pairs = data.pairs
+        # Plain numbers may be on a clock that is ahead of the calendar.
+        self._last_day = (
+            pairs["time"].fillna(0).max() if pairs is not None and "time" in pairs else 0
+        )
         # Without `scores`, a table for one user takes as long as a table for all.
         cells, most = (1 << 19, 128) if has_method(recommender, "scores") else (1 << 24, 4096)
         self.lists_at_once = min(max(cells // len(self._items), 4), most)

@@ -16,9 +16,9 @@ class Scale:
 
     @classmethod
     def of(cls, data: Interactions, min_rating: float | None) -> "Scale":
-        lowest, highest, limit = 0.0, math.inf, 0.0  # Counts, which the log does not keep.
-        if data.log is not None and data.has_ratings:
-            least, most = data.log["rating"].min(), data.log["rating"].max()
+        lowest, highest, limit = 0.0, math.inf, 0.0  # Counts, which the data does not keep.
+        if data.pairs is not None and data.has_ratings:
+            least, most = data.pairs["rating"].min(), data.pairs["rating"].max()
             limit, highest = usual_scale(least, most) or (0.0, 10 ** math.ceil(math.log10(most)))
             if least < 0:
                 lowest = min(least, -highest)

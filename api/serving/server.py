@@ -95,14 +95,14 @@ def _fitted(
     source = scenario.data
     assert source is not None
     data = load_data(source, scenario.seed, progress)
-    if not data.has_log:
+    if not data.has_interactions:
         raise KeyedError("data.path", "A recommender learns from interactions, so this is needed.")
     for warning in data.reading.warnings:
         progress.warn(warning)
-    log = data.interactions
-    state.bind(Identity.of(source, log), progress.warn)
+    interactions = data.interactions
+    state.bind(Identity.of(source, interactions), progress.warn)
     model, posted = (
-        LiveRecommender(recommender, log, Scale.of(log, source.min_rating)),
+        LiveRecommender(recommender, interactions, Scale.of(interactions, source.min_rating)),
         state.interactions(),
     )
     with progress.stage("Fitting"):

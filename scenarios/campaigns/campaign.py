@@ -107,8 +107,8 @@ class Campaign:
     @property
     def holds_out(self) -> bool:
         """Whether the world is made of held-out interactions."""
-        log = self.inputs.log
-        return log is not None and log.tastes is None and self.seeding.affinity == "shared"
+        past = self.inputs.past
+        return past is not None and past.tastes is None and self.seeding.affinity == "shared"
 
     @property
     def splits(self) -> int:

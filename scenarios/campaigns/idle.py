@@ -30,9 +30,9 @@ def unused_seeds(campaign: Campaign, name: str, listing: Listing) -> Iterator[st
     for item in campaign.contagion.items if len(listing.rows) else ():
         rows = listing.for_item(item)
         late += (rows["time"] > campaign.contagion.horizon).sum()
-        if log := campaign.inputs.log:
-            had = log.interactions.adopters(log.interactions.column(item.id))
-            known += rows["user"].isin(had if log.cold is None else had[~log.cold[had]]).sum()
+        if past := campaign.inputs.past:
+            had = past.interactions.adopters(past.interactions.column(item.id))
+            known += rows["user"].isin(had if past.cold is None else had[~past.cold[had]]).sum()
     if late:
         yield f"Seeds of {name} after the horizon, left out: {late:,}."
     if known:

@@ -58,8 +58,8 @@ def _diets(
     pairs = data.matrix[users].tocoo()
     rows = pd.DataFrame({"row": pairs.row, "user": users[pairs.row], "item": pairs.col})
     rows = rows.assign(label=label[pairs.col], time=0.0).query("label >= 0")
-    if data.log is not None and "time" in data.log:
-        rows = rows.drop(columns="time").merge(data.log[["user", "item", "time"]], how="left")
+    if data.pairs is not None and "time" in data.pairs:
+        rows = rows.drop(columns="time").merge(data.pairs[["user", "item", "time"]], how="left")
     rows["lot"] = chance.keys(lots[rows["user"]].view(np.uint64), rows["item"].to_numpy())
     ordered = rows.sort_values(["row", "time", "lot"], na_position="first")
     recent = ordered.groupby("row").tail(window)["label"].to_numpy().reshape(-1, window)

@@ -88,17 +88,17 @@ def plan_campaign(scenario: Scenario, inputs: Inputs) -> Campaign:
 
 
 def _items(scenario: Scenario, inputs: Inputs, strategies: dict[str, Chooser]) -> list[Item]:
-    section, log = scenario.items, inputs.log
+    section, past = scenario.items, inputs.past
     tables = [strategy.rows for strategy in strategies.values() if isinstance(strategy, Listing)]
     listed = sorted({item for rows in tables if "item" in rows for item in rows["item"].unique()})
     if section and section.ids is not None:
         items = section.ids
-    elif section is None and (listed or log is None):
+    elif section is None and (listed or past is None):
         items = [Item(id=item) for item in listed] or [Item()]
-    elif log is None:
+    elif past is None:
         raise KeyedError("top", "The top items come from interactions, so this needs data.")
     else:
-        popularity = pd.Series(log.interactions.popularity, index=log.interactions.items)
+        popularity = pd.Series(past.interactions.popularity, index=past.interactions.items)
         ranked = popularity.sort_values(ascending=False, kind="stable")
         count = section.top if section and section.top else DEFAULT_ITEMS
         if section is None:
@@ -112,8 +112,8 @@ def _items(scenario: Scenario, inputs: Inputs, strategies: dict[str, Chooser]) -
         )
         items = [Item(id=item) for item in by_group.head(count).index]
     ids = [item.id for item in items]
-    if log is not None:
-        positions(log.interactions.items, ids, "These items are not in the data")
+    if past is not None:
+        positions(past.interactions.items, ids, "These items are not in the data")
     if unused := sorted(set(listed) - set(ids)):
         inputs.reading.warn(f"Seeds for items that are not spread were left out: {some(unused)}.")
     return items
@@ -127,7 +127,7 @@ def _cocoon(scenario: Scenario, seeding: Seeding, inputs: Inputs) -> Cocoon | No
         raise KeyedError("seeding.affinity", "Rounds and the cocoon need one world for all.")
     if scenario.time.end == math.inf:
         raise KeyedError("time.horizon", "Rounds and the cocoon need a horizon that is a time.")
-    if inputs.log is None:
+    if inputs.past is None:
         if scenario.cocoon is not None:
             raise KeyedError("cocoon", "It starts from users' histories, so this needs data.")
         return None
@@ -135,7 +135,7 @@ def _cocoon(scenario: Scenario, seeding: Seeding, inputs: Inputs) -> Cocoon | No
     if cocoon.categories is not None:
         with about("cocoon.categories"):
             inputs.attribute(cocoon.categories, "item")
-    elif "genre" in inputs.log.interactions.item_attributes:
+    elif "genre" in inputs.past.interactions.item_attributes:
         return cocoon.model_copy(update={"categories": "item.genre"})
     return cocoon
 
@@ -160,7 +160,7 @@ def _check_seeding(campaign: Campaign) -> None:
     seeding, items = campaign.seeding, campaign.contagion.items
     if not campaign.holds_out:
         seeding.refuse(["splits", "background"], "This applies to real data with shared affinity.")
-    if campaign.inputs.log is None:
+    if campaign.inputs.past is None:
         seeding.refuse(["history"], "Histories come from interactions, so this needs data.")
     if (seeding.lists or 0) > len(items):
         raise KeyedError("lists", f"The lists are longer than the campaign's {len(items)} items.")

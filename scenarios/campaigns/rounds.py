@@ -49,9 +49,9 @@ class Rounds:
 
     @cached_property
     def first_day(self) -> float:
-        """The run follows on from the log."""
-        log = self.training.log if self.training else None
-        return float(log["time"].max()) if log is not None and "time" in log else 0.0
+        """The run follows on from the data."""
+        pairs = self.training.pairs if self.training else None
+        return float(pairs["time"].max()) if pairs is not None and "time" in pairs else 0.0
 
 
 def rounds_of(world: World, name: str) -> Rounds | None:

@@ -1,4 +1,4 @@
-"""The training log that strategies learn from, and the affinities they are then judged by."""
+"""The training data that strategies learn from, and the affinities they are then judged by."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
@@ -25,10 +25,10 @@ class World:
     training: Interactions | None
     held_out: Interactions | None = None
     identity: Hashable = None
-    """Equal for worlds with the same training log."""
+    """Equal for worlds with the same training data."""
 
     def history(self, item: str) -> NDArray[np.int32]:
-        """The users who have the item in the training log."""
+        """The users who have the item in the training data."""
         if self.training is None:
             return np.empty(0, np.int32)
         return self.training.adopters(self.training.column(item))
@@ -48,12 +48,12 @@ class World:
         return campaign.receptiveness if affinity is None else affinity * campaign.receptiveness
 
     def _shared(self, item: str) -> Affinity:
-        campaign, log = self.campaign, self.campaign.inputs.log
-        if log is None or campaign.seeding.affinity == "uniform":
+        campaign, past = self.campaign, self.campaign.inputs.past
+        if past is None or campaign.seeding.affinity == "uniform":
             return None
-        column = log.interactions.column(item)
-        if log.tastes is not None:
-            return log.tastes.affinity(column)
+        column = past.interactions.column(item)
+        if past.tastes is not None:
+            return past.tastes.affinity(column)
         assert self.held_out is not None
         hidden, background = self.held_out.adopters(column), campaign.seeding.background
         if background is None:
@@ -64,31 +64,31 @@ class World:
 
 
 def world_of(campaign: Campaign, split: int) -> World:
-    if (log := campaign.inputs.log) is None:
+    if (past := campaign.inputs.past) is None:
         return World(campaign, None)
-    if not campaign.holds_out and log.cold is None:
-        return World(campaign, log.interactions)
-    data, identity = log.interactions, (campaign.scenario.seed, split, campaign.holds_out)
+    if not campaign.holds_out and past.cold is None:
+        return World(campaign, past.interactions)
+    data, identity = past.interactions, (campaign.scenario.seed, split, campaign.holds_out)
 
     def is_held_out(users: Positions, items: Positions) -> NDArray[np.bool_]:
         """The same share for cold users, who would otherwise be five times as easy to win."""
         if not campaign.holds_out:
             return np.zeros(len(users), bool)
-        pairs = chance.keys(campaign.inputs.network.user_hashes[users], log.item_hashes[items])
+        pairs = chance.keys(campaign.inputs.network.user_hashes[users], past.item_hashes[items])
         key = chance.keys(campaign.scenario.seed, split, Purpose.HOLD_OUT)[0]
         return chance.draws(key, pairs) < HELD_OUT
 
     def is_seen(users: Positions, items: Positions) -> NDArray[np.bool_]:
         seen = ~is_held_out(users, items)
-        return seen if log.cold is None else seen & ~log.cold[users]
+        return seen if past.cold is None else seen & ~past.cold[users]
 
     def halves() -> tuple[Interactions, Interactions]:
-        return data.keeping(is_seen), replace(data, log=None).keeping(is_held_out)
+        return data.keeping(is_seen), replace(data, pairs=None).keeping(is_held_out)
 
     inputs = campaign.inputs
     training, held_out = inputs.memo.get(identity, halves, 80 * data.matrix.nnz)
     if (rebuild := inputs.rebuild) and inputs.built_for != identity:
-        # Made from the whole log, the network would lead strategies to the held-out adopters.
+        # Made from all the data, the network would lead strategies to the held-out adopters.
         size = 100 * len(inputs.network.edges)
         network = inputs.memo.get((identity, "network"), lambda: rebuild(training), size)
         inputs = replace(inputs, network=network, built_for=identity)

@@ -27,10 +27,10 @@ _DATA_KEY = re.compile(rf"(?<![\w/\\])data\.(?=({'|'.join(DataTables.model_field
 
 @dataclass(frozen=True)
 class Data:
-    """``tastes`` is known only for synthetic data. Without a log there are just attributes."""
+    """``tastes`` is known only for synthetic data. Without interactions it has just attributes."""
 
     interactions: Interactions
-    has_log: bool
+    has_interactions: bool
     tastes: Tastes | None = None
     cold: NDArray[np.bool_] | None = None
     """The users whose rows outside the source no strategy may see. They are still all here."""
@@ -71,7 +71,7 @@ def _loaded(settings: DataSource, seed: int, reading: Reading) -> Data:
             source = _read_source(settings.source, reading)
             _check_apart(target, source, reading)
             target = _joined(target, source)
-        data = Data(target, has_log=settings.path is not None)
+        data = Data(target, has_interactions=settings.path is not None)
     if data.interactions.source is None:
         return data
     key = "data.synthetic.source" if synthetic else "data.source"
@@ -89,7 +89,7 @@ def _generated(settings: Synthetic, seed: int, reading: Reading) -> Data:
     )
     if settings.source is not None:
         data = replace(data, source=second_domain(settings, tastes, seed)[0])
-    return Data(data, has_log=True, tastes=tastes)
+    return Data(data, has_interactions=True, tastes=tastes)
 
 
 def _read(tables: DataTables, reading: Reading) -> Interactions:
@@ -192,20 +192,20 @@ def numbered(columns: dict[str, str] | list[str] | None) -> dict[str, str | int]
 
 def _interactions(files: DataFiles) -> Interactions:
     users, items = in_order(files.users.index), in_order(files.items.index)
-    log = files.log.assign(
-        user=_placed(users, files.log["user"]), item=_placed(items, files.log["item"])
+    pairs = files.pairs.assign(
+        user=_placed(users, files.pairs["user"]), item=_placed(items, files.pairs["item"])
     )
-    adoptions = log[log["adopted"]]
-    pairs = adoptions["user"].to_numpy(), adoptions["item"].to_numpy()
+    adoptions = pairs[pairs["adopted"]]
+    adopted = adoptions["user"].to_numpy(), adoptions["item"].to_numpy()
     feature, names = pd.factorize(files.features["feature"], sort=True)
     cells = positions(items, files.features["item"], ""), feature
     weights = files.features["weight"].to_numpy(np.float64)
     return Interactions(
-        matrix=indicator(*pairs, (len(users), len(items))),
+        matrix=indicator(*adopted, (len(users), len(items))),
         features=sparse.csr_array((weights, cells), shape=(len(items), len(names))),
         user_attributes=files.users.reindex(users),
         item_attributes=files.items.reindex(items),
-        log=by_pair(log) if {"rating", "time"} & set(log) else None,
+        pairs=by_pair(pairs) if {"rating", "time"} & set(pairs) else None,
     )
 
 

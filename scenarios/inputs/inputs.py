@@ -16,7 +16,7 @@ from recspread.engine.network import Network
 from recspread.recommenders import Interactions
 from recspread.scenarios.inputs.data import Data, load_data
 from recspread.scenarios.inputs.memo import Memo
-from recspread.scenarios.inputs.networks import is_made_from_log, load_network
+from recspread.scenarios.inputs.networks import is_made_from_data, load_network
 from recspread.scenarios.progress import Progress
 from recspread.scenarios.readers import Reading
 from recspread.scenarios.readers.numbers import NotNumbersError, attribute_numbers
@@ -33,15 +33,15 @@ class Inputs:
     clusters: Callable[[], pd.Series] | None = None
     """Finds the attribute ``user.cluster``, if it is asked for."""
     rebuild: Callable[[Interactions], Network] | None = None
-    """If the network is made from the log: the same from a part of it."""
+    """If the network is made from the data: the same from a part of it."""
     built_for: Hashable = None
-    """The identity of the world whose training log that was."""
+    """The identity of the world whose training data that was."""
     memo: Memo = field(default_factory=Memo)
 
     @property
-    def log(self) -> Data | None:
+    def past(self) -> Data | None:
         """The data, if it has interactions."""
-        return self.data if self.data and self.data.has_log else None
+        return self.data if self.data and self.data.has_interactions else None
 
     @cached_property
     def user_attributes(self) -> pd.DataFrame:
@@ -103,7 +103,7 @@ def load_inputs(scenario: Scenario, progress: Progress, data: Data | None = None
     if data is None and scenario.data is not None:
         data = load_data(scenario.data, scenario.seed, progress)
     reading = copy.deepcopy(data.reading) if data else Reading()
-    own = data if is_made_from_log(scenario.network) else None
+    own = data if is_made_from_data(scenario.network) else None
     with progress.stage("Building the network"):
         network = load_network(scenario.network, data, scenario.time.unit, scenario.seed, reading)
         if data is not None:
@@ -111,7 +111,7 @@ def load_inputs(scenario: Scenario, progress: Progress, data: Data | None = None
             _check_overlap(network, data, len(everyone.users), reading)
             network, data = everyone, data.over(everyone.users)
     pa.default_memory_pool().release_unused()  # The files' text can outweigh the network.
-    clusters = cache(partial(_clusters, data, scenario)) if data and data.has_log else None
+    clusters = cache(partial(_clusters, data, scenario)) if data and data.has_interactions else None
     rebuild = partial(_rebuilt, scenario, own) if own else None
     return Inputs(network, data, reading, clusters, rebuild)
 
@@ -125,16 +125,18 @@ def _rebuilt(scenario: Scenario, own: Data, training: Interactions) -> Network:
 
 
 def _clusters(data: Data, scenario: Scenario) -> pd.Series:
-    """From the whole log, so recommenders never see them. A user with no history has none."""
+    """From all the data, so recommenders never see them. A user with no history has none."""
     from recspread.recommenders.clusters import user_clusters
 
-    settings, log = scenario.clusters or Clusters(), data.interactions
+    settings, interactions = scenario.clusters or Clusters(), data.interactions
     half_life = settings.half_life and settings.half_life * float(DAYS[scenario.time.unit])
     try:
-        found = user_clusters(log, count=settings.count, half_life=half_life, seed=scenario.seed)
+        found = user_clusters(
+            interactions, count=settings.count, half_life=half_life, seed=scenario.seed
+        )
     except ValueError as error:
         raise InputError(f"The users cannot be clustered: {error}") from error
-    return pd.Series(found + 1, log.users).astype("str").where(found >= 0)
+    return pd.Series(found + 1, interactions.users).astype("str").where(found >= 0)
 
 
 def _check_overlap(network: Network, data: Data, everyone: int, reading: Reading) -> None:
@@ -151,5 +153,5 @@ def _check_overlap(network: Network, data: Data, everyone: int, reading: Reading
         reading.warn(f"The network and the data share only {shared:,} users. {examples}")
     if shared < len(logged):
         reading.notes.append(f"Users with no friends, kept as isolated: {len(logged) - shared:,}.")
-    if shared < len(linked) and data.has_log:
+    if shared < len(linked) and data.has_interactions:
         reading.notes.append(f"Users with no history, kept as cold: {len(linked) - shared:,}.")

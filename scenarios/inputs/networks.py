@@ -55,7 +55,7 @@ def load_network(
     return network
 
 
-def is_made_from_log(source: NetworkSource) -> bool:
+def is_made_from_data(source: NetworkSource) -> bool:
     graphs = source, *(source.layers or {}).values()
     return any(graph.generator == "taste" or graph.placement == "activity" for graph in graphs)
 
@@ -103,9 +103,9 @@ def _from_file(graph: Graph, file: EdgeFile, origin: pd.Timestamp | None, unit: 
 
 
 def _generated(graph: Graph, data: Data | None, known: list["pd.Index[str]"], seed: int) -> Network:
-    has_log = data is not None and data.has_log
+    has_interactions = data is not None and data.has_interactions
     if graph.generator == "taste":
-        if data is None or not has_log:
+        if data is None or not has_interactions:
             raise InputError("The taste graph is built from interactions, so it needs data.")
         pairs = np.sort(nearest_users(data.interactions, graph.neighbours or 5), axis=1)
         edges = pd.DataFrame(pairs, columns=["source", "target"]).drop_duplicates()
@@ -129,7 +129,7 @@ def _generated(graph: Graph, data: Data | None, known: list["pd.Index[str]"], se
 
     activity = np.zeros(size)
     if graph.placement == "activity":
-        if data is None or not has_log:
+        if data is None or not has_interactions:
             raise KeyedError("placement", "Activity comes from interactions, so it needs data.")
         activity = data.over(users).interactions.activity.astype(float)
     lots = chance.draws(chance.keys(seed, Purpose.PICK)[0], hashes(users))

@@ -2,7 +2,7 @@
 
 A user's affinity for a song is logistic in their liking for its genre and language, the match of
 hidden styles, and its popularity. Users come across songs mostly in the genres and languages they
-like, and click with their affinity as the probability. The clicks are the log.
+like, and click with their affinity as the probability. The clicks are the adoptions.
 """
 
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from recspread.engine.errors import InputError
 from recspread.engine.ids import as_ids
 from recspread.recommenders.interactions import Interactions, by_pair, indicator
 
-# KKBox's language codes, with their rows in its log and their click rates.
+# KKBox's language codes, with their rows in its data and their click rates.
 LANGUAGES = {
     "3": (4_044_643, 0.53),
     "52": (1_864_789, 0.48),
@@ -156,7 +156,7 @@ def platform_for(
         for codes in (language, genre, artist)
     ]
     rows = {"user": viewer.astype(np.int32), "item": seen.astype(np.int32), "adopted": clicked}
-    log = by_pair(pd.DataFrame(rows, copy=False))
+    pairs = by_pair(pd.DataFrame(rows, copy=False))
     data = Interactions(
         matrix=indicator(viewer[clicked], seen[clicked], (users, items)),
         features=sparse.hstack(features, format="csr"),
@@ -164,7 +164,7 @@ def platform_for(
             {"city": np.array(list(CITIES))[listeners.city]}, as_ids(np.arange(users))
         ),
         item_attributes=_table(songs, "song " + as_ids(np.arange(items))),
-        log=log.assign(rating=log["adopted"].astype(float)),
+        pairs=pairs.assign(rating=pairs["adopted"].astype(float)),
     )
     spoken = pd.Categorical.from_codes(language[seen], pd.Index(list(LANGUAGES)))
     return data, tastes, pd.DataFrame({"language": spoken, "clicked": clicked})

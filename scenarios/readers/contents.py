@@ -54,14 +54,14 @@ class EdgeFile(Reading):
 
 @dataclass(kw_only=True)
 class DataFiles(Reading):
-    """An interaction log and what is known about its users and items.
+    """Interactions, and what is known about their users and items.
 
-    ``log`` has ``user, item, adopted``, and perhaps ``rating`` and ``time`` in days. ``users``
+    ``pairs`` has ``user, item, adopted``, and perhaps ``rating`` and ``time`` in days. ``users``
     and ``items`` are indexed by id and list everyone, adopter or not; a missing attribute is NA.
     ``features`` has ``item, feature, weight`` rows for content-based recommenders.
     """
 
-    log: pd.DataFrame
+    pairs: pd.DataFrame
     users: pd.DataFrame
     items: pd.DataFrame
     features: pd.DataFrame

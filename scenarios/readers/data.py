@@ -11,7 +11,7 @@ from recspread.scenarios.readers.attributes import Kind, read_attributes
 from recspread.scenarios.readers.contents import DataFiles, Reading
 from recspread.scenarios.readers.dataset import Dataset, Folder, joined
 from recspread.scenarios.readers.features import build_features, default_features
-from recspread.scenarios.readers.interactions import Rules, read_log
+from recspread.scenarios.readers.interactions import Rules, read_interactions
 from recspread.scenarios.readers.layouts import read_folder
 from recspread.scenarios.readers.roles import Columns
 from recspread.scenarios.readers.tables import Source
@@ -51,7 +51,7 @@ def read_data(
             f"cover {table['item'].nunique():,} of {count(len(data.items), 'item')}."
         )
     return DataFiles(
-        log=data.log,
+        pairs=data.pairs,
         users=data.users,
         items=data.items,
         features=table,
@@ -65,11 +65,11 @@ def _read_dataset(path: Source | None, columns: Columns, rules: Rules, reading: 
     if path is None:
         if columns is not None or rules != Rules():
             raise InputError(
-                "data.columns, data.dates and data.min_rating describe a log. Set data.path too."
+                "data.columns, data.dates and data.min_rating apply to data.path. Set that too."
             )
         return Dataset.empty()
     if not (isinstance(path, Path) and path.is_dir()):
-        return Dataset.from_log(read_log(path, reading, columns), rules)
+        return Dataset.from_table(read_interactions(path, reading, columns), rules)
     if columns is not None:
         raise InputError(
             f"data.columns describes one table, but {path} is a folder. "
@@ -83,12 +83,12 @@ def _describe(known: pd.Index, source: Source, kind: Kind, reading: Reading) -> 
     missing = known.difference(described.index)
     if 0 < len(missing) == len(known):
         raise InputError(
-            f"data.{kind}s describes none of the log's {kind}s: it has {some(described.index, 3)}, "
-            f"and the log has {some(known, 3)}. Call the column that holds the log's ids {kind!r}."
+            f"data.{kind}s describes no {kind} of data.path: it has {some(described.index, 3)}, "
+            f"and that has {some(known, 3)}. Call the column that holds the same ids {kind!r}."
         )
     if len(missing):
         reading.notes.append(
-            f"data.{kind}s does not describe {count(len(missing), kind)} of the log, "
+            f"data.{kind}s does not describe {count(len(missing), kind)} of data.path, "
             f"such as {some(missing, 3)}."
         )
     return described

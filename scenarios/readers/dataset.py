@@ -9,7 +9,7 @@ import pandas as pd
 from recspread.engine.wording import count
 from recspread.scenarios.readers.attributes import tidy_attributes
 from recspread.scenarios.readers.contents import Reading
-from recspread.scenarios.readers.interactions import Rules, tidy_log
+from recspread.scenarios.readers.interactions import Rules, tidy_pairs
 from recspread.scenarios.readers.roles import Schema
 from recspread.scenarios.readers.tables import Table, read_table
 from recspread.scenarios.readers.text import unpacked_name
@@ -22,15 +22,15 @@ class Dataset:
     ``features`` names the default features, where the layout has its own.
     """
 
-    log: pd.DataFrame
+    pairs: pd.DataFrame
     users: pd.DataFrame
     items: pd.DataFrame
     lists: dict[str, pd.Series] = field(default_factory=dict)
     features: list[str] = field(default_factory=list)
 
     @classmethod
-    def from_log(cls, log: Table, rules: Rules) -> "Dataset":
-        return cls._of(tidy_log(log, rules))
+    def from_table(cls, table: Table, rules: Rules) -> "Dataset":
+        return cls._of(tidy_pairs(table, rules))
 
     @classmethod
     def empty(cls) -> "Dataset":
@@ -38,9 +38,9 @@ class Dataset:
         return cls._of(pd.DataFrame({"user": nobody, "item": nobody, "adopted": True}))
 
     @classmethod
-    def _of(cls, log: pd.DataFrame) -> "Dataset":
-        users, items = (log[kind].cat.categories.rename(kind) for kind in ("user", "item"))
-        return cls(log, pd.DataFrame(index=users), pd.DataFrame(index=items))
+    def _of(cls, pairs: pd.DataFrame) -> "Dataset":
+        users, items = (pairs[kind].cat.categories.rename(kind) for kind in ("user", "item"))
+        return cls(pairs, pd.DataFrame(index=users), pd.DataFrame(index=items))
 
 
 def joined(known: pd.DataFrame, described: pd.DataFrame) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""Interaction logs, and which of their rows count as adoptions."""
+"""Tables of interactions, and which of their rows count as adoptions."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -40,14 +40,14 @@ INTERACTIONS = Schema(
     unnamed=[["user", "item"], ["user", "item", "rating"], ["user", "item", "rating", "time"]],
 )
 
-TIMES_UNREAD = "The log's times were left out."
+TIMES_UNREAD = "The interactions' times were left out."
 
-# The ends of the usual scales. A log need not use every rating of its scale.
+# The ends of the usual scales. A file need not use every rating of its scale.
 _SCALES = [(0, 1), (1, 5), (1, 10)]
 _ANSWERS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
 
-def read_log(source: Source, reading: Reading, columns: Columns = None) -> Table:
+def read_interactions(source: Source, reading: Reading, columns: Columns = None) -> Table:
     table = read_table(source, INTERACTIONS, reading, columns)
     if table.guessed:
         cure = "List their roles in data.columns, such as [user, item, rating, skip]."
@@ -57,88 +57,88 @@ def read_log(source: Source, reading: Reading, columns: Columns = None) -> Table
 
 @dataclass(frozen=True)
 class Rules:
-    """How to read a log's values."""
+    """How to read a table's values."""
 
     min_rating: float | None = None
     dates: DateOrder = None
 
 
-def tidy_log(log: Table, rules: Rules) -> pd.DataFrame:
+def tidy_pairs(table: Table, rules: Rules) -> pd.DataFrame:
     """``user`` and ``item`` as categories, ``adopted``, and perhaps ``rating`` and ``time``."""
-    log.note_what_was_read("row")
-    ratings = _ratings(log) if "rating" in log else None
-    columns: dict[str, Any] = {"adopted": _adopted(log, ratings, rules.min_rating).to_numpy()}
-    if ratings is not None and not _are_counts(log):
+    table.note_what_was_read("row")
+    ratings = _ratings(table) if "rating" in table else None
+    columns: dict[str, Any] = {"adopted": _adopted(table, ratings, rules.min_rating).to_numpy()}
+    if ratings is not None and not _are_counts(table):
         columns["rating"] = ratings.to_numpy(np.float64)
-    if "time" in log:
+    if "time" in table:
         try:
-            columns["time"] = _days(log, rules.dates)
+            columns["time"] = _days(table, rules.dates)
         except InputError as error:  # Few uses need the times, and those that do say so.
-            log.note(f"{TIMES_UNREAD} {error}")
-    users, items = _take_ids(log, "user"), _take_ids(log, "item")
+            table.note(f"{TIMES_UNREAD} {error}")
+    users, items = _take_ids(table, "user"), _take_ids(table, "item")
     pairs = pair_keys(users.codes, items.codes)[columns["adopted"]]
     if repeats := len(pairs) - len(pd.unique(pairs)):
-        log.note(f"Merged {count(repeats, 'row')} that repeated a user's adoption of an item.")
+        table.note(f"Merged {count(repeats, 'row')} that repeated a user's adoption of an item.")
     rows = pd.DataFrame({"user": users, "item": items, **columns}, copy=False)
     return rows.dropna(subset="rating") if "rating" in rows else rows
 
 
-def _take_ids(log: Table, role: str) -> pd.Categorical:
-    codes, ids = pd.factorize(log.ids(role))
-    del log.cells[role]  # Long ids are most of a large log's memory.
+def _take_ids(table: Table, role: str) -> pd.Categorical:
+    codes, ids = pd.factorize(table.ids(role))
+    del table.cells[role]  # Long ids are most of a large log's memory.
     return pd.Categorical.from_codes(codes, pd.Index(ids), validate=False)
 
 
-def _days(log: Table, order: DateOrder) -> np.ndarray:
+def _days(table: Table, order: DateOrder) -> np.ndarray:
     """Since 1970. Plain numbers are taken to be days."""
-    times = read_times(log, "time", order, "data.dates")
+    times = read_times(table, "time", order, "data.dates")
     if pd.api.types.is_datetime64_any_dtype(times):
         times = (times - pd.Timestamp(0)) / pd.Timedelta(days=1)
     elif times.notna().any():
-        log.note(f"The times in {log.short_name} are plain numbers, and were read as days.")
+        table.note(f"The times in {table.short_name} are plain numbers, and were read as days.")
     if undated := times.isna().sum():
-        log.note(f"Kept {count(undated, 'row')} with no time.")
+        table.note(f"Kept {count(undated, 'row')} with no time.")
     return times.to_numpy(float)
 
 
-def _are_counts(log: Table) -> bool:
-    return plain(log.labels["rating"]) in _COUNTS.split()
+def _are_counts(table: Table) -> bool:
+    return plain(table.labels["rating"]) in _COUNTS.split()
 
 
-def _adopted(log: Table, ratings: pd.Series | None, min_rating: float | None) -> pd.Series:
+def _adopted(table: Table, ratings: pd.Series | None, min_rating: float | None) -> pd.Series:
     if ratings is None:
         if min_rating is not None:
             raise InputError(
-                f"data.min_rating is set, but no ratings were found in {log.name}. "
+                f"data.min_rating is set, but no ratings were found in {table.name}. "
                 "Name their column in data.columns, or remove data.min_rating."
             )
-        log.note("There are no ratings, so every row counts as an adoption.")
-        return pd.Series(True, log.cells.index)
+        table.note("There are no ratings, so every row counts as an adoption.")
+        return pd.Series(True, table.cells.index)
     if min_rating is None:
-        limit = _default_limit(log, ratings)
+        limit = _default_limit(table, ratings)
         adopted, rule = ratings > limit, f"above {limit:g}"
     else:
         adopted, rule = ratings >= min_rating, f"of {min_rating:g} or more"
     if not adopted.any():
         raise InputError(
-            f"No row of {log.name} has a value {rule} in {log.labels['rating']!r}, so nobody has "
-            "adopted anything. Set data.min_rating to the lowest value that counts."
+            f"No row of {table.name} has a value {rule} in {table.labels['rating']!r}, so nobody "
+            "has adopted anything. Set data.min_rating to the lowest value that counts."
         )
-    log.note(
-        f"Values {rule} in {log.labels['rating']!r} count as adoptions (data.min_rating): "
+    table.note(
+        f"Values {rule} in {table.labels['rating']!r} count as adoptions (data.min_rating): "
         f"{adopted.sum():,} of {count(len(adopted), 'row')}."
     )
     if unrated := ratings.isna().sum():
-        log.note(f"Did not count {count(unrated, 'row')} with no rating.")
+        table.note(f"Did not count {count(unrated, 'row')} with no rating.")
     return adopted
 
 
-def _ratings(log: Table) -> pd.Series:
-    cells = log.cells["rating"]
+def _ratings(table: Table) -> pd.Series:
+    cells = table.cells["rating"]
     if str(cells.iloc[0]).lower() in _ANSWERS:
-        log.cells["rating"] = log.text("rating").str.lower().replace(_ANSWERS)
-    ratings = read_numbers(log, "rating")
-    log.require("rating", ratings.abs() != np.inf, "Write a finite number there.")
+        table.cells["rating"] = table.text("rating").str.lower().replace(_ANSWERS)
+    ratings = read_numbers(table, "rating")
+    table.require("rating", ratings.abs() != np.inf, "Write a finite number there.")
     return ratings
 
 
@@ -151,14 +151,14 @@ def usual_scale(least: float, most: float) -> tuple[float, float] | None:
     return None
 
 
-def _default_limit(log: Table, ratings: pd.Series) -> float:
+def _default_limit(table: Table, ratings: pd.Series) -> float:
     """The value that an adoption must exceed."""
-    if _are_counts(log) or ratings.isna().all():
+    if _are_counts(table) or ratings.isna().all():
         return 0
     if scale := usual_scale(ratings.min(), ratings.max()):
         return scale[0]
     raise InputError(
-        f"{log.name}: {log.labels['rating']!r} runs from {ratings.min():g} to {ratings.max():g}, "
-        "so it may be a rating or a count. Set data.min_rating to the lowest value that counts as "
-        "an adoption (1 for counts)."
+        f"{table.name}: {table.labels['rating']!r} runs from {ratings.min():g}  to "
+        f"{ratings.max():g}, so it may be a rating or a count. Set data.min_rating to the lowest "
+        "value that counts as an adoption (1 for counts)."
     )

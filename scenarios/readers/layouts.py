@@ -1,4 +1,4 @@
-"""The folders of published data sets, each known by the name of its log."""
+"""The folders of published data sets, each known by its file of interactions."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,7 +10,7 @@ from recspread.engine.errors import InputError, some
 from recspread.scenarios.readers.attributes import read_attributes
 from recspread.scenarios.readers.dataset import Dataset, Folder, commonest, joined
 from recspread.scenarios.readers.features import split_values
-from recspread.scenarios.readers.interactions import Rules, read_log
+from recspread.scenarios.readers.interactions import Rules, read_interactions
 from recspread.scenarios.readers.roles import SKIP
 
 _ML_100K_GENRES = (
@@ -22,23 +22,23 @@ _ML_USERS = ["user", "age", "gender", "occupation"]
 
 def read_folder(folder: Folder, rules: Rules) -> Dataset:
     for pattern, (title, read) in _LAYOUTS.items():
-        if logs := folder.find(pattern):
-            if len(logs) > 1:
+        if found := folder.find(pattern):
+            if len(found) > 1:
                 raise InputError(
-                    f"{folder.path} holds several logs ({some(log.name for log in logs)}). "
-                    "Set data.path to one of them."
+                    f"{folder.path} holds several files of interactions "
+                    f"({some(path.name for path in found)}). Set data.path to one of them."
                 )
             folder.reading.notes.append(f"The folder {folder.path.name} was read as {title}.")
             return read(folder, pattern, rules)
     files = some(path.name for path in folder.find("*")) or "no files"
     raise InputError(
-        f"{folder.path} holds {files}, and none of the logs that mark a known layout "
+        f"{folder.path} holds {files}, and none of the files that mark a known layout "
         f"({', '.join(_LAYOUTS)}). Set data.path to the table of interactions itself."
     )
 
 
-def _from_log(folder: Folder, log: str, rules: Rules) -> Dataset:
-    return Dataset.from_log(read_log(folder.find(log)[0], folder.reading), rules)
+def _from_file(folder: Folder, pattern: str, rules: Rules) -> Dataset:
+    return Dataset.from_table(read_interactions(folder.find(pattern)[0], folder.reading), rules)
 
 
 def _roles(names: list[str]) -> dict[str, str]:
@@ -58,8 +58,8 @@ def _add_tags(data: Dataset, folder: Folder, tags: pd.DataFrame) -> None:
     data.features.append("tag")
 
 
-def _lastfm(folder: Folder, log: str, rules: Rules) -> Dataset:
-    data = _from_log(folder, log, rules)
+def _lastfm(folder: Folder, pattern: str, rules: Rules) -> Dataset:
+    data = _from_file(folder, pattern, rules)
     data.items = joined(
         data.items, folder.attributes("artists.dat", {"item": "id", "name": "name"})
     )
@@ -71,8 +71,8 @@ def _lastfm(folder: Folder, log: str, rules: Rules) -> Dataset:
     return data
 
 
-def _kkbox(folder: Folder, log: str, rules: Rules) -> Dataset:
-    data = _from_log(folder, log, rules)
+def _kkbox(folder: Folder, pattern: str, rules: Rules) -> Dataset:
+    data = _from_file(folder, pattern, rules)
     members = folder.attributes("members.csv", {"user": "msno", "city": "city", "gender": "gender"})
     data.users = joined(data.users, members)
     songs = {"item": "song", "language": "language", "genre": "genreids", "artist": "artistname"}
@@ -85,25 +85,25 @@ def _kkbox(folder: Folder, log: str, rules: Rules) -> Dataset:
     return data
 
 
-def _ciao(folder: Folder, log: str, rules: Rules) -> Dataset:
+def _ciao(folder: Folder, pattern: str, rules: Rules) -> Dataset:
     order = ["user", "item", "genre", SKIP, "rating", "time"]
-    table = folder.table(log, _roles(order), order)
+    table = folder.table(pattern, _roles(order), order)
     genres = table.text("genre").set_axis(pd.Index(table.ids("item")))
-    data = Dataset.from_log(table, rules)
+    data = Dataset.from_table(table, rules)
     data.items["genre"] = commonest(genres).reindex(data.items.index)
     data.features.append("genre")
     return data
 
 
-def _movielens(folder: Folder, log: str, rules: Rules) -> Dataset:
-    data = _from_log(folder, log, rules)
+def _movielens(folder: Folder, pattern: str, rules: Rules) -> Dataset:
+    data = _from_file(folder, pattern, rules)
     _add_movies(data, folder, "movies.csv")
     _add_tags(data, folder, folder.rows("tags.csv", {"item": "movie", "tag": "tag"}))
     return data
 
 
-def _movielens_1m(folder: Folder, log: str, rules: Rules) -> Dataset:
-    data = _from_log(folder, log, rules)
+def _movielens_1m(folder: Folder, pattern: str, rules: Rules) -> Dataset:
+    data = _from_file(folder, pattern, rules)
     order = ["user", "gender", "age", "occupation"]
     data.users = joined(data.users, folder.attributes("users.dat", _roles(order), order))
     _add_movies(data, folder, "movies.dat", ("item", "name", "genre"))
@@ -117,8 +117,8 @@ def _add_movies(data: Dataset, folder: Folder, name: str, order: tuple[str, ...]
     _add_genres(data)
 
 
-def _movielens_100k(folder: Folder, log: str, rules: Rules) -> Dataset:
-    data = _from_log(folder, log, rules)
+def _movielens_100k(folder: Folder, pattern: str, rules: Rules) -> Dataset:
+    data = _from_file(folder, pattern, rules)
     folder = replace(folder, separator="|")
     data.users = joined(data.users, folder.attributes("u.user", _roles(_ML_USERS), _ML_USERS))
     genres = _ML_100K_GENRES.split()
@@ -131,8 +131,8 @@ def _movielens_100k(folder: Folder, log: str, rules: Rules) -> Dataset:
     return data
 
 
-def _recbole(folder: Folder, log: str, rules: Rules) -> Dataset:
-    data = _from_log(folder, log, rules)
+def _recbole(folder: Folder, pattern: str, rules: Rules) -> Dataset:
+    data = _from_file(folder, pattern, rules)
     for path in folder.find("*.user"):
         data.users = joined(data.users, read_attributes(path, "user", folder.reading))
     for path in folder.find("*.item"):

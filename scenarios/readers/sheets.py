@@ -60,7 +60,7 @@ def _sheets(file: Path, key: str) -> Sheets:
 def _only_fit(file: Path, sheets: Sheets, schema: Schema, columns: Columns) -> str:
     """The sheet with the header that is wanted. Failing that, the only one with a table."""
     headed = [name for name, sheet in sheets.items() if _has_header(sheet, schema, columns)]
-    if schema.attributes:  # A log names users too, so here a title such as Users decides.
+    if schema.attributes:  # Interactions name users too, so here a title such as Users decides.
         usual = schema.names_for(schema.required[0])
         headed = [name for name in headed if plain(name).removesuffix("s") in usual] or headed
     filled = [name for name, sheet in sheets.items() if sheet.size]

@@ -38,8 +38,8 @@ class Subject:
     @property
     def history(self) -> str | None:
         """What becomes of users who already have an item. None without interactions."""
-        has_log = {"path", "synthetic"} & set(self.result.scenario.get("data", {}))
-        return str(self.result.scenario["seeding"]["history"]) if has_log else None
+        has_interactions = {"path", "synthetic"} & set(self.result.scenario.get("data", {}))
+        return str(self.result.scenario["seeding"]["history"]) if has_interactions else None
 
     @property
     def which_point(self) -> list[str]:

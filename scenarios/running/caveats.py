@@ -14,7 +14,7 @@ SYNTHETIC = "The data is synthetic, so these figures describe no real platform."
 def caveats(outcome: Outcome) -> list[str]:
     """What a reader must know before trusting the verdict."""
     campaign, sentences = outcome.campaign, []
-    if (log := campaign.inputs.log) and log.tastes:
+    if (past := campaign.inputs.past) and past.tastes:
         sentences.append(SYNTHETIC)
     if campaign.holds_out:
         sentences.append(

@@ -15,7 +15,7 @@ class Evaluation(Settings):
 
     split: Literal["random", "folds", "time", "cold"] | None = None
     """Hold out random rows, each row in turn, each user's latest rows, or whole users. By default
-    `cold` with `data.cold`, else `time` if the log's times allow it, else `random`."""
+    `cold` with `data.cold`, else `time` if the data's times allow it, else `random`."""
     held_out: Annotated[Share, Field(gt=0, lt=1)] = 0.2
     """The share of rows that is held out; with `cold`, the share of users."""
     folds: Annotated[Count, Field(ge=2, le=100)] = 5
@@ -30,7 +30,7 @@ class Evaluation(Settings):
     """The other list lengths on the curves."""
     neighbours: Annotated[list[Count], one_or_more(int), Field(max_length=50)] | None = None
     """The values to try for recommenders with this option, or `[]` for none. By default 5, 10, 25,
-    50 and 100, on logs of up to two million rows."""
+    50 and 100, on data of up to two million rows."""
     reach: bool = True
     """Also run the scenario, if it has what a run needs, to set reach beside accuracy."""
 

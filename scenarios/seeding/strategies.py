@@ -46,7 +46,7 @@ class Listing:
 
 @dataclass(frozen=True)
 class Ranking:
-    """``fit`` takes the training log. Random rankings differ by their ``stream``."""
+    """``fit`` takes the training data. Random rankings differ by their ``stream``."""
 
     fit: Callable[[Interactions | None], Scores]
     identity: Hashable
@@ -107,7 +107,7 @@ def load_strategies(seeding: Seeding, inputs: Inputs, unit: str) -> dict[str, Ch
         if method.kind in CENTRALITIES:
             return _fixed(method.kind, partial(CENTRALITIES[method.kind], inputs.network))
         recommender = recommender_of(method, has_budget)
-        if inputs.log is None:
+        if inputs.past is None:
             raise InputError(f"{name} learns from interactions, so it needs data.")
         identity = type(recommender), repr(method.options), id(method.recommender)
         is_foreign = not is_built_in(recommender)

@@ -46,7 +46,7 @@ def preview(loaded: Loaded, progress: Progress) -> Preview:
             return found
         scenario.require("network")
         inputs = load_inputs(scenario, progress)
-        found.reading, found.data = inputs.reading, inputs.log
+        found.reading, found.data = inputs.reading, inputs.past
         with progress.stage("Measuring the network"):
             found.structure = describe(inputs.network)
         if scenario.model and scenario.seeding:

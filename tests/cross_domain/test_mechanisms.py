@@ -36,8 +36,8 @@ def test_a_cold_users_rating_is_the_items_bias_plus_their_generosity_in_the_sour
     generosity, quality = rng().normal(size=150), np.linspace(-1, 1, 60)
 
     def rated(domain, unit):
-        ratings = unit * (generosity[domain.log["user"]] + quality[domain.log["item"]])
-        return replace(domain, log=domain.log.assign(rating=ratings))
+        ratings = unit * (generosity[domain.pairs["user"]] + quality[domain.pairs["item"]])
+        return replace(domain, pairs=domain.pairs.assign(rating=ratings))
 
     data = replace(rated(DATA, 1), source=rated(DATA.source, 20))
     predicted = fitted("source_bias", data, damping=0.1).predict(COLD, np.full(20, 30))
@@ -130,7 +130,7 @@ def test_tmcdr_fits_the_targets_rows_and_not_its_user_vectors():
 @pytest.mark.parametrize("feedback", ["adoptions", "ratings"])
 def test_cmf_gives_each_user_the_one_vector_that_is_best_for_both_domains(feedback):
     """The source has no ratings, so the two losses may be of different kinds."""
-    data = replace(DATA, source=replace(DATA.source, log=None))
+    data = replace(DATA, source=replace(DATA.source, pairs=None))
     cmf = fitted("cmf", data, source_share=0.3, feedback=feedback, rating_penalty=2, **SMALL)
     users, slopes = cmf.space.users, 0.0
     for domain, items, share in (data.source, cmf._their_items, 0.3), (data, cmf.space.items, 0.7):

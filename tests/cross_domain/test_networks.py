@@ -71,7 +71,7 @@ def test_shared_dnn_trains_its_middle_layers_on_both_domains_and_the_others_on_o
 
 def test_ppgn_carries_a_source_item_through_a_user_to_a_target_item():
     def domain(data, *pairs):
-        return replace(data, matrix=indicator(*np.transpose(pairs), (150, 60)), log=None)
+        return replace(data, matrix=indicator(*np.transpose(pairs), (150, 60)), pairs=None)
 
     data = replace(domain(DATA, (0, 0), (1, 1)), source=domain(DATA.source, (0, 5), (1, 6)))
     network = fitted("ppgn", data, **BRIEF).network
@@ -101,8 +101,8 @@ def test_dmf_cdr_encodes_rows_of_ratings_and_learns_their_shares_as_cosines():
     # Everyone has rated everything, so only the ratings' values tell users apart.
     users, items = np.indices((150, 60), np.int32).reshape(2, -1)
     ratings = np.where(users % 3 == items % 3, 5.0, 2.0)
-    log = DATA.log.iloc[:0].reindex(range(len(users)))
-    data = replace(DATA, log=log.assign(user=users, item=items, rating=ratings, adopted=True))
+    log = DATA.pairs.iloc[:0].reindex(range(len(users)))
+    data = replace(DATA, pairs=log.assign(user=users, item=items, rating=ratings, adopted=True))
     options = {"factors": 16, "epochs": 6, "batches": 20, "weight_decay": 0.1}
     scores = all_scores(fitted("dmf_cdr", data, source_weight=1e-9, **options))
     assert_allclose(scores[:3], scores[3:6], atol=1e-5)

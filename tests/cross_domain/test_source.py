@@ -122,7 +122,7 @@ def test_the_second_domain_has_the_chosen_overlap_and_correlation(correlation):
     settings = Synthetic.checked({"users": 2000, "items": 40, "views": 5, "source": source})
     ours = music_platform(2000, 40, 5, seed=1)[1]
     data, theirs = second_domain(settings, ours, seed=1)
-    assert (len(set(data.log["user"])), len(data.items)) == (600, 50)
+    assert (len(set(data.pairs["user"])), len(data.items)) == (600, 50)
     styles = np.corrcoef(ours.user_style.ravel(), theirs.user_style.ravel())[0, 1]
     assert styles == pytest.approx(correlation, abs=0.03)
     genres = spearmanr(ours.genre_liking[:, 0], theirs.genre_liking[:, 0]).statistic
@@ -194,4 +194,4 @@ def test_douban_has_its_published_overlap():
     folder = public_data("douban")
     data = load(path=folder / "book.dat", source=folder / "music.dat")[0].interactions
     assert (data.ratings.nnz, data.source.ratings.nnz) == (96_041, 69_709)
-    assert len(set(data.log["user"]) & set(data.source.log["user"])) == 1566
+    assert len(set(data.pairs["user"]) & set(data.source.pairs["user"])) == 1566

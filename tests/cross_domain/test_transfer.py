@@ -60,7 +60,7 @@ def test_cold_users_gain_from_related_tastes_and_only_from_those(name):
 
 @pytest.mark.parametrize("name", ["emcdr", "tmcdr", "cmf", "cst", "kerkt"])
 def test_cold_users_ratings_gain_on_the_source_bias_in_the_same_way(name):
-    rows = platform(1).log[COLD[platform(1).log["user"]]]
+    rows = platform(1).pairs[COLD[platform(1).pairs["user"]]]
 
     def errors(name, correlation):
         predicted = fitted(name, training(correlation)).predict(rows["user"], rows["item"])

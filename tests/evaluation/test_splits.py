@@ -18,7 +18,7 @@ class Spy:
     def fit(self, data):
         self.data = data
         self.traces = (data.matrix + data.by_item.T + data.ratings).toarray()
-        self.traces[data.log["user"], data.log["item"]] += 1
+        self.traces[data.pairs["user"], data.pairs["item"]] += 1
         self.fits.append(self.pairs(*np.nonzero(self.traces)))
 
     def score(self, item):
@@ -97,7 +97,7 @@ def test_cold_users_are_a_fifth_of_those_in_both_domains_and_keep_their_source(e
     assert len(cold) == 16
     assert cold < set(range(40, 120))
     assert spy.asked[0] == pairs(log[log["user"].isin(cold)])
-    assert len(spy.data.source.log) == len(source)
+    assert len(spy.data.source.pairs) == len(source)
     assert len({user for user, _ in spied(evaluate, split="cold").asked[0]}) == 24
 
 

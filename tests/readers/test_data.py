@@ -92,7 +92,7 @@ def test_one_row_for_each_user(write):
 
 
 def test_attributes_that_match_nobody(write):
-    with pytest.raises(InputError, match="describes none of the log's users"):
+    with pytest.raises(InputError, match="describes no user of data.path"):
         read_data(write("user,item\n007,a\n"), users=write("user,city\n7,Oslo\n", "users.csv"))
 
 
@@ -164,8 +164,8 @@ def test_a_seed_is_shown_once_at_its_earliest_time_or_the_launch(write, times, e
 def test_a_log_keeps_its_ratings_and_its_times_in_days(write, first, second, order, days):
     path = write(f"user;item;rating;date\na;x;4,5;{first}\nb;x;2;{second}\nc;x;;{first}\n")
     data = read_data(path, dates=order)
-    assert data.log[["rating", "adopted"]].to_numpy().tolist() == [[4.5, True], [2, False]]
-    assert data.log["time"].tolist() == pytest.approx(days, nan_ok=True)
+    assert data.pairs[["rating", "adopted"]].to_numpy().tolist() == [[4.5, True], [2, False]]
+    assert data.pairs["time"].tolist() == pytest.approx(days, nan_ok=True)
     assert data.users.index.tolist() == ["a", "b", "c"]
 
 

@@ -37,7 +37,7 @@ def book(tmp_path):
 
 
 def log_of(source):
-    return read_data(source).log.astype({"user": "str", "item": "str"}).reset_index(drop=True)
+    return read_data(source).pairs.astype({"user": "str", "item": "str"}).reset_index(drop=True)
 
 
 def ties(source):
@@ -75,7 +75,7 @@ def test_of_two_like_sheets_one_must_be_named(book):
     with pytest.raises(InputError, match=r"'March', 'April'.*book\.xlsx#March"):
         read_data(path)
     april = read_data(path.with_name("book.xlsx#April"))
-    assert (april.log["user"].tolist(), april.files) == (["Ann"], [path])
+    assert (april.pairs["user"].tolist(), april.files) == (["Ann"], [path])
     with pytest.raises(InputError, match="Did you mean 'April'"):
         read_data(path.with_name("book.xlsx#Apri"))
 

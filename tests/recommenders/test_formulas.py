@@ -27,11 +27,11 @@ def fitted(recommender, data):
 
 
 def rated(data, ratings):
-    return replace(data, log=data.log.assign(rating=ratings))
+    return replace(data, pairs=data.pairs.assign(rating=ratings))
 
 
 def test_biases_are_the_ridge_solution(tastes):
-    log = tastes.log
+    log = tastes.pairs
     design = np.hstack([np.eye(150)[log["user"]], np.eye(60)[log["item"]]])
     centred = log["rating"] - log["rating"].mean()
     expected = np.linalg.solve(design.T @ design + 5 * np.eye(210), design.T @ centred)
@@ -55,8 +55,8 @@ def test_user_knn_adds_the_deviations_of_the_nearest_raters(tastes, kind, normal
     rng = np.random.default_rng(0)
     rows = pd.DataFrame(PAIRS.T, columns=["user", "item"]).sample(frac=0.5, random_state=0)
     data = tastes.adding(rows)
-    data = rated(data, rng.uniform(1, 5, len(data.log)))
-    table = data.log.pivot(index="user", columns="item", values="rating").to_numpy()
+    data = rated(data, rng.uniform(1, 5, len(data.pairs)))
+    table = data.pairs.pivot(index="user", columns="item", values="rating").to_numpy()
     means = np.nanmean(table, axis=1)
     squares, counts = (table - means[:, None]) ** 2, (table > 0).sum(axis=1)
     spreads = np.sqrt((np.nansum(squares, axis=1) + np.nanmean(squares)) / (counts + 1))
@@ -116,7 +116,7 @@ def test_ease_regresses_each_item_on_the_other_predictors(tastes, monkeypatch, p
 @pytest.mark.parametrize("kind", [Als, Factorisation])
 def test_equal_weights_give_the_shrunk_singular_values(tastes, kind):
     """So ours and implicit's minimise the same loss, and an update keeps to it."""
-    data = replace(tastes, log=None)
+    data = replace(tastes, pairs=None)
     left, values, right = np.linalg.svd(data.matrix.toarray())
     expected = (left[:, :3] * (values[:3] - 2) @ right[:3])[:149]
     model = fitted(kind(factors=3, penalty=2, confidence=1, iterations=60), data)
@@ -128,7 +128,7 @@ def test_equal_weights_give_the_shrunk_singular_values(tastes, kind):
 @pytest.mark.parametrize("kind", [UserKnn, Factorisation, Hybrid])
 def test_held_out_ratings_are_predicted_far_better_than_by_biases(tastes, kind):
     known = tastes.keeping(lambda users, items: (users + 2 * items) % 5 > 0)
-    users, items, _, ratings, _ = tastes.log.query("(user + 2 * item) % 5 == 0").T.to_numpy(float)
+    users, items, _, ratings, _ = tastes.pairs.query("(user + 2 * item) % 5 == 0").T.to_numpy(float)
     pairs = users.astype(int), items.astype(int)
     own, floor = (np.abs(fitted(k(), known).predict(*pairs) - ratings).mean() for k in (kind, Bias))
     assert own < 0.7 * floor
@@ -144,10 +144,10 @@ def test_the_hybrid_trusts_neighbours_as_the_evidence_grows(tastes):
 
 
 def test_an_outlier_is_judged_against_its_user_and_item(tastes):
-    ratings = np.where(tastes.log["user"] % 2, 4.0, 2.0)
+    ratings = np.where(tastes.pairs["user"] % 2, 4.0, 2.0)
     ratings[0] = 4.0  # usual in the log, but not for this user
     kept = without_outliers(rated(tastes, ratings), 4)
-    assert_array_equal(kept.log.index, tastes.log.index[1:])
+    assert_array_equal(kept.pairs.index, tastes.pairs.index[1:])
 
 
 def test_clusters_find_the_planted_tastes_and_are_numbered_by_size(tastes):
@@ -166,7 +166,7 @@ def test_with_a_half_life_a_user_follows_their_recent_taste(tastes):
 
 
 def test_a_cluster_scores_by_decayed_adoptions_per_member(tastes):
-    model, log = fitted(Cluster(count=3, half_life=30), tastes), tastes.log.query("adopted")
+    model, log = fitted(Cluster(count=3, half_life=30), tastes), tastes.pairs.query("adopted")
     weights = np.zeros((150, 60))
     weights[log["user"], log["item"]] = 0.5 ** ((log["time"].max() - log["time"]) / 30)
     groups = model.labels == model.labels[0], model.labels >= 0
@@ -182,4 +182,4 @@ def test_few_distinct_users_give_fewer_clusters(tastes):
 
 def test_a_half_life_needs_times(tastes):
     with pytest.raises(ValueError, match="half_life needs times"):
-        user_clusters(replace(tastes, log=None), half_life=7)
+        user_clusters(replace(tastes, pairs=None), half_life=7)

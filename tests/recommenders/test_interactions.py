@@ -11,13 +11,13 @@ from recspread.recommenders.interactions import by_pair
 
 
 def pairs(data):
-    return {(row[0], row[1]): row[2:] for row in data.log.itertuples(index=False)}
+    return {(row[0], row[1]): row[2:] for row in data.pairs.itertuples(index=False)}
 
 
 def assert_holds(data, expected):
     """The log and every table say just this: pair → adopted, rating, time."""
     assert pairs(data) == expected
-    assert len(data.log) == len(expected)
+    assert len(data.pairs) == len(expected)
     adopted = {pair: 1.0 for pair, row in expected.items() if row[0]}
     for table, cells in [
         (data.matrix, adopted),
@@ -43,13 +43,13 @@ def test_added_rows_replace_what_was_known(tastes):
         expected |= {row[:2]: row[2:] for row in rows.itertuples(index=False)}
         assert_holds(data, expected)
     assert_holds(tastes, first)
-    assert data.log.dtypes.equals(tastes.log.dtypes)
+    assert data.pairs.dtypes.equals(tastes.pairs.dtypes)
 
 
 def test_blanks_get_the_usual_values(tastes):
     rows = pd.DataFrame({"user": 149, "item": [0, 1, 2], "adopted": [None, False, True]})
     added = pairs(tastes.adding(rows.assign(rating=[np.nan, np.nan, 5])))
-    means, latest = tastes.log.groupby("adopted")["rating"].mean(), tastes.log["time"].max()
+    means, latest = tastes.pairs.groupby("adopted")["rating"].mean(), tastes.pairs["time"].max()
     assert added[149, 0] == pytest.approx((True, means[True], latest))
     assert added[149, 1] == pytest.approx((False, means[False], latest))
     assert added[149, 2] == (True, 5, latest)
@@ -61,8 +61,8 @@ def test_the_first_adoption_of_an_empty_log_has_a_rating(tastes):
 
 
 def test_without_a_log_only_the_matrix_changes(tastes):
-    data = replace(tastes, log=None).adding(pd.DataFrame({"user": [149], "item": [59]}))
-    assert data.log is None
+    data = replace(tastes, pairs=None).adding(pd.DataFrame({"user": [149], "item": [59]}))
+    assert data.pairs is None
     assert list_of((data.ratings - tastes.matrix).tocoo()) == [((149, 59), 1)]
 
 

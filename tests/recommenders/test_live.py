@@ -72,7 +72,7 @@ def test_a_model_fitted_on_nothing_learns_from_updates(tastes, name):
     empty = tastes.keeping(lambda users, items: users < 0)
     model = fitted(name, empty)
     model.scores(USERS, ITEMS)
-    add(model, empty, **tastes.log)
+    add(model, empty, **tastes.pairs)
     assert_allclose(
         model.scores(USERS, ITEMS), fitted(name, tastes).scores(USERS, ITEMS), atol=1e-5
     )
@@ -118,7 +118,7 @@ def test_a_wide_log_needs_no_square_table(tastes, name):
     ids = pd.DataFrame(index=pd.RangeIndex(size).astype("str"))
     tables = (indicator(*rng.integers(size, size=(2, 3 * size)), (size, size)) for _ in range(2))
     data, options = Interactions(*tables, ids, ids), {"predictors": 300} if name == "ease" else {}
-    fitted(name, replace(tastes, log=None)).scores(USERS, ITEMS)  # Compiling takes memory too.
+    fitted(name, replace(tastes, pairs=None)).scores(USERS, ITEMS)  # Compiling takes memory too.
     tracemalloc.start()
     try:
         model = fitted(name, data, **options)

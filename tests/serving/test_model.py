@@ -78,7 +78,7 @@ def test_lists_hold_the_best_scores_of_a_plain_fit(name):
     kind = catalogue.class_named(name) or Overlap
     (plain := kind()).fit(DATA)
     table = np.column_stack([plain.score(item) for item in range(len(DATA.items))])
-    table[DATA.log["user"], DATA.log["item"]] = -np.inf
+    table[DATA.pairs["user"], DATA.pairs["item"]] = -np.inf
     answers = fitted(kind()).lists([(user, 5) for user in DATA.users])
     assert [answer.personal for answer in answers] == (DATA.activity > 0).tolist()
     for row, answer in zip(table, answers, strict=True):
@@ -173,7 +173,7 @@ def test_a_model_that_cannot_be_restored_is_never_read(desk):
 
 
 def test_a_date_in_the_future_is_refused_however_late_the_log_ends():
-    data = replace(DATA, log=DATA.log.assign(time=100_000.0))
+    data = replace(DATA, pairs=DATA.pairs.assign(time=100_000.0))
     model = LiveRecommender(Overlap(), data, Scale.of(data, None))
 
     def objection(time):

@@ -85,4 +85,4 @@ def assert_same_tables(first, second, names=None):
 
 def adoptions(data):
     """The distinct pairs that a reader counted as adoptions."""
-    return data.log.loc[data.log["adopted"], ["user", "item"]].astype("str").drop_duplicates()
+    return data.pairs.loc[data.pairs["adopted"], ["user", "item"]].astype("str").drop_duplicates()

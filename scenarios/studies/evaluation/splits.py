@@ -1,4 +1,4 @@
-"""Which rows are held out, and the training log that has no trace of them."""
+"""Which rows are held out, and the training data that has no trace of them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ _NEVER = -1
 
 @dataclass(frozen=True)
 class Fold:
-    """``held_out`` has the rows of the tested users alone, in the columns of a log."""
+    """``held_out`` has the rows of the tested users alone, in the columns of ``pairs``."""
 
     training: Interactions
     held_out: pd.DataFrame
@@ -90,8 +90,8 @@ def split_log(given: Data, settings: Evaluation, seed: int, reading: Reading) ->
 
 def rows_of(data: Interactions) -> pd.DataFrame:
     """Every pair that met, adopted or not."""
-    if data.log is not None:
-        return data.log
+    if data.pairs is not None:
+        return data.pairs
     pairs = data.matrix.tocoo()
     return pd.DataFrame({"user": pairs.row, "item": pairs.col, "adopted": True})
 
@@ -173,12 +173,12 @@ def _check_times(rows: pd.DataFrame, reading: Reading) -> None:
     if "time" not in rows:
         why = [note for note in reading.notes if TIMES_UNREAD in note]
         why = why or [
-            "The data has none. If the log has a column of them, name it in data.columns."
+            "The data has none. If its file has a column of them, name it in data.columns."
         ]
         raise KeyedError(
             "evaluation.split", f"This split needs times. {why[0]} Or use `split: random`."
         )
     if not rows["time"].min() < rows["time"].max():
-        raise KeyedError("evaluation.split", "The log's times do not differ. Use `split: random`.")
+        raise KeyedError("evaluation.split", "The data's times do not differ. Use `split: random`.")
     if blank := int(rows["time"].isna().sum()):
         reading.notes.append(f"Rows with no time, kept for training: {blank:,}.")

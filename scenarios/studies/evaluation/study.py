@@ -112,7 +112,7 @@ def _neighbours(
         return settings.neighbours
     if applies and len(split.rows) > MOST_ROWS_FOR_NEIGHBOURS:
         left_out.notes.append(
-            "On a log this large, other numbers of neighbours are tried only if "
+            "On data this large, other numbers of neighbours are tried only if "
             "evaluation.neighbours lists them."
         )
         return []

@@ -50,7 +50,7 @@ def affinities_of(scenario: Scenario, observed: Observed) -> Affinities:
         world = world_of(plan_campaign(scenario, inputs), 0)
         return Affinities("as in the scenario's synthetic world", shared, world)
     rule = "1 for everyone"
-    if wanted == "activity" or (wanted is None and inputs.log):
+    if wanted == "activity" or (wanted is None and inputs.past):
         shared = _activity(inputs, observed.items)
         rule = (
             "in proportion to 1 + a user's items in the data, without the log's items, and 1 for "
@@ -64,18 +64,18 @@ def affinities_of(scenario: Scenario, observed: Observed) -> Affinities:
 
 
 def _is_own_world(scenario: Scenario, observed: Observed) -> bool:
-    log, seeding = observed.inputs.log, scenario.seeding
-    if not (log and log.tastes and seeding and scenario.model) or seeding.affinity == "own":
+    past, seeding = observed.inputs.past, scenario.seeding
+    if not (past and past.tastes and seeding and scenario.model) or seeding.affinity == "own":
         return False
-    data = log.interactions
-    has_no_strangers = len(data.users) == len(log.tastes.affinity(0))
+    data = past.interactions
+    has_no_strangers = len(data.users) == len(past.tastes.affinity(0))
     return has_no_strangers and all(base_id(item, data.items) for item in observed.items)
 
 
 def _activity(inputs: Inputs, items: "pd.Index[str]") -> Numbers:
-    if inputs.log is None:
+    if inputs.past is None:
         raise KeyedError("fit.affinity", "Activity comes from interactions, so it needs data.")
-    data = inputs.log.interactions
+    data = inputs.past.interactions
     is_other = ~data.items.isin([base_id(item, data.items) for item in items])
     others = data.matrix @ is_other.astype(np.float64)
     return np.asarray((1 + others) / (1 + others.mean()))
