@@ -8,7 +8,6 @@ import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable
-from functools import cache
 
 import igraph
 import networkx
@@ -58,27 +57,27 @@ def jobs(users: int, folder: str) -> dict[str, Callable[[], object]]:
     graph = igraph.Graph.Watts_Strogatz(1, users, 6, 0.2)
     network, table = recspread.Network.of(graph), graph.get_edge_dataframe()
     matrix, other = graph.get_adjacency_sparse(), networkx.Graph(graph.get_edgelist())
-    result = cache(lambda: recspread.run(keys))
-    finished = cache(lambda: simulation_of(network).run())
-    log = cache(lambda: recspread.run(keys, overrides={"replicates": 1}).events)
+    result = recspread.run(keys)
+    finished = simulation_of(network).run()
+    log = recspread.run(keys, overrides={"replicates": 1}).events
     sis = {**SIR, "kind": "sis"}
     return {
         "`run`": lambda: recspread.run(keys),
         "`fidelity`": lambda: recspread.fidelity(keys),
-        "`fit`": lambda: recspread.fit(keys, log=log()),
+        "`fit`": lambda: recspread.fit(keys, log=log),
         "`cascades`": lambda: recspread.cascades(keys, overrides={"replicates": 2}),
         "`evaluate`": lambda: recspread.evaluate(keys),
-        "`Result.save`": lambda: result().save(folder, force=True),
+        "`Result.save`": lambda: result.save(folder, force=True),
         "`load`": lambda: recspread.load(folder),
-        "`plot_curves`": lambda: drawn(figures.plot_curves, result().curves),
-        "`plot_spread`": lambda: drawn(figures.plot_spread, result().events, result().network),
+        "`plot_curves`": lambda: drawn(figures.plot_curves, result.curves),
+        "`plot_spread`": lambda: drawn(figures.plot_spread, result.events, result.network),
         "`Network.of`, igraph": lambda: recspread.Network.of(graph),
         "`Network.of`, NetworkX": lambda: recspread.Network.of(other),
         "`Network.of`, a matrix": lambda: recspread.Network.of(matrix),
         "`Network.of`, a DataFrame": lambda: recspread.Network.of(table),
         "`Network.to_igraph`": network.to_igraph,
         "`Simulation`, `seed` and `run`": lambda: simulation_of(network).run(),
-        "`events`": lambda: finished().events(),
+        "`events`": finished.events,
         "`adoptions`, and a process for each": lambda: reacting(network, lambda *_: None),
         "and `state` in each": lambda: reacting(network, lambda run, user: run.state(user)),
         "and `counts`": lambda: reacting(network, lambda run, _: run.counts()),

@@ -92,7 +92,7 @@ def test_one_row_for_each_user(write):
 
 
 def test_attributes_that_match_nobody(write):
-    with pytest.raises(InputError, match="describes no user of data.path"):
+    with pytest.raises(InputError, match="describes no user of data"):
         read_data(write("user,item\n007,a\n"), users=write("user,city\n7,Oslo\n", "users.csv"))
 
 
