@@ -6,6 +6,7 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
+from numpy.polynomial import Polynomial
 from scipy import sparse
 from scipy.integrate import RK45
 
@@ -158,10 +159,15 @@ class Equations:
             rtol=tolerance,
             atol=tolerance * 1e-2,
         )
-        shares = np.zeros(len(self.times))
-        for at in np.flatnonzero(self.times >= item.launch):
-            while solver.t < self.times[at]:
-                solver.step()
-            is_there = solver.t == self.times[at]
-            shares[at] = share(solver.y if is_there else solver.dense_output()(self.times[at]))
+        shares = np.where(self.times < item.launch, 0.0, share(first))
+        while solver.t < self.times[-1]:
+            began = solver.t
+            solver.step()
+            is_within = (began < self.times) & (self.times <= solver.t)
+            if not is_within.any():
+                continue
+            # A step's interpolant is a quartic and ``share`` is linear, so five points give all.
+            knots = np.linspace(began, solver.t, 5)
+            values = [share(now) for now in map(solver.dense_output(), knots)]
+            shares[is_within] = Polynomial.fit(knots, values, 4)(self.times[is_within])
         return shares
