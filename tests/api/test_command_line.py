@@ -89,6 +89,13 @@ def test_sweeps_and_fidelity_have_their_own_tables(call):
     assert re.search(r"Method Step Reach Bias .* 0\.5 [\d.]+% [-+]", words)
 
 
+def test_a_long_sweep_shows_its_highest_rows(call):
+    rates = ",".join([f"{rate}e-9" for rate in range(29)] + ["9"])
+    words = call(f"run small.yaml --set sweep.model.beta0=[{rates}]").words
+    assert "I at end random 9 " in words
+    assert "the highest of 60 rows" in words
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
