@@ -125,8 +125,9 @@ def _show_sweep(console: Console, result: Result) -> None:
         result.summary[result.summary["measure"] == measure].reset_index(drop=True)
         for measure in ("reach", sending)
     )
-    endings = {at: _with_margin(row) for at, row in finals.iterrows() if len(finals) == len(reach)}
     shown = reach if len(reach) <= MOST_ROWS else reach.nlargest(MOST_ROWS // 2, "mean")
+    ends = finals.loc[shown.index].iterrows() if len(finals) == len(reach) else ()
+    endings = {at: _with_margin(row) for at, row in ends}
     rows = [
         [
             row["strategy"],

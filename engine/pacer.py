@@ -29,7 +29,7 @@ class _Wake(simpy.Event):
 
 
 class Pacer:
-    """RateClocks a SimPy event for each of the kernel's, or for the end of each stretch.
+    """Schedules a SimPy event for each of the kernel's, or for the end of each stretch.
 
     While there is a ``listener``, it is called after every instant, in either dispatch mode.
     """

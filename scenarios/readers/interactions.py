@@ -85,7 +85,7 @@ def tidy_pairs(table: Table, rules: Rules) -> pd.DataFrame:
 
 def _take_ids(table: Table, role: str) -> pd.Categorical:
     codes, ids = pd.factorize(table.ids(role))
-    del table.cells[role]  # Long ids are most of a large log's memory.
+    del table.cells[role]  # Long ids are most of a large table's memory.
     return pd.Categorical.from_codes(codes, pd.Index(ids), validate=False)
 
 
@@ -158,7 +158,7 @@ def _default_limit(table: Table, ratings: pd.Series) -> float:
     if scale := usual_scale(ratings.min(), ratings.max()):
         return scale[0]
     raise InputError(
-        f"{table.name}: {table.labels['rating']!r} runs from {ratings.min():g}  to "
+        f"{table.name}: {table.labels['rating']!r} runs from {ratings.min():g} to "
         f"{ratings.max():g}, so it may be a rating or a count. Set data.min_rating to the lowest "
         "value that counts as an adoption (1 for counts)."
     )

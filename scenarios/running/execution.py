@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from recspread.engine.errors import InputError
-from recspread.scenarios.progress import Progress
+from recspread.scenarios.progress import SILENT, Progress
 from recspread.scenarios.running import workers
 from recspread.scenarios.running.journal import Journal
 from recspread.scenarios.running.runner import Runner
@@ -17,7 +17,7 @@ from recspread.scenarios.running.runner import Runner
 class Execution:
     """How to run. None of it changes a result. Work is saved in ``folder`` as it goes."""
 
-    progress: Progress = field(default_factory=Progress)
+    progress: Progress = SILENT
     threads: int | None = None
     scheduler: Any = None
     folder: Path | None = None

@@ -37,7 +37,10 @@ from recspread.scenarios.studies.fitting.settings import (
     model_keys,
     settings_of,
 )
-from recspread.scenarios.studies.fitting.simulating import BATCH, MOST_BATCHES
+from recspread.scenarios.studies.fitting.simulating import (
+    BATCH,
+    affordable_replicates,
+)
 
 MOST_POINTS, BINS, TRIALS = 15, 600, 50
 _NEEDS_ADOPTIONS = ("per_item", "affinity", "resolution", "rounding", "end", "compare")
@@ -54,8 +57,8 @@ class CurveFitter:
             raise KeyedError(
                 "seeding.strategies", "A curve comes from one strategy. Name only that."
             )
-        worst = TRIALS * BATCH * self.users * len(self.campaign.contagion.items)
-        self.replicates = BATCH * int(np.clip(self.settings.work // worst, 1, MOST_BATCHES))
+        worst = TRIALS * self.users * len(self.campaign.contagion.items)
+        self.replicates = affordable_replicates(self.settings.work, worst)
 
     def _check(self) -> None:
         reason = "This needs a log of who adopted, and not only a curve."

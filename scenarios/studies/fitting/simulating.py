@@ -20,12 +20,16 @@ MOST_BATCHES = 5
 _START_UP, _BINNING = 5000, 200  # The cost of a set of rates and of a replicate, in events.
 
 
+def affordable_replicates(work: int, events_each: int) -> int:
+    """As many whole batches as ``work`` events pay for, and at least one."""
+    return BATCH * int(np.clip(work // (BATCH * events_each), 1, MOST_BATCHES))
+
+
 class Simulator:
     def __init__(self, estimator: Estimator, users: int) -> None:
         self.estimator, self.users = estimator, users
         self.work_left = estimator.settings.work
-        worst = BATCH * self.users * len(estimator.window.items)
-        replicates = BATCH * int(np.clip(self.work_left // worst, 1, MOST_BATCHES))
+        replicates = affordable_replicates(self.work_left, self.users * len(estimator.window.items))
         # Keys of their own, or a simulated log would be forecast with the luck that made it.
         self.keys = chance.keys(estimator.scenario.seed, hashes("fit"), np.arange(replicates))
 
