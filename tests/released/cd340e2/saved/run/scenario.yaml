@@ -1,0 +1,36 @@
+seed: 0
+replicates: 4
+time:
+  unit: day
+  horizon: 4.0
+  bin:
+  - '1'
+network:
+  file: /srv/project/data/friends.csv
+  reverse: false
+data:
+  path: /srv/project/data/ratings.csv
+  users: /srv/project/data/users.csv
+  items: /srv/project/data/items.csv
+model:
+  kind: si
+  beta0: 0.6
+  decay: 0.1
+  clock: launch
+items:
+  top: 2
+seeding:
+  strategies:
+  - kind: collaborative
+  - kind: random
+  budget: 4
+  accept: affinity
+  affinity: shared
+  history: inert
+interventions: []
+group_by:
+- user.city
+dispatch: batch
+keep_events: 1
+keep_exposures: true
+report: false
