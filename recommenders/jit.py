@@ -1,10 +1,11 @@
 """How the recommenders' inner loops are compiled."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
+
+from recspread.common.compile_cache import cache_on_disk
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -15,6 +16,5 @@ def compiled(function: Function) -> Function:
     The cache misses edits to other files, so keep functions that call each other in one file.
     """
     loop = numba.njit(function, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
-    with suppress(RuntimeError):  # No folder is writable, so each process compiles for itself.
-        loop.enable_caching()
+    cache_on_disk(loop)
     return cast(Function, loop)

@@ -8,6 +8,8 @@ from typing import Any, TypeVar, cast
 import numba
 import platformdirs
 
+from recspread.common.compile_cache import cache_on_disk
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Numba notices edits only to a cached function's own file, not to the helpers compiled into it.
@@ -27,9 +29,7 @@ def entry(function: Function) -> Function:
     compiled = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
     default, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE)
     try:
-        compiled.enable_caching()
-    except RuntimeError:
-        pass  # No folder is writable, so each process compiles for itself.
+        cache_on_disk(compiled)
     finally:
         numba.config.CACHE_DIR = default
     return cast(Function, compiled)

@@ -1,0 +1,65 @@
+"""A disk cache for Numba's compiled code, whose failures cost only the time to compile again.
+
+This builds on Numba's internals, which is why pyproject.toml bounds Numba's version.
+"""
+
+import hashlib
+import pickle
+from contextlib import suppress
+from typing import Any
+
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+
+
+def cache_on_disk(dispatcher: Any) -> None:
+    """Cache a function from `numba.njit` in the folder where ``cache=True`` would put it.
+
+    If no folder is writable or its disk is full, the function runs uncached. A damaged file is
+    ignored, and replaced once the function has been compiled again.
+    """
+    with suppress(RuntimeError, OSError):  # Numba raises if it finds no writable folder.
+        dispatcher._cache = _TolerantCache(dispatcher.py_func)
+
+
+class _TolerantCache(FunctionCache):  # type: ignore[misc]
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
+        # Numba's own cache could not read these files, so they get names of their own.
+        name = f"{self._impl.filename_base}.verified"
+        source_stamp = self._impl.locator.get_source_stamp()
+        self._cache_file = _VerifiedFiles(self.cache_path, name, source_stamp)
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        # The code is already compiled and in memory, so no failure to keep it should stop a run.
+        with suppress(Exception):
+            super().save_overload(signature, compiled)
+
+
+class _VerifiedFiles(IndexDataCacheFile):  # type: ignore[misc]
+    """Each entry carries a checksum, and says what it was compiled from.
+
+    Damaged machine code can still unpickle, and would then crash the process. And Numba writes
+    its index before the entry, so after a failed write the index may point to older code.
+    """
+
+    def save(self, key: Any, data: Any) -> None:
+        entry = self._dump((self._origin(key), data))
+        super().save(key, (hashlib.sha256(entry).digest(), entry))
+
+    def load(self, key: Any) -> Any:
+        with suppress(Exception):  # Unpickling a damaged file can raise almost anything.
+            checksum, entry = super().load(key)
+            if hashlib.sha256(entry).digest() == checksum:
+                origin, data = pickle.loads(entry)
+                if origin == self._origin(key):
+                    return data
+        return None
+
+    def _origin(self, key: Any) -> tuple[Any, ...]:
+        return self._version, self._source_stamp, key
+
+    def _load_index(self) -> dict[Any, str]:
+        try:
+            return dict(super()._load_index())
+        except Exception:  # Saving reads the index too, and must be able to replace a bad one.
+            return {}
