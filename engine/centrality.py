@@ -5,6 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from recspread.engine import igraph_jobs, igraph_process
+from recspread.engine.igraph_process import raw, raw_graph
 from recspread.engine.network import Network
 
 
@@ -14,18 +16,19 @@ def degree(network: Network) -> NDArray[np.float64]:
 
 def pagerank(network: Network) -> NDArray[np.float64]:
     """Against the flow of content, so that a user is credited with their audience."""
-    graph = network.to_igraph()
-    if network.directed:
-        graph.reverse_edges()
-    ranks = graph.pagerank(weights="weight" if "weight" in network.edges else None)
+    weights = raw(network.edges["weight"], np.float64) if "weight" in network.edges else None
+    graph, directed = raw_graph(network), bool(network.directed)
+    ranks = np.frombuffer(igraph_process.run(igraph_jobs.pagerank, *graph, directed, weights))
     # Rounding lets equals tie, whatever order the solver added things up in.
-    return np.asarray(np.round(np.array(ranks) * len(ranks), 7))
+    return np.asarray(np.round(ranks * len(ranks), 7))
 
 
 def kcore(network: Network) -> NDArray[np.float64]:
     """A core can hold most of a network, so degree settles ties."""
-    cores, degrees = network.to_igraph().simplify().coreness("out"), degree(network)
-    return np.asarray(np.array(cores) + degrees / (degrees.max() + 1.0))
+    graph, directed = raw_graph(network), bool(network.directed)
+    cores = np.frombuffer(igraph_process.run(igraph_jobs.coreness, *graph, directed))
+    degrees = degree(network)
+    return np.asarray(cores + degrees / (degrees.max() + 1.0))
 
 
 CENTRALITIES: dict[str, Callable[[Network], NDArray[np.float64]]] = {

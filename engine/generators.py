@@ -1,7 +1,5 @@
 """Random networks, from igraph's generators. Users are numbered from 0."""
 
-import random
-import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -9,27 +7,26 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from recspread.engine import igraph_jobs, igraph_process
 from recspread.engine.errors import InputError
-from recspread.engine.graphs import pairs_of
+from recspread.engine.graphs import as_pairs
 from recspread.engine.ids import as_ids
 from recspread.engine.network import Network, from_positions
 
 MOST_EDGES = 200_000_000
-
-_generator_lock = threading.Lock()
 
 
 def barabasi_albert(users: int, seed: int, *, m: int = 3) -> Network:
     """Each newcomer links to ``m`` users, chosen in proportion to their degree."""
     _check_degree(users, 2 * m, most=2 * (users - 1))
     # igraph's default adds 1 to every degree, which is not the textbook model.
-    return _generate(seed, lambda graph: graph.Barabasi(users, m, zero_appeal=0))
+    return _generate(users, seed, "Barabasi", users, m, zero_appeal=0)
 
 
 def erdos_renyi(users: int, seed: int, *, mean_degree: float) -> Network:
     """Every pair is linked with the same probability."""
     _check_degree(users, mean_degree)
-    return _generate(seed, lambda graph: graph.Erdos_Renyi(users, p=mean_degree / (users - 1)))
+    return _generate(users, seed, "Erdos_Renyi", users, mean_degree / (users - 1))
 
 
 def watts_strogatz(users: int, seed: int, *, mean_degree: float, rewire: float = 0.1) -> Network:
@@ -38,7 +35,7 @@ def watts_strogatz(users: int, seed: int, *, mean_degree: float, rewire: float =
     if mean_degree % 2:
         raise InputError("A Watts–Strogatz network needs an even mean_degree.")
     reach = int(mean_degree) // 2
-    return _generate(seed, lambda graph: graph.Watts_Strogatz(1, users, reach, rewire))
+    return _generate(users, seed, "Watts_Strogatz", 1, users, reach, rewire)
 
 
 def communities(
@@ -55,7 +52,7 @@ def communities(
     chances = users * mean_degree * np.where(np.eye(groups), 1.0 - mixing, mixing) / pairs
     if chances.max() > 1:
         raise InputError(f"The groups are too small for a mean degree of {mean_degree:g}.")
-    network = _generate(seed, lambda graph: graph.SBM(chances.tolist(), sizes.tolist()))
+    network = _generate(users, seed, "SBM", chances, sizes)
     attributes = pd.DataFrame({"community": as_ids(community + 1)}, index=network.users)
     return replace(network, attributes=attributes)
 
@@ -81,14 +78,12 @@ def configuration(
     if len(stubs) != users or stubs.sum() % 2 or stubs.max() >= users:
         raise InputError(f"There must be {users} degrees, each below that, with an even sum.")
     _check_degree(users, stubs.mean())
-    return _generate(
-        seed, lambda graph: graph.Degree_Sequence(stubs.tolist(), method="configuration")
-    )
+    return _generate(users, seed, "Degree_Sequence", stubs, method="configuration")
 
 
 def complete(users: int, seed: int) -> Network:
     _check_degree(users, users - 1)
-    return _generate(seed, lambda graph: graph.Full(users))
+    return _generate(users, seed, "Full", users)
 
 
 GENERATORS: dict[str, Callable[..., Network]] = {
@@ -111,24 +106,8 @@ def _check_degree(users: int, mean_degree: float, most: int | None = None) -> No
         raise InputError(f"The network would have more than the limit of {MOST_EDGES:,} edges.")
 
 
-class _Yielding(random.Random):
-    """igraph keeps the GIL. Draws that pass through Python let Ctrl-C and progress bars in."""
-
-    def random(self) -> float:
-        return super().random()
-
-    def getrandbits(self, k: int, /) -> int:
-        return super().getrandbits(k)
-
-
-def _generate(seed: int, build: Callable[[Any], Any]) -> Network:
-    import igraph
-
-    # igraph has one generator for all threads, and `random.seed` does not reach it from each.
-    with _generator_lock:
-        igraph.set_random_number_generator(_Yielding(seed))
-        try:
-            graph = build(igraph.Graph)
-        finally:
-            igraph.set_random_number_generator(random)
-    return from_positions(as_ids(np.arange(graph.vcount())), pairs_of(graph), directed=False)
+def _generate(users: int, seed: int, generator: str, *arguments: Any, **options: Any) -> Network:
+    """Build a network with the method of `igraph.Graph` that ``generator`` names."""
+    plain = tuple(np.asarray(value).tolist() for value in arguments)  # The job has no NumPy.
+    ends = igraph_process.run(igraph_jobs.generate, seed, generator, plain, options)
+    return from_positions(as_ids(np.arange(users)), as_pairs(ends), directed=False)

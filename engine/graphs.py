@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from recspread.engine.errors import InputError, some
-from recspread.engine.ids import as_ids, blocks, in_order, positions
+from recspread.engine.ids import as_ids, in_order, positions
+from recspread.engine.igraph_jobs import ends_of
 from recspread.engine.network import Network, from_positions, from_table
 
 _EDGE_COLUMNS = ("weight", "layer", "time", "start", "end")
@@ -69,20 +70,19 @@ def _is(graph: Any, module: str, *classes: str) -> bool:
     return bool(library) and isinstance(graph, tuple(getattr(library, name) for name in classes))
 
 
-def pairs_of(graph: Any) -> pd.DataFrame:
-    """The edges of an igraph graph, as vertex indices."""
-    pairs = np.empty((graph.ecount(), 2), np.int32)
-    for rows in blocks(len(pairs), 3_000_000):  # igraph gives tuples, at 130 bytes each.
-        part = graph.subgraph_edges(range(len(pairs))[rows], delete_vertices=False)
-        pairs[rows].flat[:] = np.fromiter(chain.from_iterable(part.get_edgelist()), np.int32)
+def as_pairs(ends: bytearray) -> pd.DataFrame:
+    """Turn what `ends_of` returns into a table of sources and targets, without a copy."""
+    pairs = np.frombuffer(ends, np.int32).reshape(-1, 2)
     return pd.DataFrame(pairs, columns=["source", "target"], copy=False)
 
 
 def _from_igraph(graph: Any) -> tuple[pd.DataFrame, pd.DataFrame, bool]:
+    """This runs on the caller's thread, so it must ask nothing that igraph could refuse."""
     columns = {name: graph.vs[name] for name in graph.vs.attributes()}
     ids = as_ids(columns.pop("name", np.arange(graph.vcount())))
     details = {name: graph.es[name] for name in _EDGE_COLUMNS if name in graph.es.attributes()}
-    return pd.DataFrame(columns, index=ids), pairs_of(graph).assign(**details), graph.is_directed()
+    edges = as_pairs(ends_of(graph)).assign(**details)
+    return pd.DataFrame(columns, index=ids), edges, graph.is_directed()
 
 
 def _from_networkx(graph: Any) -> tuple[pd.DataFrame, pd.DataFrame, bool]:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph, linalg
 
+from recspread.engine import igraph_jobs, igraph_process
 from recspread.engine.network import Network
 
 
@@ -38,26 +39,24 @@ def adjacency(network: Network) -> sparse.csr_array:
 
 
 def describe(network: Network) -> Structure:
-    import igraph
-
     users, arcs = len(network.users), int(network.out_degree().sum())
-    graph = igraph.Graph(users)
-    graph.add_edges(network.edges[["source", "target"]].to_numpy(np.int64))
-    sizes = np.array(graph.simplify().connected_components().sizes())
+    graph = igraph_process.raw_graph(network)
+    sizes, clustering = igraph_process.run(igraph_jobs.components_and_clustering, *graph)
     return Structure(
         users=users,
         edges=arcs if network.directed else arcs // 2,
         mean_degree=arcs / users,
         density=arcs / max(users * (users - 1), 1),
-        clustering=graph.transitivity_avglocal_undirected(mode="zero"),
+        clustering=clustering,
         components=len(sizes),
-        largest_component=int(sizes.max()),
-        isolated=int(np.sum(sizes == 1)),
-        largest_eigenvalue=None if "start" in network.edges else _largest_eigenvalue(network),
+        largest_component=max(sizes),
+        isolated=sizes.count(1),
+        largest_eigenvalue=None if "start" in network.edges else largest_eigenvalue(network),
     )
 
 
-def _largest_eigenvalue(network: Network) -> float | None:
+def largest_eigenvalue(network: Network) -> float | None:
+    """Return that of the weighted adjacency matrix, or None if the solver does not converge."""
     matrix = adjacency(network)
     matrix.eliminate_zeros()
     if network.directed:  # Only cycles count, and ARPACK cannot tell that the rest gives 0.

@@ -2,16 +2,15 @@
 
 import html
 import re
-import tempfile
-import warnings
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
-import numpy as np
 import pandas as pd
 
+from recspread.engine import igraph_jobs, igraph_process
 from recspread.engine.errors import InputError
+from recspread.engine.graphs import as_pairs
 from recspread.engine.wording import count
 from recspread.scenarios.readers.attributes import tidy_attributes
 from recspread.scenarios.readers.contents import EdgeFile
@@ -31,15 +30,16 @@ def read_graph(path: Path, schema: Schema, network: EdgeFile, columns: Columns) 
     """Fill in the network's users and direction, and return its edges as a table."""
     network.files.append(path)
     graph = _parse(path, schema.key, network)
-    nodes = pd.DataFrame(_attributes(graph.vs), index=range(graph.vcount()))
+    nodes = pd.DataFrame(graph.pop("node_attributes"), index=range(graph["nodes"]))
     if format_of(path) == ".gml":
         nodes = nodes.map(_without_entities)
     ids = _take_ids(nodes, path, network)
     network.users = tidy_attributes(nodes, str(path)).set_axis(pd.Index(ids, name="user"))
-    network.directed = graph.is_directed()
-    ends = np.array(graph.get_edgelist(), dtype=int).reshape(-1, 2)
+    network.directed = graph["directed"]
+    ends = as_pairs(graph["ends"]).to_numpy()
     pairs = {role: ids.array.take(ends[:, at]) for at, role in enumerate(schema.required)}
-    edges = pd.DataFrame(pairs | {k: v for k, v in _attributes(graph.es).items() if k not in pairs})
+    details = {name: cells for name, cells in graph["edge_attributes"].items() if name not in pairs}
+    edges = pd.DataFrame(pairs | details)
     table = from_frame(edges, str(path), schema, network, columns)
     table.row_word = "edge"
     if "weight" in table and (missing := table.cells["weight"].isna().sum()):
@@ -48,36 +48,33 @@ def read_graph(path: Path, schema: Schema, network: EdgeFile, columns: Columns) 
     return table
 
 
-def _parse(path: Path, key: str, network: EdgeFile) -> Any:
-    import igraph
-
-    kind = _FORMATS[format_of(path)]
+def _content(path: Path, kind: str, key: str, network: EdgeFile) -> bytes:
+    """Return the file's bytes, rewritten where igraph would refuse or misread them."""
     if kind == "GraphML":  # XML declares its own encoding.
         with open_bytes(path, key) as packed:
-            content = packed.read()
-    else:
-        with open_text(path, key, network) as text:
-            content = text.read().encode()
-    if kind == "Pajek":
-        content = with_one_direction(content, path, network)
-    # igraph reads only from a real file.
-    with tempfile.TemporaryFile() as file, warnings.catch_warnings(record=True) as remarks:
-        warnings.simplefilter("always")
-        try:
-            file.write(with_one_key_each(content) if kind == "GraphML" else content)
-            file.seek(0)
-            graph = getattr(igraph.Graph, f"Read_{kind}")(file)
-        except (igraph.InternalError, ParseError, MemoryError) as error:
-            raise InputError(
-                f"{path} is not valid {kind} ({error}). Export it again, or as an edge list."
-            ) from error
-    messages = [str(remark.message) for remark in remarks]
-    network.notes += [f"In {path.name}: {text}" for text in messages if "entities" not in text]
+            return with_one_key_each(packed.read())
+    with open_text(path, key, network) as text:
+        content = text.read().encode()
+    return with_one_direction(content, path, network) if kind == "Pajek" else content
+
+
+def _parse(path: Path, key: str, network: EdgeFile) -> dict[str, Any]:
+    kind = _FORMATS[format_of(path)]
+    try:
+        content = bytearray(_content(path, kind, key, network))
+        graph = igraph_process.run(igraph_jobs.read, kind, content)
+    except MemoryError as error:
+        raise InputError(
+            f"{path} does not fit in memory. Check any size that it declares, "
+            "or export it as an edge list."
+        ) from error
+    except (igraph_process.IgraphError, ParseError) as error:
+        raise InputError(
+            f"{path} is not valid {kind} ({error}). Export it again, or as an edge list."
+        ) from error
+    remarks = [text for text in graph["remarks"] if "entities" not in text]
+    network.notes += [f"In {path.name}: {text}" for text in remarks]
     return graph
-
-
-def _attributes(sequence: Any) -> dict[str, list[Any]]:
-    return {name: sequence[name] for name in sequence.attributes()}
 
 
 def _without_entities(value: Any) -> Any:

@@ -1,5 +1,6 @@
 """Networks from other libraries, from generators and from interactions, and their figures."""
 
+import hashlib
 import random
 from concurrent.futures import ThreadPoolExecutor
 
@@ -11,6 +12,8 @@ import pytest
 from scipy import sparse
 
 from recspread import InputError, Network
+from recspread.engine import igraph_jobs
+from recspread.engine.centrality import kcore, pagerank
 from recspread.engine.generators import GENERATORS, barabasi_albert
 from recspread.engine.ids import encoded
 from recspread.engine.structure import describe
@@ -122,6 +125,74 @@ def test_the_users_own_igraph_code_still_follows_random_seed():
         random.seed(5)
         graphs.append(igraph.Graph.Erdos_Renyi(30, 0.2).get_edgelist())
     assert graphs[0] == graphs[1]
+
+
+def test_the_callers_igraph_generator_is_left_as_it_was():
+    def draw_around(interlude):
+        igraph.set_random_number_generator(random.Random(1))
+        before = igraph.Graph.Erdos_Renyi(30, 0.2).get_edgelist()
+        interlude()
+        return before, igraph.Graph.Erdos_Renyi(30, 0.2).get_edgelist()
+
+    def generate_and_measure():
+        for measure in describe, pagerank, kcore:
+            measure(barabasi_albert(50, seed=2))
+
+    state = random.getstate()
+    try:
+        assert draw_around(generate_and_measure) == draw_around(lambda: None)
+    finally:
+        igraph.set_random_number_generator(random)
+    assert random.getstate() == state
+
+
+@pytest.mark.parametrize(
+    ("name", "digest"),
+    [
+        ("barabasi_albert", "c9e98b6b51e2"),
+        ("erdos_renyi", "8fc6a5a7565e"),
+        ("watts_strogatz", "aefec3f34bb3"),
+        ("communities", "a9c79b48b365"),
+        ("configuration", "11568681a278"),
+    ],
+)
+def test_a_seed_gives_the_edges_that_it_gave_in_the_first_release(name, digest):
+    ends = generate(name).edges.to_numpy().astype("<i4").tobytes()
+    assert hashlib.sha256(ends).hexdigest().startswith(digest)
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_centralities_agree_with_networkx(directed):
+    graph = nx.gnm_random_graph(40, 160, seed=1, directed=directed)
+    nx.set_edge_attributes(graph, {(a, b): 1 + a % 3 for a, b in graph.edges}, "weight")
+    network = Network.of(graph)
+    ranks = nx.pagerank(graph.reverse() if directed else graph, tol=1e-12)
+    assert pagerank(network) == pytest.approx([40 * ranks[user] for user in range(40)], abs=1e-6)
+    if not directed:
+        assert dict(enumerate(kcore(network).astype(int))) == nx.core_number(graph)
+
+
+def test_an_igraph_graph_keeps_its_weights_when_taken_in_parts(monkeypatch):
+    monkeypatch.setattr(igraph_jobs, "_SMALLEST_PART", 7)
+    graph = igraph.Graph.Famous("Zachary")
+    graph.es["weight"] = [100 * a + b for a, b in graph.get_edgelist()]
+    table = Network.of(graph).edges
+    assert len(table) == 78
+    assert (table["weight"] == 100 * table["source"] + table["target"]).all()
+
+
+def test_odd_igraph_graphs_are_taken_or_refused_in_any_thread():
+    def size(graph):
+        with ThreadPoolExecutor(1) as pool:
+            network = pool.submit(Network.of, graph).result()
+        return len(network.users), len(network.edges)
+
+    assert size(igraph.Graph(3)) == (3, 0)
+    assert size(igraph.Graph([(0, 0), (0, 1), (1, 0)], vertex_attrs={"x": [{}, None]})) == (2, 1)
+    with pytest.raises(InputError, match="no users"):
+        size(igraph.Graph())
+    with pytest.raises(InputError, match="weights must be numbers"):
+        size(igraph.Graph([(0, 1)], edge_attrs={"weight": ["heavy"]}))
 
 
 def test_barabasi_albert_has_the_papers_figures():
