@@ -14,7 +14,7 @@ from recspread.scenarios.schema.scenario import plain
 from recspread.scenarios.schema.values import Count, shortest, without_folders
 
 MOST_POINTS = 10_000
-_FIXED = ("sweep", "report", "description", "fidelity", "time.unit")
+_FIXED = ("sweep", "report", "name_users", "description", "fidelity", "time.unit")
 
 Point = dict[str, Any]
 Build = Callable[[Point], Scenario]

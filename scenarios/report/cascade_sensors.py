@@ -30,7 +30,7 @@ def sensors_section(subject: Subject) -> Iterator[Block]:
         yield subject.gallery.add("sensors", plot_sensors(sensors, blank_axes()), caption)
     yield _totals(subject, table.drop_duplicates(["strategy", "choice"], keep="last"))
     for name, rows in table[table["choice"] == "chosen"].groupby("strategy", sort=False):
-        yield Folded(f"Whom to watch ({name})", [_listed(rows)])
+        yield Folded(f"Whom to watch ({name})", [_listed(subject, rows)])
 
 
 def _totals(subject: Subject, totals: pd.DataFrame) -> Table:
@@ -52,10 +52,14 @@ def _totals(subject: Subject, totals: pd.DataFrame) -> Table:
     return strategy_table(subject, totals, headers, rows, caption, texts=1)
 
 
-def _listed(chosen: pd.DataFrame) -> Table:
+def _listed(subject: Subject, chosen: pd.DataFrame) -> Table:
     rows: list[list[Cell]] = [
         [str(row["user"]), share(row["noticed"])]
         for row in chosen.head(MOST_LISTED).to_dict("records")
     ]
-    rest = " The others are in the sensors table." * (len(chosen) > MOST_LISTED)
-    return Table(["User", "Noticed so far"], rows, f"In the order of choice.{rest}")
+    caption = "In the order of choice."
+    if not subject.result.scenario["name_users"]:
+        caption += " sensors.csv lists them all by id, in the same order."
+    elif len(chosen) > MOST_LISTED:
+        caption += " The others are in sensors.csv."
+    return Table(["User", "Noticed so far"], rows, caption)

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from recspread.analysis.figures.palette import MUTED
 from recspread.engine.errors import some
 from recspread.engine.wording import count
+from recspread.scenarios.report.privacy_settings import LeftOut
 from recspread.scenarios.report.subject import Subject
 
 
@@ -52,13 +53,19 @@ def _actions(rule: dict[str, Any]) -> Iterator[str]:
 
 def _selected(selection: dict[str, Any]) -> Iterator[str]:
     if "users" in selection:
-        yield some(selection["users"]) or "nobody"
+        yield _listed(selection["users"])
     if "random" in selection:
         yield f"a random {_users(selection['random'])}"
     if "degree" in selection:
         yield f"the best connected {_users(selection['degree'])}"
     if "edges" in selection:
         yield count(len(selection["edges"]), "edge")
+
+
+def _listed(users: list[str]) -> str:
+    if not users:
+        return "nobody"
+    return count(len(users), "listed user") if isinstance(users, LeftOut) else some(users)
 
 
 def _users(how_many: int | str) -> str:

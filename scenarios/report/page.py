@@ -2,7 +2,6 @@
 
 from base64 import b64encode
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
 from pathlib import Path
 
 import jinja2
@@ -19,12 +18,12 @@ from recspread.scenarios.report.gallery import Gallery, report_style
 from recspread.scenarios.report.groups import groups_section
 from recspread.scenarios.report.items import headline, items_section
 from recspread.scenarios.report.network import network_section
+from recspread.scenarios.report.privacy import fit_to_send
 from recspread.scenarios.report.replay import replay_section
 from recspread.scenarios.report.spread import spread_section
 from recspread.scenarios.report.subject import Subject
 from recspread.scenarios.report.sweep import sweep_section
 from recspread.scenarios.result import Result
-from recspread.scenarios.schema.values import without_folders
 
 Sections = Mapping[str, Callable[[Subject], Iterable[Block]]]
 
@@ -59,7 +58,7 @@ _SECTIONS: dict[str, Sections] = {
 
 def write_report(result: Result, folder: Path) -> None:
     """Write ``report.html``, which needs no other file, and each figure into ``figures``."""
-    result = _to_send_on(result)
+    result = fit_to_send(result)
     subject = Subject(result, Gallery(folder / "figures", result.manifest["synthetic"]))
     kind = "sweep" if "points" in result.tables else result.manifest["command"]
     wanted = {**_SECTIONS[kind], "Replay": replay_section}
@@ -70,25 +69,18 @@ def write_report(result: Result, folder: Path) -> None:
         description=result.scenario.get("description"),
         remarks=(headline(subject) if kind == "run" else []) + result.manifest["caveats"],
         size=_size(result),
+        names_users=result.scenario["name_users"],
         sections={title: blocks for title, blocks in sections.items() if blocks},
     )
     (folder / "report.html").write_text(page, encoding="utf-8", errors="replace")
 
 
-def _to_send_on(result: Result) -> Result:
-    """Without the folders of its input files, which are no business of the page's readers."""
-    manifest = dict(result.manifest)
-    for path in manifest["inputs"]:
-        for key in "notes", "caveats":
-            manifest[key] = [line.replace(path, Path(path).name) for line in manifest[key]]
-    return replace(result, manifest=manifest, scenario=without_folders(result.scenario))
-
-
 def _size(result: Result) -> list[str]:
     items = result.manifest.get("catalogue", len(result.manifest["items"]))
     size = [count(result.manifest["users"], "user"), count(items, "item")]
-    is_simulated = "splits" in result.manifest
-    return size + [count(result.scenario["replicates"], "replicate")] * is_simulated
+    if "splits" in result.manifest:  # Only a simulation has replicates.
+        size.append(count(result.scenario["replicates"], "replicate"))
+    return size
 
 
 def _template() -> jinja2.Template:

@@ -1,27 +1,43 @@
 """How to get the same result again."""
 
+import re
 from collections.abc import Iterator
-from pathlib import Path
 
 import yaml
 
 from recspread.scenarios.report.blocks import Block, Code, Folded, Table
+from recspread.scenarios.report.privacy_settings import LeftOut
 from recspread.scenarios.report.subject import Subject
 from recspread.scenarios.schema.values import FROM_PYTHON
 
 MOST_LINES = 300
+_LEFT_OUT = re.compile(r"left out\)|\bunnamed \d")
+
+
+class _Dumper(yaml.SafeDumper):
+    """It writes a list of users that was left out as its size."""
+
+
+_Dumper.add_representer(
+    LeftOut, lambda dumper, users: dumper.represent_str(f"({users.size}, left out)")
+)
 
 
 def replay_section(subject: Subject) -> Iterator[Block]:
     manifest = subject.result.manifest
-    scenario = yaml.safe_dump(subject.result.scenario, sort_keys=False, allow_unicode=True)
+    scenario = yaml.dump(
+        subject.result.scenario, Dumper=_Dumper, sort_keys=False, allow_unicode=True
+    )
     yield "The result's folder holds every table, and the scenario with its seed. In that folder:"
     yield Code(f"recspread {manifest['command']} scenario.yaml --out replay")
     if FROM_PYTHON in scenario:
         yield "Some inputs were objects passed from Python. Pass them again, or name files instead."
-    yield Folded("The scenario", [Code(_first_lines(scenario))])
+    quoted: list[Block] = [Code(_first_lines(scenario))]
+    if _LEFT_OUT.search(scenario):
+        quoted.insert(0, "Lists and names of users are left out here. scenario.yaml has them.")
+    yield Folded("The scenario", quoted)
     if inputs := manifest["inputs"]:
-        hashes = Code("\n".join(f"{digest}  {Path(path).name}" for path, digest in inputs.items()))
+        hashes = Code("\n".join(f"{digest}  {name}" for name, digest in inputs.items()))
         yield Folded("The input files and their SHA-256 hashes", [hashes])
     yield Folded("Versions", [Table(["Package", "Version"], list(manifest["versions"].items()))])
 

@@ -179,6 +179,8 @@ class Scenario(Settings):
     """For those replicates, also keep every time that an edge fired, whether or not it mattered."""
     report: bool = True
     """Write the report and the figures."""
+    name_users: bool = False
+    """Let the report and the figures show users' ids. The tables always have them."""
     sweep: dict[str, Any] | None = None
     """Keys with a list of values, or `{low, high, points, log}`, for a grid. With `samples: N`, a
     Latin hypercube."""

@@ -3,6 +3,7 @@
 import html
 import re
 from base64 import b64decode
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import matplotlib
@@ -51,7 +52,7 @@ def test_the_page_gives_the_tables_values(grouped, grouped_folder):
     for row in grouped.summary.query("measure == 'reach'").itertuples():
         assert f"{amount(row.mean)} {amount(row.low)} to {amount(row.high)}" in words
     for row in grouped.equity.itertuples():
-        assert f"{row.strategy} {row.best} {row.worst} {amount(100 * row.gap)}" in words
+        assert f" {amount(100 * row.gap)} ± " in words
     assert "Users 60 Edges 116" in words
     assert "Users move from I to R at a rate of 0.3 per day." in words
     assert "seeding.accept affinity" in words
@@ -180,7 +181,7 @@ def test_rivals_and_interventions_are_put_in_words(run, tmp_path):
     assert f"adoption is {amount(2.5 * reach['old'])}% for “old”" in words
     assert "affinity × the effect of cross_effect" in words
     assert "new launch: 4" in words
-    assert "At day 2, for “old”: multiply beta0 by 0.5; block '0', '1'." in words
+    assert "At day 2, for “old”: multiply beta0 by 0.5; block 2 listed users." in words
     assert "has reached 50% of users: show the item to a random 3 users." in words
     assert "A dotted line marks an intervention" in words
 
@@ -210,3 +211,10 @@ def test_the_page_names_neither_folders_nor_users(tmp_path):
         for file in folder / "report.html", *folder.glob("figures/*.svg"):
             assert not re.search(f"private folder|secret|{tmp_path.name}", file.read_text())
         assert re.search(r"(?s)one\.csv.*/r/a", (folder / "report.html").read_text())
+
+
+def test_simulated_cascades_have_a_badge(run, tmp_path, grouped_folder):
+    result = run(keep_events=0, seeding={"users": [0]})
+    write_report(replace(result, manifest=result.manifest | {"simulated": True}), tmp_path)
+    assert "Simulated cascades" in words_in(tmp_path)
+    assert "Simulated cascades" not in words_in(grouped_folder)
