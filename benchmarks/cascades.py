@@ -17,6 +17,8 @@ from fitting import ciao, stack_exchange
 from machine import describe_machine, print_table
 
 import recspread
+from recspread.analysis.cascades.sizes import fit_tail
+from recspread.analysis.cascades.wording import describe_tail
 
 NETWORK = {"seed": 0, "network": {"generator": "barabasi_albert", "users": 20_000}}
 LAUNCH = {
@@ -37,16 +39,18 @@ def findings(folder):
     sizes, sensors = [], []
     for name, scenario in scenarios.items():
         result = recspread.cascades(scenario)
-        size, law = result.cascades["size"], result.tables["power_law"].iloc[0]
-        tail = f"{law['exponent']:.2f} ± {law['se']:.2f}, from size {law['smallest']}"
+        size = result.cascades["size"]
+        tail = describe_tail(fit_tail(size.to_numpy()))
         sizes.append([name, f"{len(size):,}", f"{(size == 1).mean():.1%}", f"{size.max():,}", tail])
         ends = result.tables["sensors"].drop_duplicates("choice", keep="last").to_dict("records")
         cells = [f"{end['noticed']:.1%}, after {end['delay']:,.1f} days" for end in ends]
-        sensors.append([name, f"{ends[0]['cascades']:,}", *cells])
+        difference = "within noise" if result.verdict.endswith("within noise.") else "beyond noise"
+        sensors.append([name, f"{ends[0]['cascades']:,}", *cells, difference])
     print()
-    print_table(["log", "cascades", "of one user", "largest", "exponent"], sizes)
+    print_table(["log", "cascades", "of one user", "largest", "tail"], sizes)
     print()
-    print_table(["log", "cascades judged", "10 chosen notice", "10 best connected notice"], sensors)
+    header = ["log", "cascades judged", "10 chosen notice", "10 best connected notice"]
+    print_table([*header, "difference"], sensors)
 
 
 def write_logs(folder):
@@ -63,7 +67,7 @@ def write_logs(folder):
     }
     for evidence, log in logs.items():
         (folder / f"{evidence}.yaml").write_text(yaml.safe_dump(NETWORK | {"log": log}))
-    return {name: (len(events), len(exposures) * (name == "exposures")) for name in logs}
+    return {name: (len(events), len(exposures) if name == "exposures" else 0) for name in logs}
 
 
 def speed():
@@ -81,6 +85,6 @@ def speed():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    print(describe_machine("powerlaw"))
+    print(describe_machine("scipy"))
     findings(Path(sys.argv[1]) if sys.argv[1:] else None)
     speed()

@@ -10,11 +10,11 @@ from recspread.analysis.cascades.giant import giant_table
 from recspread.analysis.cascades.history import History, whole
 from recspread.analysis.cascades.response import by_friends, by_recommendations, by_repeats
 from recspread.analysis.cascades.shapes import shape_table
-from recspread.analysis.cascades.sizes import size_table, tail_table
+from recspread.analysis.cascades.sizes import TailFit, fit_tail, size_table, tail_table
 from recspread.analysis.cascades.structure import cascade_of, cascade_table, link_table
 from recspread.analysis.cascades.success import item_totals, regression_table, success_table
 from recspread.analysis.cascades.traits import Traits
-from recspread.analysis.cascades.watching import sensor_table
+from recspread.analysis.cascades.watching import judge_sensors
 from recspread.analysis.tables import Tables
 
 
@@ -25,6 +25,9 @@ class Measured:
     """Where the links came from: ``exposures``, ``sources`` or ``friends``."""
     impossible: int
     """How many links were left out because the sender did not have the item first."""
+    tail: TailFit | None
+    sensors_differ: bool
+    """The chosen sensors and the best connected differ beyond noise in what they notice."""
 
 
 def measure(history: History, traits: Traits, window: float, sensors: int) -> Measured:
@@ -46,16 +49,19 @@ def measure(history: History, traits: Traits, window: float, sensors: int) -> Me
     links = linking.possible_links(history, claimed)
     cascade = cascade_of(history, links)
     cascades = cascade_table(history, links, cascade)
-    tail = tail_table(sizes := whole(cascades["size"]))
+    tail = fit_tail(sizes := whole(cascades["size"]))
     tables = {
         "cascades": cascades,
         "links": link_table(history, links, cascade),
         "sizes": size_table(sizes, tail),
-        "power_law": tail,
+        "power_law": tail_table(tail),
         "shapes": shape_table(cascades, links, cascade),
         "adoption": pd.concat(curves, ignore_index=True),
         "giant": giant_table(history, links),
     }
+    sensors_differ = False
     if sensors:
-        tables["sensors"] = sensor_table(history, links, cascades, cascade, sensors)
-    return Measured(tables | success, evidence, len(claimed) - len(links))
+        tables["sensors"], sensors_differ = judge_sensors(
+            history, links, cascades, cascade, sensors
+        )
+    return Measured(tables | success, evidence, len(claimed) - len(links), tail, sensors_differ)

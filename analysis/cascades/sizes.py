@@ -1,83 +1,97 @@
 """The distribution of cascade sizes, and whether its tail is a power law."""
 
-import warnings
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
+from recspread.analysis.cascades import goodness
 from recspread.analysis.cascades.history import Whole
+from recspread.analysis.cascades.laws import PowerLaw, Tail, fit_alternatives, fit_power_law
 
 FEWEST_CASCADES, FEWEST_SIZES = 50, 5  # in a tail that is fitted
-ALTERNATIVES = ("exponential", "lognormal", "truncated_power_law")
 _MOST_STARTS = 40
-_STEEPEST = 12.0  # The library's own limit of 3 would cut steeper tails off without a word.
+_SECOND_LOOK_LEVEL = 0.001  # Strict, so that a second look adds next to no false rivals.
 _TAIL = {"smallest": "int64", "cascades": "int64", "exponent": "float64", "se": "float64"}
 _TEST = {"distance": "float64", "alternative": "str", "log_ratio": "float64", "p_value": "float64"}
 
 
-def tail_table(sizes: Whole) -> pd.DataFrame:
-    """The power law, against each alternative in turn. No rows if there is too little to fit."""
+@dataclass(frozen=True)
+class TailFit:
+    """The best power law for a tail, and what speaks against it."""
+
+    law: PowerLaw
+    tests: dict[str, tuple[float, float]]
+    """Each alternative has a log likelihood ratio, which favours the power law, and a p-value."""
+    rivals: list[str]
+    """These alternatives beat the power law, and the data cannot tell them apart."""
+    rivals_start: int
+    """They beat it from this size up, which is below the tail if one of them fits every size."""
+    is_misfit: bool
+    """The sizes depart from the power law by more than chance, whatever the alternatives do."""
+
+    @property
+    def is_rejected(self) -> bool:
+        return bool(self.rivals) or self.is_misfit
+
+    @property
+    def is_supported(self) -> bool:
+        """The exponent is a finding only if the law stands, and beats the exponential."""
+        log_ratio, p_value = self.tests["exponential"]
+        return not self.is_rejected and log_ratio > 0 and p_value < goodness.LEVEL_OF_EACH
+
+
+def fit_tail(sizes: Whole) -> TailFit | None:
+    """Judge the tail that is closest to a power law. Give None if there is too little to fit."""
+    size, count = np.unique(sizes, return_counts=True)
+    laws = [law for at in _starts(count) if (law := fit_power_law(Tail(size[at:], count[at:])))]
+    if not laws:
+        return None
+    law = min(laws, key=lambda law: law.distance)
+    others = fit_alternatives(law)
+    tests = {name: goodness.against_power_law(law, name, other) for name, other in others.items()}
+    rivals, start = goodness.best_rivals(law, others), law.tail.start
+    if start > size[0] and (overall := _rivals_that_fit(Tail(size, count))):
+        rivals, start = overall, int(size[0])
+    return TailFit(law, tests, rivals, start, goodness.is_misfit(law))
+
+
+def tail_table(fit: TailFit | None) -> pd.DataFrame:
+    """Give a row for the power law against each alternative, or none without a fit."""
     rows = []
-    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-        fits = [fit for start in _starts(sizes) if _is_sound(fit := _fitted(sizes, start))]
-        if fits:
-            fit = min(fits, key=lambda fit: fit.power_law.D)
-            law = fit.power_law
-            tail = fit.xmin, fit.n, law.alpha, _error(law.alpha, fit.xmin, fit.n), law.D
-            rows = [
-                (*tail, name, *fit.distribution_compare("power_law", name)) for name in ALTERNATIVES
-            ]
+    if fit:
+        law = fit.law
+        figures = law.tail.start, law.tail.cascades, law.exponent, law.standard_error, law.distance
+        rows = [(*figures, name, *test) for name, test in fit.tests.items()]
     return pd.DataFrame(rows, columns=[*_TAIL, *_TEST]).astype(_TAIL | _TEST)
 
 
-def size_table(sizes: Whole, tail: pd.DataFrame) -> pd.DataFrame:
+def size_table(sizes: Whole, fit: TailFit | None) -> pd.DataFrame:
     size, count = np.unique(sizes, return_counts=True)
     at_least, fitted = count[::-1].cumsum()[::-1] / len(sizes), np.full(len(size), np.nan)
-    if len(tail):
-        exponent, smallest, cascades = tail[["exponent", "smallest", "cascades"]].iloc[0]
-        beyond = special.zeta(exponent, size) / special.zeta(exponent, smallest)
-        fitted = np.where(size >= smallest, beyond * cascades / len(sizes), np.nan)
+    if fit:
+        tail = fit.law.tail
+        fitted[size >= tail.start] = fit.law.at_least(tail.sizes) * tail.cascades / len(sizes)
     return pd.DataFrame({"size": size, "cascades": count, "at_least": at_least, "fitted": fitted})
 
 
-def _starts(sizes: Whole) -> Whole:
-    """The sizes from which a tail is long enough, thinned evenly in rank's logarithm."""
-    size, count = np.unique(sizes, return_counts=True)
-    cascades_left, sizes_left = count[::-1].cumsum()[::-1], np.arange(len(size), 0, -1)
-    starts = size[(cascades_left >= FEWEST_CASCADES) & (sizes_left >= FEWEST_SIZES)]
+def _rivals_that_fit(everything: Tail) -> list[str]:
+    """Name the best rivals on all sizes, provided that one of them fits.
+
+    The far end of any smooth curve looks straight, so the search for a start flees from a true
+    lognormal to a tail too short to show the bend. That is no evidence for a power law.
+    """
+    if not (law := fit_power_law(everything)):
+        return []
+    others = fit_alternatives(law)
+    rivals = goodness.best_rivals(law, others, _SECOND_LOOK_LEVEL)
+    return [] if all(goodness.is_misfit(others[name]) for name in rivals) else rivals
+
+
+def _starts(counts: Whole) -> Whole:
+    """Find the positions from which a tail is long enough, thinned evenly in their logarithm."""
+    cascades_left, sizes_left = counts[::-1].cumsum()[::-1], np.arange(len(counts), 0, -1)
+    starts = np.flatnonzero((cascades_left >= FEWEST_CASCADES) & (sizes_left >= FEWEST_SIZES))
     if len(starts) > _MOST_STARTS:
         starts = starts[np.unique(np.geomspace(1, len(starts), _MOST_STARTS).astype(int)) - 1]
     return starts
-
-
-def _fitted(sizes: Whole, start: int) -> Any:
-    import powerlaw
-
-    from recspread.analysis.cascades.cutoff import TruncatedPowerLaw
-
-    fit = powerlaw.Fit(
-        np.sort(sizes[sizes >= start]),
-        xmin=start,
-        discrete=True,
-        estimate_discrete=False,
-        parameter_ranges={"alpha": [0, _STEEPEST]},
-        verbose=0,
-    )
-    fit.supported_distributions = fit.supported_distributions | {
-        "truncated_power_law": TruncatedPowerLaw
-    }
-    return fit
-
-
-def _is_sound(fit: Any) -> bool:
-    """The library works with 1 − ζ, which loses a steep tail to rounding."""
-    return not fit.power_law.noise_flag and special.zeta(fit.power_law.alpha, fit.xmin) > 1e-9
-
-
-def _error(exponent: float, start: float, cascades: float) -> float:
-    """From the likelihood's curvature. The library's is for continuous data, and too small."""
-    step = 1e-3
-    logs = np.log(special.zeta(exponent + step * np.array([-1, 0, 1]), start))
-    return float(step / np.sqrt(cascades * np.diff(logs, 2)[0]))

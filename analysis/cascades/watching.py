@@ -8,15 +8,18 @@ import pandas as pd
 from recspread.analysis.cascades.friends import friend_matrix
 from recspread.analysis.cascades.history import History, Whole, whole
 from recspread.analysis.cascades.links import as_matrix
+from recspread.analysis.cascades.noise import is_lopsided
 from recspread.analysis.cascades.response import wilson
 from recspread.analysis.sensors import detection, place_sensors
 from recspread.engine.ids import named
 
 
-def sensor_table(
+def judge_sensors(
     history: History, links: pd.DataFrame, cascades: pd.DataFrame, cascade: Whole, count: int
-) -> pd.DataFrame:
-    """The ``chosen`` users, and as many of the best ``connected``. No rows without two cascades."""
+) -> tuple[pd.DataFrame, bool]:
+    """Tabulate the ``chosen`` users and as many of the best ``connected``, and say whether the
+    shares that they notice differ beyond noise. There are no rows unless two runs have a link.
+    """
     spread = cascades[cascades["size"] > 1]
     is_judged = _judged(spread)
     judging = spread["cascade"][is_judged]
@@ -46,12 +49,22 @@ def sensor_table(
             "delay": found["delay"],
         }
         parts.append(pd.DataFrame(columns).astype({"choice": "str"}))
-    return pd.concat(parts, ignore_index=True)
+
+    def notices(users: list[int]) -> pd.Series:
+        return spread["cascade"].isin(unseen["cascade"][unseen["user"].isin(users)]).astype(int)
+
+    # The cascades of one run share their luck, so a run is one piece of evidence.
+    leads = (notices(chosen) - notices(hubs)).groupby([spread["item"], spread["replicate"]]).sum()
+    return pd.concat(parts, ignore_index=True), is_lopsided(whole(leads))
 
 
 def _judged(cascades: pd.DataFrame) -> Any:
-    """Every second replicate, or else item, or else cascade: those of one run share their luck."""
-    unit = next((key for key in ("replicate", "item") if cascades[key].nunique() > 1), "cascade")
+    """Hold out every second replicate, or else item.
+
+    A single run cannot be split. A user is in only one of its cascades, so sensors chosen on one
+    half would be bound to notice nothing of the other.
+    """
+    unit = "replicate" if cascades["replicate"].nunique() > 1 else "item"
     return pd.factorize(cascades[unit], sort=True)[0] % 2 == 1
 
 

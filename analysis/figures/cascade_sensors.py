@@ -16,7 +16,7 @@ def plot_sensors(sensors: pd.DataFrame, ax: Axes | None = None) -> Axes:
     for colour, table in by_strategy(sensors):
         for choice, (_, line) in _LINES.items():
             rows = table[table["choice"] == choice]
-            style = line + "o" * (len(rows) <= 30)
+            style = f"{line}o" if len(rows) <= 30 else line
             face = colour if choice == "chosen" else "white"
             ax.plot(rows["rank"], rows["noticed"], style, color=colour, lw=1.4, mfc=face, ms=3.5)
     ax.set(xlim=(0, sensors["rank"].max() + 0.5), ylim=(0, None if sensors["noticed"].any() else 1))

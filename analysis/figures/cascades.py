@@ -38,7 +38,7 @@ def plot_sizes(sizes: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ax.set(xlim=(0.9, 1.2 * max(sizes["size"].max(), 2)), ylim=(0.4 * sizes["at_least"].min(), 1.3))
     _set_log_scale(ax.xaxis, "Size, in users")
     _set_log_scale(ax.yaxis, "Cascades at least this large", shares=True)
-    add_key(ax, sizes, {"power law": "--"} if sizes["fitted"].notna().any() else {})
+    add_key(ax, sizes, {"best power law": "--"} if sizes["fitted"].notna().any() else {})
     return ax
 
 

@@ -20,6 +20,8 @@ from recspread.scenarios.readers.tables import Source, Table, read_table
 from recspread.scenarios.readers.times import DateOrder, read_times
 
 _SPLITTERS = {"strategy": "strategy", "replicate": "replicate"}  # as in our own results
+_OUR_EVENTS = {"strategy", "item", "replicate", "time", "user", "source", "state"}
+SIMULATED_LOG = "The log is simulated: it has the columns of a recspread run's events."
 _UNITS = {unit + ending: unit for unit in DAYS for ending in ("", "s")}
 _NO_TIME = "Give the time, or remove the row."
 
@@ -61,6 +63,8 @@ def read_events(
     """
     table = read_table(source, schema, reading, columns)
     table.note_what_was_read("row")
+    if _OUR_EVENTS.issubset([*table.labels.values(), *table.unused]):
+        reading.warn(SIMULATED_LOG)
     times = log_times(table, dates, time_unit, unit)
     if "item" not in table and not isinstance(columns, list):
         _check_one_item(table, schema)

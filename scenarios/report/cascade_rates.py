@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from recspread.analysis.cascades.noise import rates_differ
+from recspread.analysis.comparison import LEVEL, holm
 from recspread.analysis.figures.cascade_success import MOST_GROUPS, plot_success
 from recspread.analysis.figures.cascades import FEWEST_AT_RISK, FEWEST_EXPECTED, plot_adoption
 from recspread.scenarios.report.blocks import Block, Cell, Table
@@ -46,14 +48,25 @@ def success_section(subject: Subject) -> Iterator[Block]:
     groups = success.groupby("by", sort=False)["group"].nunique()
     for at, (by, count) in enumerate(groups[groups > 1].head(MOST_CATEGORIES).items()):
         line = 0.16 + 0.08 * success["strategy"].nunique()
-        which = f" Of {count:,}, these are the {MOST_GROUPS} most recommended."
+        caption = f"Success by {by}, with 95% intervals that take recommendations as independent."
+        if not _groups_differ(success[success["by"] == by]):
+            caption += (
+                " The differences between the groups are within noise, and so is their order."
+            )
+        if count > MOST_GROUPS:
+            caption += f" Of {count:,}, these are the {MOST_GROUPS} most recommended."
         yield subject.gallery.add(
             f"success-{at + 1}" if at else "success",
             plot_success(success, blank_axes(1.0 + line * min(count, MOST_GROUPS)), by=str(by)),
-            f"Success by {by}, with 95% intervals.{which * (count > MOST_GROUPS)}{left_out}",
+            caption + left_out,
         )
     for name, terms in tables["regression"].groupby("strategy", sort=False):
         yield _regression_table(terms, str(name))
+
+
+def _groups_differ(success: pd.DataFrame) -> bool:
+    strategies = success.groupby("strategy")
+    return any(rates_differ(rows, LEVEL / len(strategies)) for _, rows in strategies)
 
 
 def _whole_table(subject: Subject, totals: pd.DataFrame) -> Table:
@@ -68,20 +81,31 @@ def _whole_table(subject: Subject, totals: pd.DataFrame) -> Table:
         "Recommendations. A late one reached a user who had already adopted, and is left out of "
         "the rate. Each adoption makes at most one a success."
     )
+    if len(totals) > 1 and not rates_differ(totals):
+        caption += " Any difference between the strategies' rates is within noise."
     headers = ["Late", "In time", "Successes", "Success rate"]
     return strategy_table(subject, totals, headers, rows, caption, texts=0)
 
 
 def _regression_table(terms: pd.DataFrame, strategy: str) -> Table:
+    slopes = terms[terms["term"] != "constant"]
+    clear = set(slopes["term"][holm(slopes["p_value"].to_numpy())])
+    findings = {term: "yes" if term in clear else "within noise" for term in slopes["term"]}
     rows: list[list[Cell]] = [
-        [row["term"], with_error(row["coefficient"], row["se"], signed), p_value(row["p_value"])]
+        [
+            row["term"],
+            with_error(row["coefficient"], row["se"], signed),
+            p_value(row["p_value"]),
+            findings.get(row["term"], "–"),
+        ]
         for row in terms.to_dict("records")
     ]
     return Table(
-        ["Term", "Coefficient", "p"],
+        ["Term", "Coefficient", "p", "Differs from 0"],
         rows,
         f"Least squares on the {terms['items'].iloc[0]:,} items with a success and every "
         f"predictor; R² is {terms['r_squared'].iloc[0]:.2f}, and ± gives a standard error. "
+        "The last column allows for the number of terms. "
         "Recommendations are also the rate's denominator, so their coefficient is not an effect.",
         title=f"The logarithm of an item's success rate ({strategy})",
     )

@@ -12,7 +12,7 @@ def drawn(subject: Subject, name: str) -> tuple[pd.DataFrame, str]:
     table, strategies = subject.result.tables[name], _strategies(subject)
     shown = strategies[: len(STRATEGIES)]
     sentence = f" Of {len(strategies)} strategies, these are the {len(shown)} listed first."
-    return table[table["strategy"].isin(shown)], sentence * (shown != strategies)
+    return table[table["strategy"].isin(shown)], "" if shown == strategies else sentence
 
 
 def strategy_table(

@@ -20,13 +20,22 @@ _EVIDENCE = {
     "sources": "Each adopter is linked to the source that the log names.",
     "friends": "Each adopter is linked to the friend who adopted last before them.",
 }
+_SIMULATED_SOURCES = "Each adopter is linked to the user who passed the item to them."
 
 
 def sizes_section(subject: Subject) -> Iterator[Block]:
     manifest = subject.result.manifest
-    yield f"A cascade is a group of adopters whom links join. {_EVIDENCE[manifest['evidence']]}"
+    opening, evidence = "A cascade is a group of adopters whom links join.", manifest["evidence"]
+    # Older results have no key for it, and only a simulation's has splits.
+    if not manifest.get("simulated", "splits" in manifest):
+        yield f"{opening} {_EVIDENCE[evidence]}"
+    else:
+        links = _SIMULATED_SOURCES if evidence == "sources" else _EVIDENCE[evidence]
+        yield f"These cascades are simulated, and were not observed. {opening} {links}"
     header, *rows = manifest["overview"]
     caption = "Depth is in links from a user with no sender. Virality leaves out single users."
+    if len(rows) > 1:
+        caption += " The rows can differ by chance alone, the largest and deepest most of all."
     yield Table(header, rows, caption)
     sizes, left_out = drawn(subject, "sizes")
     caption = f"On these log axes, a power law is close to a straight line.{left_out}"
@@ -47,7 +56,8 @@ def _tail_tables(subject: Subject) -> Iterator[Block]:
     ]
     caption = (
         "The tail starts where the Kolmogorov–Smirnov distance to a discrete power law is least. "
-        "± gives a standard error for that start."
+        "± gives a standard error for that start. This is the best power law even where none "
+        "fits, and its exponent then describes nothing."
     )
     headers = ["Exponent", "From size", "Cascades", "Distance"]
     yield strategy_table(subject, laws, headers, rows, caption, texts=0)
@@ -61,8 +71,9 @@ def _tail_tables(subject: Subject) -> Iterator[Block]:
         for name, ratio, p in tests[["alternative", "log_ratio", "p_value"]].to_numpy()
     ]
     caption = (
-        "Likelihood ratio tests on that tail, at the 5% level. A positive ratio favours the power "
-        "law. To beat the alternatives does not prove that it fits."
+        "Likelihood ratio tests on that tail, at the 5% level for the three together. A positive "
+        "ratio favours the power law. The lognormal and the truncated law contain it, so it can "
+        "at best tie with them. To beat the alternatives does not prove that it fits."
     )
     headers = ["Alternative", "Better fit", "Log ratio", "p"]
     yield strategy_table(subject, tests, headers, rows, caption, texts=2)
@@ -94,7 +105,7 @@ def shapes_section(subject: Subject) -> Iterator[Block]:
 def growth_section(subject: Subject) -> Iterator[Block]:
     giant, left_out = drawn(subject, "giant")
     joins = "recommendations" if "success" in subject.result.tables else "links"
-    mean = ", averaged over replicates" * ("splits" in subject.result.manifest)
+    mean = ", averaged over replicates" if "splits" in subject.result.manifest else ""
     yield subject.gallery.add(
         "giant",
         plot_giant(giant, blank_axes(), unit=subject.unit),

@@ -23,6 +23,7 @@ from recspread.scenarios.inputs.observed import Observed, load_observed, read_lo
 from recspread.scenarios.loading import Loaded
 from recspread.scenarios.progress import Progress
 from recspread.scenarios.readers import Reading
+from recspread.scenarios.readers.logs import SIMULATED_LOG
 from recspread.scenarios.readers.numbers import NotNumbersError, attribute_numbers
 from recspread.scenarios.result import Result, result_of
 from recspread.scenarios.running.caveats import caveats
@@ -40,6 +41,7 @@ class _Material:
     inputs: Inputs
     traits: Traits
     histories: dict[str, History]
+    design: wording.Design
     facts: dict[str, Any]
     caveats: list[str] = field(default_factory=list)
 
@@ -63,16 +65,22 @@ def study_cascades(loaded: Loaded, execution: Execution) -> Result:
         .reset_index(names="strategy")
         for table in next(iter(found.values())).tables
     }
-    remarks = [*_limits(scenario, [*found.values()]), *wording.gaps(tables), *material.caveats]
+    remarks = [
+        *_limits(scenario, [*found.values()]),
+        *wording.other_tails(found),
+        *wording.gaps(tables),
+        *material.caveats,
+    ]
     return result_of(
         loaded,
         material.inputs,
         material.inputs.reading,
         tables,
         command="cascades",
-        verdict=wording.verdict(tables),
+        verdict=wording.verdict(tables, found, material.design),
+        simulated=material.design.is_simulated,
         caveats=remarks,
-        overview=wording.overview(tables),
+        overview=wording.overview(tables, found),
         evidence=next(iter(found.values())).evidence,
         **material.facts,
     )
@@ -87,7 +95,8 @@ def _observed(scenario: Scenario, progress: Progress) -> _Material:
     exposures = None if log.exposures is None else log.exposures.rename(columns=as_runs)
     history = History(inputs.network, runs, log.adoptions.rename(columns=as_runs), exposures)
     traits, facts = _traits(scenario, inputs, list(log.items)), {"items": list(log.items)}
-    return _Material(inputs, traits, {"observed": history}, facts, inputs.reading.warnings)
+    design = wording.Design(is_simulated=SIMULATED_LOG in inputs.reading.warnings)
+    return _Material(inputs, traits, {"observed": history}, design, facts, inputs.reading.warnings)
 
 
 def _until(horizon: float, log: Observed) -> Observed:
@@ -132,7 +141,13 @@ def _simulated(scenario: Scenario, execution: Execution) -> _Material:
         remarks.append(f"Nobody adopted under {some(barren)}.")
     if scheme.has_second_chances and campaign.contagion.transitions:
         remarks.append("Users can adopt again in this model. Cascades are of first adoptions.")
-    return _Material(inputs, traits, histories, campaign.facts, remarks)
+    design = wording.Design(
+        is_simulated=True,
+        replicates=campaign.scenario.replicates,
+        clusters=campaign.clusters,
+        same_world=campaign.seeding.affinity != "own",
+    )
+    return _Material(inputs, traits, histories, design, campaign.facts, remarks)
 
 
 def _with_every_event(campaign: Campaign, execution: Execution) -> tuple[Tables, list[str]]:

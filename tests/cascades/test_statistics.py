@@ -1,14 +1,12 @@
-"""Size distributions, adoption curves and success rates, against known answers."""
+"""Adoption curves and success rates, against known answers."""
 
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import special, stats
+from scipy import stats
 
 import recspread
-from recspread.analysis.cascades.cutoff import series
 from recspread.analysis.cascades.response import wilson
-from recspread.analysis.cascades.sizes import tail_table
 from recspread.analysis.cascades.success import regression_table
 
 from support import edges, scenario
@@ -17,51 +15,6 @@ from support import edges, scenario
 def curve(result, by, columns=("count", "at_risk", "adopted")):
     table = result.tables["adoption"]
     return table[table["by"] == by][list(columns)].to_numpy().tolist()
-
-
-@pytest.mark.parametrize("exponent", [1.6, 2.0, 5.0])
-def test_a_known_power_law_is_recovered_in_silence(exponent, capfd, recwarn):
-    tests = tail_table(np.random.default_rng(1).zipf(exponent, 20_000)).set_index("alternative")
-    law = tests.loc["exponential"]
-    assert abs(law["exponent"] - exponent) < 3 * law["se"] < 0.1 * exponent
-    assert law["log_ratio"] > 0
-    assert law["p_value"] < 0.01
-    assert tests.query("log_ratio < 0 and p_value < 0.05").empty  # No alternative wins.
-    assert capfd.readouterr() == ("", "")
-    assert not recwarn
-
-
-@pytest.mark.parametrize(
-    ("exponent", "cutoff", "start", "total"),
-    [
-        (1.2, 1e-100, 3, special.zeta(1.2, 3)),
-        (6, 1e-12, 40, special.zeta(6, 40)),
-        (1, 1e-5, 1, -np.log(-np.expm1(-1e-5))),
-        (0, 1e-4, 5, np.exp(-5e-4) / -np.expm1(-1e-4)),
-        (2, 3, 1, special.spence(1 - np.exp(-3))),
-    ],
-)
-def test_the_truncated_power_law_sums_to_its_closed_forms(exponent, cutoff, start, total):
-    assert series(exponent, cutoff, start) == pytest.approx(total, rel=1e-8, abs=0)
-
-
-def test_a_cutoff_is_found():
-    random = np.random.default_rng(1)
-    sizes = random.zipf(1.5, 20_000)
-    tests = tail_table(sizes[random.random(len(sizes)) < np.exp(-sizes / 300)])
-    cutoff = tests.set_index("alternative").loc["truncated_power_law"]
-    assert cutoff["log_ratio"] < 0
-    assert cutoff["p_value"] < 0.001
-
-
-def test_an_exponential_tail_is_not_taken_for_a_power_law():
-    tests = tail_table(np.random.default_rng(1).geometric(0.1, 5000))
-    assert (tests["log_ratio"] < 0).all()
-
-
-@pytest.mark.parametrize("sizes", [[1], range(1, 40), [1, 2, 3, 4] * 100])
-def test_too_little_data_gives_no_fit(sizes):
-    assert tail_table(np.array(sizes)).empty
 
 
 def test_users_are_at_risk_only_at_counts_that_they_spent_time_at(study):

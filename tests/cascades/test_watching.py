@@ -1,5 +1,7 @@
 """Which cascades and users count for sensors, and what they are compared with."""
 
+import pytest
+
 import recspread
 
 from support import edges, scenario
@@ -40,8 +42,19 @@ def test_without_a_network_hubs_come_from_the_choosing_half(study):
     assert sensors(result, "connected") == [["b", 1, 0]]
 
 
-def test_one_item_is_split_by_cascade(study):
-    assert sensors(study("x a 0 -, x b 1 a, x c 2 -, x d 3 c")) == [["a", 1, 0]]
+def test_one_run_is_not_split_since_its_halves_share_no_user(study):
+    result = study("x a 0 -, x b 1 a, x c 2 -, x d 3 c")
+    assert sensors(result) == []
+    assert "Watching" not in result.verdict
+    assert "needs links in two items or two replicates" in " ".join(result.manifest["caveats"])
+
+
+@pytest.mark.parametrize(("items", "word"), [(10, "within"), (12, "beyond")])
+def test_a_lead_over_the_best_connected_must_be_beyond_noise(study, items, word):
+    # The chosen user wins on every judged item, and a sign test needs six wins.
+    log = ", ".join(f"{item} a 0 -, {item} b 1 a" for item in range(items)) + ", 0 hub 0 -"
+    result = study(log, network=edges("a-b hub-p hub-q hub-r"))
+    assert result.verdict.endswith(f"against 0.0% for the best connected, which is {word} noise.")
 
 
 def test_one_cascade_is_too_few_and_zero_sensors_turns_them_off(study):
