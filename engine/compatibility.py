@@ -8,6 +8,11 @@ from recspread.engine.errors import InputError, some
 from recspread.engine.model import STEPPED, Item, Model
 from recspread.engine.network import Network
 
+MOST_STEPS = 10**11  # Beyond this, floats cannot tell one step from the next.
+MOST_FADING_STEPS = 1_000_000
+MOST_ATTEMPTS = 1_000_000
+_FADED = 20.0  # After this many times 1 / decay, a hazard has nothing left.
+
 
 def check_combination(
     network: Network, model: Model, items: Sequence[Item], horizon: float, step: float | None
@@ -17,6 +22,8 @@ def check_combination(
         _rates(network, model, items),
         _shapes(model, items),
         _timing(network, model, items, horizon, step),
+        _too_many_steps(model, items, horizon, step),
+        _too_many_attempts(network, model, items, horizon, step),
     ):
         for problem in problems:
             raise InputError(problem)
@@ -81,8 +88,6 @@ def _timing(
 ) -> Iterator[str]:
     if not horizon > 0 or not (step is None or 0 < step < math.inf):
         yield "The horizon and the step must be above 0."
-    if "start" in network.edges and step:
-        yield "time.step cannot be combined with timed edges."
     if "start" in network.edges and model.friends:
         yield "model.friends cannot be combined with timed edges."
     if step and step > horizon:
@@ -92,10 +97,58 @@ def _timing(
     if step and model.power_law:
         yield "time.step with model.power_law needs a finite horizon."
     scheme = model.scheme
-    fades = all((model.decay if item.decay is None else item.decay) for item in items)
+    fades = all(_decays(model, items))
     stops = set(scheme.infectious) <= {move.source for move in scheme.transitions.values()}
     if model.friends and not (fades or stops or model.friends.per_friend(1000).all()):
         yield (
             "With this model.friends and no decay or recovery, a user can be tried in vain for "
             "ever. Set a finite horizon."
         )
+
+
+def _decays(model: Model, items: Sequence[Item]) -> list[float]:
+    return [(model.decay if item.decay is None else item.decay) or 0.0 for item in items]
+
+
+def _too_many_steps(
+    model: Model, items: Sequence[Item], horizon: float, step: float | None
+) -> Iterator[str]:
+    """While a hazard fades, an edge's wait is followed one step at a time."""
+    if not step or model.kind in STEPPED:
+        return
+    spans = [min(horizon, _FADED / decay) for decay in _decays(model, items) if decay]
+    fading = horizon if model.power_law else max(spans, default=0.0)
+    whole = horizon if horizon < math.inf else 1.0
+    shortest = max(fading / MOST_FADING_STEPS, whole / MOST_STEPS)
+    if step < shortest:
+        yield (
+            f"A step of {step:g} makes more steps than can be followed: the limit is "
+            f"{MOST_FADING_STEPS:,} while the hazard fades, and {MOST_STEPS:,} in all. Use one of "
+            f"at least {shortest:g}, or leave time.step out for exact continuous time."
+        )
+
+
+def _too_many_attempts(
+    network: Network, model: Model, items: Sequence[Item], horizon: float, step: float | None
+) -> Iterator[str]:
+    """Where an attempt can fail and a later one succeed, an edge goes through every one of them."""
+    scheme = model.scheme
+    may_be_in_vain = model.friends is not None and not model.friends.per_friend(1000).all()
+    if not (scheme.has_second_chances or may_be_in_vain) or model.kind in STEPPED:
+        return
+    stays = dict.fromkeys(scheme.infectious, horizon)
+    for move in scheme.transitions.values():
+        if move.source in stays:
+            stays[move.source] = min(stays[move.source], move.wait.scale)
+    sending = max(stays.values())
+    weight = network.edges["weight"].median() if "weight" in network.edges else 1.0
+    for item, decay in zip(items, _decays(model, items), strict=True):
+        rate = weight * ((model.beta0 if item.beta0 is None else item.beta0) or 0.0)
+        span = min(sending, 1.0 / decay) if decay else sending
+        attempts = span * (min(rate, 1.0 / step) if step else rate)
+        if MOST_ATTEMPTS < attempts < math.inf:
+            yield (
+                f"At this beta0, an edge would fire about {attempts:.2g} times while its sender "
+                f"is infectious, and in this model the limit is {MOST_ATTEMPTS:,}. Check the "
+                "units of beta0 and of the weights."
+            )

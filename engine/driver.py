@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from recspread.engine import contagion as limits
 from recspread.engine.contagion import Contagion
+from recspread.engine.endless import check_pace
 from recspread.engine.errors import InputError
 from recspread.engine.kernel.draws import STREAMS
 from recspread.engine.kernel.loop import PAUSED, Orders, advance
@@ -77,7 +78,7 @@ class Driver:
                 log.size -= first_event[-1]
                 told, first_event[-1], self._logged = orders.finished, 0, -1
             if is_paused:
-                self._make_room()
+                self._make_room(math.inf)
 
     def _events(self, first_event: NDArray[np.int64]) -> EventLog:
         columns = (getattr(self.log, name)[: first_event[-1]] for name in COLUMNS)
@@ -105,13 +106,14 @@ class Driver:
         )
         return self._orders
 
-    def _make_room(self) -> None:
+    def _make_room(self, undisturbed_until: float) -> None:
         self.heartbeat()
         cascade, log = self.cascade, self.log
         if cascade.work_left <= 0:
             is_idle = log.size == self._logged and self.contagion.horizon == math.inf
             self._calls_without_event = self._calls_without_event + 1 if is_idle else 0
             self._logged, cascade.work_left = log.size, WORK_PER_CALL
+            check_pace(self.contagion, cascade, undisturbed_until)
         if max(log.size, self._calls_without_event * WORK_PER_CALL) >= limits.MOST_EVENTS:
             raise InputError(
                 f"One replicate passed the limit of {limits.MOST_EVENTS:,} events, so it may never "

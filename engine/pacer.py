@@ -42,11 +42,11 @@ class Pacer:
         self._wake: simpy.Event | None = None
         self._wake_time = math.inf
 
-    def catch_up(self) -> None:
+    def catch_up(self, undisturbed_until: float = 0.0) -> None:
         """Carry out every event up to now, and see to it that SimPy wakes us for the next."""
         now, soonest = self.env.now, math.inf
         for driver in self.drivers:
-            if (time := driver.advance(now)) < soonest:
+            if (time := driver.advance(now, undisturbed_until)) < soonest:
                 soonest = time
         if self.listener:
             self.listener()
@@ -60,4 +60,4 @@ class Pacer:
     def _on_wake(self, wake: simpy.Event) -> None:
         if wake is self._wake:  # SimPy cannot cancel one that an earlier has replaced.
             self._wake_time = math.inf
-            self.catch_up()
+            self.catch_up(0.0 if self.listener else self.env.peek())

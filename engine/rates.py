@@ -90,7 +90,8 @@ class RateClocks:
             thinning.counts_friends, thinning.friends = True, np.zeros(nodes, np.int32)
             most = np.bincount(edges.target).max(initial=1)
             thinning.friend_factor = model.friends.per_friend(most)
-            word_of_mouth *= thinning.friend_factor.max()
+            # In a step, a factor below 1 lowers a chance by less than in proportion.
+            word_of_mouth *= thinning.friend_factor.max(initial=1.0 if contagion.step else 0.0)
         if model.table and model.repeat:
             starts, levels = zip(*sorted(model.table.items()), strict=True)
             thinning.cycle_rows = len(starts)

@@ -32,6 +32,7 @@ def check_reversible(contagion: Contagion) -> None:
         "a repeating table": model.repeat is not None,
         "senders who stop while the hazard can still rise": stops and rises,
         "recovery on timed edges": stops and is_timed,
+        "fixed steps on timed edges": bool(contagion.step) and is_timed,
         "`clock: adoption` on timed edges": model.clock == "adoption" and is_timed,
         "`clock: adoption` after incubation": model.clock == "adoption" and incubates,
     }

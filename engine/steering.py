@@ -36,10 +36,13 @@ class Steering(Driver):
         self._first_adoption = np.empty(len(items) * self.stride, np.int64)
         self._digested = 0
 
-    def advance(self, until: float) -> float:
-        """Carry out every event up to and including ``until``. Returns the next one's time."""
+    def advance(self, until: float, undisturbed_until: float = 0.0) -> float:
+        """Carry out every event up to and including ``until``. Returns the next one's time.
+
+        ``undisturbed_until`` is a later time before which nobody will step in, if one is known.
+        """
         while (time := self._loop(self.cascade, self._orders, until)) == PAUSED:
-            self._make_room()
+            self._make_room(max(until, undisturbed_until))
         return time
 
     def events(self) -> EventLog:

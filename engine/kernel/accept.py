@@ -42,19 +42,26 @@ def cycle_level(thinning: Thinning, time: float) -> float:
 
 @hot
 def _factor(cascade: Cascade, sender: Sender, edge: int, node: int, time: float) -> float:
-    """What multiplies the edge's hazard at ``time``. It never exceeds the clock's bound."""
+    """What multiplies the edge's hazard at ``time``, apart from the number of friends."""
     thinning = cascade.thinning
     factor = cascade.states.susceptible[cascade.state[node]]
     if thinning.crosses:
         factor *= cross_factor(cascade, node)
     if sender.user < cascade.edges.users:
-        if thinning.counts_friends:
-            factor *= thinning.friend_factor[thinning.friends[node]]
         if thinning.tires:
             factor *= thinning.wear[edge]
         if thinning.cycle_rows:
             factor *= cycle_level(thinning, time + cascade.clocks.slack)
     return float(factor)
+
+
+@hot
+def _friend_factor(cascade: Cascade, sender: Sender, node: int) -> float:
+    """Together with `_factor`, this never exceeds the clock's bound."""
+    thinning = cascade.thinning
+    if thinning.counts_friends and sender.user < cascade.edges.users:
+        return float(thinning.friend_factor[thinning.friends[node]])
+    return 1.0
 
 
 @part
@@ -70,18 +77,23 @@ def _chance(cascade: Cascade, sender: Sender, edge: int, node: int, time: float)
     clocks, bound = cascade.clocks, cascade.thinning.bound[sender.clock]
     if cascade.thinning.has_thresholds:
         return 1.0 if _passes_threshold(cascade, sender, edge, node) else 0.0
-    if clocks.step:
+    friends = _friend_factor(cascade, sender, node)
+    if cascade.edges.timed and cascade.edges.opens[edge] == cascade.edges.closes[edge]:
+        time = cascade.edges.opens[edge]
+        probability = cascade.probability[sender.item]
+    elif clocks.step:
         time = step_time(clocks, first_step(clocks, time) - 1.0)
         probability = cascade.rate[sender.clock] * clocks.step
-    elif cascade.edges.timed and cascade.edges.opens[edge] == cascade.edges.closes[edge]:
-        probability = cascade.probability[sender.item]
     else:
-        return float(_factor(cascade, sender, edge, node, time) / bound)
+        return float(_factor(cascade, sender, edge, node, time) * friends / bound)
     # A probability stops at 1, so the true one and the bound's are clipped apart.
     level = piece_at(clocks, sender.clock, sender.origin, time).level
     probability *= sender.strength * pull(cascade, edge, node) * level
     share = _factor(cascade, sender, edge, node, time) / bound
-    return float(min(probability * share, 1.0) / min(probability, 1.0))
+    chance = min(probability * share, 1.0)
+    if friends != 1.0:  # So that k friends together fail as often as g(k) single ones would.
+        chance = 1.0 - (1.0 - chance) ** friends
+    return float(chance / min(probability, 1.0))
 
 
 @part

@@ -74,6 +74,25 @@ def strength_of(cascade: Cascade, sender: Sender, edge: int) -> float:
     return sender.strength * pull(cascade, edge, sender.base + user)
 
 
+@hot
+def _contact_time(
+    cascade: Cascade, sender: Sender, contact: float, start: float, strength: float, draw: float
+) -> float:
+    """When a contact passes the item on, if it does: with fixed steps, at the end of its step."""
+    clocks, time = cascade.clocks, contact
+    is_ready = contact > start
+    if clocks.step:
+        time = step_time(clocks, first_step(clocks, contact))
+        is_ready = first_step(clocks, contact) > first_step(clocks, start)
+    # A seed is ready for the contacts of its own instant; those they reach are not.
+    node = sender.base + sender.user
+    if contact == start and cascade.source[node] == FROM_SEED and start == cascade.since[node]:
+        is_ready = True
+    level = piece_at(clocks, sender.clock, sender.origin, contact).level
+    fires = draw < cascade.probability[sender.item] * strength * level
+    return time if is_ready and fires else math.inf
+
+
 @part
 def _scheduled_time(
     cascade: Cascade, sender: Sender, edge: int, start: float, strength: float, draw: float
@@ -81,27 +100,25 @@ def _scheduled_time(
     """The next attempt on an edge that is bound to steps, a contact or an interval."""
     edges, clocks, clock = cascade.edges, cascade.clocks, sender.clock
     rate = cascade.rate[clock] * strength
+    opens, closes = -math.inf, math.inf
+    if edges.timed:
+        opens, closes = edges.opens[edge], edges.closes[edge]
+        if closes < start:
+            return math.inf
+        if opens == closes:
+            return _contact_time(cascade, sender, opens, start, strength, draw)
+        start = max(start, opens)
     if clocks.step:
         if cascade.thinning.has_thresholds:
             return step_time(clocks, first_step(clocks, start) + 1.0)
-        limit = sender.limit
+        limit = min(sender.limit, closes)
         if cascade.span == math.inf and not cascade.thinning.active:
             # Nothing after a queued adoption can matter, so a long wait need not be followed.
             limit = min(limit, cascade.due[sender.base + edges.target[edge]])
         return step_wait(clocks, clock, sender.origin, start, limit, rate, draw)
-    opens, closes = edges.opens[edge], edges.closes[edge]
-    if closes < start:
-        return math.inf
-    piece = piece_at(clocks, clock, sender.origin, max(start, opens))
-    if opens < closes:
-        amount = exponential(draw) / rate
-        time = wait(clocks, clock, sender.origin, max(start, opens), piece, amount)
-        return time if time <= closes else math.inf
-    # A seed is ready for the contacts of its own instant; those they reach are not.
-    node = sender.base + sender.user
-    ready = opens > start or (cascade.source[node] == FROM_SEED and start == cascade.since[node])
-    fires = draw < cascade.probability[sender.item] * strength * piece.level
-    return opens if ready and fires else math.inf
+    piece = piece_at(clocks, clock, sender.origin, start)
+    time = wait(clocks, clock, sender.origin, start, piece, exponential(draw) / rate)
+    return time if time <= closes else math.inf
 
 
 @hot

@@ -126,7 +126,8 @@ def step_time(clocks: Clocks, index: float) -> float:
 @hot
 def first_step(clocks: Clocks, time: float) -> float:
     """The index of the first step that starts at or after ``time``, as a float."""
-    return float(np.ceil(time / clocks.step * (1.0 - 1e-14)))
+    # A time that is a hair after a step's start, also after 0, counts as that start.
+    return float(np.ceil(max(time / clocks.step * (1.0 - 1e-14) - 1e-300, 0.0)))
 
 
 @part

@@ -57,6 +57,9 @@ actions = st.one_of(
 )
 
 
+STEPS = {"": [None], "step": [0.25, 1], "time": [None, None, 0.75], "start": [None, None, 0.75]}
+
+
 @st.composite
 def setups(draw):
     kind = draw(st.sampled_from(list(KINDS)))
@@ -86,7 +89,7 @@ def setups(draw):
         "items": ["x", "y"][
             : 2 if {"fatigue", "cross_effect"} & set(model) else draw(st.integers(1, 2))
         ],
-        "step": draw(st.sampled_from([0.25, 1])) if timing == "step" else None,
+        "step": draw(st.sampled_from(STEPS[timing])),
         "never": draw(st.sampled_from([None, 0.2])),
         "seed": draw(st.integers(0, 1000)),
     }
@@ -133,9 +136,8 @@ def test_the_log_is_a_possible_history(case):
                 arcs = network.arcs.iloc[network.find_arcs([(event.source, event.user)])]
                 assert (arcs.get("weight", pd.Series([1])) > 0).any()
                 if "start" in arcs:
-                    assert (
-                        (arcs["start"] <= event.time) & (event.time <= arcs["end"] + 1e-12)
-                    ).any()
+                    latest = arcs["end"] + (setup["step"] or 0) + 1e-12
+                    assert ((arcs["start"] <= event.time) & (event.time <= latest)).any()
             if state[event.user] == "S":
                 assert event.state in (scheme.on_adoption, "I")
                 adopters.add(event.user)

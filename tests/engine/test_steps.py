@@ -11,7 +11,7 @@ import pytest
 
 from recspread import InputError, Simulation
 
-from support import edges
+from support import edges, run
 from support.oracles import (
     COPIES,
     PLANTED,
@@ -52,8 +52,10 @@ def equation_2(step, hazard, timers, adoption="I", per_friend=lambda k: 1, outsi
             to, rate = timers.get(state[user], ("gone", 0))
             return {to: rate * step, state[user]: 1 - rate * step}
         weights = [w for a, b, w in ARCS if b == user and state[a] == "I"]
-        rates = [hazard(index * step) * w * per_friend(len(weights)) for w in weights] + [outside]
+        rates = [hazard(index * step) * weight for weight in weights]
         escape = math.prod(1 - min(1, rate * AFFINITY[user] * step) for rate in rates)
+        escape **= per_friend(len(weights)) if weights else 1
+        escape *= 1 - outside * AFFINITY[user] * step
         return {"S": escape, adoption: 1 - escape}
 
     return lambda *where: {state: p for state, p in outcomes(*where).items() if p}
@@ -91,6 +93,7 @@ STEPPED = {
         "E",
     ),
     "friends": ({"friends": {"exponent": 2}}, lambda t: 1, {}, "I", lambda k: k),
+    "few friends count": ({"friends": {"table": [0.5]}}, lambda t: 1, {}, "I", lambda k: 0.5 / k),
     "outside": ({"outside": 0.2}, lambda t: 1, {}, "I", lambda k: 1, 0.2),
 }
 
@@ -104,6 +107,18 @@ def stepped_z(name, error=1.0):
 @pytest.mark.parametrize("name", STEPPED)
 def test_fixed_steps_match_equation_2(name):
     assert stepped_z(name) < Z_LIMIT
+
+
+@pytest.mark.parametrize("model", [{"beta0": 0.85}, {"kind": "ic", "probability": 0.85}])
+def test_four_friends_who_count_as_one_have_the_chance_of_one(model):
+    result = run(
+        replicates=20_000,
+        time={"horizon": 1, "step": 1},
+        network=edges("a-z b-z c-z d-z"),
+        model=model | {"friends": {"table": [1]}},
+        seeding={"users": [*"abcd"]},
+    )
+    assert result.runs["reach"].mean() - 4 == pytest.approx(0.85, abs=0.009)
 
 
 def test_a_planted_five_percent_error_is_caught():

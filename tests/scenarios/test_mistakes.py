@@ -4,8 +4,9 @@ import pytest
 
 import recspread
 from recspread import InputError
-from recspread.engine import contagion
+from recspread.engine import contagion, endless
 from recspread.scenarios.loading import load_scenario, parse_overrides
+from recspread.scenarios.running.jobs import Job
 
 from support import edges, generated, platform, run
 
@@ -129,7 +130,6 @@ TIMED, INTERVALS = edges("a-b", time=1), edges("a-b", start=0, end=1)
         ({"model": {"beta0": float("nan")}}, "finite"),
         ({"network": TIMED}, "timed contacts does not use beta0"),
         ({"network": TIMED, "model": {"kind": "wc"}}, "wc cannot be combined with timed edges"),
-        ({"network": INTERVALS, "time": {"horizon": 2, "step": 1}}, "time.step cannot be combined"),
         (
             {"network": INTERVALS, "model": {"beta0": 1, "friends": {"exponent": 2}}},
             "model.friends cannot",
@@ -168,6 +168,42 @@ def test_an_endless_run_meets_the_event_limit(monkeypatch, model):
     monkeypatch.setattr(contagion, "MOST_EVENTS", 200_000)
     with pytest.raises(InputError, match=r"limit of 200,000 events.*shorter horizon"):
         recspread.run(generated(model=model, time={"horizon": "end", "bin": "year"}))
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"time": {"horizon": 6, "step": 1e-12}}, "more steps than can be followed"),
+        ({"time": {"horizon": "end", "step": 1e-7}}, "at least 0.0002,"),
+        ({"model": {"kind": "sis", "beta0": 1e9, "recovery": 1}}, "would fire about 1e.09 times"),
+        ({"model": {"beta0": 1e9, "friends": {"critical_mass": 2}}}, "would fire about"),
+    ],
+)
+def test_what_cannot_finish_is_refused_before_it_starts(monkeypatch, changes, message):
+    monkeypatch.setattr(Job, "run", lambda *arguments: pytest.fail("It was started."))
+    with pytest.raises(InputError, match=message):
+        recspread.run(generated(**changes))
+
+
+ENDEMIC = {"kind": "sis", "beta0": 0.4, "recovery": 1}
+
+
+@pytest.mark.parametrize(("horizon", "keep_events"), [("end", 0), ("end", 1), (1e7, 1)])
+def test_a_spread_that_never_ends_is_refused_long_before_the_limit(horizon, keep_events):
+    time, seeding = {"horizon": horizon, "bin": 1000}, {"strategies": "degree", "budget": 50}
+    changes = {"replicates": 1, "model": ENDEMIC, "keep_events": keep_events, "seeding": seeding}
+    with pytest.raises(InputError, match=r"steady pace after [2-4],\d+,\d+ events.*shorter horiz"):
+        recspread.run(generated(time=time, **changes))
+
+
+def test_a_steady_spread_that_something_will_end_is_not_refused(monkeypatch):
+    monkeypatch.setattr(endless, "EVENTS_BEFORE_JUDGING", 100_000)
+    changes = {"replicates": 1, "time": {"horizon": "end", "bin": 100}}
+    changes["seeding"] = {"strategies": "degree", "budget": 50}
+    lockdown = {"at": 3000, "scale": {"beta0": 0}}
+    for ending in {"interventions": [lockdown]}, {"model": ENDEMIC | {"decay": 3e-4}}:
+        events = recspread.run(generated(**{"model": ENDEMIC} | changes | ending)).events
+        assert len(events) > 500_000
 
 
 def test_set_reaches_any_key_and_is_checked(tmp_path, monkeypatch):

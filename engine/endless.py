@@ -1,0 +1,48 @@
+"""Telling early that a cascade could not finish: from its settings, or from its pace."""
+
+import math
+
+from recspread.engine import contagion as limits
+from recspread.engine.contagion import Contagion
+from recspread.engine.errors import InputError
+from recspread.engine.kernel.state import Cascade
+
+EVENTS_BEFORE_JUDGING = 2_000_000
+EVENTS_PER_ADOPTER = 10
+STEADY = 1.1  # The most by which a stretch of events may take longer than the one before it.
+
+
+def check_pace(contagion: Contagion, cascade: Cascade, undisturbed_until: float) -> None:
+    """Refuse a cascade that has settled into a steady pace which would pass the limit on events.
+
+    Only a spread whose users return again and again can do that. Nothing is assumed about the
+    time after ``undisturbed_until``, when someone may step in.
+    """
+    log = cascade.log
+    if log.size < EVENTS_BEFORE_JUDGING or log.size < EVENTS_PER_ADOPTER * cascade.reach.sum():
+        return
+    stretch = log.size // 4
+    earlier, recent, now = (log.time[log.size - 1 - back * stretch] for back in (2, 1, 0))
+    if now - recent > STEADY * (recent - earlier):
+        return
+    end = min(contagion.horizon, undisturbed_until, now + _steady_span(contagion))
+    if (end - now) * stretch > (limits.MOST_EVENTS - log.size) * (now - recent):
+        fits = limits.MOST_EVENTS * (now - recent) / stretch
+        raise InputError(
+            f"The spread keeps up a steady pace after {log.size:,} events, so one replicate would "
+            f"pass the limit of {limits.MOST_EVENTS:,} events at about time {fits:.2g}. Set a "
+            "shorter horizon."
+        )
+
+
+def _steady_span(contagion: Contagion) -> float:
+    """Give the time for which the model itself will do nothing to slow a steady spread down."""
+    model = contagion.model
+    if model.fatigue or contagion.states.is_final.any():
+        return 0.0
+    if model.clock == "adoption":
+        return math.inf
+    if model.power_law or (model.table and not model.repeat):
+        return 0.0
+    decay = max(map(contagion.decay, contagion.items))
+    return (STEADY - 1.0) / decay if decay else math.inf
