@@ -41,6 +41,11 @@ def metric_title(metric: str) -> str:
     return metric.upper() if metric.startswith(("ndcg", *ERRORS)) else metric.capitalize()
 
 
+def ceiling(metric: str) -> float:
+    """Give the most that a metric can be. All but the errors are shares, and none is below 0."""
+    return np.inf if metric in ERRORS else 1.0
+
+
 def ndcg(hits: NDArray[np.bool_], relevant: Positions) -> Numbers:
     discounts = 1.0 / np.log2(np.arange(hits.shape[1]) + 2.0)
     ideal = discounts.cumsum()[np.minimum(relevant, len(discounts)) - 1]
@@ -88,7 +93,7 @@ def differences(
         having = {name: own[metric] for name, own in measures.items() if metric in own}
         for (name, first), (versus, second) in combinations(having.items(), 2):
             gaps = (first.value - second.value) + (first.shifts - second.shifts)
-            found = interval(gaps, len(gaps))
+            found = interval(gaps, len(gaps), (-ceiling(metric), ceiling(metric)))
             # A few users can agree by luck: no p-value is below the chance that all lean one way.
             found["p_value"] = np.maximum(found["p_value"], 2.0 ** (1 - len(gaps)))
             rows.append([name, versus, metric, *found.values()])

@@ -1,7 +1,8 @@
 """Strategies side by side: means, paired differences, and what they allow one to say."""
 
+import math
 from collections.abc import Mapping, Sequence
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any
 
 import numpy as np
@@ -22,28 +23,39 @@ def state_field(state: int) -> str:
     return f"state {state}"
 
 
-def summary_table(runs: Runs, states: Sequence[str], clusters: int) -> pd.DataFrame:
+def _ceilings(users: int, horizon: float) -> dict[str, float]:
+    """The most that each measure can be. A state's count is at most ``users`` too."""
+    counts = dict.fromkeys(["eligible", "seeds", "reach"], float(users))
+    return counts | {"shown": math.inf, "half_time": horizon, "peak_speed": math.inf}
+
+
+def summary_table(
+    runs: Runs, states: Sequence[str], clusters: int, users: int, horizon: float
+) -> pd.DataFrame:
     """The mean per item of each measure and of each state's final count, with a 95% interval."""
     fields = {measure: measure for measure in ("eligible", "shown", *MEASURES)}
     fields |= {state: state_field(at) for at, state in enumerate(states)}
-    rows = [
-        [strategy, measure, *interval(mean(values[field], 1), clusters).values()][:-1]
-        for strategy, values in runs.items()
-        for measure, field in fields.items()
-    ]
+    most, rows = _ceilings(users, horizon), []
+    for strategy, values in runs.items():
+        found: dict[str, dict[str, float]] = {}
+        for measure, field in fields.items():
+            least = np.nan_to_num(found["seeds"]["low"]) if measure == "reach" else 0.0
+            possible = float(least), most.get(field, users)
+            found[measure] = interval(mean(values[field], 1), clusters, possible)
+            rows.append([strategy, measure, *found[measure].values()][:-1])
     return typed_table(rows, ["strategy", "measure"], ["mean", "se", "low", "high"])
 
 
-def comparison_table(runs: Runs, clusters: int) -> pd.DataFrame:
+def comparison_table(runs: Runs, clusters: int, users: int, horizon: float) -> pd.DataFrame:
     """``strategy`` minus ``versus`` on shared draws, for every pair and measure.
 
     ``significant`` allows, by Holm's method, for all the pairs compared on that measure.
     """
-    rows = [
-        [a, b, measure, *interval(mean(runs[a][measure] - runs[b][measure], 1), clusters).values()]
-        for measure in MEASURES
-        for a, b in combinations(runs, 2)
-    ]
+    most, rows = _ceilings(users, horizon), []
+    for measure, (first, second) in product(MEASURES, combinations(runs, 2)):
+        gaps = mean(runs[first][measure] - runs[second][measure], 1)
+        found = interval(gaps, clusters, (-most[measure], most[measure]))
+        rows.append([first, second, measure, *found.values()])
     return difference_table(rows, ["strategy", "versus", "measure"])
 
 

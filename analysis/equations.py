@@ -6,10 +6,11 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
-from numpy.polynomial import Polynomial
+from numpy.polynomial import polynomial
 from scipy import sparse
 from scipy.integrate import RK45
 
+from recspread.analysis.tally import FIRST_STATE
 from recspread.engine.arrays import Numbers
 from recspread.engine.contagion import Contagion
 from recspread.engine.model import Item
@@ -27,6 +28,7 @@ def why_no_equations(contagion: Contagion) -> str | None:
         f"model.{key}" for key in ("friends", "fatigue", "cross_effect") if key in model.given()
     ]
     obstacles += ["a clock that runs from adoption"] * (model.clock == "adoption")
+    obstacles += ["timed edges"] if contagion.edges.timed else []
     obstacles += [f"a {wait} wait" for wait in sorted(waits - {"exponential"})]
     return obstacles[0] if obstacles else None
 
@@ -41,7 +43,7 @@ class Start:
 
 
 class Equations:
-    """Each method gives the expected share of users who have adopted by each of ``times``.
+    """Each method gives measures × times: the shares who have adopted and who are in each state.
 
     A user's phase is their state together with whether they have ever adopted.
     """
@@ -58,6 +60,8 @@ class Equations:
         phases += [(state, True) for state in scheme.states if state in after]
         self.seed_phase = phases.index((seed, True))
         self.adopted = np.array([has_adopted for _, has_adopted in phases], float)
+        in_state = [[state == name for state, _ in phases] for name in scheme.states]
+        self.measures = np.vstack([self.adopted, in_state])
         self.infectious = np.array([scheme.infectious.get(state, 0.0) for state, _ in phases])
         # Rates from the column's phase to the row's: by themselves, and for each unit of hazard.
         self.timers, self.adoptions = np.zeros((2, len(phases), len(phases)))
@@ -107,7 +111,7 @@ class Equations:
             steady += for_user(self.timers, user) + outside * adoptions
             spread += adoptions @ sparse.diags_array(pushes[user])
         first = sum(reduce(np.kron, self._phases(start).T) for start in starts) / len(starts)
-        shares = self.adopted[joint].mean(axis=0)
+        shares = self.measures[:, joint].mean(axis=1)
         return self._solve(
             starts[0].item,
             np.asarray(first),
@@ -137,7 +141,7 @@ class Equations:
             item,
             first.ravel(),
             slope,
-            lambda now: self.adopted @ now.reshape(first.shape).mean(axis=1),
+            lambda now: self.measures @ now.reshape(first.shape).mean(axis=1),
         )
 
     def _solve(
@@ -145,7 +149,7 @@ class Equations:
         item: Item,
         first: Numbers,
         slope: Callable[[float, Numbers], Numbers],
-        share: Callable[[Numbers], float],
+        share: Callable[[Numbers], Numbers],
     ) -> Numbers:
         hazard, model = hazard_of(self.contagion, item), self.contagion.model
         rows = np.diff([*sorted(model.table or ()), model.repeat or np.inf])
@@ -159,7 +163,7 @@ class Equations:
             rtol=tolerance,
             atol=tolerance * 1e-2,
         )
-        shares = np.where(self.times < item.launch, 0.0, share(first))
+        shares = np.where(self.times < item.launch, 0.0, share(first)[:, None])
         while solver.t < self.times[-1]:
             began = solver.t
             solver.step()
@@ -167,7 +171,12 @@ class Equations:
             if not is_within.any():
                 continue
             # A step's interpolant is a quartic and ``share`` is linear, so five points give all.
-            knots = np.linspace(began, solver.t, 5)
-            values = [share(now) for now in map(solver.dense_output(), knots)]
-            shares[is_within] = Polynomial.fit(knots, values, 4)(self.times[is_within])
+            knots, width = np.linspace(0.0, 1.0, 5), solver.t - began
+            values = [share(now) for now in map(solver.dense_output(), began + knots * width)]
+            quartic = polynomial.polyfit(knots, values, 4)
+            shares[:, is_within] = polynomial.polyval(
+                (self.times[is_within] - began) / width, quartic
+            )
+        # The first state also holds those who never adopt, and everyone before the launch.
+        shares[FIRST_STATE] = 1.0 - shares[FIRST_STATE + 1 :].sum(axis=0)
         return shares

@@ -1,5 +1,6 @@
 """Whom a strategy serves, and whom it misses."""
 
+import math
 from collections.abc import Sequence
 from itertools import product
 from typing import Any
@@ -8,9 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from recspread.analysis.comparison import LEVEL
 from recspread.analysis.groups import UNKNOWN, Groups
 from recspread.analysis.tables import typed_table
-from recspread.analysis.uncertainty import standard_error
+from recspread.analysis.uncertainty import p_value, standard_error
 from recspread.engine.ids import named
 
 
@@ -55,4 +57,15 @@ def equity_tables(
         ["strategy", "by", "best", "worst"],
         ["gap", "se", "gini_exposure", "gini_adoption"],
     )
-    return by_group, typed_table(rows, texts, numbers)
+    equity = typed_table(rows, texts, numbers)
+    return by_group, equity.assign(significant=clear_gaps(equity, groups.table, clusters))
+
+
+def clear_gaps(equity: pd.DataFrame, groups: pd.DataFrame, clusters: int) -> NDArray[np.bool_]:
+    """Say which gaps are beyond the noise, given that each is the widest of all its pairs."""
+    counts = groups[groups["group"] != UNKNOWN].groupby("by")["group"].nunique()
+    is_clear = [
+        p_value(gap, error, clusters) * math.comb(int(counts[by]), 2) < LEVEL and gap > 0
+        for by, gap, error in zip(equity["by"], equity["gap"], equity["se"], strict=True)
+    ]
+    return np.array(is_clear, bool)

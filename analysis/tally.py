@@ -140,6 +140,7 @@ def _count(
     density = (points - 2) / times[-2] if points > 2 else 0.0  # The last bin may be cut short.
     for replicate in range(replicates):
         start, end = np.uint64(first_event[replicate]), np.uint64(first_event[replicate + 1])
+        wanted[:] = 0
         for at in range(start, end):
             point = _point_of(times, density, time[at])
             item = 0 if items == 1 else node[at] // stride
@@ -151,14 +152,16 @@ def _count(
             if source[at] == FROM_SEED and is_first[at]:
                 placed[replicate, item, point] += 1
                 seeds[replicate, item] += not is_veteran[item, user]
-        unfinished = 0
+                wanted[item] -= is_veteran[item, user]
+        unfinished = 0  # The half time is of new adopters, so veterans are not waited for.
         for item in range(items):
-            wanted[item] = 0
             for point in range(points):
                 wanted[item] += counts[replicate, item, 0, ADOPTED, point]
             unfinished += wanted[item] > 0
         for at in range(start, end):
             item = 0 if items == 1 else node[at] // stride
+            if source[at] == FROM_SEED and is_veteran[item, node[at] - item * stride]:
+                continue
             left, wanted[item] = wanted[item], wanted[item] - 2 * is_first[at]
             if wanted[item] <= 0 < left:
                 halfway[replicate, item], unfinished = time[at], unfinished - 1

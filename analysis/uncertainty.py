@@ -57,17 +57,35 @@ def mean(values: NDArray[Any], axis: int = 0) -> NDArray[np.float64]:
         return np.asarray(np.where(present, values, 0.0).sum(axis) / present.sum(axis))
 
 
-def interval(values: NDArray[Any], clusters: int) -> dict[str, float]:
-    """The ``mean``, its ``se``, a 95% interval (``low``, ``high``) and ``p_value`` against 0."""
+def interval(
+    values: NDArray[Any], clusters: int, possible: tuple[float, float] = (-math.inf, math.inf)
+) -> dict[str, float]:
+    """The ``mean``, its ``se``, a 95% interval (``low``, ``high``) and ``p_value`` against 0.
+
+    The interval is cut to the ``possible`` range, which costs it no coverage.
+    """
     centre, (error, used) = float(mean(values)), _spread(values, clusters).tolist()
-    freedom = used - 1
-    margin = special.stdtrit(freedom, 0.975) * error
-    ratio = abs(centre) / error if error else (np.inf if centre else 0.0)
-    p_value = 2.0 * special.stdtr(freedom, -ratio)
-    return {
-        "mean": centre,
-        "se": error,
-        "low": centre - margin,
-        "high": centre + margin,
-        "p_value": p_value,
-    }
+    margin = special.stdtrit(used - 1, 0.975) * error
+    low, high = np.clip([centre - margin, centre + margin], *possible).tolist()
+    chance = p_value(centre, error, used)
+    return {"mean": centre, "se": error, "low": low, "high": high, "p_value": chance}
+
+
+def p_value(difference: float, error: float, clusters: float) -> float:
+    """Of a two-sided t test against 0."""
+    ratio = abs(difference) / error if error else (np.inf if difference else 0.0)
+    return float(2.0 * special.stdtr(clusters - 1, -ratio))
+
+
+def share_interval(flags: NDArray[np.bool_], clusters: int) -> tuple[float, float, float]:
+    """The share that is true, and Wilson's 95% interval for as many trials as the flags are worth.
+
+    Some flags must be true and some false.
+    """
+    share, error = float(flags.mean()), float(standard_error(flags, clusters))
+    variance = share * (1.0 - share)
+    trials = min(len(flags), variance / error**2) if error else len(flags)
+    weight = special.stdtrit(clusters - 1, 0.975) ** 2 / trials
+    centre = (share + weight / 2) / (1 + weight)
+    margin = math.sqrt(weight * variance + weight**2 / 4) / (1 + weight)
+    return share, max(centre - margin, 0.0), min(centre + margin, 1.0)

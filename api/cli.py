@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
@@ -216,20 +217,24 @@ def _study(
     log: str | None = None,
 ) -> None:
     from recspread import terminal
+    from recspread.scenarios.destination import destination
     from recspread.scenarios.loading import load_scenario, parse_overrides
     from recspread.scenarios.running.execution import Execution
-    from recspread.scenarios.storage import free_folder
     from recspread.scenarios.studies import study
 
     loaded, progress = load_scenario(source, parse_overrides(sets or []), log), terminal.progress()
-    if out is None:
-        usual = Path("results", loaded.origin.name + f"-{command}" * (command != "run"))
-        out = usual if force else free_folder(usual)
-    execution = Execution(progress, threads, scheduler, out)
-    result = _interruptible(lambda: study(command, loaded, execution, force), progress, out)
-    with progress.stage("Writing the result"):
-        result.save(out, force=force)
-    terminal.show_result(result, out)
+    with ExitStack() as held:
+        place = held.enter_context(destination(command, loaded, out, force))
+        execution = Execution(progress, threads, scheduler, place.journal)
+
+        def let_go() -> str:
+            is_saved = place.journal.has_work
+            held.close()
+            return " Run the same command to go on from here." if is_saved else ""
+
+        result = _interruptible(lambda: study(command, loaded, execution), progress, let_go)
+        place.write(result, progress)
+    terminal.show_result(result, place.folder)
 
 
 def _import_igraph_alone() -> None:
@@ -243,20 +248,18 @@ def _import_igraph_alone() -> None:
 
 
 def _interruptible(
-    work: Callable[[], Value], progress: "RichProgress", out: Path | None = None
+    work: Callable[[], Value], progress: "RichProgress", let_go: Callable[[], str] = str
 ) -> Value:
-    """Do work that is safe to kill in a thread, since compiled code does not hear Ctrl-C."""
-    from recspread.scenarios.storage import JOURNAL
+    """Do work that is safe to kill in a thread, since compiled code does not hear Ctrl-C.
 
+    ``let_go`` is called before the process ends, and may give a hint for the user.
+    """
     _import_igraph_alone()
     try:
         return ThreadPoolExecutor(1).submit(work).result()
     except KeyboardInterrupt:
         progress.stop()
-        hint = (
-            " Run the same command to go on from here." if out and (out / JOURNAL).exists() else ""
-        )
-        _complain(f"Interrupted.{hint}")
+        _complain(f"Interrupted.{let_go()}")
         os._exit(130)
 
 
@@ -276,5 +279,13 @@ def main() -> None:
     except MemoryError:
         _complain("Error: Out of memory. Use a smaller network, or fewer --threads.")
         sys.exit(2)
+    except Exception as error:
+        if os.environ.get("RECSPREAD_TRACEBACK"):
+            raise
+        _complain(
+            f"Error: recspread did not expect this {type(error).__name__}: {error}. To see where "
+            "it arose, as for a bug report, run again with RECSPREAD_TRACEBACK=1."
+        )
+        sys.exit(1)
     finally:
         gc.freeze()

@@ -1,6 +1,7 @@
 """The commands, as Python functions."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from rich.console import Console
 
 from recspread.progress import RichProgress
+from recspread.scenarios.destination import destination
 from recspread.scenarios.loading import Loaded, Log, ScenarioLike, load_scenario
 from recspread.scenarios.progress import SILENT
 from recspread.scenarios.result import Result
@@ -31,8 +33,8 @@ def run(
     ``"model.beta0"`` to values. ``scheduler`` is a Dask address or client. Progress shows by
     default in a terminal or a notebook.
     """
-    execution = _execution(out, threads, scheduler, progress)
-    return _carry_out("run", load_scenario(scenario, overrides), execution, force)
+    execution = _execution(threads, scheduler, progress)
+    return _carry_out("run", load_scenario(scenario, overrides), execution, out, force)
 
 
 def fidelity(
@@ -46,8 +48,8 @@ def fidelity(
     progress: bool | None = None,
 ) -> Result:
     """Measure what fixed steps and mean-field equations get wrong. The arguments are `run`'s."""
-    execution = _execution(out, threads, scheduler, progress)
-    return _carry_out("fidelity", load_scenario(scenario, overrides), execution, force)
+    execution = _execution(threads, scheduler, progress)
+    return _carry_out("fidelity", load_scenario(scenario, overrides), execution, out, force)
 
 
 def fit(
@@ -61,8 +63,8 @@ def fit(
     progress: bool | None = None,
 ) -> Result:
     """Estimate the rates from ``log``, a file or a DataFrame of ``item, user, time``."""
-    execution = _execution(out, threads, None, progress)
-    return _carry_out("fit", load_scenario(scenario, overrides, log), execution, force)
+    execution = _execution(threads, None, progress)
+    return _carry_out("fit", load_scenario(scenario, overrides, log), execution, out, force)
 
 
 def cascades(
@@ -76,8 +78,8 @@ def cascades(
     progress: bool | None = None,
 ) -> Result:
     """Measure the sizes and shapes of the cascades in ``log``, or else of simulated ones."""
-    execution = _execution(out, threads, None, progress)
-    return _carry_out("cascades", load_scenario(scenario, overrides, log), execution, force)
+    execution = _execution(threads, None, progress)
+    return _carry_out("cascades", load_scenario(scenario, overrides, log), execution, out, force)
 
 
 def evaluate(
@@ -90,22 +92,22 @@ def evaluate(
     progress: bool | None = None,
 ) -> Result:
     """Measure the recommenders' accuracy and diversity, beside their simulated reach."""
-    execution = _execution(out, threads, None, progress)
-    return _carry_out("evaluate", load_scenario(scenario, overrides), execution, force)
+    execution = _execution(threads, None, progress)
+    return _carry_out("evaluate", load_scenario(scenario, overrides), execution, out, force)
 
 
-def _execution(
-    out: str | PathLike[str] | None, threads: int | None, scheduler: Any, show: bool | None
-) -> Execution:
+def _execution(threads: int | None, scheduler: Any, show: bool | None) -> Execution:
     console = Console(stderr=True)
     show = (console.is_terminal or console.is_jupyter) if show is None else show
-    progress = RichProgress(console) if show else SILENT
-    return Execution(progress, threads, scheduler, None if out is None else Path(out))
+    return Execution(RichProgress(console) if show else SILENT, threads, scheduler)
 
 
-def _carry_out(command: str, loaded: Loaded, execution: Execution, force: bool) -> Result:
-    result = study(command, loaded, execution, force)
-    if execution.folder:
-        with execution.progress.stage("Writing the result"):
-            result.save(execution.folder, force=force)
+def _carry_out(
+    command: str, loaded: Loaded, execution: Execution, out: str | PathLike[str] | None, force: bool
+) -> Result:
+    if out is None:
+        return study(command, loaded, execution)
+    with destination(command, loaded, Path(out), force) as place:
+        result = study(command, loaded, replace(execution, journal=place.journal))
+        place.write(result, execution.progress)
     return result

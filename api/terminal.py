@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from rich import box
 from rich.console import Console
@@ -145,24 +146,29 @@ def _show_sweep(console: Console, result: Result) -> None:
 
 def _with_margin(row: pd.Series) -> str:
     mean, margin = amount(row["mean"]), row["high"] - row["mean"]
+    if abs(row["mean"] - row["low"] - margin) > 1e-9 * row["high"]:  # It was cut at one end.
+        return f"{mean} ({amount(row['low'])} to {amount(row['high'])})"
     decimals = len(mean.partition(".")[2])
     text = f"{margin:,.{decimals}f}" if margin >= 10**-decimals else f"{margin:.1g}"
     return mean if pd.isna(margin) else f"{mean} ± {text}"
 
 
 def _show_fidelity(console: Console, result: Result) -> None:
+    table = result.fidelity
+    columns = {"Reach": "reach_share", "Bias": "bias_share"}
+    if not np.allclose(table["final_prevalence"], table["reach_share"]):
+        columns |= {"Bias in peak": "peak_bias", "Bias at end": "final_bias"}
+    columns["Worst curve error"] = "curve_error"
     rows = [
         [
             row["method"],
             amount(row["step"]),
-            f"{row['reach_share']:.2%}",
-            f"{row['bias_share']:+.2%}",
-            f"{row['curve_error']:.2%}",
+            *(f"{row[name]:{'+' if 'bias' in name else ''}.2%}" for name in columns.values()),
             f"{row['seconds']:.2f}",
         ]
-        for _, row in result.fidelity.iterrows()
+        for _, row in table.iterrows()
     ]
-    _table(console, ["Method", "Step", "Reach", "Bias", "Worst curve error", "Seconds"], rows)
+    _table(console, ["Method", "Step", *columns, "Seconds"], rows)
 
 
 def _show_overview(console: Console, result: Result) -> None:

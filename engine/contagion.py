@@ -66,6 +66,19 @@ class Contagion:
     def item_ids(self) -> list[str]:
         return [item.id for item in self.items]
 
+    @property
+    def sending_states(self) -> list[int]:
+        """The numbers of the states that pass an item on."""
+        return [
+            at for at, name in enumerate(self.scheme.states) if self.scheme.infectious.get(name)
+        ]
+
+    @property
+    def users_return(self) -> bool:
+        """Whether a user who has stopped passing an item on can adopt it again."""
+        scheme = self.scheme
+        return bool(self.transitions) and any(map(scheme.may_adopt, scheme.infectious))
+
     def queues(self, ids: Iterable[str] | None = None) -> list[list[Item]]:
         """All items, or these, in groups that must run together because they affect each other."""
         items = self.items if ids is None else [self.items[self.columns[item]] for item in ids]

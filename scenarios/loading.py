@@ -1,8 +1,9 @@
 """From a file, a bundled name or a dict to a checked scenario. Mistakes get their line."""
 
+import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,9 +16,10 @@ from recspread.scenarios import bundled, sweeps
 from recspread.scenarios.document import MOST_BYTES, parse
 from recspread.scenarios.readers import Reading
 from recspread.scenarios.readers.text import open_text
+from recspread.scenarios.replaying import Replay, as_saved
 from recspread.scenarios.schema import Scenario
 from recspread.scenarios.schema.sources import FILE_KEYS, Graph
-from recspread.scenarios.schema.values import Typed, relative_to
+from recspread.scenarios.schema.values import PRESENTATION_KEYS, Typed, paths_in, relative_to
 
 MOST_POINTS_WITH_EVENTS = 50
 
@@ -83,6 +85,20 @@ class Loaded:
     origin: Origin
     points: list[Scenario]
     swept: dict[str, list[Any]] = field(default_factory=dict)
+    file: Path | None = None
+    replay: Replay = field(default_factory=Replay)
+
+    @property
+    def paths(self) -> set[Path]:
+        """The scenario's own file, and the files and folders that it names."""
+        named = set(paths_in(self.scenario.as_dict()))
+        return named | {self.file} if self.file else named
+
+    @property
+    def identity(self) -> str:
+        """Equal for scenarios that ask for the same work."""
+        settings = self.scenario.as_dict() | dict.fromkeys(PRESENTATION_KEYS)
+        return hashlib.sha256(repr(sorted(settings.items())).encode()).hexdigest()
 
     def refuse_sweep(self) -> None:
         if self.swept:
@@ -98,15 +114,29 @@ def load_scenario(
     if log is not None:
         file = Typed(log) if isinstance(log, str | PathLike) else log
         overrides = {"log.file": file, **(overrides or {})}
-    origin, folder = Origin(), Path()
-    if isinstance(source, str | PathLike):
-        path = find(source)
-        with open_text(path, "the scenario's name", Reading()) as stream:
-            document = parse(stream.read(MOST_BYTES + 1), str(source))
-        origin, folder = Origin(path.stem, str(source), document.lines), path.parent
-        values = document.value
-    else:
-        values = source
+    if not isinstance(source, str | PathLike):
+        return _checked(source, overrides, Origin(), Path())
+    path = find(source)
+    with open_text(path, "the scenario's name", Reading()) as stream:
+        document = parse(stream.read(MOST_BYTES + 1), str(source))
+    values, hashes = as_saved(path, document.value)
+    origin = Origin(path.stem, str(source), document.lines)
+    loaded = replace(_checked(values, overrides, origin, path.parent), file=path.resolve())
+    if not hashes:
+        return loaded
+    # An input that the user has named afresh is theirs to choose.
+    saved = loaded.scenario.as_dict()
+    for key in origin.overridden:
+        saved = _replaced(saved, key, 0, None)
+    replay = Replay(paths_in(saved), hashes)
+    replay.check()
+    return replace(loaded, replay=replay)
+
+
+def _checked(
+    values: Any, overrides: Mapping[str, Any] | None, origin: Origin, folder: Path
+) -> Loaded:
+    """Apply the overrides and check the whole. Paths are relative to ``folder``."""
     if not isinstance(values, Mapping | Scenario):
         raise origin.error((), "A scenario is a mapping with keys such as network and model.")
     origin.overridden = [_parts(key) for key in overrides or ()]

@@ -10,17 +10,20 @@ import pandas as pd
 import yaml
 
 from recspread.analysis.tables import Tables
-from recspread.engine.errors import InputError, suggest
+from recspread.engine.errors import suggest
 from recspread.engine.network import Network
 from recspread.engine.wording import amount
-from recspread.scenarios import storage
 from recspread.scenarios.inputs.inputs import Inputs
 from recspread.scenarios.loading import Loaded
 from recspread.scenarios.readers import Reading
+from recspread.scenarios.storage.claims import claimed_in_turn, explaining
+from recspread.scenarios.storage.manifest import FORMAT, SCENARIO
+from recspread.scenarios.storage.opening import read_result
+from recspread.scenarios.storage.replacing import replaceable_files, replacing
+from recspread.scenarios.storage.tables import file_of, write_table
 from recspread.scenarios.versions import versions
 
-FORMAT = 1
-_SCENARIO = "scenario.yaml"
+SYNTHETIC = "The data is synthetic, so these figures describe no real platform."
 _MAIN_TABLES = ["fit", "evaluation", "fidelity", "points", "summary"]
 
 
@@ -32,6 +35,7 @@ class Result:
     scenario: dict[str, Any]
     manifest: dict[str, Any]
     network: Network | None = None
+    scenario_file: Path | None = None
 
     def __getattr__(self, name: str) -> pd.DataFrame:
         tables: Tables = self.__dict__.get("tables", {})  # Unpickling asks before there are any.
@@ -68,16 +72,32 @@ class Result:
 
     def save(self, folder: str | PathLike[str], *, force: bool = False) -> None:
         """Write the result folder. ``force`` replaces an earlier result, and no other file."""
-        with storage.writing(Path(folder), self.manifest, force) as draft:
-            for name, table in self.tables.items():
-                storage.write_table(table, draft / _file_of(name))
-            _write_yaml(self.scenario, draft / _SCENARIO)
-            for name in {"fitted", "compare"} & set(self.manifest):
-                _write_yaml(self.manifest[name], draft / f"{name}.yaml")
-            if self.scenario["report"]:
+        with claimed_in_turn(Path(folder)) as place:
+            write_result(self, place, force)
+
+
+def write_result(result: Result, folder: Path, force: bool) -> None:
+    """Write into a folder whose claim the caller holds."""
+    inputs = {Path(path) for path in result.manifest["inputs"]}
+    if result.scenario_file:
+        inputs.add(result.scenario_file)
+    scenario = _as_yaml(result.scenario)
+    # People edit scenario.yaml to run a variant, so `load` reads the manifest's copy.
+    manifest = result.manifest | {"scenario": scenario, "tables": _column_types(result.tables)}
+    with explaining(folder):
+        replaceable_files(folder, force, inputs)  # Refuse before the figures are drawn.
+        with replacing(folder, manifest, force, inputs) as draft:
+            for name, table in result.tables.items():
+                write_table(table, draft / file_of(name))
+            (draft / SCENARIO).write_text(scenario, encoding="utf-8")
+            for name in {"fitted", "compare"} & set(manifest):
+                (draft / f"{name}.yaml").write_text(
+                    _as_yaml(result.manifest[name]), encoding="utf-8"
+                )
+            if result.scenario["report"]:
                 from recspread.scenarios.report import write_report
 
-                write_report(self, draft)
+                write_report(result, draft)
 
 
 def result_of(
@@ -89,44 +109,33 @@ def result_of(
 ) -> Result:
     """``findings`` go into the manifest: ``command``, ``verdict``, ``caveats``, ``items``, ..."""
     past = inputs.past
+    loaded.replay.check(reading.files)
+    is_synthetic = past is not None and past.tastes is not None
+    if is_synthetic:
+        findings["caveats"] = list(dict.fromkeys([SYNTHETIC, *findings["caveats"]]))
     manifest = {
         "tool": "recspread",
         "format": FORMAT,
         "name": loaded.origin.name,
         **findings,
         "users": len(inputs.network.users),
-        "synthetic": past is not None and past.tastes is not None,
+        "synthetic": is_synthetic,
         "notes": list(dict.fromkeys(reading.notes)),
         "inputs": reading.hashes(),
         "versions": versions(),
-        "tables": {name: table.dtypes.astype(str).to_dict() for name, table in tables.items()},
+        "tables": _column_types(tables),
     }
-    return Result(tables, loaded.scenario.as_dict(), manifest, inputs.network)
+    return Result(tables, loaded.scenario.as_dict(), manifest, inputs.network, loaded.file)
 
 
 def load(folder: str | PathLike[str]) -> Result:
-    """Open a result folder."""
-    folder = Path(folder)
-    manifest = storage.read_manifest(folder / storage.MANIFEST)
-    if manifest is None:
-        raise InputError(
-            f"{folder} is not a finished result: it has no {storage.MANIFEST} of ours."
-        )
-    if manifest["format"] > FORMAT:
-        raise InputError(f"{folder} has format {manifest['format']}. Upgrade recspread to open it.")
-    try:
-        tables = {
-            name: storage.read_table(folder / _file_of(name), types)
-            for name, types in manifest["tables"].items()
-        }
-        return Result(tables, yaml.safe_load((folder / _SCENARIO).read_bytes()), manifest)
-    except (OSError, ValueError, yaml.YAMLError) as error:
-        raise InputError(f"{folder} was changed after it was written: {error}") from error
+    """Open a result folder, or refuse if its tables are no longer what was written."""
+    return Result(*read_result(Path(folder)))
 
 
-def _write_yaml(scenario: dict[str, Any], path: Path) -> None:
-    path.write_text(yaml.safe_dump(scenario, sort_keys=False, allow_unicode=True), encoding="utf-8")
+def _column_types(tables: Tables) -> dict[str, Any]:
+    return {name: table.dtypes.astype(str).to_dict() for name, table in tables.items()}
 
 
-def _file_of(table: str) -> str:
-    return f"{table}.parquet" if table in ("events", "exposures") else f"{table}.csv"
+def _as_yaml(scenario: dict[str, Any]) -> str:
+    return yaml.safe_dump(scenario, sort_keys=False, allow_unicode=True)

@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 
-from recspread.analysis.accuracy import ERRORS, metric_title
+from recspread.analysis.accuracy import ERRORS, ceiling, metric_title
 from recspread.analysis.figures.axes import number, rows_with, set_scale, styled
 from recspread.analysis.figures.labels import add_legend, literal, name_rows, shortened
 from recspread.analysis.figures.palette import INK, strategy_colours
@@ -17,6 +17,11 @@ _ALONG = {"length": "List length", "neighbours": "Neighbours"}
 _MOST_TICKS = 7
 
 
+def _two_errors(rows: pd.DataFrame, metric: str) -> tuple[pd.Series, pd.Series]:
+    values, margin = rows["value"], 2 * rows["se"]
+    return (values - margin).clip(lower=0), (values + margin).clip(upper=ceiling(metric))
+
+
 def plot_metric(
     evaluation: pd.DataFrame, ax: Axes | None = None, *, metric: str, colours: Colours = None
 ) -> Axes:
@@ -24,7 +29,8 @@ def plot_metric(
     colours = colours or strategy_colours(evaluation["recommender"])
     rows = rows_with(evaluation, metric=metric).set_index("recommender").reindex(list(colours))
     ax, places, values = styled(ax, grid="x"), range(len(rows)), rows["value"]
-    ax.hlines(places, values - 2 * rows["se"], values + 2 * rows["se"], color=INK, linewidth=1.2)
+    low, high = _two_errors(rows, metric)
+    ax.hlines(places, low, high, color=INK, linewidth=1.2)
     if metric in ERRORS:  # They are far from 0, where a bar would have to start.
         ax.scatter(values, places, 36, list(colours.values()), zorder=3)
     else:
@@ -49,10 +55,9 @@ def plot_metric_curves(
     ax, entries, rows = styled(ax), [], rows_with(curves, metric=metric)
     for name, colour in colours.items():
         if len(own := rows[rows["recommender"] == name]):
-            points, values, margin = own[along], own["value"], 2 * own["se"]
-            ax.fill_between(
-                points, values - margin, values + margin, color=colour, alpha=0.15, lw=0
-            )
+            points, values = own[along], own["value"]
+            low, high = _two_errors(own, metric)
+            ax.fill_between(points, low, high, color=colour, alpha=0.15, lw=0)
             entries.append((ax.plot(points, values, "o-", color=colour, markersize=3.5)[0], name))
     ticks = sorted(curves[along].unique())
     ax.set_xscale("log" if len(ticks) <= _MOST_TICKS else "linear")

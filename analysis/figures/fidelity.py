@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FixedLocator, LogLocator
 from numpy.typing import NDArray
 
-from recspread.analysis.figures.axes import set_scale, styled, time_label
+from recspread.analysis.figures.axes import rows_with, set_scale, styled, time_label
 from recspread.analysis.figures.curves import scale_curves, thinned
-from recspread.analysis.figures.labels import add_legend, name_rows
+from recspread.analysis.figures.labels import add_legend, name_rows, shortened
 from recspread.analysis.figures.palette import INK, MUTED, STRATEGIES
 
 _BLUE, _RED, _GREEN, _, _ORANGE = STRATEGIES[:5]
@@ -26,11 +26,17 @@ def plot_fidelity(
     *,
     unit: str | None = None,
     legend: bool = True,
+    state: str | None = None,
 ) -> Axes:
-    """Each method's curve. Those of equations are dashed."""
+    """Each method's curve, or from ``fidelity_states`` that of one state. Equations are dashed."""
     ax = styled(ax)
-    _draw_methods(ax, fidelity_curves, "mean", legend)
-    scale_curves(ax, unit, "Users who have adopted")
+    if "state" in fidelity_curves:
+        curves = rows_with(fidelity_curves, state=state)
+        label = f"Users in {shortened(curves['state'].iloc[0], 14)}"
+    else:
+        curves, label = fidelity_curves, "Users who have adopted"
+    _draw_methods(ax, curves, "mean", legend)
+    scale_curves(ax, unit, label)
     return ax
 
 

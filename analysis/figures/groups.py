@@ -120,7 +120,8 @@ def plot_equity(
     for at, (name, colour) in enumerate(colours.items()):
         heights = np.arange(len(names)) + _DODGE * ((at + 0.5) / len(colours) - 0.5)
         marker, values = _MARKERS[at % len(_MARKERS)], shares[name].to_numpy()
-        ax.hlines(heights, values - errors[name], values + errors[name], color=colour, lw=1)
+        low, high = np.clip([values - errors[name], values + errors[name]], 0, 1)
+        ax.hlines(heights, low, high, color=colour, lw=1)
         (dot,) = ax.plot(values, heights, marker, color=colour, ms=5, label=name)
         dot.set_clip_on(False)  # A group that was missed altogether sits on the edge.
         dots.append((dot, name))

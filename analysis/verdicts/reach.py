@@ -1,10 +1,11 @@
-"""The answer in a sentence or two, and no stronger than the evidence."""
+"""Which strategy reaches the most, in words no stronger than the evidence."""
 
 from collections.abc import Sequence
 
 import pandas as pd
 
 from recspread.analysis.comparison import both_ways
+from recspread.analysis.verdicts.phrases import users_per_item, with_interval
 from recspread.engine.wording import amount, listed
 
 SATURATED = 0.98
@@ -12,11 +13,7 @@ SATURATED = 0.98
 NEARLY_SATURATED, ALIKE = 0.8, 0.99
 
 
-def _percent(share: float) -> str:
-    return f"{share:.1%}" if share >= 0.001 else f"{100 * share:.1g}%"
-
-
-def verdict(
+def reach_verdict(
     summary: pd.DataFrame,
     comparison: pd.DataFrame,
     *,
@@ -26,18 +23,21 @@ def verdict(
     same_world: bool,
     ceilings: Sequence[str] = (),
     baseline: str | None = None,
+    is_the_question: bool = True,
 ) -> tuple[str, str | None]:
     """The sentences, and the winner if there is one.
 
     ``within_reach`` is how many users could adopt an item; ``noise`` names what varied.
     ``ceilings`` are strategies that the others are measured against, and cannot win. The
-    ``baseline`` shows nothing, and takes part only if there is no other contest.
+    ``baseline`` shows nothing, and takes part only if there is no other contest. Where reach is
+    not the scenario's question, the leader is not said to win.
     """
     reach = summary[summary["measure"] == "reach"].set_index("strategy")
     others = reach.drop(index=list(ceilings))
     others = others.drop(index=baseline) if baseline and len(others) > 2 else others
     contest = others if len(others) else reach[:1]
-    text, winner = _contest(contest, comparison, users, within_reach, noise, same_world)
+    leads = "wins" if is_the_question else "leads on reach"
+    text, winner = _contest(contest, comparison, users, within_reach, noise, same_world, leads)
     if ceilings and len(others) and (most := reach["mean"][ceilings[0]]):
         best = str(others["mean"].idxmax())
         text += f" {best} gets {others['mean'][best] / most:.0%} of the reach of {ceilings[0]}."
@@ -51,14 +51,15 @@ def _contest(
     within_reach: float,
     noise: str,
     same_world: bool,
+    leads: str,
 ) -> tuple[str, str | None]:
     reach = reach.sort_values("mean", ascending=False, kind="stable")
     best, means = str(reach.index[0]), reach["mean"]
-    headline = f"{amount(means[best])} users per item ({_percent(means[best] / users)})"
+    headline = users_per_item(means[best], users)
     if means.max() == 0:
         return "Nobody adopted: there were no seeds, so this run cannot separate strategies.", None
     if len(reach) == 1:
-        interval = _interval(reach.iloc[0], ", with a 95% interval of {} to {}")
+        interval = with_interval(reach.iloc[0], ", with a 95% interval of {} to {}")
         return f"The spread reached {headline}{interval}.", None
     if not same_world:
         return (
@@ -73,9 +74,9 @@ def _contest(
         ), None
     pairs = _against(best, comparison).loc[reach.index[1:]]
     lead = f"{amount(pairs['difference'].iloc[0])} more than {pairs.index[0]}"
-    score = f"reached {headline}, {lead}{_interval(pairs.iloc[0])}"
+    score = f"reached {headline}, {lead}{with_interval(pairs.iloc[0])}"
     if pairs["significant"].all():
-        return f"{best} wins: it {score}. That is beyond the noise of {noise}.", best
+        return f"{best} {leads}: it {score}. That is beyond the noise of {noise}.", best
     if pairs["se"].isna().all():
         return f"{best} {score}. One replicate cannot tell that from noise.", None
     tied, beaten = (pairs.index[pairs["significant"] == flag] for flag in (False, True))
@@ -84,37 +85,7 @@ def _contest(
     return text, None
 
 
-def sweep_verdict(
-    summary: pd.DataFrame, winners: pd.Series, keys: list[str], sending: str | None
-) -> str:
-    """``winners`` has each point's, or empty text. ``sending`` is a state that users can leave."""
-    reach, subject = summary[summary["measure"] == "reach"], "reach per item"
-    if sending and reach["mean"].nunique() == 1:
-        reach, subject = summary[summary["measure"] == sending], f"the final count in {sending}"
-    several = reach["strategy"].nunique() > 1
-
-    def describe(row: pd.Series) -> str:
-        setting = [
-            f"{key} {row[key]:.4g}" if isinstance(row[key], float) else f"{key} {row[key]}"
-            for key in keys
-        ]
-        return f"{amount(row['mean'])} ({', '.join([row['strategy']] * several + setting)})"
-
-    least, most = (
-        describe(reach.iloc[int(at)]) for at in (reach["mean"].argmin(), reach["mean"].argmax())
-    )
-    text = f"Over {len(winners):,} points, {subject} runs from {least} to {most}."
-    wins = [f"{name or 'nobody'} {count:,}" for name, count in winners.value_counts().items()]
-    return text + (f" Points clearly won: {', '.join(wins)}." if several else "")
-
-
 def _against(strategy: str, comparison: pd.DataFrame) -> pd.DataFrame:
     """The differences in reach, turned to read ``strategy`` minus the other."""
     both = both_ways(comparison[comparison["measure"] == "reach"])
     return both[both["strategy"] == strategy].set_index("versus")
-
-
-def _interval(row: pd.Series, form: str = " (95% interval {} to {})") -> str:
-    if pd.isna(row["low"]):
-        return ""
-    return form.format(amount(row["low"]), amount(row["high"]))

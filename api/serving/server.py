@@ -97,6 +97,8 @@ def _fitted(
     data = load_data(source, scenario.seed, progress)
     if not data.has_interactions:
         raise KeyedError("data.path", "A recommender learns from interactions, so this is needed.")
+    if data.tastes is not None:
+        progress.say("The data is synthetic, so its users and songs are made up.")
     for warning in data.reading.warnings:
         progress.warn(warning)
     interactions = data.interactions

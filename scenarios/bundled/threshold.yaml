@@ -8,4 +8,4 @@ network: {generator: communities, users: 10900, mean_degree: 70, groups: 10}
 
 model: {kind: sis, beta0: 0.001, recovery: 0.05}
 seeding: {strategies: random, budget: 100%}
-sweep: {model.recovery: [0.05, 0.06, 0.07]}
+sweep: {model.recovery: [0.05, 0.06, 0.07, 0.08, 0.09]}

@@ -19,7 +19,7 @@ from recspread.scenarios.inputs.inputs import Inputs
 from recspread.scenarios.schema import Scenario
 from recspread.scenarios.schema.cocoon import Cocoon
 from recspread.scenarios.schema.seeding import Seeding
-from recspread.scenarios.schema.values import FROM_PYTHON
+from recspread.scenarios.schema.values import FROM_PYTHON, PRESENTATION_KEYS
 from recspread.scenarios.seeding.strategies import NOBODY, Chooser, Optimal, Ranking, Schedule
 from recspread.scenarios.versions import versions
 
@@ -56,7 +56,7 @@ class Campaign:
             isinstance(s, Ranking | Schedule) and s.is_foreign for s in self.strategies.values()
         ):
             return None
-        settings = self.scenario.as_dict() | dict.fromkeys(["report", "description", "sweep"])
+        settings = self.scenario.as_dict() | dict.fromkeys([*PRESENTATION_KEYS, "sweep"])
         text = repr([settings, self.contagion.step, self.inputs.reading.hashes(), versions()])
         return None if FROM_PYTHON in text else hashlib.sha256(text.encode()).hexdigest()
 

@@ -58,7 +58,9 @@ class Data:
 def load_data(settings: DataSource, seed: int, progress: Progress = SILENT) -> Data:
     reading = Reading()
     with progress.stage("Generating data" if settings.synthetic else "Reading data"):
-        return replace(_loaded(settings, seed, reading), reading=reading)
+        data = _loaded(settings, seed, reading)
+    reading.hashes()  # Now, while the files still hold what was read.
+    return replace(data, reading=reading)
 
 
 def _loaded(settings: DataSource, seed: int, reading: Reading) -> Data:
@@ -69,7 +71,7 @@ def _loaded(settings: DataSource, seed: int, reading: Reading) -> Data:
         target = _read(settings, reading)
         if settings.source is not None:
             source = _read_source(settings.source, reading)
-            _check_apart(target, source, reading)
+            _check_apart(target, source)
             target = _joined(target, source)
         data = Data(target, has_interactions=settings.path is not None)
     if data.interactions.source is None:
@@ -121,7 +123,7 @@ def _read_source(tables: DataTables, reading: Reading) -> Interactions:
     return source
 
 
-def _check_apart(target: Interactions, source: Interactions, reading: Reading) -> None:
+def _check_apart(target: Interactions, source: Interactions) -> None:
     """The source is never held out, so rows of the target in it would give the answers away."""
     users, items = target.matrix.nonzero()
     rows = source.users.get_indexer(target.users)[users]
@@ -131,9 +133,11 @@ def _check_apart(target: Interactions, source: Interactions, reading: Reading) -
     if 0 < shared == target.matrix.nnz == source.matrix.nnz:
         raise KeyedError("data.source", "It has the same rows as data.path. Name another domain.")
     if 2 * shared > target.matrix.nnz:
-        reading.warn(
-            f"The source has {shared / target.matrix.nnz:.0%} of the target's pairs of user and "
-            "item. It is never held out, so cross-domain methods see the answers. Remove them."
+        raise KeyedError(
+            "data.source",
+            f"It has {shared / target.matrix.nnz:.0%} of the target's pairs of user and item. It "
+            "is never held out, so cross-domain methods would see the answers. Remove those rows, "
+            "or if they are other items with the same ids, rename them.",
         )
 
 

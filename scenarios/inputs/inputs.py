@@ -110,6 +110,7 @@ def load_inputs(scenario: Scenario, progress: Progress, data: Data | None = None
             everyone = network.including(data.interactions.users)
             _check_overlap(network, data, len(everyone.users), reading)
             network, data = everyone, data.over(everyone.users)
+    reading.hashes()  # Now, while the files still hold what was read.
     pa.default_memory_pool().release_unused()  # The files' text can outweigh the network.
     clusters = cache(partial(_clusters, data, scenario)) if data and data.has_interactions else None
     rebuild = partial(_rebuilt, scenario, own) if own else None

@@ -1,11 +1,12 @@
 """What the readers return. Ids and attributes are pandas ``str`` columns, exactly as written."""
 
-import hashlib
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
 import pandas as pd
+
+from recspread.scenarios.storage.manifest import sha256_of
 
 
 @dataclass(kw_only=True)
@@ -16,6 +17,7 @@ class Reading:
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     """The notes that suggest a mistake, which a run shows before it starts."""
+    _hashes: dict[Path, str] = field(default_factory=dict, repr=False, compare=False)
 
     def warn(self, sentence: str) -> None:
         self.notes.append(sentence)
@@ -24,17 +26,24 @@ class Reading:
     def include(self, other: "Reading") -> None:
         for name in ("files", "notes", "warnings"):
             setattr(self, name, list(dict.fromkeys(getattr(self, name) + getattr(other, name))))
+        self._hashes = other._hashes | self._hashes
 
     def hashes(self) -> dict[str, str]:
-        """Each file's SHA-256."""
-        stats = {path: path.stat() for path in self.files}
-        return {str(p): _sha256(p, stat.st_size, stat.st_ctime_ns) for p, stat in stats.items()}
+        """Give each file's SHA-256 as it was when first asked for, since runs outlast edits."""
+        for path in self.files:
+            if path not in self._hashes:
+                self._hashes[path] = sha256_of_input(path)
+        return {str(path): self._hashes[path] for path in self.files}
+
+
+def sha256_of_input(path: Path) -> str:
+    stat = path.stat()
+    return _remembered_sha256(path, stat.st_size, stat.st_ctime_ns)
 
 
 @lru_cache(maxsize=256)
-def _sha256(path: Path, size: int, changed: int) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+def _remembered_sha256(path: Path, size: int, changed: int) -> str:
+    return sha256_of(path)
 
 
 @dataclass(kw_only=True)

@@ -6,10 +6,12 @@ import pandas as pd
 
 from recspread.analysis.comparison import both_ways
 from recspread.analysis.figures import plot_comparison, plot_summary
-from recspread.scenarios.report.blocks import Block, Estimate, Picture, Table
+from recspread.scenarios.report.blocks import Block, Cell, Estimate, Picture, Swatch, Table
 from recspread.scenarios.report.gallery import blank
 from recspread.scenarios.report.numbers import estimate, plain, share, signed, with_intervals
 from recspread.scenarios.report.subject import Subject
+
+MOST_OUTBREAKS = 50
 
 
 def comparison_section(subject: Subject) -> Iterator[Block]:
@@ -20,6 +22,8 @@ def comparison_section(subject: Subject) -> Iterator[Block]:
             "how generous its scores are, so it does not rank the strategies."
         )
     yield _summary_table(subject)
+    if "outbreaks" in subject.result.tables:
+        yield _outbreak_table(subject)
     if is_contest:
         pairs = _pairs(subject)
         yield _picture(subject, pairs)
@@ -55,9 +59,31 @@ def _summary_table(subject: Subject) -> Table:
         rows,
         f"Means per item{with_intervals(subject)}. Reach counts everyone who ever adopted"
         f"{earlier}, and its share is of all users. Seeds are the shown users who accepted. Half "
-        "time runs from the launch to half the reach. The peak is the fastest spread in any bin, "
-        f"seeds aside.{eligible}",
+        "time runs from the launch until half of the new adopters have come. The peak is the "
+        f"fastest spread in any bin, seeds aside.{eligible}",
     )
+
+
+def _outbreak_table(subject: Subject) -> Table:
+    outbreaks = subject.result.outbreaks
+    rows: list[list[Cell]] = [
+        [
+            subject.named(row["strategy"]),
+            Swatch(row["item"]),
+            estimate(row["chance"], row["chance_low"], row["chance_high"], share),
+            estimate(row["reach"], row["low"], row["high"]),
+            plain(row["reach_otherwise"]),
+        ]
+        for row in outbreaks.head(MOST_OUTBREAKS).to_dict("records")
+    ]
+    caption = (
+        "These runs either die out early or take off, so few end near the means above. The "
+        "intervals are at 95%."
+    )
+    if len(outbreaks) > MOST_OUTBREAKS:
+        caption += f" These are the first {MOST_OUTBREAKS} rows of outbreaks.csv."
+    headers = ["Strategy", "Item", "Takes off", "Reach if it does", "Reach otherwise"]
+    return Table(headers, rows, caption, text_columns=2)
 
 
 def _pairs(subject: Subject) -> pd.DataFrame:

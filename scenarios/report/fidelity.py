@@ -6,7 +6,9 @@ import pandas as pd
 
 from recspread.analysis.figures import plot_bias, plot_convergence, plot_cost, plot_fidelity
 from recspread.analysis.figures.fidelity import inexact_steps, method_colours, method_names
+from recspread.analysis.figures.labels import add_legend
 from recspread.scenarios.report.blocks import Block, Cell, Estimate, Swatch, Table
+from recspread.scenarios.report.curves import MOST_STATES
 from recspread.scenarios.report.gallery import blank, blank_axes
 from recspread.scenarios.report.numbers import estimate, plain, share, signed, with_error
 from recspread.scenarios.report.subject import Subject
@@ -30,6 +32,8 @@ def methods_section(subject: Subject) -> Iterator[Block]:
     plot_fidelity(curves, above, unit=subject.unit)
     plot_bias(simulated, below, unit=subject.unit, legend=False)
     figure.align_ylabels()
+    if _has_contacts(subject):
+        yield "A timed contact keeps its own chance, and takes effect at the end of its step."
     yield subject.gallery.add(
         "fidelity",
         figure,
@@ -40,6 +44,53 @@ def methods_section(subject: Subject) -> Iterator[Block]:
     yield _bias_table(subject.result.fidelity, subject.unit)
     if len(subject.result.scenario["seeding"].get("strategies", [])) > 1 and subject.same_world:
         yield _ranking_table(subject.result.fidelity)
+    yield from _states(subject)
+
+
+def _states(subject: Subject) -> Iterator[Block]:
+    if subject.only_adopts or "fidelity_states" not in subject.result.tables:
+        return
+    curves, states = subject.result.fidelity_states, list(subject.states)[:MOST_STATES]
+    rows = (len(states) + 1) // 2
+    figure = blank(height=1.0 + 2.3 * rows)
+    for at, state in enumerate(states):
+        ax = figure.add_subplot(rows, 2, at + 1)
+        plot_fidelity(curves, ax, unit=subject.unit, legend=False, state=state)
+    add_legend(figure, [(line, str(line.get_label())) for line in ax.lines])
+    caption = "Each method's share of users in a state. Each panel has its own scale."
+    if len(states) < len(subject.states):
+        caption += f" These are the first {MOST_STATES} of the {len(subject.states)} states."
+    yield subject.gallery.add("states", figure, caption)
+    yield _prevalence_table(subject.result.fidelity)
+
+
+def _has_contacts(subject: Subject) -> bool:
+    return subject.result.network is not None and bool(subject.result.network.is_contact.any())
+
+
+def _prevalence_table(table: pd.DataFrame) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            share(row["peak_prevalence"]),
+            with_error(100 * row["peak_bias"], 100 * row["peak_se"], _signed_points),
+            share(row["final_prevalence"]),
+            with_error(100 * row["final_bias"], 100 * row["final_se"], _signed_points),
+            row["worst_curve"] if row["curve_error"] else "–",
+        ]
+        for row in table.to_dict("records")
+    ]
+    return _table(
+        table,
+        ["Peak prevalence", "Bias in peak", "Final prevalence", "Bias at the end", "Worst curve"],
+        rows,
+        "Prevalence is the share of users who are passing the item on, and its peak is that of "
+        "the mean curve. Biases are in percentage points ± a standard error. The worst curve is "
+        "the one that gives the method its curve error.",
+    )
+
+
+def _signed_points(value: float) -> str:
+    return signed(round(value, 4))
 
 
 def convergence_section(subject: Subject) -> Iterator[Block]:
@@ -94,7 +145,7 @@ def _bias_table(table: pd.DataFrame, unit: str) -> Table:
         rows,
         "A bias is the method minus the exact process. Reach is in users per item, and its bias "
         "has a 95% interval; ± gives a standard error. The curve error is the largest gap over "
-        "time, as a share of all users.",
+        "time, in any state under any strategy, as a share of all users.",
     )
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
+from recspread.analysis.equity import clear_gaps
 from recspread.analysis.figures import plot_equity, plot_group_grid
 from recspread.analysis.figures.groups import grid_size, largest
 from recspread.analysis.figures.labels import add_legend
@@ -18,8 +18,8 @@ COLUMNS, MOST_GROUPINGS, MOST_DOTS, MOST_ROWS = 3, 6, 10, 50
 _EQUITY = (
     "Below, the gap is between the shares adopted in the best and worst served groups, in "
     "percentage points ± its standard error. It is taken over every known group, drawn or not, so "
-    "small ones can widen it by chance. A Gini weights groups by size, and is 0 when all are "
-    "served alike."
+    "the two are named only if chance cannot explain it, allowing for all pairs of groups. A Gini "
+    "weights groups by size, and is 0 when all are served alike."
 )
 
 
@@ -30,7 +30,9 @@ def groups_section(subject: Subject) -> Iterator[Block]:
     names = list(dict.fromkeys(subject.result.scenario["group_by"]))
     groups = _in_order(groups, names)
     drawn, equity = names[:MOST_GROUPINGS], subject.drawn(subject.result.equity)
-    yield from _widest_gap(subject, equity)
+    equity = equity.assign(significant=clear_gaps(equity, groups, subject.clusters))
+    if len(equity):
+        yield _widest_gap(subject, equity)
     if drawn != names:
         yield f"The figures show the first {len(drawn)} of the {len(names)} groupings."
     for at, first in enumerate(range(0, len(drawn), COLUMNS)):
@@ -80,19 +82,16 @@ def _final_shares(subject: Subject, groups: pd.DataFrame, names: list[str]) -> P
     return subject.gallery.add("equity", figure, caption + subject.left_out)
 
 
-def _widest_gap(subject: Subject, equity: pd.DataFrame) -> Iterator[str]:
+def _widest_gap(subject: Subject, equity: pd.DataFrame) -> str:
     """Of the first strategy's gaps, the widest that chance does not readily explain."""
     leader, groups = subject.strategies[0], subject.result.groups
-    own = equity[equity["strategy"] == leader]
-    # The gap is the range of many means, so the bar rises with their number.
-    bar = 2 + 2 * np.sqrt(np.log(own["by"].map(groups.groupby("by")["group"].nunique())))
-    if (clear := own[own["gap"] > bar * own["se"]]).empty:
-        return
+    under = f"Under {leader}, the" if len(subject.strategies) > 1 else "The"
+    if (clear := equity[(equity["strategy"] == leader) & equity["significant"]]).empty:
+        return f"{under} gaps between groups are within the noise, so none is best or worst served."
     row = clear.sort_values("gap").iloc[-1]
     shares = groups[(groups["strategy"] == leader) & (groups["by"] == row["by"])]
     best, worst = shares.set_index("group")["adopted"][[row["best"], row["worst"]]]
-    under = f"Under {leader}, the" if len(subject.strategies) > 1 else "The"
-    yield (
+    return (
         f"{under} widest clear gap is by {row['by']}: adoption is {share(best)} for "
         f"“{row['best']}” and {share(worst)} for “{row['worst']}”."
     )
@@ -102,8 +101,8 @@ def _equity_table(subject: Subject, equity: pd.DataFrame, by: str) -> Table:
     rows: list[list[Cell]] = [
         [
             subject.named(row["strategy"]),
-            Swatch(row["best"]) if row["gap"] else "–",
-            Swatch(row["worst"]) if row["gap"] else "–",
+            Swatch(row["best"]) if row["significant"] else "within noise",
+            Swatch(row["worst"]) if row["significant"] else "within noise",
             with_error(row["gap"], row["se"], points),
             f"{row['gini_exposure']:.2f}",
             f"{row['gini_adoption']:.2f}",

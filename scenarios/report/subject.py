@@ -31,6 +31,12 @@ class Subject:
         return str(self.result.scenario["time"]["unit"])
 
     @property
+    def clusters(self) -> int:
+        """How many independent pieces of evidence the replicates are."""
+        splits = int(self.result.manifest["splits"])
+        return splits if splits > 1 else int(self.result.scenario["replicates"])
+
+    @property
     def same_world(self) -> bool:
         """Only then may strategies be ranked."""
         return bool(self.result.scenario["seeding"]["affinity"] != "own")

@@ -1,6 +1,6 @@
 """How the outcome changes over the points of a sweep."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from math import prod
 
 import numpy as np
@@ -12,6 +12,7 @@ from matplotlib.lines import Line2D
 from recspread.analysis.figures import plot_heat_map, plot_sweep, plot_sweep_curves
 from recspread.analysis.figures.comparison import meaning
 from recspread.analysis.figures.labels import SIZE, add_legend, set_title, shortened
+from recspread.analysis.figures.palette import MUTED
 from recspread.analysis.figures.sweep import value_label
 from recspread.scenarios.report.blocks import Block, Cell, Folded, Picture, Table
 from recspread.scenarios.report.curves import bands, numbered
@@ -62,9 +63,22 @@ def _lines(
         plot_sweep(summary, ax, key=drawn[row], measure=measures[column], legend=False)
     add_legend(figure, [(line, str(line.get_label())) for line in axes[0, 0].lines])
     caption = f"The mean at each point{with_intervals(subject)}."
+    if threshold := subject.result.manifest.get("threshold"):
+        caption += _mark_threshold(axes[0], threshold["value"])
     caption += " Each row shows the same points: the other keys vary too." * (len(keys) > 1)
     caption += f" These are the first {MOST_KEYS} of {len(keys)} keys." * (drawn != keys)
     return subject.gallery.add("sweep", figure, caption + subject.left_out)
+
+
+def _mark_threshold(axes: Iterable[Axes], value: float) -> str:
+    """Draw it if it lies among or near the points, and give a sentence for the caption."""
+    sentence = f" The epidemic threshold, at {value:.3g}, lies beyond these points."
+    for ax in axes:
+        low, high = ax.get_xlim()
+        if low - (high - low) / 4 <= value <= high + (high - low) / 4:
+            ax.axvline(value, color=MUTED, linestyle=":", linewidth=1.2)
+            sentence = f" The dotted line is the epidemic threshold, at {value:.3g}."
+    return sentence
 
 
 def _panels(subject: Subject, columns: int, height: float) -> tuple[Figure, dict[str, Axes]]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from recspread.engine.errors import InputError
@@ -15,12 +14,12 @@ from recspread.scenarios.running.runner import Runner
 
 @dataclass(frozen=True)
 class Execution:
-    """How to run. None of it changes a result. Work is saved in ``folder`` as it goes."""
+    """How to run. None of it changes a result. Work is saved in ``journal`` as it goes."""
 
     progress: Progress = SILENT
     threads: int | None = None
     scheduler: Any = None
-    folder: Path | None = None
+    journal: Journal | None = None
 
     @contextmanager
     def runner(self) -> Iterator[Runner]:
@@ -31,4 +30,4 @@ class Execution:
         else:
             place = workers.cluster(self.scheduler, self.progress)
         with place as pool:
-            yield Runner(pool, self.progress, Journal(self.folder) if self.folder else None)
+            yield Runner(pool, self.progress, self.journal)

@@ -231,6 +231,7 @@ class _Work:
                     state_field(at): c for at, c in enumerate(tally.final_states(index, users).T)
                 }
                 setting = {"eligible": users - len(launch.history)}
+                setting["prior_adopters"] = len(launch.veterans)
                 facts = {"within_reach": launch.most_reach(contagion, self.job.always_accept)}
                 facts["clipped_share"] = contagion.clipped_share(item, launch.affinity)
                 facts["guarantee"] = launch.guarantee

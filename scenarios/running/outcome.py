@@ -1,5 +1,6 @@
 """A campaign's chunks, added up, and the tables that they give."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ from recspread.analysis.cocoon import MEASURES, cocoon_table
 from recspread.analysis.comparison import comparison_table, state_field, summary_table
 from recspread.analysis.curves import curve_table
 from recspread.analysis.equity import equity_tables
+from recspread.analysis.outbreaks import outbreak_table
+from recspread.analysis.persistence import persistence_table
 from recspread.analysis.tables import Tables
 from recspread.analysis.tally import ADOPTED, FIRST_STATE, new_counts, widened
 from recspread.engine.errors import InputError, KeyedError
@@ -107,6 +110,7 @@ class Outcome:
     def tables(self) -> Tables:
         clusters, groups = self.campaign.clusters, self.campaign.groups
         strategies, states = list(self._row), self.contagion.scheme.states
+        users, horizon = self.campaign.users, self.contagion.horizon
         adopted = self.counts[:, :, :, ADOPTED].sum(axis=-1)
         by_group, equity = equity_tables(strategies, groups, self._shown, adopted, clusters)
         curves = curve_table(
@@ -115,19 +119,32 @@ class Outcome:
         tables = {
             "runs": self._run_table(),
             "curves": curves,
-            "summary": summary_table(self.runs, states, clusters),
-            "comparison": comparison_table(self.runs, clusters),
+            "summary": summary_table(self.runs, states, clusters, users, horizon),
+            "comparison": comparison_table(self.runs, clusters, users, horizon),
             "groups": by_group,
             "equity": equity,
             "seeds": self._kept_table(self._seeds),
             "events": self._kept_table(self._events),
         }
+        if len(outbreaks := outbreak_table(self.runs, self.contagion.item_ids, users, clusters)):
+            tables["outbreaks"] = outbreaks
+        if self.contagion.users_return and horizon < math.inf:
+            tables["persistence"] = self._persistence_table()
         if self.campaign.scenario.keep_exposures:
             tables["exposures"] = self._kept_table(self._exposures)
         if self.campaign.cocoon and (baseline := self.campaign.baseline):
             times = self.campaign.cocoon_times
             tables["cocoon"] = cocoon_table(strategies, self.cocoon, times, baseline, clusters)
         return tables
+
+    def _persistence_table(self) -> pd.DataFrame:
+        """The change is over the last quarter of the time, or the last bin if that is longer."""
+        sending, times = self.contagion.sending_states, self.grid.times()
+        points = times.searchsorted(0.75 * times[-1], "right")
+        changes = self.counts[:, :, 0, FIRST_STATE + np.array(sending), :points]
+        earlier = changes.sum(axis=(-1, -2)) / len(self.contagion.items)
+        campaign = self.campaign
+        return persistence_table(self.runs, sending, earlier, campaign.users, campaign.clusters)
 
     def _run_table(self) -> pd.DataFrame:
         runs = self._runs.transpose(0, 2, 1)

@@ -12,11 +12,11 @@ from typing import Any
 from recspread.engine.contagion import Contagion
 from recspread.engine.driver import Driver
 from recspread.engine.errors import InputError, needs_extra
-from recspread.engine.kernel.jit import KERNEL_VERSION
 from recspread.engine.network import Network
 from recspread.scenarios.progress import Progress, showing_compilation
 from recspread.scenarios.running.chunks import Chunk
 from recspread.scenarios.running.jobs import Job
+from recspread.scenarios.versions import SOURCE_VERSION
 
 
 @dataclass(frozen=True)
@@ -84,9 +84,11 @@ def cluster(scheduler: Any, progress: Progress) -> Iterator[Workers]:
             if network not in sent:
                 # Scattered data would die with its worker. What a task builds is built again.
                 sent.clear()
-                sent[network] = client.submit(pickle.loads, pickle.dumps(network), pure=False)
+                sent[network] = client.submit(
+                    _unpacked, SOURCE_VERSION, pickle.dumps(network), pure=False
+                )
             future: Future[Chunk] = executor.submit(
-                _run_remotely, KERNEL_VERSION, dumps((job, contagion.recipe)), sent[network]
+                _run_remotely, SOURCE_VERSION, dumps((job, contagion.recipe)), sent[network]
             )
             future.add_done_callback(count)
             return future
@@ -98,9 +100,17 @@ def cluster(scheduler: Any, progress: Progress) -> Iterator[Workers]:
         yield Workers(max(sum(client.nthreads().values()), 1), submit)
 
 
+def _unpacked(version: str, data: bytes) -> Any:
+    """Only the same code would give the same results, or even read the data alike."""
+    if version != SOURCE_VERSION:
+        raise InputError(
+            "A worker's copy of recspread differs from this one. Install the same on all, and "
+            "restart the workers."
+        )
+    return pickle.loads(data)
+
+
 def _run_remotely(version: str, work: bytes, network: Network) -> Chunk:
-    if version != KERNEL_VERSION:
-        raise InputError("A worker has another version of recspread. Install the same on all.")
-    job, recipe = pickle.loads(work)
+    job, recipe = _unpacked(version, work)
     chunk: Chunk = job.run(Contagion(network, **recipe))
     return chunk

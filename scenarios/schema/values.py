@@ -1,6 +1,6 @@
 """The kinds of value that only scenarios have: paths, lists of ids, and numbers of users."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from os import PathLike
@@ -16,6 +16,9 @@ from recspread.engine.fields import how_many
 
 FROM_PYTHON = "(passed from Python)"
 """What a saved scenario says in place of an object."""
+
+PRESENTATION_KEYS = "description", "name_users", "report"
+"""The keys of a scenario that change none of its tables."""
 
 _PATH_KEYS = "file", "path", "users", "items", "exposures"
 _folder: ContextVar[Path] = ContextVar("folder", default=Path())
@@ -91,14 +94,29 @@ def shortest(value: Any) -> Any:
     return value
 
 
-def without_folders(value: Any, key: str = "", parts: int = 1) -> Any:
-    """A plain value under a dotted key, with only the last ``parts`` of each path in it."""
+def with_paths(value: Any, change: Callable[[Path], Path], key: str = "") -> Any:
+    """Copy a plain value under a dotted key, and ``change`` each absolute path in it."""
     if isinstance(value, dict):
-        return {name: without_folders(part, str(name), parts) for name, part in value.items()}
+        return {name: with_paths(part, change, str(name)) for name, part in value.items()}
     if isinstance(value, list):
         is_swept = "." in key  # Any other list under such a key holds ids.
-        return [without_folders(part, key * is_swept, parts) for part in value]
+        return [with_paths(part, change, key if is_swept else "") for part in value]
     is_path = isinstance(value, str) and key.rpartition(".")[2] in _PATH_KEYS
-    return (
-        str(Path(*Path(value).parts[-parts:])) if is_path and Path(value).is_absolute() else value
-    )
+    return str(change(Path(value))) if is_path and Path(value).is_absolute() else value
+
+
+def paths_in(value: Any) -> list[Path]:
+    """List the absolute paths in a plain value."""
+    found = []
+
+    def note(path: Path) -> Path:
+        found.append(path)
+        return path
+
+    with_paths(value, note)
+    return found
+
+
+def without_folders(value: Any, key: str = "", parts: int = 1) -> Any:
+    """Copy a plain value under a dotted key, with only the last ``parts`` of each path in it."""
+    return with_paths(value, lambda path: Path(*path.parts[-parts:]), key)

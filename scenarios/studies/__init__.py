@@ -7,7 +7,6 @@ from recspread.scenarios.loading import Loaded
 from recspread.scenarios.result import Result
 from recspread.scenarios.running.execution import Execution
 from recspread.scenarios.running.workers import thread_count
-from recspread.scenarios.storage import check_destination
 
 # Each is imported when asked for, so that a run does not wait for the others' libraries.
 _STUDIES = {
@@ -19,10 +18,7 @@ _STUDIES = {
 }
 
 
-def study(command: str, loaded: Loaded, execution: Execution, force: bool) -> Result:
-    """A folder that could not take the result is refused before the work is done."""
-    if execution.folder:
-        check_destination(execution.folder, force)
+def study(command: str, loaded: Loaded, execution: Execution) -> Result:
     with using_threads(thread_count(execution.threads)):
         result: Result = resolve_name(f"{__name__}.{_STUDIES[command]}")(loaded, execution)
     return result

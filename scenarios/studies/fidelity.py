@@ -2,21 +2,26 @@
 
 import math
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from recspread.analysis.curves import shares_over_time
-from recspread.analysis.fidelity import Method, bias_tables, largest_step, observed_order
-from recspread.analysis.tally import ADOPTED
+from recspread.analysis.fidelity import (
+    Method,
+    Setting,
+    bias_tables,
+    largest_step,
+    observed_order,
+    smothers,
+)
 from recspread.analysis.uncertainty import mean
+from recspread.analysis.verdicts.fidelity import fidelity_verdict
 from recspread.engine.arrays import Numbers
+from recspread.engine.contagion import Contagion
 from recspread.engine.errors import KeyedError
 from recspread.engine.fields import as_fraction
-from recspread.engine.model import STEPPED
-from recspread.engine.wording import span
+from recspread.engine.model import STEPPED, Item
 from recspread.scenarios.campaigns.campaign import Campaign
 from recspread.scenarios.campaigns.planner import Planner
 from recspread.scenarios.campaigns.planning import plan_campaign
@@ -41,8 +46,6 @@ def study_fidelity(loaded: Loaded, execution: Execution) -> Result:
         given = Planner(progress, shares_fits=True).plan(scenario)
         if given.contagion.model.kind in STEPPED:
             raise KeyedError("model.kind", "This model runs in steps, so it has no exact time.")
-        if "start" in given.inputs.network.edges:
-            raise KeyedError("network", "Timed edges have no fixed-step model to compare with.")
         steps = sorted(set(settings.steps or _ladder(given)), reverse=True)
         try:
             campaigns = [_for_comparing(given, step, steps) for step in (None, *steps)]
@@ -53,7 +56,11 @@ def study_fidelity(loaded: Loaded, execution: Execution) -> Result:
         with progress.stage("Simulating", len(campaigns) * given.cascades, "cascades"):
             outcomes = list(runner.outcomes(campaigns))
         with progress.stage("Comparing the dispatch modes"):
-            agrees = _dispatch_agrees(outcomes[0], runner)
+            if not _dispatch_agrees(outcomes[0], runner):
+                raise RuntimeError(
+                    "SimPy's event-by-event run of the first replicate differs from the batched "
+                    "one. This is a fault in recspread, so no result is given. Please report it."
+                )
 
     campaign = campaigns[0]
     times = outcomes[0].grid.times(max(outcome.last_event for outcome in outcomes))
@@ -67,17 +74,34 @@ def study_fidelity(loaded: Loaded, execution: Execution) -> Result:
         )
     else:
         methods += solved(campaign, times, progress)
-    strategies = list(campaign.strategies)
-    table, curves = bias_tables(methods, strategies, times, campaign.users, campaign.clusters)
-    tolerance = settings.tolerance * float(table["reach_share"][0])
-    findings: dict[str, Any] = {"tolerance": tolerance, "order": observed_order(table)}
-    findings |= {"largest_step": largest_step(table, tolerance), "dispatch_agrees": agrees}
-    remarks.append(
-        "SimPy's event-by-event run of the first replicate "
-        + ("equals the batched one." if agrees else "DIFFERS from the batched one: report this.")
+    contagion = campaign.contagion
+    prior_adopters = next(iter(outcomes[0].runs.values()))["prior_adopters"]
+    setting = Setting(
+        strategies=list(campaign.strategies),
+        states=contagion.scheme.states,
+        sending=contagion.sending_states,
+        times=times,
+        users=campaign.users,
+        clusters=campaign.clusters,
+        prior_share=prior_adopters.mean() / campaign.users,
     )
-    answer = _verdict(table, findings, settings.tolerance, scenario.time.unit, len(strategies))
-    tables = {"fidelity": table, "fidelity_curves": curves}
+    tables = bias_tables(methods, setting)
+    table = tables["fidelity"]
+    tolerance = settings.tolerance * float(table["reach_share"][0])
+    is_smothered = smothers(table, campaign.users) & contagion.users_return
+    is_safe = (table["curve_error_bound"] <= tolerance) & ~is_smothered
+    findings: dict[str, Any] = {"tolerance": tolerance, "order": observed_order(table)}
+    findings |= {"largest_step": largest_step(table, is_safe), "dispatch_agrees": True}
+    remarks.append("SimPy's event-by-event run of the first replicate equals the batched one.")
+    answer = fidelity_verdict(
+        table.assign(is_smothered=is_smothered),
+        setting,
+        tolerance=tolerance,
+        order=findings["order"],
+        largest_step=findings["largest_step"],
+        unit=scenario.time.unit,
+        only_adopts=not contagion.transitions,
+    )
     return result_of(
         loaded,
         given.inputs,
@@ -93,12 +117,11 @@ def study_fidelity(loaded: Loaded, execution: Execution) -> Result:
 
 def _ladder(campaign: Campaign) -> list[float]:
     """Halvings of the scenario's own step, or else of a round one in which little can happen."""
-    contagion, network = campaign.contagion, campaign.inputs.network
+    contagion = campaign.contagion
     longest = contagion.step
     if longest is None:
-        degree = np.sum(network.arcs.get("weight", len(network.arcs))) / campaign.users
         rates = [
-            max(contagion.rate(item) * degree, contagion.decay(item)) for item in contagion.items
+            max(_spreading_rate(contagion, item), contagion.decay(item)) for item in contagion.items
         ]
         rates += [1.0 / move.wait.scale for move in contagion.scheme.transitions.values()]
         most = 1.0 / (max(*rates, contagion.model.outside or 0.0, 5.0 / contagion.horizon) or 1.0)
@@ -109,6 +132,20 @@ def _ladder(campaign: Campaign) -> list[float]:
                 f"{contagion.horizon / math.ceil(contagion.horizon / longest - 1e-9):.15g}"
             )
     return [longest / 2**rung for rung in range(RUNGS)]
+
+
+def _spreading_rate(contagion: Contagion, item: Item) -> float:
+    """Give the rate at which an average user would pass the item on, if all friends lacked it."""
+    arcs, users = contagion.network.arcs, len(contagion.network.users)
+    weights = arcs["weight"].to_numpy() if "weight" in arcs else np.ones(len(arcs))
+    if "start" not in arcs:
+        return float(contagion.rate(item) * weights.sum() / users)
+    starts, ends = arcs["start"].to_numpy(), arcs["end"].to_numpy()
+    last = min(contagion.horizon, np.append(starts, ends[ends < math.inf]).max(initial=0.0)) or 1.0
+    lengths = ends.clip(0.0, last) - starts.clip(0.0, last)
+    is_contact = (starts == ends) & (starts >= 0.0) & (starts <= last)
+    chances = contagion.probability(item) * is_contact + contagion.rate(item) * lengths
+    return float(chances @ weights / users / last)
 
 
 def _bin_for(time: Time, step: float) -> str:
@@ -144,9 +181,7 @@ def _dispatch_agrees(exact: Outcome, runner: Runner) -> bool:
 
 def _simulated(outcome: Outcome, times: Numbers, given: Time) -> Method:
     pairs, step = outcome.campaign.groups.pairs[0], outcome.contagion.step
-    shares = [
-        shares_over_time(counts[:, 0], pairs, len(times))[:, ADOPTED] for counts in outcome.counts
-    ]
+    shares = [shares_over_time(counts[:, 0], pairs, len(times)) for counts in outcome.counts]
     halves = np.array([mean(runs["half_time"], axis=1) for runs in outcome.runs.values()])
     method = Method("exact", np.array(shares), halves, outcome.seconds)
     if not step:
@@ -157,37 +192,3 @@ def _simulated(outcome: Outcome, times: Numbers, given: Time) -> Method:
     return replace(
         method, name="fixed_step", is_read=is_read, step=step, clipped_share=outcome.clipped_share
     )
-
-
-def _verdict(
-    table: pd.DataFrame, findings: dict[str, Any], tolerance: float, unit: str, strategies: int
-) -> str:
-    ladder = table[table["step"].notna()]
-    exact, longest, shortest = table.iloc[0], ladder.iloc[0], ladder.iloc[-1]
-
-    length = partial(span, unit=unit, digits=3)
-
-    sentences = [
-        f"A fixed step of {length(longest['step'])} reaches {longest['reach_share']:.1%} of users, "
-        f"where the exact process reaches {exact['reach_share']:.1%}."
-    ]
-    if findings["order"] is not None:
-        sentences.append(f"The error shrinks with the step at order {findings['order']:.2f}.")
-    goal = f"within {tolerance * 100:g}% of the exact reach ({findings['tolerance']:.2%} of users)"
-    if findings["largest_step"] is not None:
-        sentences.append(f"Steps up to {length(findings['largest_step'])} keep the curve {goal}.")
-    elif shortest["curve_error"] > findings["tolerance"] > 0:
-        needed = shortest["step"] * findings["tolerance"] / shortest["curve_error"]
-        sentences.append(
-            f"No step tried keeps the curve {goal}; at first order, {length(needed)} would."
-        )
-    else:
-        sentences.append(f"More replicates are needed to tell which steps keep the curve {goal}.")
-    if strategies > 1:
-        changed = ", ".join(map(length, ladder["step"][~ladder["same_ranking"]]))
-        sentences.append(
-            f"The ranking of strategies changes at {changed}."
-            if changed
-            else "No step changes the ranking of strategies."
-        )
-    return " ".join(sentences)

@@ -1,18 +1,20 @@
 """The run: every strategy at every point of a scenario, and the verdict."""
 
 import json
+import re
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from recspread.analysis.tables import Tables
-from recspread.analysis.verdict import sweep_verdict, verdict
+from recspread.analysis.verdicts.sweep import sweep_verdict, swept_threshold
 from recspread.scenarios.campaigns.planner import Planner
 from recspread.scenarios.inputs.data import Data
 from recspread.scenarios.inputs.inputs import inputs_key
 from recspread.scenarios.loading import Loaded
 from recspread.scenarios.result import Result, result_of
+from recspread.scenarios.running.answer import answer, threshold_ratio
 from recspread.scenarios.running.caveats import caveats
 from recspread.scenarios.running.execution import Execution
 from recspread.scenarios.running.outcome import Outcome
@@ -41,19 +43,10 @@ def study_run(loaded: Loaded, execution: Execution, data: Data | None = None) ->
 
 def _findings(outcome: Outcome) -> tuple[Tables, dict[str, Any]]:
     campaign, tables = outcome.campaign, outcome.tables()
-    noise = f"{campaign.scenario.replicates:,} replicates"
-    noise += f" on {campaign.splits} hold-out splits" if campaign.splits > 1 else ""
-    answer, winner = verdict(
-        tables["summary"],
-        tables["comparison"],
-        users=campaign.users,
-        within_reach=outcome.within_reach,
-        noise=noise,
-        same_world=campaign.seeding.affinity != "own",
-        ceilings=campaign.ceilings,
-        baseline=campaign.baseline,
-    )
-    facts = {"verdict": answer, "winner": winner, "clipped_share": outcome.clipped_share}
+    verdict, winner = answer(outcome, tables)
+    facts = {"verdict": verdict, "winner": winner, "clipped_share": outcome.clipped_share}
+    if (ratio := threshold_ratio(campaign)) is not None:
+        facts["threshold_ratio"] = ratio
     scheme = campaign.contagion.scheme
     sending = next(iter(scheme.infectious)) if scheme.transitions else None
     return tables, facts | {"caveats": caveats(outcome), "sending": sending}
@@ -69,20 +62,31 @@ def _joined(
     keys = list(loaded.swept)
     parts, facts = zip(*findings, strict=True)
     tables = {}
-    for name in parts[0]:
-        table = pd.concat([part[name] for part in parts], ignore_index=True)
-        rows = swept.loc[swept.index.repeat([len(part[name]) for part in parts])]
+    for name in dict.fromkeys(name for part in parts for name in part):
+        table = pd.concat([part[name] for part in parts if name in part], ignore_index=True)
+        rows = swept.loc[swept.index.repeat([len(part.get(name, ())) for part in parts])]
         tables[name] = table.join(rows.reset_index(drop=True))
-    points = pd.DataFrame(facts)[["verdict", "winner", "clipped_share"]]
+    points = pd.DataFrame(facts).drop(columns=["caveats", "sending"])
     tables["points"] = points.fillna({"winner": ""}).astype({"winner": "str"}).join(swept)
+    sending = next(filter(None, (fact["sending"] for fact in facts)), None)
     return tables, {
-        "verdict": sweep_verdict(
-            tables["summary"], tables["points"]["winner"], keys, facts[0]["sending"]
-        ),
-        "caveats": list(dict.fromkeys(caveat for fact in facts for caveat in fact["caveats"]))[:10],
+        "verdict": sweep_verdict(tables, keys, sending),
+        "caveats": _one_of_each_kind([caveat for fact in facts for caveat in fact["caveats"]]),
         "swept": keys,
-        "sending": facts[0]["sending"],
+        "sending": sending,
+        "threshold": swept_threshold(tables["points"], keys),
     }
+
+
+def _one_of_each_kind(caveats: list[str]) -> list[str]:
+    """Points repeat a caveat with figures of their own, which would crowd the other kinds out."""
+    kinds: dict[str, list[str]] = {}
+    for caveat in dict.fromkeys(caveats):
+        kinds.setdefault(re.sub(r"\d[\d.,]*", "", caveat), []).append(caveat)
+    return [
+        f"{first} Other points have this with other figures." if others else first
+        for first, *others in kinds.values()
+    ]
 
 
 def _column(values: list[Any]) -> pd.Series:

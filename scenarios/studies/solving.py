@@ -11,6 +11,7 @@ import numpy as np
 
 from recspread.analysis.equations import Equations, Start, why_no_equations
 from recspread.analysis.fidelity import Method, half_time
+from recspread.analysis.tally import ADOPTED, FIRST_STATE
 from recspread.analysis.uncertainty import mean
 from recspread.engine.arrays import Numbers
 from recspread.scenarios.campaigns.campaign import Campaign
@@ -34,7 +35,8 @@ def why_unsolvable(campaign: Campaign) -> str | None:
 def solved(campaign: Campaign, times: Numbers, progress: Progress) -> list[Method]:
     items, solvers = campaign.contagion.item_ids, _solvers(campaign, times)
     shape = len(campaign.strategies), campaign.splits, len(items)
-    shares = {name: np.zeros((*shape, len(times))) for name in solvers}
+    measures = FIRST_STATE + len(campaign.contagion.scheme.states)
+    shares = {name: np.zeros((*shape, measures, len(times))) for name in solvers}
     halves, seconds = {name: np.zeros(shape) for name in solvers}, defaultdict[str, float](float)
     with progress.stage("Solving the equations", math.prod(shape), "launches"):
         for split in range(campaign.splits):
@@ -42,12 +44,13 @@ def solved(campaign: Campaign, times: Numbers, progress: Progress) -> list[Metho
                 solvers = _solvers(world.campaign, times)
             for row, strategy in enumerate(campaign.strategies):
                 for column, launch in enumerate(itertools.chain(*launches(world, strategy))):
+                    prior_share = len(launch.veterans) / campaign.users
                     for name, solve in solvers.items():
                         started = thread_time()
-                        curve = shares[name][row, split, column] = solve(launch)
+                        curves = shares[name][row, split, column] = solve(launch)
                         seconds[name] += thread_time() - started
                         halves[name][row, split, column] = half_time(
-                            times, curve, launch.item.launch
+                            times, curves[ADOPTED], launch.item.launch, prior_share
                         )
                     progress.advance(1)
     split_of = np.arange(campaign.scenario.replicates) % campaign.splits

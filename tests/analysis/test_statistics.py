@@ -7,7 +7,8 @@ from scipy import stats
 
 from recspread.analysis.comparison import MEASURES, comparison_table, summary_table
 from recspread.analysis.uncertainty import interval, standard_error
-from recspread.analysis.verdict import sweep_verdict, verdict
+from recspread.analysis.verdicts.reach import reach_verdict
+from recspread.analysis.verdicts.sweep import sweep_verdict
 from recspread.engine.wording import amount
 
 NOISE = np.array([-3.0, -1.0, 1.0, 3.0])
@@ -23,14 +24,14 @@ def runs(**reach):
 
 
 def differences(clusters, **reach):
-    return comparison_table(runs(**reach), clusters).query("measure == 'reach'")
+    return comparison_table(runs(**reach), clusters, 1000, np.inf).query("measure == 'reach'")
 
 
 def judge(within_reach=1000, same_world=True, **reach):
     replicates = len(next(iter(reach.values())))
-    return verdict(
-        summary_table(runs(**reach), [], replicates),
-        comparison_table(runs(**reach), replicates),
+    return reach_verdict(
+        summary_table(runs(**reach), [], replicates, 1000, np.inf),
+        comparison_table(runs(**reach), replicates, 1000, np.inf),
         users=1000,
         within_reach=within_reach,
         noise="4 replicates",
@@ -114,7 +115,9 @@ def test_a_sweep_names_its_extremes_and_counts_the_wins():
     summary = pd.DataFrame(
         {"strategy": list("abab"), "measure": "reach", "mean": [5, 4, 70, 90], "m": [1, 1, 2, 2]}
     )
-    assert sweep_verdict(summary, pd.Series(["", "b"]), ["m"], None) == (
+    summary = summary.assign(low=summary["mean"] - 1, high=summary["mean"] + 1)
+    tables = {"summary": summary, "points": pd.DataFrame({"winner": ["", "b"]})}
+    assert sweep_verdict(tables, ["m"], None) == (
         "Over 2 points, reach per item runs from 4 (b, m 1) to 90 (b, m 2). "
         "Points clearly won: nobody 1, b 1."
     )

@@ -17,7 +17,8 @@ from rich.console import Console
 import recspread
 from recspread import cli
 from recspread.progress import RichProgress
-from recspread.scenarios import bundled, storage
+from recspread.scenarios import bundled
+from recspread.scenarios.running import jobs, journal
 
 SMALL = """\
 replicates: 4
@@ -64,8 +65,8 @@ def test_a_piped_run_prints_its_result_as_plain_text(call):
     shown, result = call("run small.yaml --set seed=3"), recspread.load("results/small")
     assert result.scenario["seed"] == 3
     assert result.verdict in shown.out.splitlines()
-    for strategy, reach in result.runs.groupby("strategy")["reach"].mean().items():
-        assert f"{strategy} 1 1 {reach:g} ± " in shown.words
+    for row in result.summary.query("measure == 'reach'").itertuples():
+        assert f"{row.strategy} 1 1 {row.mean:g} ({row.low:.3g} to 4) " in shown.words
     assert "Simulating: 8 cascades" in shown.err
     assert not re.search("[\x1b\r━─]", shown.out + shown.err)
 
@@ -75,6 +76,46 @@ def test_a_second_run_gets_a_folder_of_its_own_unless_forced(call):
         call(f"run small.yaml {options}")
     seeds = {path.name: recspread.load(path).scenario["seed"] for path in Path("results").iterdir()}
     assert seeds == {"small": 2, "small-2": 1}
+
+
+def test_a_run_leaves_the_folder_of_one_that_is_going_alone(call, monkeypatch):
+    original = jobs.Job.run
+
+    def start_another(job, *arguments):
+        monkeypatch.setattr(jobs.Job, "run", original)
+        subprocess.run([*COMMAND, "run", "small.yaml", "--set", "seed=1"], check=True)
+        return original(job, *arguments)
+
+    monkeypatch.setattr(jobs.Job, "run", start_another)
+    call("run small.yaml --threads 1")
+    seeds = {path.name: recspread.load(path).scenario["seed"] for path in Path("results").iterdir()}
+    assert seeds == {"small": 0, "small-2": 1}
+
+
+@pytest.mark.parametrize(("trial", "again"), [("", ""), ("--force", "--force")])
+def test_a_trial_leaves_the_saved_work_of_a_run_that_was_cut_short(call, monkeypatch, trial, again):
+    monkeypatch.setattr(jobs, "SECONDS_PER_CHUNK", 0)
+    monkeypatch.setattr(journal, "SECONDS_BETWEEN_SAVES", 0)
+    original = journal.Journal.add
+
+    def fail_after_saving(*arguments):
+        original(*arguments)
+        raise MemoryError
+
+    with monkeypatch.context() as patch:
+        patch.setattr(journal.Journal, "add", fail_after_saving)
+        call("run small.yaml", status=2)
+    call(f"run small.yaml --set replicates=1 {trial}")
+    assert "1 of them were saved by an earlier run" in call(f"run small.yaml {again}").err
+    assert recspread.load("results/small").scenario["replicates"] == 4
+    assert not list(Path().rglob(".*"))
+
+
+def test_an_error_that_nobody_foresaw_is_a_message(call, monkeypatch):
+    monkeypatch.setattr(jobs.Job, "run", lambda *arguments: [][0])
+    errors = call("run small.yaml", status=1).err
+    assert "IndexError: list index out of range" in errors
+    assert "Traceback" not in errors
 
 
 def test_the_files_named_at_the_end_exist(call):
@@ -229,7 +270,7 @@ def test_ctrl_c_while_simulating_leaves_only_the_saved_chunks():
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         try:
-            while process.poll() is None and not Path("out", storage.JOURNAL).exists():
+            while process.poll() is None and not Path("out", journal.JOURNAL).exists():
                 time.sleep(0.05)
             process.send_signal(signal.SIGINT)
             errors = process.communicate(timeout=120)[1]
@@ -237,7 +278,7 @@ def test_ctrl_c_while_simulating_leaves_only_the_saved_chunks():
             process.kill()
     assert process.returncode == 130
     assert errors.endswith("Interrupted. Run the same command to go on from here.\n")
-    assert storage.free_folder(Path("out")) == Path("out")
+    assert all(path.name.startswith(journal.JOURNAL) for path in Path("out").iterdir())
     with pytest.raises(recspread.InputError, match="not a finished result"):
         recspread.load("out")
 
@@ -247,7 +288,7 @@ def test_ctrl_c_while_writing_leaves_no_result(call, monkeypatch):
         path.touch()
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(storage, "write_table", interrupt)
+    monkeypatch.setattr("recspread.scenarios.result.write_table", interrupt)
     call("run small.yaml --out out", status=130)
     assert len([*Path().iterdir()]) == 2
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from recspread.scenarios import storage
+from recspread.scenarios.storage.tables import read_csv, write_table
 
 
 @pytest.mark.filterwarnings("error")
@@ -12,6 +12,7 @@ def test_every_float_comes_back_to_the_last_bit(tmp_path):
     rng = np.random.default_rng(1)
     values = rng.random(5000) * 10.0 ** rng.integers(-30, 30, 5000)
     table = pd.DataFrame({"mean": [*values, np.nan, np.inf, -np.inf, 5e-324], "se": np.nan})
-    storage.write_table(table, tmp_path / "table.csv")
-    loaded = storage.read_table(tmp_path / "table.csv", dict.fromkeys(table, "float64"))
+    write_table(table, tmp_path / "table.csv")
+    with (tmp_path / "table.csv").open("rb") as stream:
+        loaded = read_csv(stream, dict.fromkeys(table, "float64"))
     pd.testing.assert_frame_equal(loaded, table, check_exact=True)

@@ -92,9 +92,9 @@ def test_mistakes_name_their_key_and_cure(keys, message):
         load(**keys)
 
 
-def test_a_source_that_holds_the_targets_rows_is_pointed_out():
-    reading = load(path=log(range(100)), source=log(range(20, 300)))[1]
-    assert "The source has 80% of the target's pairs" in reading.warnings[0]
+def test_a_source_that_holds_the_targets_rows_is_refused():
+    with pytest.raises(InputError, match="It has 80% of the target's pairs"):
+        load(path=log(range(100)), source=log(range(20, 300)))
 
 
 def test_cold_users_are_no_easier_to_win_than_others():

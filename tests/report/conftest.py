@@ -45,6 +45,7 @@ def grouped():
     strategies = [{"kind": "random", "name": AWKWARD[0]}, {"kind": "degree", "name": AWKWARD[1]}]
     result = _run(
         description=AWKWARD[1],
+        name_users=True,
         network=nx.relabel_nodes(graph, dict(enumerate(AWKWARD))),
         model={"kind": "sir", "beta0": 0.6, "recovery": 0.3},
         time={"horizon": 6, "bin": ["day", "2 days"]},

@@ -1,7 +1,10 @@
 """A real Dask scheduler and worker processes, on loopback."""
 
 import os
+import shutil
 import signal
+import subprocess
+import sys
 
 import pytest
 from distributed import Client, LocalCluster
@@ -12,7 +15,7 @@ from recspread.scenarios.progress import Progress
 from recspread.scenarios.running.execution import Execution
 from recspread.scenarios.studies.run import study_run
 
-from support import assert_same_tables, generated, platform
+from support import ROOT, assert_same_tables, generated, platform
 
 SCENARIO = platform(
     replicates=20,
@@ -56,3 +59,21 @@ def test_a_workers_refusal_reaches_the_user(client):
     scenario = generated(model={"beta0": 1e-9}, time={"horizon": "end"})
     with pytest.raises(recspread.InputError, match="limit of 100,000 bins"):
         recspread.run(scenario, scheduler=client)
+
+
+def test_a_worker_whose_seeding_code_differs_is_refused(tmp_path):
+    copy = shutil.copytree(ROOT / "api", tmp_path / "recspread")
+    shutil.copytree(ROOT / "scenarios", copy / "scenarios")
+    with (copy / "scenarios" / "seeding" / "audiences.py").open("a") as source:
+        source.write("EDITED = True\n")
+    options = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=0, **options) as cluster, Client(cluster) as client:
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
+        command += ["--no-nanny", "--no-dashboard", "--host", "127.0.0.1", "--nthreads", "1"]
+        with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL) as worker:
+            try:
+                client.wait_for_workers(1, timeout=120)
+                with pytest.raises(recspread.InputError, match="copy of recspread differs"):
+                    recspread.run(generated(), scheduler=client)
+            finally:
+                worker.kill()

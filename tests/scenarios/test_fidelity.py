@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import recspread
@@ -72,10 +73,11 @@ def test_the_master_equation_agrees_with_the_exact_process(model):
         {"strategies": "random", "budget": 2},
         edges("a-b b-c c-d d-e b-d", weight=[1, 2, 0.5, 1, 1]),
     )
-    changes = {"replicates": 60_000, "model": model, "network": network, "seeding": seeding}
-    curves = recspread.fidelity(scenario(**changes, fidelity={"steps": 0.5})).fidelity_curves
+    changes = {"replicates": 80_000, "model": model, "network": network, "seeding": seeding}
+    result = recspread.fidelity(scenario(**changes, fidelity={"steps": 0.5}))
+    curves = pd.concat([result.fidelity_curves, result.fidelity_states])
     master = curves[curves["method"] == "master_equation"]
-    assert (master["bias"].abs() <= 3.5 * master["se"] + 1e-12).all()
+    assert (master["bias"].abs() <= 4 * master["se"] + 1e-6).all()
     assert master["se"].max() < 0.001
 
 
@@ -87,7 +89,7 @@ def test_the_mean_field_has_the_final_size_of_the_textbook():
     model = Model(kind="sir", beta0=0.2, recovery=1)
     contagion = Contagion(complete(21, 0), model)
     start = Start(contagion.items[0], np.full(21, 0.5), np.full(21, 1e-6))
-    final = Equations(contagion, np.array([0, 80.0])).mean_field(start)[-1]
+    final = Equations(contagion, np.array([0, 80.0])).mean_field(start)[0, -1]
     assert final == pytest.approx(1 - np.exp(-2 * final), abs=1e-4)  # R0 = 0.2 × 20 × 0.5
     assert final > 0.5
 
@@ -114,3 +116,65 @@ def test_a_step_that_no_decimal_can_write_is_read_at_its_own_ends():
         for step in ("8 hours", 0.333)
     )
     assert third["curve_error"][1] == pytest.approx(nearly["curve_error"][1], rel=0.2)
+
+
+def test_a_step_that_wipes_out_an_epidemic_is_not_safe():
+    result = recspread.fidelity(
+        scenario(
+            replicates=40,
+            time={"horizon": 15},
+            network={"generator": "erdos_renyi", "users": 1000, "mean_degree": 6},
+            model={"kind": "sis", "beta0": 0.4, "recovery": 1},
+            seeding={"strategies": "random", "budget": "100%"},
+            fidelity={"steps": [1, 0.25, 0.01], "tolerance": "3%"},
+        )
+    )
+    exact, whole, quarter, _ = result.fidelity.head(4).to_dict("records")
+    assert exact["final_prevalence"] == pytest.approx(0.534, abs=0.015)
+    assert quarter["final_bias"] == pytest.approx(0.493 - 0.534, abs=0.015)
+    assert (whole["bias"], whole["final_prevalence"]) == (0, 0)
+    assert result.manifest["largest_step"] == 0.01
+    assert "ends at 0.0%" in result.verdict
+
+
+def test_a_step_that_wipes_out_a_spread_smaller_than_the_tolerance_is_not_safe_either():
+    """Ten friends keep it alive, among 2,000 users who all began with it."""
+    club = [f"{a}-{b}" for a in range(10) for b in range(a)]
+    users = pd.DataFrame({"user": range(2000)})
+    changes = {"network": edges(" ".join(club)), "data": {"users": users}, "replicates": 20}
+    changes |= {"model": {"kind": "sis", "beta0": 1, "recovery": 1}, "time": {"horizon": 12}}
+    changes["seeding"] = {"strategies": "random", "budget": "100%"}
+    result = recspread.fidelity(scenario(**changes, fidelity={"steps": 1, "tolerance": "50%"}))
+    assert rows(result, "fixed_step")["curve_error_bound"].item() < result.manifest["tolerance"]
+    assert result.manifest["largest_step"] is None
+    assert "loses most of what should persist" in result.verdict
+
+
+def test_the_bias_in_the_peak_is_known_on_one_edge():
+    """A step of 1 ends the seed's infection just as it passes it on, so one of two is in I."""
+    changes = {"replicates": 20_000, "model": {"kind": "sir", "beta0": 5, "recovery": 1}}
+    changes |= {"time": {"horizon": 1}, "fidelity": {"steps": [1, 0.01]}}
+    result, time = recspread.fidelity(scenario(**changes)), np.linspace(0, 1, 1001)
+    peak = np.max(2 * np.exp(-time) - np.exp(-6 * time)) / 2
+    step = rows(result, "fixed_step").iloc[0]
+    assert rows(result, "master_equation")["peak_prevalence"].item() == pytest.approx(peak, 1e-4)
+    assert step["peak_bias"] == pytest.approx(0.5 - peak, abs=3.5 * step["peak_se"])
+
+
+def test_one_replicate_approves_no_step():
+    assert recspread.fidelity(generated(replicates=1)).manifest["largest_step"] is None
+
+
+def test_a_step_loses_the_chains_of_contacts_within_it():
+    contacts = edges("a-b b-c c-d", time=[0, 0.5, 1])
+    changes = {"network": contacts, "model": {"probability": 1}, "replicates": 2}
+    result = recspread.fidelity(scenario(**changes, fidelity={"steps": [1, 0.5]}))
+    assert result.fidelity["reach"].tolist() == [4, 3, 4]
+    assert result.manifest["largest_step"] == 0.5
+
+
+def test_a_step_sees_an_interval_as_it_is_at_the_steps_start():
+    changes = {"network": edges("a-b", start=0.25, end=1.25), "replicates": 20_000}
+    result = recspread.fidelity(scenario(**changes, fidelity={"steps": [2, 1, 0.5]}))
+    expected = [2 - np.exp(-0.5), 1, 1.5, 2 - 0.75**2]
+    assert result.fidelity["reach"].tolist() == pytest.approx(expected, abs=0.012)

@@ -3,7 +3,6 @@
 import csv
 import hashlib
 import json
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -12,16 +11,11 @@ from hypothesis import strategies as st
 
 import recspread
 from recspread import InputError
-from recspread.scenarios import bundled, storage
+from recspread.scenarios import bundled
 from recspread.scenarios.loading import load_scenario
+from recspread.scenarios.storage.tables import read_csv, write_table
 
 from support import assert_same_tables, generated, platform, run
-
-
-def listing(folder):
-    return {
-        path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()
-    }
 
 
 def test_the_tables_have_the_promised_columns(tmp_path):
@@ -102,71 +96,52 @@ def test_text_comes_back_exactly_and_never_as_a_formula(tmp_path_factory, names)
         pd.DataFrame({"user": names, "reach": -1.5}),
         tmp_path_factory.mktemp("t") / "t.csv",
     )
-    storage.write_table(table, path)
-    pd.testing.assert_frame_equal(
-        storage.read_table(path, {"user": "str", "reach": "float64"}), table
-    )
+    write_table(table, path)
+    with path.open("rb") as stream:
+        pd.testing.assert_frame_equal(read_csv(stream, {"user": "str", "reach": "float64"}), table)
     with path.open(newline="", encoding="utf-8") as stream:
         for cell, _ in csv.reader(stream):
             assert not cell.startswith(("=", "+", "@", "\t", "\r"))
             assert not cell.startswith("-") or float(cell) <= 0
 
 
-def test_a_folder_with_files_needs_force_which_replaces_only_our_own(tmp_path):
-    folder = tmp_path / "out"
-    recspread.run(generated(sweep={"seed": [1, 2]}), folder)
-    (folder / "notes.txt").write_text("mine")
-    before = listing(folder)
-    with pytest.raises(InputError, match="--force"):
-        recspread.run(generated(), folder)
-    assert listing(folder) == before
-    result = recspread.run(generated(), folder, force=True)
-    assert set(listing(folder)) == set(before) - {Path("points.csv")}
-    assert (folder / "notes.txt").read_text() == "mine"
-    assert_same_tables(recspread.load(folder), result)
+def test_a_table_that_was_cut_short_or_edited_is_refused(tmp_path):
+    recspread.run(generated(), tmp_path)
+    whole = (tmp_path / "runs.csv").read_bytes()
+    rows = whole.splitlines(keepends=True)
+    for damaged in b"".join(rows[:2]), whole[:-3], whole.replace(b",0\r\n", b",1\r\n", 1), b"":
+        (tmp_path / "runs.csv").write_bytes(damaged)
+        with pytest.raises(InputError, match=r"runs\.csv was changed"):
+            recspread.load(tmp_path)
 
 
-@pytest.mark.parametrize("name", ["scenario.yaml", "manifest.json"])
-def test_force_never_replaces_a_file_that_only_shares_a_name_with_ours(tmp_path, name):
-    (tmp_path / name).write_text("{}")
-    with pytest.raises(InputError, match=f"'{name}', which recspread did not write"):
-        recspread.run(generated(), tmp_path, force=True)
-    assert listing(tmp_path) == {Path(name): b"{}"}
+@pytest.mark.parametrize("name", ["events.parquet", "manifest.json"])
+def test_a_file_from_another_run_is_refused(tmp_path, name):
+    for seed in 0, 1:
+        recspread.run(generated(seed=seed), tmp_path / str(seed))
+    (tmp_path / "1" / name).replace(tmp_path / "0" / name)
+    with pytest.raises(InputError, match="was changed"):
+        recspread.load(tmp_path / "0")
 
 
-@pytest.mark.parametrize("failure", [OSError(28, "No space left on device"), KeyboardInterrupt()])
-def test_a_failed_write_leaves_things_as_they_were(tmp_path, monkeypatch, failure):
-    result = run()
-    result.save(tmp_path / "old")
-    before = listing(tmp_path)
-
-    def fail(*arguments, **options):
-        raise failure
-
-    monkeypatch.setattr(pd.DataFrame, "to_parquet", fail)
-    for folder in ("old", "new"):
-        with pytest.raises(InputError if isinstance(failure, OSError) else KeyboardInterrupt):
-            result.save(tmp_path / folder, force=True)
-    assert listing(tmp_path) == before
-    assert not (tmp_path / "new").exists()
-
-
-def test_a_replacement_cut_short_is_no_result_and_can_be_repeated(tmp_path, monkeypatch):
-    result, move, moved = run(), storage.shutil.move, []
-    result.save(tmp_path)
-
-    def move_two(*paths):
-        if len(moved) == 2:
-            raise KeyboardInterrupt
-        moved.append(move(*paths))
-
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
-        patch.setattr(storage.shutil, "move", move_two)
-        result.save(tmp_path, force=True)
-    with pytest.raises(InputError, match="not a finished result"):
+def test_an_edited_verdict_is_refused(tmp_path):
+    recspread.run(generated(), tmp_path)
+    path = tmp_path / "manifest.json"
+    path.write_text(path.read_text().replace("degree wins", "random wins"))
+    with pytest.raises(InputError, match=r"manifest\.json was changed"):
         recspread.load(tmp_path)
-    result.save(tmp_path, force=True)
-    assert_same_tables(recspread.load(tmp_path), result)
+
+
+def test_changes_that_alter_no_value_load_as_written(tmp_path):
+    result = recspread.run(generated(), tmp_path)
+    with (tmp_path / "summary.csv").open(newline="") as stream:
+        rows = [[*row[:2], row[3], row[2], *row[4:]] for row in csv.reader(stream)]
+    with (tmp_path / "summary.csv").open("w", newline="") as stream:
+        csv.writer(stream, lineterminator="\n").writerows(rows)
+    (tmp_path / "scenario.yaml").write_text("seed: 5")
+    loaded = recspread.load(tmp_path)
+    assert_same_tables(result, loaded)
+    assert loaded.scenario == result.scenario
 
 
 def test_a_later_format_is_refused(tmp_path):

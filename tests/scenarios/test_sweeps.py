@@ -125,6 +125,18 @@ def test_old_chunks_are_not_mixed_with_a_changed_run(tmp_path, monkeypatch, chan
     assert_same_tables(result, recspread.run(scenario))
 
 
+@pytest.mark.usefixtures("smallest_chunks")
+@pytest.mark.parametrize("kept", [10, 5000, -4096, -200])
+def test_a_run_recovers_from_saved_work_that_was_cut_short(tmp_path, monkeypatch, kept):
+    scenario = generated(keep_events=6, model={"beta0": 1})
+    run_until(8, scenario, tmp_path, monkeypatch)
+    path = tmp_path / journal.JOURNAL
+    path.write_bytes(path.read_bytes()[:kept])
+    result, _ = run_until(99, scenario, tmp_path, monkeypatch)
+    assert_same_tables(result, recspread.run(scenario))
+    assert not path.exists()
+
+
 def test_the_size_of_chunks_changes_nothing(monkeypatch):
     scenario = generated(replicates=900, time={"horizon": "end"}, model={"beta0": 1, "decay": 0.2})
     expected = recspread.run(scenario)

@@ -83,6 +83,12 @@ def assert_same_tables(first, second, names=None):
         pd.testing.assert_frame_equal(first.tables[name], second.tables[name], check_exact=True)
 
 
+def listing(folder):
+    """The content of each file in a folder or below it."""
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder): path.read_bytes() for path in files}
+
+
 def adoptions(data):
     """The distinct pairs that a reader counted as adoptions."""
     return data.pairs.loc[data.pairs["adopted"], ["user", "item"]].astype("str").drop_duplicates()

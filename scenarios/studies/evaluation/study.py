@@ -12,7 +12,6 @@ from recspread.scenarios.loading import Loaded
 from recspread.scenarios.progress import Progress
 from recspread.scenarios.readers import Reading
 from recspread.scenarios.result import Result, result_of
-from recspread.scenarios.running.caveats import SYNTHETIC
 from recspread.scenarios.running.execution import Execution
 from recspread.scenarios.schema import Scenario
 from recspread.scenarios.schema.evaluation import Evaluation
@@ -61,7 +60,7 @@ def study_evaluation(loaded: Loaded, execution: Execution) -> Result:
         answer += " " + wording.contest(tables, "mae")[0]
     caveats = [
         wording.protocol(split, settings, data.cold is not None),
-        *_limits(data, split, entrants),
+        *_limits(split, entrants),
         *left_out.notes,
     ]
     reading.include(left_out)
@@ -130,9 +129,7 @@ def _why_no_run(scenario: Scenario, seeding: Seeding, settings: Evaluation) -> s
     return f"To simulate reach as well, add: {', '.join(missing)}." if missing else None
 
 
-def _limits(data: Data, split: Split, entrants: list[Entrant]) -> Iterator[str]:
-    if data.tastes is not None:
-        yield SYNTHETIC
+def _limits(split: Split, entrants: list[Entrant]) -> Iterator[str]:
     if len(split.tested) < FEW_USERS:
         yield "With so few tested users, the standard errors are rough."
     if len(split.tested) < split.candidates:

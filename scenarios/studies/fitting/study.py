@@ -19,6 +19,7 @@ from recspread.scenarios.inputs.inputs import Inputs, load_inputs
 from recspread.scenarios.inputs.observed import load_observed
 from recspread.scenarios.loading import Loaded
 from recspread.scenarios.progress import Progress
+from recspread.scenarios.readers.logs import SIMULATED_LOG
 from recspread.scenarios.result import Result, result_of
 from recspread.scenarios.running.execution import Execution
 from recspread.scenarios.schema import Scenario
@@ -56,6 +57,7 @@ def study_fit(loaded: Loaded, execution: Execution) -> Result:
     facts |= {
         "verdict": wording.verdict(tables, unit),
         "overview": wording.overview(tables["fit"], unit),
+        "simulated": SIMULATED_LOG in reading.warnings,
     }
     facts["caveats"] = [*wording.caveats(tables, facts["shape"]), *reading.warnings]
     result = result_of(loaded, inputs, reading, tables, command="fit", **facts)
@@ -98,7 +100,7 @@ def _by_simulation(
     scenario: Scenario, inputs: Inputs, curve: Curve, execution: Execution
 ) -> Findings:
     inputs.memo.room, progress = SHARED_BYTES, execution.progress
-    with replace(execution, folder=None).runner() as runner:  # Trials are not worth a journal.
+    with replace(execution, journal=None).runner() as runner:  # Trials are not worth a journal.
         fitter = CurveFitter(scenario, inputs, curve, runner)
         with progress.stage("Fitting by simulation"):
             found = fitter.fit(len(curve.times))

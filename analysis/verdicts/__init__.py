@@ -1,0 +1,1 @@
+"""What a run's tables come to in words, each module for one question."""

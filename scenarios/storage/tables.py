@@ -1,0 +1,57 @@
+"""A result's tables as CSV and Parquet files, from which they come back exactly."""
+
+import re
+from pathlib import Path
+from typing import BinaryIO
+
+import pandas as pd
+
+# A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. Text that
+# starts with an apostrophe gets one too, so that reading can always take one off.
+_RISKY = r"['=+\-@\t\r]"
+_NUMBER = r"-\d+(\.\d+)?"
+
+
+def file_of(table: str) -> str:
+    return f"{table}.parquet" if table in ("events", "exposures") else f"{table}.csv"
+
+
+def write_table(table: pd.DataFrame, path: Path) -> None:
+    if path.suffix == ".parquet":
+        table.to_parquet(path, index=False)
+    else:
+        with path.open("wb") as stream:
+            write_csv(table, stream)
+
+
+def write_csv(table: pd.DataFrame, stream: BinaryIO) -> None:
+    texts = {name: column for name, column in table.items() if column.dtype == "str"}
+    safe = {
+        name: text.mask(text.str.match(_RISKY) & ~text.str.fullmatch(_NUMBER), "'" + text)
+        for name, text in texts.items()
+    }
+    table = table.assign(**{str(name): text for name, text in safe.items()})
+    header = [_heading(name) for name in table.columns]
+    table.to_csv(stream, index=False, header=header, lineterminator="\r\n")
+
+
+def read_csv(stream: BinaryIO, types: dict[str, str]) -> pd.DataFrame:
+    """Read the columns by name, and give them in the order and with the types of ``types``."""
+    names = {_heading(name): name for name in types}
+    # Before 3.1, pandas' own parser can miss a float's last digit. Converting text never does.
+    read_as = {name: "str" if kind == "float64" else kind for name, kind in types.items()}
+    table = pd.read_csv(
+        stream,
+        dtype={heading: read_as[name] for heading, name in names.items()},
+        keep_default_na=False,
+        na_values={heading: [""] for heading, name in names.items() if types[name] != "str"},
+    )
+    if set(table) != set(names):
+        raise ValueError("its columns are not those that were written")
+    table = table[list(names)].rename(columns=names).astype(types)
+    texts = [name for name, kind in types.items() if kind == "str"]
+    return table.assign(**{name: table[name].str.removeprefix("'") for name in texts})
+
+
+def _heading(name: str) -> str:
+    return f"'{name}" if re.match(_RISKY, name) else name
