@@ -11,7 +11,7 @@ from scipy import sparse, special
 from recspread.analysis.curves import BAND
 from recspread.analysis.diversity import coverage, exposure_gini
 from recspread.analysis.uncertainty import mean, standard_error
-from recspread.engine.arrays import Numbers, Positions
+from recspread.common.arrays import Numbers, Positions
 from recspread.engine.ids import named
 
 TITLES = {
@@ -51,7 +51,7 @@ class Pairs:
 
 
 @dataclass(frozen=True)
-class Panel:
+class CocoonSample:
     """Who is followed through a run, and when. ``had`` is items by users, before the run."""
 
     times: Numbers

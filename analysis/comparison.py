@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from recspread.analysis.tables import typed_table
 from recspread.analysis.uncertainty import interval, mean
+from recspread.common.tables import typed_table
 
 MEASURES = ("seeds", "reach", "half_time", "peak_speed")
 LEVEL = 0.05

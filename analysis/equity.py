@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from recspread.analysis.comparison import LEVEL
 from recspread.analysis.groups import UNKNOWN, Groups
-from recspread.analysis.tables import typed_table
 from recspread.analysis.uncertainty import p_value, standard_error
+from recspread.common.tables import typed_table
 from recspread.engine.ids import named
 
 

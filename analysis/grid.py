@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
-from recspread.engine.errors import KeyedError
+from recspread.common.errors import KeyedError
 
 MOST_BINS = 100_000
 

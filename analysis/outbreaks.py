@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from scipy import special
 
 from recspread.analysis.comparison import Runs
-from recspread.analysis.tables import typed_table
 from recspread.analysis.uncertainty import interval, share_interval
-from recspread.engine.arrays import Numbers
+from recspread.common.arrays import Numbers
+from recspread.common.tables import typed_table
 
 DIP_LEVEL = 0.01
 _NUMBERS = ["chance", "chance_low", "chance_high", "reach", "low", "high", "reach_otherwise"]

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from recspread.analysis.comparison import Runs, state_field
-from recspread.analysis.tables import typed_table
 from recspread.analysis.uncertainty import interval
-from recspread.engine.arrays import Numbers
+from recspread.common.arrays import Numbers
+from recspread.common.tables import typed_table
 
 _NUMBERS = ["mean", "low", "high", "alive", "change", "change_low", "change_high"]
 CLEAR_CHANGE = 0.05  # of the final count

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recspread.analysis.grid import Grid
-from recspread.engine.errors import InputError
-from recspread.engine.kernel.jit import entry, hot
+from recspread.common.errors import InputError
+from recspread.common.jit import entry, hot
 from recspread.engine.log import COLUMNS, FROM_SEED, EventLog
 from recspread.engine.model import Item
 
@@ -40,7 +40,7 @@ class Tally:
     """The counts of some replicates of the items that share a queue.
 
     ``cells`` has a row for each way of grouping users, which gives each user's cell; cell 0 is
-    everyone. ``veterans`` are each item's users who start as adopters but are not counted as seeds.
+    everyone. ``prior_adopters`` are each item's users who start as adopters but are not counted as seeds.
     ``counts`` is replicates × items × cells × measures × times.
     """
 
@@ -49,7 +49,7 @@ class Tally:
         grid: Grid,
         replicates: int,
         items: Sequence[Item],
-        veterans: Sequence[NDArray[np.int32]],
+        prior_adopters: Sequence[NDArray[np.int32]],
         cells: NDArray[np.int32],
         states: int,
     ) -> None:
@@ -59,8 +59,8 @@ class Tally:
         self._counts = new_counts(*shape, groups, FIRST_STATE + states, len(self.times))
         self._placed = new_counts(*shape, len(self.times))  # first adoptions that were put there
         self._seeds, self._halfway = np.zeros(shape, np.int64), np.full(shape, np.nan)
-        self._is_veteran = np.zeros((len(items), cells.shape[1]), np.bool_)
-        for row, users in zip(self._is_veteran, veterans, strict=True):
+        self._is_prior = np.zeros((len(items), cells.shape[1]), np.bool_)
+        for row, users in zip(self._is_prior, prior_adopters, strict=True):
             row[users] = True
 
     @property
@@ -79,7 +79,7 @@ class Tally:
         self._added = rows.stop
         events = tuple(getattr(log, name) for name in ("first_event", *COLUMNS))
         totals = self._counts[rows], self._placed[rows], self._seeds[rows], self._halfway[rows]
-        _count(events, log.stride, self.cells, self._is_veteran, self.times, totals)
+        _count(events, log.stride, self.cells, self._is_prior, self.times, totals)
 
     def runs(self, item: int) -> dict[str, NDArray[Any]]:
         """The summary of each replicate of one item."""
@@ -129,7 +129,7 @@ def _count(
     events: tuple[NDArray[Any], ...],
     stride: int,
     cells: NDArray[np.int32],
-    is_veteran: NDArray[np.bool_],
+    is_prior: NDArray[np.bool_],
     times: NDArray[np.float64],
     totals: tuple[NDArray[Any], ...],
 ) -> None:
@@ -151,8 +151,8 @@ def _count(
                 _add(flat, everyone + cells[grouping, user] * cell_size, points, event)
             if source[at] == FROM_SEED and is_first[at]:
                 placed[replicate, item, point] += 1
-                seeds[replicate, item] += not is_veteran[item, user]
-                wanted[item] -= is_veteran[item, user]
+                seeds[replicate, item] += not is_prior[item, user]
+                wanted[item] -= is_prior[item, user]
         unfinished = 0  # The half time is of new adopters, so veterans are not waited for.
         for item in range(items):
             for point in range(points):
@@ -160,7 +160,7 @@ def _count(
             unfinished += wanted[item] > 0
         for at in range(start, end):
             item = 0 if items == 1 else node[at] // stride
-            if source[at] == FROM_SEED and is_veteran[item, node[at] - item * stride]:
+            if source[at] == FROM_SEED and is_prior[item, node[at] - item * stride]:
                 continue
             left, wanted[item] = wanted[item], wanted[item] - 2 * is_first[at]
             if wanted[item] <= 0 < left:

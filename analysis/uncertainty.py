@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from recspread.engine.kernel.jit import entry
+from recspread.common.jit import entry
 
 
 def standard_error(values: NDArray[Any], clusters: int) -> NDArray[np.float64]:

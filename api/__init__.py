@@ -6,56 +6,44 @@ Names are imported on first use, so that ``recspread --help`` answers at once.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from recspread.studies.registry import STUDIES
+
 if TYPE_CHECKING:
-    from recspread.commands import cascades, evaluate, fidelity, fit, run
-    from recspread.engine.errors import InputError
-    from recspread.engine.network import Network
-    from recspread.engine.simulation import Simulation
-    from recspread.engine.watchers import Adoption
-    from recspread.recommenders import Interactions, Recommender
-    from recspread.scenarios.result import Result, load
-    from recspread.scenarios.schema import Scenario
+    from recspread.common.errors import InputError as InputError
+    from recspread.engine.network import Network as Network
+    from recspread.engine.simulation import Simulation as Simulation
+    from recspread.engine.watchers import Adoption as Adoption
+    from recspread.functions import StudyFunction
+    from recspread.output.result import Result as Result
+    from recspread.recommenders import Interactions as Interactions
+    from recspread.recommenders import Recommender as Recommender
+    from recspread.scenarios.schema import Scenario as Scenario
+    from recspread.studies.conducting import load as load
 
-_HOMES = {
-    "Adoption": "engine.watchers",
-    "InputError": "engine.errors",
-    "Interactions": "recommenders",
-    "Network": "engine.network",
-    "Recommender": "recommenders",
-    "Result": "scenarios.result",
-    "Scenario": "scenarios.schema",
-    "Simulation": "engine.simulation",
-    "cascades": "commands",
-    "evaluate": "commands",
-    "fidelity": "commands",
-    "fit": "commands",
-    "load": "scenarios.result",
-    "run": "commands",
-}
+    def __getattr__(name: str) -> StudyFunction:
+        """To a type checker, any other name is a study."""
 
-__all__ = [
-    "Adoption",
-    "InputError",
-    "Interactions",
-    "Network",
-    "Recommender",
-    "Result",
-    "Scenario",
-    "Simulation",
-    "cascades",
-    "evaluate",
-    "fidelity",
-    "fit",
-    "load",
-    "run",
-]
+else:
 
+    def __getattr__(name: str) -> Any:
+        if name in STUDIES:
+            return import_module("recspread.functions").function_for(STUDIES[name])
+        if name not in _HOMES:
+            raise AttributeError(f"module 'recspread' has no attribute {name!r}")
+        return getattr(import_module(f"recspread.{_HOMES[name]}"), name)
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'recspread' has no attribute {name!r}")
-    return getattr(import_module(f"recspread.{_HOMES[name]}"), name)
+    def __dir__() -> list[str]:
+        return __all__
 
-
-def __dir__() -> list[str]:
-    return __all__
+    _HOMES = {
+        "Adoption": "engine.watchers",
+        "InputError": "common.errors",
+        "Interactions": "recommenders",
+        "Network": "engine.network",
+        "Recommender": "recommenders",
+        "Result": "output.result",
+        "Scenario": "scenarios.schema",
+        "Simulation": "engine.simulation",
+        "load": "studies.conducting",
+    }
+    __all__ = sorted([*_HOMES, *STUDIES])

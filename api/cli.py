@@ -1,6 +1,7 @@
 """The command line. Heavy imports wait inside the commands, so that help is instant."""
 
 import gc
+import inspect
 import io
 import os
 import sys
@@ -12,12 +13,14 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from recspread.engine.errors import InputError, needs_extra, suggest
+from recspread.common.errors import InputError, needs_extra, suggest
 from recspread.scenarios import bundled
+from recspread.studies.registry import STUDIES, Study
 from recspread.text import printable, wrapped
 
 if TYPE_CHECKING:
     from recspread.progress import RichProgress
+    from recspread.scenarios.loading import Loaded
 
 Value = TypeVar("Value")
 
@@ -61,68 +64,45 @@ def options(
     pass
 
 
-@app.command()
-def run(
-    scenario: Source,
-    out: Out = None,
-    sets: Set = None,
-    threads: Threads = None,
-    scheduler: Scheduler = None,
-    force: Force = False,
-) -> None:
-    """Run a scenario, and write its tables, figures and report."""
-    _study("run", scenario, out, sets, threads, force, scheduler=scheduler)
+def _add_command(study: Study) -> None:
+    def command(
+        scenario: Source,
+        log: Log = None,
+        out: Out = None,
+        sets: Set = None,
+        threads: Threads = None,
+        scheduler: Scheduler = None,
+        force: Force = False,
+    ) -> None:
+        from recspread import terminal
+        from recspread.runs.scheduling.execution import Execution
+        from recspread.studies.conducting import conduct
+        from recspread.studies.shared.destination import destination
+
+        loaded, progress = _open(scenario, sets, log), terminal.progress()
+        with ExitStack() as held:
+            place = held.enter_context(destination(study.name, loaded, out, force))
+            execution = Execution(progress, threads, scheduler, place.journal)
+
+            def let_go() -> str:
+                is_saved = place.journal.has_work
+                held.close()
+                return " Run the same command to go on from here." if is_saved else ""
+
+            result = _interruptible(lambda: conduct(study, loaded, execution), progress, let_go)
+            place.write(result, progress)
+        terminal.show_result(result, place.folder)
+
+    whole = inspect.signature(command)
+    wanted = [
+        option for name, option in whole.parameters.items() if name not in study.unused_options
+    ]
+    command.__signature__ = whole.replace(parameters=wanted)  # type: ignore[attr-defined]
+    app.command(study.name, help=study.summary)(command)
 
 
-@app.command()
-def fidelity(
-    scenario: Source,
-    out: Out = None,
-    sets: Set = None,
-    threads: Threads = None,
-    scheduler: Scheduler = None,
-    force: Force = False,
-) -> None:
-    """Measure what fixed time steps and mean-field equations get wrong."""
-    _study("fidelity", scenario, out, sets, threads, force, scheduler=scheduler)
-
-
-@app.command()
-def fit(
-    scenario: Source,
-    log: Log = None,
-    out: Out = None,
-    sets: Set = None,
-    threads: Threads = None,
-    force: Force = False,
-) -> None:
-    """Estimate the rates from observed adoptions, and test the forecast."""
-    _study("fit", scenario, out, sets, threads, force, log=log)
-
-
-@app.command()
-def cascades(
-    scenario: Source,
-    log: Log = None,
-    out: Out = None,
-    sets: Set = None,
-    threads: Threads = None,
-    force: Force = False,
-) -> None:
-    """Measure the sizes and shapes of cascades, simulated or observed."""
-    _study("cascades", scenario, out, sets, threads, force, log=log)
-
-
-@app.command()
-def evaluate(
-    scenario: Source,
-    out: Out = None,
-    sets: Set = None,
-    threads: Threads = None,
-    force: Force = False,
-) -> None:
-    """Measure the recommenders' accuracy and diversity, beside their simulated reach."""
-    _study("evaluate", scenario, out, sets, threads, force)
+for registered in STUDIES.values():
+    _add_command(registered)
 
 
 @app.command()
@@ -139,14 +119,13 @@ def serve(
     sets: Set = None,
 ) -> None:
     """Serve one of the scenario's recommenders over HTTP."""
-    from recspread.scenarios.loading import load_scenario, parse_overrides
 
     with needs_extra(
         "serve", "fastapi fastapi_offline httptools starlette uvicorn", "recspread serve"
     ):
         from recspread.serving import serve
 
-    loaded = load_scenario(scenario, parse_overrides(sets or []))
+    loaded = _open(scenario, sets)
     serve(loaded, host=host, port=port, strategy=strategy, state=state)
 
 
@@ -154,10 +133,9 @@ def serve(
 def check(scenario: Source, sets: Set = None) -> None:
     """Read a scenario and its files, and show what a run would do."""
     from recspread import terminal
-    from recspread.scenarios.loading import load_scenario, parse_overrides
-    from recspread.scenarios.studies.preview import preview
+    from recspread.runs.preview import preview
 
-    loaded, progress = load_scenario(scenario, parse_overrides(sets or [])), terminal.progress()
+    loaded, progress = _open(scenario, sets), terminal.progress()
     terminal.show_preview(_interruptible(lambda: preview(loaded, progress), progress))
 
 
@@ -205,36 +183,11 @@ def schema() -> None:
     print(json.dumps(Scenario.model_json_schema(), indent=2))
 
 
-def _study(
-    command: str,
-    source: str,
-    out: Path | None,
-    sets: list[str] | None,
-    threads: int | None,
-    force: bool,
-    *,
-    scheduler: str | None = None,
-    log: str | None = None,
-) -> None:
-    from recspread import terminal
-    from recspread.scenarios.destination import destination
-    from recspread.scenarios.loading import load_scenario, parse_overrides
-    from recspread.scenarios.running.execution import Execution
-    from recspread.scenarios.studies import study
+def _open(scenario: str, sets: list[str] | None, log: str | None = None) -> "Loaded":
+    from recspread.scenarios.loading import parse_overrides
+    from recspread.studies.shared.replaying import open_scenario
 
-    loaded, progress = load_scenario(source, parse_overrides(sets or []), log), terminal.progress()
-    with ExitStack() as held:
-        place = held.enter_context(destination(command, loaded, out, force))
-        execution = Execution(progress, threads, scheduler, place.journal)
-
-        def let_go() -> str:
-            is_saved = place.journal.has_work
-            held.close()
-            return " Run the same command to go on from here." if is_saved else ""
-
-        result = _interruptible(lambda: study(command, loaded, execution), progress, let_go)
-        place.write(result, progress)
-    terminal.show_result(result, place.folder)
+    return open_scenario(scenario, parse_overrides(sets or []), log)
 
 
 def _import_igraph_alone() -> None:

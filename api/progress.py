@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Column
 from rich.text import Text
 
-from recspread.scenarios.progress import Progress
+from recspread.common.progress import Progress
 from recspread.text import printable
 
 

@@ -17,8 +17,8 @@ from fitting import ciao, stack_exchange
 from machine import describe_machine, print_table
 
 import recspread
-from recspread.analysis.cascades.sizes import fit_tail
-from recspread.analysis.cascades.wording import describe_tail
+from recspread.studies.cascades.statistics.sizes import fit_tail
+from recspread.studies.cascades.verdict import describe_tail
 
 NETWORK = {"seed": 0, "network": {"generator": "barabasi_albert", "users": 20_000}}
 LAUNCH = {

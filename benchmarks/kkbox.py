@@ -26,7 +26,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from recspread.scenarios.inputs.synthetic import CITIES, LANGUAGES
+from recspread.inputs.synthetic import CITIES, LANGUAGES
 
 MOST_SECONDS, MOST_BYTES = 180, 4e9
 ROWS_AT_ONCE = 500_000

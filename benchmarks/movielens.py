@@ -18,11 +18,11 @@ from machine import describe_machine, print_table
 from threadpoolctl import threadpool_limits
 
 import recspread
-from recspread.analysis.accuracy import differences, mae, rmse
+from recspread.inputs.data import load_data
+from recspread.inputs.synthetic import music_platform
 from recspread.recommenders import catalogue
-from recspread.scenarios.inputs.data import load_data
-from recspread.scenarios.inputs.synthetic import music_platform
 from recspread.scenarios.schema.sources import DataSource
+from recspread.studies.evaluate.accuracy import differences, mae, rmse
 
 FOLDS = 5
 PLAIN_PEARSON = {"similarity": "pearson", "normalise": "mean"}

@@ -18,7 +18,7 @@ import paper_calibration as calibration
 import paper_claims as claims
 
 import recspread
-from recspread.scenarios.inputs.synthetic import CITIES, LANGUAGES, platform_with_views
+from recspread.inputs.synthetic import CITIES, LANGUAGES, platform_with_views
 from recspread.scenarios.schema.sources import Synthetic
 
 HORIZONS = "daily", "weekly", "yearly"

@@ -1,1 +1,1 @@
-"""What the simulator and the recommenders share, since neither may import the other."""
+"""What every other folder may use: errors, units, wording, array types and compilation."""

@@ -8,26 +8,30 @@ import pickle
 from contextlib import suppress
 from typing import Any
 
+import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 
 
-def cache_on_disk(dispatcher: Any) -> None:
-    """Cache a function from `numba.njit` in the folder where ``cache=True`` would put it.
+def cache_on_disk(dispatcher: Any, folder: str, version: str) -> None:
+    """Cache a function from `numba.njit` in a folder, for as long as its ``version`` is the same.
 
     If no folder is writable or its disk is full, the function runs uncached. A damaged file is
     ignored, and replaced once the function has been compiled again.
     """
-    with suppress(RuntimeError, OSError):  # Numba raises if it finds no writable folder.
-        dispatcher._cache = _TolerantCache(dispatcher.py_func)
+    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
+    try:
+        with suppress(RuntimeError, OSError):  # Numba raises if it finds no writable folder.
+            dispatcher._cache = _TolerantCache(dispatcher.py_func, version)
+    finally:
+        numba.config.CACHE_DIR = usual
 
 
 class _TolerantCache(FunctionCache):  # type: ignore[misc]
-    def __init__(self, function: Any) -> None:
+    def __init__(self, function: Any, version: str) -> None:
         super().__init__(function)
         # Numba's own cache could not read these files, so they get names of their own.
         name = f"{self._impl.filename_base}.verified"
-        source_stamp = self._impl.locator.get_source_stamp()
-        self._cache_file = _VerifiedFiles(self.cache_path, name, source_stamp)
+        self._cache_file = _VerifiedFiles(self.cache_path, name, version)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         # The code is already compiled and in memory, so no failure to keep it should stop a run.

@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 from pydantic.fields import FieldInfo
 from pydantic.json_schema import SkipJsonSchema
 
-from recspread.engine import fields
-from recspread.engine.fields import Settings
+from recspread.engine import settings as fields
+from recspread.engine.settings import Settings
 from recspread.scenarios.schema import Scenario, values
 
 HEAD = """\

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from recspread.common.jit import entry
 from recspread.engine.kernel.draws import fold, uniform
-from recspread.engine.kernel.jit import entry
 
 Words = NDArray[np.uint64]
 

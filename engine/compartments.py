@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
-from recspread.engine.errors import InputError, suggest
-from recspread.engine.fields import Duration, Factor, Positive, Rate, Settings
+from recspread.common.errors import InputError, suggest
+from recspread.engine.settings import Duration, Factor, Positive, Rate, Settings
 
 MOST_STATES = 100
 

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from recspread.engine.errors import InputError, some
+from recspread.common.errors import InputError, some
 from recspread.engine.model import STEPPED, Item, Model
 from recspread.engine.network import Network
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from recspread.common.errors import InputError
 from recspread.engine.compatibility import check_combination
-from recspread.engine.errors import InputError
 from recspread.engine.ids import hashes
 from recspread.engine.kernel.state import DETAIL_BITS, NODE_BITS, States, Waiting
 from recspread.engine.layout import outgoing

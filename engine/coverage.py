@@ -5,8 +5,8 @@ import heapq
 import numpy as np
 from numpy.typing import NDArray
 
-from recspread.engine.arrays import Users
-from recspread.engine.kernel.jit import entry, hot
+from recspread.common.arrays import Users
+from recspread.common.jit import entry, hot
 
 
 def cover(members: Users, eligible: NDArray[np.bool_], budget: int) -> tuple[Users, int, int]:

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from recspread.common.errors import InputError
 from recspread.engine import contagion as limits
 from recspread.engine.contagion import Contagion
 from recspread.engine.endless import check_pace
-from recspread.engine.errors import InputError
 from recspread.engine.kernel.draws import STREAMS
 from recspread.engine.kernel.loop import PAUSED, Orders, advance
 from recspread.engine.kernel.queue import grown, new_queue, reserve
-from recspread.engine.kernel.state import MOST_PROPOSALS, MOST_SENDERS, Cascade, Log, Proposals
+from recspread.engine.kernel.state import MOST_PROPOSALS, MOST_SENDERS, KernelState, Log, Proposals
 from recspread.engine.log import COLUMNS, EventLog
 from recspread.engine.model import STEPPED, Item
 from recspread.engine.rates import RateClocks
@@ -50,9 +50,9 @@ class Driver:
         self.contagion, self.items, self.heartbeat = contagion, items, heartbeat
         self.stride = contagion.edges.stride
         self.rates = RateClocks(contagion, items)
-        self.cascade = new_cascade(contagion, self.rates, affinities)
-        self.log = self.cascade.log
-        self._loop: Callable[..., float] = specialised(advance, self.cascade, Orders)
+        self.kernel = new_kernel(contagion, self.rates, affinities)
+        self.log = self.kernel.log
+        self._loop: Callable[..., float] = specialised(advance, self.kernel, Orders)
         self._orders = Orders()
         self._calls_without_event = 0
         self._logged = 0
@@ -68,7 +68,7 @@ class Driver:
         orders = self._order(keys, seeds, self._start_up_time(), forgets=True)
         log, told = self.log, 0
         while told < len(keys):
-            is_paused = self._loop(self.cascade, orders, math.inf) == PAUSED
+            is_paused = self._loop(self.kernel, orders, math.inf) == PAUSED
             if orders.finished > told:
                 first_event = orders.first_event[told : orders.finished + 1]
                 yield self._events(first_event.copy())
@@ -86,14 +86,14 @@ class Driver:
 
     def _start_up_time(self) -> float | None:
         """Outside exposure and transitions out of the first state need no seed to set them off."""
-        starts_itself = self.contagion.model.outside or self.cascade.states.first_transition[1]
+        starts_itself = self.contagion.model.outside or self.kernel.states.first_transition[1]
         return 0.0 if starts_itself else None
 
     def _order(
         self, keys: NDArray[np.uint64], seeds: Seeds, resume: float | None, forgets: bool = False
     ) -> Orders:
-        resumed = 0 if resume is None else 2 * len(self.cascade.state)
-        reserve(self.cascade.queue, int(np.diff(seeds.first).max()) + resumed)
+        resumed = 0 if resume is None else 2 * len(self.kernel.state)
+        reserve(self.kernel.queue, int(np.diff(seeds.first).max()) + resumed)
         self._orders = Orders(
             replicates=len(keys),
             key=keys,
@@ -108,12 +108,12 @@ class Driver:
 
     def _make_room(self, undisturbed_until: float) -> None:
         self.heartbeat()
-        cascade, log = self.cascade, self.log
-        if cascade.work_left <= 0:
+        kernel, log = self.kernel, self.log
+        if kernel.work_left <= 0:
             is_idle = log.size == self._logged and self.contagion.horizon == math.inf
             self._calls_without_event = self._calls_without_event + 1 if is_idle else 0
-            self._logged, cascade.work_left = log.size, WORK_PER_CALL
-            check_pace(self.contagion, cascade, undisturbed_until)
+            self._logged, kernel.work_left = log.size, WORK_PER_CALL
+            check_pace(self.contagion, kernel, undisturbed_until)
         if max(log.size, self._calls_without_event * WORK_PER_CALL) >= limits.MOST_EVENTS:
             raise InputError(
                 f"One replicate passed the limit of {limits.MOST_EVENTS:,} events, so it may never "
@@ -123,15 +123,17 @@ class Driver:
             log.capacity = min(max(4 * log.capacity, LOG_CAPACITY), limits.MOST_EVENTS + 1)
             for name in COLUMNS:
                 setattr(log, name, grown(getattr(log, name), log.capacity))
-        reserve(cascade.queue, cascade.edges.widest + MOST_PROPOSALS)
+        reserve(kernel.queue, kernel.edges.widest + MOST_PROPOSALS)
 
 
-def new_cascade(contagion: Contagion, rates: RateClocks, affinities: Sequence[Affinity]) -> Cascade:
+def new_kernel(
+    contagion: Contagion, rates: RateClocks, affinities: Sequence[Affinity]
+) -> KernelState:
     model, edges, states, items = contagion.model, contagion.edges, contagion.states, rates.items
     nodes = len(items) * edges.stride
     state = np.zeros((len(items), edges.stride), np.int8)
     state[:, edges.users :] = states.count
-    cascade = Cascade(
+    kernel = KernelState(
         edges=edges,
         states=states,
         clocks=rates.clocks(),
@@ -155,15 +157,15 @@ def new_cascade(contagion: Contagion, rates: RateClocks, affinities: Sequence[Af
     )
     # Zeroed memory costs nothing until it is touched, so these are free where a model skips them.
     for name in ("has_adopted", "source", "since", "ends", "next_state", "episode", "adopted_at"):
-        cascade.allocate(name, nodes)
-    cascade.proposals = proposals = Proposals(soonest=math.inf)
+        kernel.allocate(name, nodes)
+    kernel.proposals = proposals = Proposals(soonest=math.inf)
     proposals.allocate("sender", MOST_SENDERS)
     for name in ("candidate", "time", "rate", "level"):
         proposals.allocate(name, MOST_PROPOSALS + edges.widest + 1)
     if any(affinity is not None for affinity in affinities):
-        cascade.has_affinity, cascade.affinity = True, np.ones((len(items), edges.stride))
-        for row, affinity in zip(cascade.affinity, affinities, strict=True):
+        kernel.has_affinity, kernel.affinity = True, np.ones((len(items), edges.stride))
+        for row, affinity in zip(kernel.affinity, affinities, strict=True):
             row[: edges.users] = 1.0 if affinity is None else affinity
     if contagion.never is not None:
-        cascade.has_never, cascade.never = True, contagion.never
-    return cascade
+        kernel.has_never, kernel.never = True, contagion.never
+    return kernel

@@ -2,24 +2,24 @@
 
 import math
 
+from recspread.common.errors import InputError
 from recspread.engine import contagion as limits
 from recspread.engine.contagion import Contagion
-from recspread.engine.errors import InputError
-from recspread.engine.kernel.state import Cascade
+from recspread.engine.kernel.state import KernelState
 
 EVENTS_BEFORE_JUDGING = 2_000_000
 EVENTS_PER_ADOPTER = 10
 STEADY = 1.1  # The most by which a stretch of events may take longer than the one before it.
 
 
-def check_pace(contagion: Contagion, cascade: Cascade, undisturbed_until: float) -> None:
+def check_pace(contagion: Contagion, kernel: KernelState, undisturbed_until: float) -> None:
     """Refuse a cascade that has settled into a steady pace which would pass the limit on events.
 
     Only a spread whose users return again and again can do that. Nothing is assumed about the
     time after ``undisturbed_until``, when someone may step in.
     """
-    log = cascade.log
-    if log.size < EVENTS_BEFORE_JUDGING or log.size < EVENTS_PER_ADOPTER * cascade.reach.sum():
+    log = kernel.log
+    if log.size < EVENTS_BEFORE_JUDGING or log.size < EVENTS_PER_ADOPTER * kernel.reach.sum():
         return
     stretch = log.size // 4
     earlier, recent, now = (log.time[log.size - 1 - back * stretch] for back in (2, 1, 0))

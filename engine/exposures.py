@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from recspread.common.errors import InputError
 from recspread.engine.contagion import MOST_EVENTS, Contagion
-from recspread.engine.driver import Affinity, new_cascade
-from recspread.engine.errors import InputError
+from recspread.engine.driver import Affinity, new_kernel
 from recspread.engine.kernel.replay import Firings, replay
 from recspread.engine.kernel.state import Log
 from recspread.engine.log import COLUMNS, EventLog
@@ -62,10 +62,10 @@ def _firings(
         firings.capacity, firings.size = firings.size, 0
         for name in ("time", "edge"):
             firings.allocate(name, firings.capacity)
-        cascade = new_cascade(contagion, RateClocks(contagion, [item]), [affinity])
-        cascade.thinning.active = False
-        cascade.log = Log(**{name: np.empty_like(column) for name, column in columns.items()})
-        replay(cascade, firings)
+        kernel = new_kernel(contagion, RateClocks(contagion, [item]), [affinity])
+        kernel.thinning.active = False
+        kernel.log = Log(**{name: np.empty_like(column) for name, column in columns.items()})
+        replay(kernel, firings)
     arcs, edge = contagion.network.arcs, firings.edge[: firings.size]
     ends = {"source": arcs["source"].to_numpy()[edge], "user": arcs["target"].to_numpy()[edge]}
     return pd.DataFrame({"time": firings.time[: firings.size], **ends})

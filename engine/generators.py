@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from recspread.common.errors import InputError
 from recspread.engine import igraph_jobs, igraph_process
-from recspread.engine.errors import InputError
-from recspread.engine.graphs import as_pairs
+from recspread.engine.foreign_graphs import as_pairs
 from recspread.engine.ids import as_ids
 from recspread.engine.network import Network, from_positions
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from recspread.engine.errors import InputError, some
+from recspread.common.errors import InputError, some
 
 
 def as_ids(values: Any) -> "pd.Index[str]":

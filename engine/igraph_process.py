@@ -21,8 +21,8 @@ from typing import Any, TypeVar, TypeVarTuple, cast
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
+from recspread.common.errors import InputError
 from recspread.engine import igraph_jobs
-from recspread.engine.errors import InputError
 from recspread.engine.network import Network
 
 Arguments = TypeVarTuple("Arguments")

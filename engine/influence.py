@@ -40,16 +40,16 @@ def best_users(
     *,
     budget: int,
     eligible: NDArray[np.bool_],
-    veterans: NDArray[np.int32],
+    prior_adopters: NDArray[np.int32],
     always_accept: bool,
     epsilon: float,
     key: np.uint64,
 ) -> Choice:
-    """``veterans`` are adopters anyway. The guarantee aimed at is 1 - 1/e - ``epsilon``."""
+    """``prior_adopters`` are adopters anyway. The guarantee aimed at is 1 - 1/e - ``epsilon``."""
     accepts = np.where(eligible, 1.0 if always_accept or affinity is None else affinity, 0.0)
     if budget == 0 or budget >= np.count_nonzero(accepts):
         return Choice(np.flatnonzero(accepts)[:budget].astype(np.int32), 1.0)
-    sampler = Sampler(contagion, item, affinity, accepts, veterans, not always_accept, key)
+    sampler = Sampler(contagion, item, affinity, accepts, prior_adopters, not always_accept, key)
     # The guarantee comes early, while more samples still improve the choice: so spend these too.
     effort = min(max(50 * len(eligible), 1_000_000), MOST_VISITS // 4) * (0.1 / epsilon) ** 2
     training, samples = sampler.draw(256), 256

@@ -6,8 +6,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
+from recspread.common.errors import InputError
 from recspread.engine import chance
-from recspread.engine.errors import InputError
 from recspread.engine.ids import blocks, hashes
 from recspread.engine.kernel.state import Edges, Incoming
 from recspread.engine.model import Model

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
+from recspread.common.errors import InputError
 from recspread.engine.compartments import Compartments, Transition, Wait
-from recspread.engine.errors import InputError
-from recspread.engine.fields import Duration, Factor, Moment, Positive, Rate, Settings, Share
+from recspread.engine.settings import Duration, Factor, Moment, Positive, Rate, Settings, Share
 
 # Each preset's states, and its transitions as "from" and "to".
 _PRESETS: dict[str, tuple[str, dict[str, str]]] = {

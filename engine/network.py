@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from recspread.engine.errors import InputError, some
+from recspread.common.errors import InputError, some
+from recspread.engine.foreign_graphs import parts_of, tidied
 from recspread.engine.ids import as_ids, encoded, hashes, in_order, positions
 
 if TYPE_CHECKING:
@@ -44,9 +45,19 @@ class Network:
         ``start`` and ``end``. It is undirected unless ``directed``; a matrix is directed unless it
         is symmetric. Unless ``weighted``, any weights are ignored.
         """
-        from recspread.engine.graphs import convert
 
-        return convert(graph, directed, weighted)
+        def wanted(edges: pd.DataFrame) -> pd.DataFrame:
+            return edges if weighted else edges.drop(columns="weight", errors="ignore")
+
+        if isinstance(graph, Network):
+            if directed not in (None, graph.directed):
+                raise InputError("A Network's direction is fixed when it is built.")
+            return graph if weighted else replace(graph, edges=wanted(graph.edges))
+        if isinstance(graph, pd.DataFrame):
+            return from_table(wanted(tidied(graph)), directed=bool(directed))
+        parts = parts_of(graph, directed)
+        network = from_positions(parts.users, wanted(parts.edges), parts.directed)
+        return replace(network, attributes=parts.attributes)
 
     def __repr__(self) -> str:
         kind = "directed" if self.directed else "undirected"

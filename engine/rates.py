@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from recspread.common.errors import InputError, suggest
+from recspread.common.jit import entry
+from recspread.common.units import as_fraction
 from recspread.engine.contagion import Contagion
-from recspread.engine.errors import InputError, suggest
-from recspread.engine.fields import as_fraction
 from recspread.engine.kernel.accept import cycle_level
 from recspread.engine.kernel.clock import Clocks, piece_at
-from recspread.engine.kernel.jit import entry
 from recspread.engine.kernel.state import FIRST_TRANSITION, OUTSIDE, WORD_OF_MOUTH, Thinning
 from recspread.engine.model import Item
 

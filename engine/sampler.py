@@ -5,9 +5,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from recspread.common.errors import InputError
 from recspread.engine.contagion import Contagion
-from recspread.engine.driver import Affinity, new_cascade
-from recspread.engine.errors import InputError
+from recspread.engine.driver import Affinity, new_kernel
 from recspread.engine.kernel.queue import grown, reserve
 from recspread.engine.kernel.reverse import NEVER, Search, sample
 from recspread.engine.layout import incoming
@@ -49,16 +49,16 @@ class Sampler:
         item: Item,
         affinity: Affinity,
         accepts: NDArray[np.float64],
-        veterans: NDArray[np.int32],
+        prior_adopters: NDArray[np.int32],
         heeds_never: bool,
         key: np.uint64,
     ) -> None:
         model, edges, step = contagion.model, contagion.edges, contagion.step or 0.0
         if model.kind == "lt" and affinity is not None and affinity.max() > 1.0:
             raise InputError("With kind lt, strategy optimal needs receptiveness of at most 1.")
-        self._cascade = cascade = new_cascade(contagion, RateClocks(contagion, [item]), [affinity])
-        cascade.state[: edges.users] = cascade.states.on_seed
-        reserve(cascade.queue, edges.count + 1)
+        self._cascade = kernel = new_kernel(contagion, RateClocks(contagion, [item]), [affinity])
+        kernel.state[: edges.users] = kernel.states.on_seed
+        reserve(kernel.queue, edges.count + 1)
         decay, is_shaped = contagion.decay(item), bool(model.power_law or model.table)
         self._search = Search(
             incoming=incoming(edges),
@@ -67,14 +67,14 @@ class Sampler:
             is_steady=not edges.timed and (model.clock == "adoption" or not contagion.ages(item)),
             only_decays=not (is_shaped or step or edges.timed or contagion.transitions),
             peak=contagion.rate(item) * max((model.table or {0.0: 1.0}).values()),
-            window=min(cascade.span, 1.0 / decay + step if decay else math.inf),
+            window=min(kernel.span, 1.0 / decay + step if decay else math.inf),
             accepts=accepts,
             heeds_never=heeds_never,
-            is_given=np.bincount(veterans, minlength=edges.users),
+            is_given=np.bincount(prior_adopters, minlength=edges.users),
             latest=np.full(edges.users, NEVER),
         )
         self._search.allocate("found", edges.users + 1)
-        self._sample = specialised(sample, cascade, Search)
+        self._sample = specialised(sample, kernel, Search)
 
     @property
     def visits(self) -> int:

@@ -10,16 +10,17 @@ import pandas as pd
 import simpy
 from pydantic import Field
 
+from recspread.common.errors import InputError, suggest
+from recspread.common.units import duration
 from recspread.engine import chance
 from recspread.engine.contagion import Contagion
 from recspread.engine.driver import Affinity
-from recspread.engine.errors import InputError, suggest
-from recspread.engine.fields import Duration, Settings, count_of, duration, how_many
 from recspread.engine.ids import as_ids
 from recspread.engine.log import EventLog
 from recspread.engine.model import Item, Model
 from recspread.engine.network import Network
 from recspread.engine.pacer import Dispatch, Pacer, delay_towards
+from recspread.engine.settings import Duration, Settings, count_of, how_many
 from recspread.engine.steering import Steering
 from recspread.engine.watchers import Place, Watchers
 
@@ -163,7 +164,7 @@ class Simulation:
     def state(self, user: Any, item: str | None = None) -> str:
         driver, node = self._node(user, item)
         self._pacer.catch_up()
-        return str(self.contagion.scheme.states[driver.cascade.state[node]])
+        return str(self.contagion.scheme.states[driver.kernel.state[node]])
 
     def counts(self, item: str | None = None) -> dict[str, int]:
         """How many users are in each state."""
@@ -175,7 +176,7 @@ class Simulation:
         """How many users have ever adopted, seeds included."""
         driver, index = self._only(item)
         self._pacer.catch_up()
-        return int(driver.cascade.reach[index])
+        return int(driver.kernel.reach[index])
 
     def events(self) -> pd.DataFrame:
         """Every change of state so far: ``item, time, user, source, state``."""

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from recspread.engine.arrays import Positions
+from recspread.common.arrays import Positions
 from recspread.engine.contagion import Contagion
 from recspread.engine.driver import Affinity, Driver, Seeds
 from recspread.engine.kernel.loop import PAUSED
-from recspread.engine.kernel.mend import mend
 from recspread.engine.kernel.queue import new_queue, reserve
+from recspread.engine.kernel.requeue import requeue
 from recspread.engine.layout import incoming
 from recspread.engine.log import EventLog
 from recspread.engine.model import Item
@@ -41,7 +41,7 @@ class Steering(Driver):
 
         ``undisturbed_until`` is a later time before which nobody will step in, if one is known.
         """
-        while (time := self._loop(self.cascade, self._orders, until)) == PAUSED:
+        while (time := self._loop(self.kernel, self._orders, until)) == PAUSED:
             self._make_room(max(until, undisturbed_until))
         return time
 
@@ -56,7 +56,7 @@ class Steering(Driver):
     def first_adoption(self, node: int) -> int | None:
         """Its place in the log."""
         self._digest()
-        return self._first_adoption.item(node) if self.cascade.has_adopted[node] else None
+        return self._first_adoption.item(node) if self.kernel.has_adopted[node] else None
 
     def _digest(self) -> None:
         """Read only the new events, so that asking after each costs no more than asking once."""
@@ -74,37 +74,39 @@ class Steering(Driver):
 
     def rebuild(self, now: float) -> None:
         """Throw the queue away and fill it again, from the same draws, under the present rules."""
-        self.cascade.clocks = self.rates.clocks()
-        self.cascade.queue = new_queue(bool(self.contagion.step))
+        self.kernel.clocks = self.rates.clocks()
+        self.kernel.queue = new_queue(bool(self.contagion.step))
         self._order(self._key, _seeds_at([], now), now)
 
     def block(
         self, item: int, users: Positions, arcs: Positions, blocked: bool, now: float
     ) -> bool:
         """Block or unblock. Says whether `rebuild` must follow."""
-        cascade, thinning = self.cascade, self.cascade.thinning
-        if not cascade.has_blocks:
+        kernel, thinning = self.kernel, self.kernel.thinning
+        if not kernel.has_blocks:
             self._allow_blocks(now)
         users, arcs = (
-            _switch(cascade.blocked[item], users, blocked),
-            _switch(cascade.cut[item], arcs, blocked),
+            _switch(kernel.blocked[item], users, blocked),
+            _switch(kernel.cut[item], arcs, blocked),
         )
         if not len(users) + len(arcs):
             return False
         if thinning.active:  # Each attempt checks the blocks as it comes up.
             return thinning.counts_friends or not blocked
-        first = cascade.edges.first
-        reserve(cascade.queue, int((first[users + 1] - first[users] + 1).sum()) + len(arcs))
+        first = kernel.edges.first
+        reserve(kernel.queue, int((first[users + 1] - first[users] + 1).sum()) + len(arcs))
         senders = first.searchsorted(arcs.astype(first.dtype), "right") - 1
-        mend(cascade, incoming(cascade.edges), item * self.stride, users, senders, arcs, float(now))
+        requeue(
+            kernel, incoming(kernel.edges), item * self.stride, users, senders, arcs, float(now)
+        )
         return False
 
     def _allow_blocks(self, now: float) -> None:
         """From here on, the loop keeps what mending needs. A rebuild fills in the past of it."""
-        cascade, items = self.cascade, len(self.items)
-        cascade.blocked = np.zeros((items, self.stride), np.int8)
-        cascade.cut = np.zeros((items, cascade.edges.count), np.int8)
-        cascade.has_blocks = True
+        kernel, items = self.kernel, len(self.items)
+        kernel.blocked = np.zeros((items, self.stride), np.int8)
+        kernel.cut = np.zeros((items, kernel.edges.count), np.int8)
+        kernel.has_blocks = True
         self.rebuild(now)
         self.advance(now)
 

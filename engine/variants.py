@@ -7,7 +7,7 @@ from typing import Any
 
 import numba
 
-from recspread.engine.kernel.state import Cascade
+from recspread.engine.kernel.state import KernelState
 from recspread.engine.kernel.struct import Constants
 
 _SIMPLE: Constants = {"items": 1, "sender_clock": False, "edges": {"timed": False}}
@@ -28,15 +28,15 @@ VARIANTS: dict[str, Constants] = {
 }
 
 
-def specialised(entry: Any, cascade: Cascade, orders: Any) -> Callable[..., Any]:
+def specialised(entry: Any, kernel: KernelState, orders: Any) -> Callable[..., Any]:
     """``entry(cascade, orders, float)``, compiled for the variant that fits the cascade."""
-    variant = next(name for name, assumed in VARIANTS.items() if cascade.has(assumed))
+    variant = next(name for name, assumed in VARIANTS.items() if kernel.has(assumed))
     return _compiled(entry, variant, orders)
 
 
 @cache
 def _compiled(entry: Any, variant: str, orders: Any) -> Callable[..., Any]:
     """The entry point itself, which unlike Numba's dispatcher does not inspect its arguments."""
-    signature = Cascade.compiled_as(VARIANTS[variant]), orders.compiled_as({}), numba.float64
+    signature = KernelState.compiled_as(VARIANTS[variant]), orders.compiled_as({}), numba.float64
     compiled: Callable[..., Any] = entry.compile(signature)
     return compiled

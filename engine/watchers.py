@@ -81,7 +81,7 @@ class Watchers:
                     self._announce(_adoption(driver, at), self._awaited.pop(awaited, []))
         for goal in self._goals.copy():
             (driver, index), users, event = goal
-            if driver.cascade.reach.item(index) >= users:
+            if driver.kernel.reach.item(index) >= users:
                 self._goals.remove(goal)
                 event.succeed()
         if not (self._awaited or self._feeds or self._goals):

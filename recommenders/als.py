@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from recspread.recommenders.arrays import Positions
+from recspread.common.arrays import Positions
 from recspread.recommenders.factors import Factors, noise_level
 from recspread.recommenders.interactions import Interactions
 from recspread.recommenders.options import at_least, positive, whole

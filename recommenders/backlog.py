@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from recspread.recommenders.arrays import Positions
+from recspread.common.arrays import Positions
 
 
 class Backlog:

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from recspread.recommenders.arrays import Positions
-from recspread.recommenders.jit import compiled
+from recspread.common.arrays import Positions
+from recspread.common.jit import vectorised
 
 Marks = NDArray[np.bool_]
 
@@ -60,13 +60,13 @@ def column_counts(matrix: sparse.csr_array) -> Positions:
     return counts
 
 
-@compiled
+@vectorised
 def _count(columns: Positions, counts: Positions) -> None:
     for column in columns:  # np.bincount would first copy them all to 64 bits.
         counts[column] += 1
 
 
-@compiled
+@vectorised
 def _locate(
     starts: Positions, stored: Positions, rows: Positions, columns: Positions
 ) -> tuple[NDArray[np.int64], Marks]:
@@ -77,7 +77,7 @@ def _locate(
     return places, is_there
 
 
-@compiled
+@vectorised
 def _splice(
     new: NDArray[Any],
     old: NDArray[Any],
@@ -99,7 +99,7 @@ def _splice(
                 written += 1
 
 
-@compiled
+@vectorised
 def places_among(rows: Positions, columns: Positions, wanted: NDArray[np.int64]) -> Positions:
     """Where each of a few sorted ``pair_keys`` is in a long unsorted list of pairs, or -1."""
     # A small table of hashes rules out nearly every pair before any search.
@@ -115,6 +115,6 @@ def places_among(rows: Positions, columns: Positions, wanted: NDArray[np.int64])
     return places
 
 
-@compiled
+@vectorised
 def _hash(key: np.int64) -> np.uint64:
     return np.uint64(key) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - _FILTER_BITS)

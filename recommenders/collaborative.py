@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from recspread.recommenders.arrays import Positions
+from recspread.common.arrays import Positions
 from recspread.recommenders.cells import with_rows
 from recspread.recommenders.interactions import Interactions, indicator, reciprocal, scaled_rows
 from recspread.recommenders.neighbours import nearest

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from recspread.recommenders.arrays import Positions
+from recspread.common.arrays import Positions
 from recspread.recommenders.interactions import Interactions, holding, reciprocal
 from recspread.recommenders.products import MOST_CELLS, Table, times_dense, times_sparse
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.linalg import lapack
 
-from recspread.recommenders.arrays import Positions
+from recspread.common.arrays import Positions
 from recspread.recommenders.interactions import Interactions
 from recspread.recommenders.options import positive, whole
 from recspread.recommenders.products import MOST_CELLS, Table, times_dense, times_sparse

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from recspread.recommenders.arrays import Positions
+from recspread.common.arrays import Positions
 from recspread.recommenders.backlog import Backlog
 from recspread.recommenders.cells import column_counts
 from recspread.recommenders.ridge import solve_rows

@@ -10,8 +10,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from recspread.common.arrays import Positions
 from recspread.recommenders import pair_edits
-from recspread.recommenders.arrays import Positions
 from recspread.recommenders.cells import last_of_each, pair_keys, with_cells
 
 

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from recspread.recommenders.arrays import Numbers, Positions
+from recspread.common.arrays import Numbers, Positions
+from recspread.common.jit import vectorised
 from recspread.recommenders.interactions import Interactions, reciprocal
-from recspread.recommenders.jit import compiled
 from recspread.recommenders.threads import in_parts
 
 _ROUNDING = 1e-13
@@ -53,7 +53,7 @@ def nearest(
     return sparse.vstack([first, *others], format="csr") if others else first
 
 
-@compiled
+@vectorised
 def _nearest(
     matrix: tuple[Positions, Positions],
     transposed: tuple[Positions, Positions],
@@ -97,7 +97,7 @@ def _nearest(
     return cosines[: starts[-1]].copy(), columns[: starts[-1]].copy(), starts
 
 
-@compiled
+@vectorised
 def _count_shared(
     matrix: tuple[Positions, Positions],
     transposed: tuple[Positions, Positions],
@@ -115,7 +115,7 @@ def _count_shared(
     return np.int64(met)
 
 
-@compiled
+@vectorised
 def _least_of_best(values: Numbers, count: int) -> float:
     """The ``count``-th largest, or 0. A heap rejects most values with one comparison."""
     heap = np.zeros(count)

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 from scipy import sparse
 
-from recspread.recommenders.arrays import Positions
-from recspread.recommenders.jit import compiled
+from recspread.common.arrays import Positions
+from recspread.common.jit import vectorised
 
 Table = NDArray[np.floating]
 
@@ -46,7 +46,7 @@ def _rows_of(
     return matrix.indptr[:-1][rows], matrix.indptr[1:][rows], matrix.indices, matrix.data
 
 
-@compiled
+@vectorised
 def _add_dense(
     starts: Positions, ends: Positions, via: Positions, weights: Table, right: Table, table: Table
 ) -> None:
@@ -67,7 +67,7 @@ def _add_dense(
                 table[row, n] += p * right[a, n]
 
 
-@compiled
+@vectorised
 def _fill_sparse(
     starts: Positions,
     ends: Positions,

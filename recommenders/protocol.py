@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from recspread.recommenders.arrays import Positions
+from recspread.common.arrays import Positions
 from recspread.recommenders.interactions import Interactions
 
 

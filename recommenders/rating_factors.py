@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from recspread.recommenders.arrays import Numbers, Positions
+from recspread.common.arrays import Numbers, Positions
 from recspread.recommenders.factors import Factors
 from recspread.recommenders.interactions import holding, reciprocal
 from recspread.recommenders.products import Table

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from recspread.recommenders.arrays import Numbers
-from recspread.recommenders.jit import compiled
+from recspread.common.arrays import Numbers
+from recspread.common.jit import vectorised
 from recspread.recommenders.threads import in_parts
 
 _GATHERED = 128
@@ -50,7 +50,7 @@ def _filled(values: ArrayLike, *shape: int) -> Numbers:
     return np.array(np.broadcast_to(values, shape), np.float64, order="C")
 
 
-@compiled
+@vectorised
 def _solve(
     starts: NDArray[np.int64],
     columns: NDArray[np.uint32],
@@ -95,7 +95,7 @@ def _solve(
             solutions[row, a] += step[a]
 
 
-@compiled
+@vectorised
 def _cholesky_solve(matrix: Numbers, vector: Numbers) -> None:
     """In place. A direction that the matrix leaves open gets 0, where LAPACK would fail."""
     size = len(vector)

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from recspread.recommenders.arrays import Positions
+from recspread.common.arrays import Positions
 from recspread.recommenders.cells import last_of_each
 from recspread.recommenders.interactions import Interactions, holding
 from recspread.recommenders.neighbours import nearest

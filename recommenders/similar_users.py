@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from recspread.recommenders.arrays import Numbers, Positions
+from recspread.common.arrays import Numbers, Positions
+from recspread.common.jit import vectorised
 from recspread.recommenders.interactions import holding
-from recspread.recommenders.jit import compiled
 
 Stored = tuple[Positions, Positions, Numbers]
 
@@ -49,7 +49,7 @@ def _lengths(values: sparse.csr_array) -> Numbers:
     return np.asarray(np.sqrt(holding(values, values.data**2) @ np.ones(values.shape[1])))
 
 
-@compiled
+@vectorised
 def _add(sums: Numbers, row: int | np.uint32, x: float, y: float, is_pearson: bool) -> None:
     sums[row, 0] += x * y
     if is_pearson:
@@ -60,7 +60,7 @@ def _add(sums: Numbers, row: int | np.uint32, x: float, y: float, is_pearson: bo
         sums[row, 5] += y * y
 
 
-@compiled
+@vectorised
 def _similarity(sums: Numbers, row: int, lengths: float, is_pearson: bool) -> float:
     """A cosine is over all of both users' ratings, and a correlation over the shared items."""
     xy = sums[row, 0]
@@ -73,7 +73,7 @@ def _similarity(sums: Numbers, row: int, lengths: float, is_pearson: bool) -> fl
     return float((n * xy - x * y) / np.sqrt(x_spread * y_spread))
 
 
-@compiled
+@vectorised
 def _fill_pairs(
     by_user: Stored, items: int, lengths: Numbers, is_pearson: bool, users: Positions, pairs: Stored
 ) -> None:
@@ -92,7 +92,7 @@ def _fill_pairs(
         own[columns[starts[user] : starts[user + 1]]] = np.nan
 
 
-@compiled
+@vectorised
 def _sum_nearest(
     by_user: Stored,
     by_item: Stored,

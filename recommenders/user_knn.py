@@ -5,7 +5,7 @@ from typing import Literal, get_args
 import numpy as np
 from scipy import sparse
 
-from recspread.recommenders.arrays import Numbers, Positions
+from recspread.common.arrays import Numbers, Positions
 from recspread.recommenders.backlog import Backlog
 from recspread.recommenders.cells import with_rows
 from recspread.recommenders.interactions import Interactions, holding, reciprocal, scaled_rows

@@ -1,1 +1,1 @@
-"""Scenario files, their inputs, and running them into a result."""
+"""The bundled scenario files, and the code that checks and loads a scenario."""

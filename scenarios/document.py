@@ -10,7 +10,7 @@ from typing import Any
 
 import yaml
 
-from recspread.engine.errors import InputError, Key
+from recspread.common.errors import InputError, Key
 
 MOST_BYTES = 2_000_000
 MOST_VALUES = 300_000

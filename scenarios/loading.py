@@ -1,7 +1,7 @@
 """From a file, a bundled name or a dict to a checked scenario. Mistakes get their line."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from os import PathLike
@@ -10,13 +10,12 @@ from typing import Any
 
 import pandas as pd
 
-from recspread.engine.errors import InputError, Key, KeyedError, suggest
-from recspread.engine.fields import Settings
+from recspread.common.errors import InputError, Key, KeyedError, suggest
+from recspread.common.files import open_text
+from recspread.engine.settings import Settings
 from recspread.scenarios import bundled, sweeps
 from recspread.scenarios.document import MOST_BYTES, parse
-from recspread.scenarios.readers import Reading
-from recspread.scenarios.readers.text import open_text
-from recspread.scenarios.replaying import Replay, as_saved
+from recspread.scenarios.replay import Replay
 from recspread.scenarios.schema import Scenario
 from recspread.scenarios.schema.sources import FILE_KEYS, Graph
 from recspread.scenarios.schema.values import PRESENTATION_KEYS, Typed, paths_in, relative_to
@@ -108,18 +107,27 @@ class Loaded:
 
 
 def load_scenario(
-    source: ScenarioLike, overrides: Mapping[str, Any] | None = None, log: Log = None
+    source: ScenarioLike,
+    overrides: Mapping[str, Any] | None = None,
+    log: Log = None,
+    relocate: Callable[[Path, Any], tuple[Any, dict[Path, str]]] = lambda file, values: (
+        values,
+        {},
+    ),
 ) -> Loaded:
-    """``overrides`` maps dotted keys, such as ``model.beta0``, to values. ``log`` is `log.file`."""
+    """``overrides`` maps dotted keys, such as ``model.beta0``, to values. ``log`` is `log.file`.
+
+    ``relocate`` may change the paths in a file's values, and gives the hashes that they must have.
+    """
     if log is not None:
         file = Typed(log) if isinstance(log, str | PathLike) else log
         overrides = {"log.file": file, **(overrides or {})}
     if not isinstance(source, str | PathLike):
         return _checked(source, overrides, Origin(), Path())
     path = find(source)
-    with open_text(path, "the scenario's name", Reading()) as stream:
+    with open_text(path, "the scenario's name") as stream:
         document = parse(stream.read(MOST_BYTES + 1), str(source))
-    values, hashes = as_saved(path, document.value)
+    values, hashes = relocate(path, document.value)
     origin = Origin(path.stem, str(source), document.lines)
     loaded = replace(_checked(values, overrides, origin, path.parent), file=path.resolve())
     if not hashes:

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from recspread.engine.errors import InputError, KeyedError, about
-from recspread.engine.fields import Settings
+from recspread.common.errors import InputError, KeyedError, about
+from recspread.engine.settings import Settings
 from recspread.scenarios.schema import Scenario
 from recspread.scenarios.schema.scenario import plain
 from recspread.scenarios.schema.values import Count, shortest, without_folders

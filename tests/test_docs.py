@@ -15,7 +15,7 @@ from typer.testing import CliRunner
 
 import recspread
 from recspread.cli import app
-from recspread.engine.fields import Settings
+from recspread.engine.settings import Settings
 from recspread.scenarios import bundled
 from recspread.scenarios.document import parse
 from recspread.scenarios.loading import load_scenario

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from recspread.analysis.figures.labels import SIZE, literal
 from recspread.analysis.figures.palette import FAINT, MUTED
-from recspread.engine.errors import InputError, suggest
+from recspread.common.errors import InputError, suggest
 
 WIDTH, HEIGHT = 6.0, 3.6
 AxesGrid = NDArray[Any]

@@ -8,11 +8,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patches import FancyArrowPatch
 
-from recspread.analysis.cascades.shapes import shape_graph
 from recspread.analysis.figures.axes import new_figure, rows_with
 from recspread.analysis.figures.labels import SIZE
 from recspread.analysis.figures.palette import INK, MUTED, STRATEGIES
-from recspread.engine.arrays import Numbers
+from recspread.common.arrays import Numbers
 
 MOST_SHAPES, COLUMNS = 15, 5
 _BLUE, _ORANGE = STRATEGIES[:2]
@@ -32,6 +31,10 @@ def plot_shapes(
     ax.set(xlim=(0, COLUMNS), ylim=(math.ceil(len(rows) / COLUMNS), 0))
     ax.set_axis_off()
     return ax
+
+
+def shape_graph(links: str) -> igraph.Graph:
+    return igraph.Graph([[*map(int, link.split(">"))] for link in links.split()], directed=True)
 
 
 def _draw(ax: Axes, graph: igraph.Graph, centre: Numbers) -> None:

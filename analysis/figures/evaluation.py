@@ -6,10 +6,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 
-from recspread.analysis.accuracy import ERRORS, ceiling, metric_title
 from recspread.analysis.figures.axes import number, rows_with, set_scale, styled
 from recspread.analysis.figures.labels import add_legend, literal, name_rows, shortened
 from recspread.analysis.figures.palette import INK, strategy_colours
+from recspread.analysis.metrics import ERRORS, ceiling, metric_title
 
 Colours = Mapping[str, str] | None
 

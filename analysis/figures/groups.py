@@ -24,7 +24,7 @@ from recspread.analysis.figures.labels import (
     width,
 )
 from recspread.analysis.figures.palette import GROUPS, strategy_colours
-from recspread.engine.errors import InputError
+from recspread.common.errors import InputError
 
 _MOST_IN_A_NARROW_PANEL, _SHORT_NAME = 6, 10
 _DODGE = 0.45  # The share of a row over which its dots are spread, so that none hides another.

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from recspread.engine.arrays import Positions
+from recspread.common.arrays import Positions
 
 
 def spanning_links(preferred: Positions, others: Positions) -> Positions:

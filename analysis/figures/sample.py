@@ -13,7 +13,7 @@ from scipy.sparse import csgraph
 
 from recspread.analysis.figures.axes import rows_with
 from recspread.analysis.figures.layout import layout, spanning_links
-from recspread.engine.arrays import Positions
+from recspread.common.arrays import Positions
 from recspread.engine.network import Network
 
 MOST_USERS, MOST_LINKS = 240, 900

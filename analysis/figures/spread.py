@@ -12,8 +12,8 @@ from recspread.analysis.figures.axes import WIDTH, AxesGrid, new_figure
 from recspread.analysis.figures.labels import add_legend, literal, set_title, shortened
 from recspread.analysis.figures.palette import FAINT, MUTED, state_colours
 from recspread.analysis.figures.sample import Sample, sample_spread
+from recspread.common.wording import amount
 from recspread.engine.network import Network
-from recspread.engine.wording import amount
 
 PHASES_SIZE = (WIDTH, 5.9)
 _MOST_NAMED = 12

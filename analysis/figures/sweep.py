@@ -14,8 +14,8 @@ from recspread.analysis.figures.comparison import meaning
 from recspread.analysis.figures.curves import draw_curves, scale_curves
 from recspread.analysis.figures.labels import add_legend, literal, name_rows, room, shortened, width
 from recspread.analysis.figures.palette import GROUPS, INK, strategy_colours
-from recspread.engine.errors import InputError, suggest
-from recspread.engine.wording import amount
+from recspread.common.errors import InputError, suggest
+from recspread.common.wording import amount
 
 _MOST_LABELS, _LOG_SPAN = 12, 20
 

@@ -13,7 +13,7 @@ from ipaddress import ip_address
 import uvicorn
 from starlette.types import ASGIApp
 
-from recspread.engine.errors import InputError
+from recspread.common.errors import InputError
 from recspread.serving.guards import RESPONSE_HEADERS, BoundedProtocol, BrowserGuard
 
 BACKLOG, OPEN_FILES = 4096, 65_535

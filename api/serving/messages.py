@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
-from recspread.scenarios.readers.times import FIRST_UNIX_TIME
+from recspread.inputs.readers.times import FIRST_UNIX_TIME
 
 LONGEST_LIST = 100
 LONGEST_USER = 256

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from recspread.engine.errors import some
+from recspread.common.errors import some
 from recspread.recommenders import Interactions, Recommender, protocol
 from recspread.recommenders.popularity import Popularity
 from recspread.recommenders.protocol import has_method, not_finite, score_table

@@ -8,7 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import RedirectResponse, Response
 from fastapi_offline import FastAPIOffline
 
-from recspread.serving.desk import Desk, UnavailableError
+from recspread.serving.batching import RequestBatcher, UnavailableError
 from recspread.serving.guards import MOST_BODY_BYTES, problem
 from recspread.serving.messages import (
     LONGEST_LIST,
@@ -26,7 +26,7 @@ _PROBLEMS: dict[int | str, dict[str, Any]] = {
 }
 
 
-def build_app(desk: Desk, strategy: str) -> FastAPI:
+def build_app(batcher: RequestBatcher, strategy: str) -> FastAPI:
     app = FastAPIOffline(
         title="recspread",
         version=version("recspread"),
@@ -43,23 +43,23 @@ def build_app(desk: Desk, strategy: str) -> FastAPI:
         n: Annotated[int, Query(ge=1, le=LONGEST_LIST, description="The list's length.")] = 10,
     ) -> Recommendations:
         """A user's best items, among those that they neither have nor have rated."""
-        return await desk.recommend(user, n)
+        return await batcher.recommend(user, n)
 
     @app.post("/interactions", status_code=201, max_body_size=MOST_BODY_BYTES)
     async def post_interaction(posted: Interaction) -> Receipt:
         """By the time of the answer it is on the disk, and every later list reflects it."""
-        if objection := desk.model.objection(posted):
+        if objection := batcher.model.objection(posted):
             raise HTTPException(422, objection)
-        await desk.post(posted)
-        adopted = desk.model.scale.is_adoption(posted.rating)
+        await batcher.post(posted)
+        adopted = batcher.model.scale.is_adoption(posted.rating)
         return Receipt(user=posted.user, item=posted.item, adopted=adopted)
 
     @app.get("/health")
     async def health() -> Health:
         """Answers without waiting for the model."""
-        if desk.fault:
-            raise UnavailableError(desk.fault)
-        return Health(strategy=strategy, posted=desk.model.posted)
+        if batcher.fault:
+            raise UnavailableError(batcher.fault)
+        return Health(strategy=strategy, posted=batcher.model.posted)
 
     @app.get("/", include_in_schema=False)
     async def home() -> RedirectResponse:

@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass
 
+from recspread.inputs.readers.interactions import usual_scale
 from recspread.recommenders import Interactions
-from recspread.scenarios.readers.interactions import usual_scale
 
 
 @dataclass(frozen=True)

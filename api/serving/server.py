@@ -5,19 +5,19 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from recspread import terminal
-from recspread.engine.errors import InputError, KeyedError, about, some, suggest
+from recspread.common.errors import InputError, KeyedError, about, some, suggest
+from recspread.common.progress import Progress
+from recspread.inputs.data import load_data
 from recspread.recommenders import Recommender
 from recspread.recommenders.catalogue import is_built_in
 from recspread.recommenders.protocol import has_method
+from recspread.runs.seeding.building import recommender_of
+from recspread.runs.seeding.strategies import explaining
 from recspread.scenarios import bundled
-from recspread.scenarios.inputs.data import load_data
 from recspread.scenarios.loading import Loaded, Origin
-from recspread.scenarios.progress import Progress
 from recspread.scenarios.schema import Scenario
-from recspread.scenarios.seeding.building import recommender_of
-from recspread.scenarios.seeding.strategies import explaining
 from recspread.serving import listening
-from recspread.serving.desk import Desk
+from recspread.serving.batching import RequestBatcher
 from recspread.serving.model import LiveRecommender
 from recspread.serving.routes import build_app
 from recspread.serving.scale import Scale
@@ -56,7 +56,7 @@ def serve(
             _say(f"Serving {name} at {url} (try it at /docs; Ctrl-C stops it)")
 
         with ThreadPoolExecutor(1) as thread:
-            app = build_app(Desk(model, kept, thread, progress.warn), name)
+            app = build_app(RequestBatcher(model, kept, thread, progress.warn), name)
             listening.run(app, listener, host, announce)
     _say("Stopped.")
 
@@ -99,7 +99,7 @@ def _fitted(
         raise KeyedError("data.path", "A recommender learns from interactions, so this is needed.")
     if data.tastes is not None:
         progress.say("The data is synthetic, so its users and songs are made up.")
-    for warning in data.reading.warnings:
+    for warning in data.notes.warnings:
         progress.warn(warning)
     interactions = data.interactions
     state.bind(Identity.of(source, interactions), progress.warn)

@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from recspread.engine.errors import InputError
+from recspread.common.errors import InputError
 from recspread.engine.ids import hashes
 from recspread.recommenders import Interactions
 from recspread.scenarios.schema.sources import DataSource

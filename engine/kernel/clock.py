@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recspread.engine.kernel.jit import hot, part
+from recspread.common.jit import hot, part
 from recspread.engine.kernel.maths import log
 from recspread.engine.kernel.struct import Floats, Longs, Struct
 

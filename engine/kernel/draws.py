@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from recspread.engine.kernel.jit import hot, part
+from recspread.common.jit import hot, part
 from recspread.engine.kernel.maths import log
 
 STRIDE = np.uint64(0x9E3779B97F4A7C15)

@@ -2,8 +2,8 @@
 
 import math
 
+from recspread.common.jit import entry, hot, part
 from recspread.engine.kernel.accept import attempt, count_friend, cross_factor
-from recspread.engine.kernel.jit import entry, hot, part
 from recspread.engine.kernel.machine import float_of, prefetch
 from recspread.engine.kernel.propose import propose, release
 from recspread.engine.kernel.queue import extend_run, peek, pop, push, runs_low, take_bucket
@@ -18,7 +18,7 @@ from recspread.engine.kernel.state import (
     RESUME,
     SEED,
     TIMER,
-    Cascade,
+    KernelState,
     code_of,
     decode,
     locate,
@@ -32,132 +32,132 @@ PAUSED = -1.0
 
 
 @hot
-def _needs_since(cascade: Cascade) -> bool:
+def _needs_since(kernel: KernelState) -> bool:
     """Otherwise only resuming does, which can read the log and spare each event a cache miss."""
-    return cascade.span < math.inf or cascade.edges.timed or cascade.has_blocks
+    return kernel.span < math.inf or kernel.edges.timed or kernel.has_blocks
 
 
 @hot
-def _record(cascade: Cascade, node: int, state: int, source: int, time: float) -> bool:
+def _record(kernel: KernelState, node: int, state: int, source: int, time: float) -> bool:
     """Log a move, and say whether it is the node's first adoption."""
-    log, at = cascade.log, cascade.log.size
-    is_first = source != FROM_TIMER and not cascade.has_adopted[node]
+    log, at = kernel.log, kernel.log.size
+    is_first = source != FROM_TIMER and not kernel.has_adopted[node]
     log.size = at + 1
     log.time[at], log.node[at], log.source[at] = time, node, source
-    log.state[at], log.previous[at], log.is_first[at] = state, cascade.state[node], is_first
+    log.state[at], log.previous[at], log.is_first[at] = state, kernel.state[node], is_first
     return is_first
 
 
 @hot
-def enter(cascade: Cascade, node: int, state: int, source: int, time: float) -> None:
+def enter(kernel: KernelState, node: int, state: int, source: int, time: float) -> None:
     """Move a node to a state, and log it."""
-    states, previous = cascade.states, cascade.state[node]
-    is_first = _record(cascade, node, state, source, time)
-    cascade.state[node] = state
-    cascade.has_adopted[node] |= is_first
-    cascade.reach[locate(cascade, node)[0]] += is_first
-    if _needs_since(cascade):
-        cascade.since[node] = time
-    cascade.due[node] = states.idle_due[state]
-    if cascade.sender_clock and source != FROM_TIMER:
-        cascade.adopted_at[node] = time
+    states, previous = kernel.states, kernel.state[node]
+    is_first = _record(kernel, node, state, source, time)
+    kernel.state[node] = state
+    kernel.has_adopted[node] |= is_first
+    kernel.reach[locate(kernel, node)[0]] += is_first
+    if _needs_since(kernel):
+        kernel.since[node] = time
+    kernel.due[node] = states.idle_due[state]
+    if kernel.sender_clock and source != FROM_TIMER:
+        kernel.adopted_at[node] = time
     if states.timed and (states.infectious[previous] > 0.0 or state <= previous):
-        cascade.episode[node] += 1  # So no draw is ever used twice.
-    if cascade.thinning.counts_friends and states.infectious[previous] > 0.0:
-        count_friend(cascade, node, -1)
+        kernel.episode[node] += 1  # So no draw is ever used twice.
+    if kernel.thinning.counts_friends and states.infectious[previous] > 0.0:
+        count_friend(kernel, node, -1)
 
 
 @hot
-def _take_adoption(cascade: Cascade, node: int, time: float) -> bool:
-    thinning = cascade.thinning
-    if thinning.crosses and cross_factor(cascade, node) == 0.0:
-        cascade.due[node] = math.inf  # An exclusive rival won this instant's lot.
+def _take_adoption(kernel: KernelState, node: int, time: float) -> bool:
+    thinning = kernel.thinning
+    if thinning.crosses and cross_factor(kernel, node) == 0.0:
+        kernel.due[node] = math.inf  # An exclusive rival won this instant's lot.
         return False
-    if thinning.tires and cascade.source[node] < cascade.edges.users:
+    if thinning.tires and kernel.source[node] < kernel.edges.users:
         thinning.wear[thinning.via[node]] *= 1.0 - thinning.fatigue
     return True
 
 
 @hot
-def _handle(cascade: Cascade, code: int, time: float) -> None:
-    states = cascade.states
+def _handle(kernel: KernelState, code: int, time: float) -> None:
+    states = kernel.states
     kind, detail, node = decode(code)
-    state, source, since = cascade.state[node], FROM_TIMER, time
+    state, source, since = kernel.state[node], FROM_TIMER, time
     if kind == ADOPTION:
-        if cascade.due[node] != time or not _take_adoption(cascade, node, time):
+        if kernel.due[node] != time or not _take_adoption(kernel, node, time):
             return
-        state, source = states.on_adoption, cascade.source[node]
-        if source == cascade.edges.users:
+        state, source = states.on_adoption, kernel.source[node]
+        if source == kernel.edges.users:
             source = FROM_OUTSIDE
     elif kind == ATTEMPT:
-        attempt(cascade, node, detail, time)
+        attempt(kernel, node, detail, time)
         return
     elif kind == TIMER:
-        if cascade.ends[node] != time:
+        if kernel.ends[node] != time:
             return  # An adoption came first.
-        state = cascade.next_state[node]
+        state = kernel.next_state[node]
     elif kind == SEED:
-        if states.susceptible[state] == 0.0 or (cascade.has_blocks and cascade.blocked[node]):
+        if states.susceptible[state] == 0.0 or (kernel.has_blocks and kernel.blocked[node]):
             return
         state, source = states.on_seed, FROM_SEED
-        cascade.source[node] = FROM_SEED
+        kernel.source[node] = FROM_SEED
 
     if kind == RESUME:
-        since = cascade.since[node]
+        since = kernel.since[node]
     else:
-        enter(cascade, node, state, source, time)
-        if states.timed and start_timer(cascade, node, time):
-            following, ends = cascade.next_state[node], cascade.ends[node]
-            if cascade.foretells and states.is_final[following]:
-                _record(cascade, node, following, FROM_TIMER, ends)
+        enter(kernel, node, state, source, time)
+        if states.timed and start_timer(kernel, node, time):
+            following, ends = kernel.next_state[node], kernel.ends[node]
+            if kernel.foretells and states.is_final[following]:
+                _record(kernel, node, following, FROM_TIMER, ends)
             else:
-                push(cascade.queue, ends, code_of(TIMER, 0, node))
+                push(kernel.queue, ends, code_of(TIMER, 0, node))
     if states.infectious[state] > 0.0:
-        if cascade.thinning.counts_friends:
-            count_friend(cascade, node, 1)
-        propose(cascade, node, since, time)
+        if kernel.thinning.counts_friends:
+            count_friend(kernel, node, 1)
+        propose(kernel, node, since, time)
 
 
 @hot
-def _is_overtaken(cascade: Cascade, time: float, code: int) -> bool:
+def _is_overtaken(kernel: KernelState, time: float, code: int) -> bool:
     kind, _, node = decode(code)
-    return bool((kind == ADOPTION) & (cascade.due[node] != time))
+    return bool((kind == ADOPTION) & (kernel.due[node] != time))
 
 
 @part
-def _refill(cascade: Cascade) -> None:
+def _refill(kernel: KernelState) -> None:
     """Bring the next events to the front of the queue, without those that have been overtaken."""
-    queue, taken = cascade.queue, cascade.queue.taken
+    queue, taken = kernel.queue, kernel.queue.taken
     while runs_low(queue):
         take_bucket(queue)
         kept = 0
         for at in range(0, queue.taken_words, 2):
             key, code = taken[at], taken[at + 1]
             taken[kept], taken[kept + 1] = key, code
-            kept += 0 if _is_overtaken(cascade, float_of(key), code) else 2
+            kept += 0 if _is_overtaken(kernel, float_of(key), code) else 2
         queue.size -= (queue.taken_words - kept) // 2
         queue.taken_words = kept
         extend_run(queue)
 
 
 @hot
-def _warm_up(cascade: Cascade) -> None:
+def _warm_up(kernel: KernelState) -> None:
     """Start fetching what coming events will read, each step well before the next needs it."""
-    queue, edges = cascade.queue, cascade.edges
+    queue, edges = kernel.queue, kernel.edges
     if queue.run_words - queue.run_at > 16:
         node = decode(queue.run[queue.run_at + 17])[2]
-        prefetch(edges.first, locate(cascade, node)[1])
-        prefetch(cascade.source, node)
-        prefetch(cascade.state, node)
-        prefetch(cascade.has_adopted, node)
-        prefetch(cascade.due, node)
-        if cascade.states.timed:
-            prefetch(cascade.ends, node)
-            prefetch(cascade.episode, node)
-            prefetch(cascade.next_state, node)
-            prefetch(edges.user_hash, locate(cascade, node)[1])
+        prefetch(edges.first, locate(kernel, node)[1])
+        prefetch(kernel.source, node)
+        prefetch(kernel.state, node)
+        prefetch(kernel.has_adopted, node)
+        prefetch(kernel.due, node)
+        if kernel.states.timed:
+            prefetch(kernel.ends, node)
+            prefetch(kernel.episode, node)
+            prefetch(kernel.next_state, node)
+            prefetch(edges.user_hash, locate(kernel, node)[1])
     if queue.run_words - queue.run_at > 8:
-        first = edges.first[locate(cascade, decode(queue.run[queue.run_at + 9])[2])[1]]
+        first = edges.first[locate(kernel, decode(queue.run[queue.run_at + 9])[2])[1]]
         prefetch(edges.target, first)
         prefetch(edges.target, first + 6)
         prefetch(edges.salt, first)
@@ -168,15 +168,15 @@ def _warm_up(cascade: Cascade) -> None:
 
 
 @part
-def _advance(cascade: Cascade, until: float) -> float:
-    queue, log, proposals = cascade.queue, cascade.log, cascade.proposals
-    most_queued = queue.capacity - cascade.edges.widest - 2
+def _advance(kernel: KernelState, until: float) -> float:
+    queue, log, proposals = kernel.queue, kernel.log, kernel.proposals
+    most_queued = queue.capacity - kernel.edges.widest - 2
     while True:
         if runs_low(queue):
-            _refill(cascade)
+            _refill(kernel)
         time, code = peek(queue) if queue.size else (math.inf, 0)
         is_full = log.size + 2 > log.capacity or queue.size + proposals.size > most_queued
-        must_pause = is_full or cascade.work_left <= 0
+        must_pause = is_full or kernel.work_left <= 0
         if proposals.senders and (
             time >= proposals.soonest
             or time > until
@@ -184,55 +184,55 @@ def _advance(cascade: Cascade, until: float) -> float:
             or proposals.size > MOST_PROPOSALS
             or must_pause
         ):
-            release(cascade)
+            release(kernel)
             continue
         if queue.size == 0:
             return time
         if time > until:
             # Overtaken adoptions are dropped, so that SimPy is not woken for them.
-            if not _is_overtaken(cascade, time, code):
+            if not _is_overtaken(kernel, time, code):
                 return time
         elif must_pause:
             return PAUSED
-        cascade.work_left -= 1
+        kernel.work_left -= 1
         pop(queue)
-        _warm_up(cascade)
-        _handle(cascade, code, time)
+        _warm_up(kernel)
+        _handle(kernel, code, time)
 
 
 @part
-def _resume(cascade: Cascade, now: float, first_event: int) -> None:
+def _resume(kernel: KernelState, now: float, first_event: int) -> None:
     """Queue afresh the timers and attempts of every node. The queue must be empty."""
-    states = cascade.states
-    for node in range(cascade.items * cascade.edges.stride):
-        cascade.since[node] = 0.0
-    for at in range(first_event, cascade.log.size):
-        cascade.since[cascade.log.node[at]] = cascade.log.time[at]
-    for node in range(cascade.items * cascade.edges.stride):
-        state = cascade.state[node]
-        cascade.due[node] = states.idle_due[state]
-        if cascade.thinning.counts_friends:
-            cascade.thinning.friends[node] = 0
-        since = max(cascade.since[node], cascade.launch[locate(cascade, node)[0]])
-        cascade.since[node] = since
-        if states.timed and start_timer(cascade, node, since):
-            push(cascade.queue, cascade.ends[node], code_of(TIMER, 0, node))
-        if states.infectious[state] > 0.0 and since <= cascade.horizon:
-            push(cascade.queue, max(now, since), code_of(RESUME, 0, node))
+    states = kernel.states
+    for node in range(kernel.items * kernel.edges.stride):
+        kernel.since[node] = 0.0
+    for at in range(first_event, kernel.log.size):
+        kernel.since[kernel.log.node[at]] = kernel.log.time[at]
+    for node in range(kernel.items * kernel.edges.stride):
+        state = kernel.state[node]
+        kernel.due[node] = states.idle_due[state]
+        if kernel.thinning.counts_friends:
+            kernel.thinning.friends[node] = 0
+        since = max(kernel.since[node], kernel.launch[locate(kernel, node)[0]])
+        kernel.since[node] = since
+        if states.timed and start_timer(kernel, node, since):
+            push(kernel.queue, kernel.ends[node], code_of(TIMER, 0, node))
+        if states.infectious[state] > 0.0 and since <= kernel.horizon:
+            push(kernel.queue, max(now, since), code_of(RESUME, 0, node))
 
 
 @part
-def _forget(cascade: Cascade, first_event: int) -> None:
+def _forget(kernel: KernelState, first_event: int) -> None:
     """Undo a finished replicate, at a cost that follows its size rather than the network's."""
-    edges, thinning = cascade.edges, cascade.thinning
-    for at in range(first_event, cascade.log.size):
-        node = cascade.log.node[at]
-        cascade.state[node] = cascade.has_adopted[node] = 0
-        cascade.due[node] = math.inf
-        if cascade.states.timed:
-            cascade.episode[node] = 0
+    edges, thinning = kernel.edges, kernel.thinning
+    for at in range(first_event, kernel.log.size):
+        node = kernel.log.node[at]
+        kernel.state[node] = kernel.has_adopted[node] = 0
+        kernel.due[node] = math.inf
+        if kernel.states.timed:
+            kernel.episode[node] = 0
         if thinning.counts_friends or thinning.has_thresholds or thinning.tires:
-            user = locate(cascade, node)[1]
+            user = locate(kernel, node)[1]
             for edge in range(edges.first[user], edges.first[user + 1]):
                 if thinning.counts_friends:
                     thinning.friends[node - user + edges.target[edge]] = 0
@@ -258,34 +258,34 @@ class Orders(Struct):
 
 
 @part
-def _start(cascade: Cascade, orders: Orders) -> None:
+def _start(kernel: KernelState, orders: Orders) -> None:
     replicate = orders.started
     orders.started += 1
-    set_keys(cascade, orders.key[replicate])
-    cascade.foretells = orders.forgets and not cascade.thinning.active
-    if cascade.queue.size == 0:
-        cascade.queue.pivot = -1
+    set_keys(kernel, orders.key[replicate])
+    kernel.foretells = orders.forgets and not kernel.thinning.active
+    if kernel.queue.size == 0:
+        kernel.queue.pivot = -1
     if orders.resumes_at >= 0.0:
-        _resume(cascade, orders.resumes_at, orders.first_event[replicate])
+        _resume(kernel, orders.resumes_at, orders.first_event[replicate])
     for seed in range(orders.first_seed[replicate], orders.first_seed[replicate + 1]):
-        if orders.seed_time[seed] <= cascade.horizon:
-            push(cascade.queue, orders.seed_time[seed], code_of(SEED, 0, orders.seed_node[seed]))
+        if orders.seed_time[seed] <= kernel.horizon:
+            push(kernel.queue, orders.seed_time[seed], code_of(SEED, 0, orders.seed_node[seed]))
 
 
 @entry
-def advance(cascade: Cascade, orders: Orders, until: float) -> float:
+def advance(kernel: KernelState, orders: Orders, until: float) -> float:
     """Carry out the orders, and every event up to and including ``until``.
 
     Returns the time of the next pending event (infinity if there is none), or `PAUSED`.
     """
     while True:
         if orders.started == orders.finished:
-            _start(cascade, orders)
-        time = _advance(cascade, until)
+            _start(kernel, orders)
+        time = _advance(kernel, until)
         if time == PAUSED or not orders.forgets:
             return time
-        _forget(cascade, orders.first_event[orders.finished])
+        _forget(kernel, orders.first_event[orders.finished])
         orders.finished += 1
-        orders.first_event[orders.finished] = cascade.log.size
+        orders.first_event[orders.finished] = kernel.log.size
         if orders.finished == orders.replicates:
             return time

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from recspread.engine.kernel.jit import hot
+from recspread.common.jit import hot
 from recspread.engine.kernel.machine import bits_of, float_of
 
 _ROOT_HALF = int(np.float64(math.sqrt(0.5)).view(np.int64))

@@ -7,46 +7,46 @@ next event, and then go through each stage together.
 
 import math
 
+from recspread.common.jit import hot, part
 from recspread.engine.kernel.attempts import attempt_time, pull, sender_at, strength_of
 from recspread.engine.kernel.claims import claim
 from recspread.engine.kernel.clock import decaying_span
 from recspread.engine.kernel.draws import at_least, exponential, uniform
-from recspread.engine.kernel.jit import hot, part
 from recspread.engine.kernel.machine import prefetch
 from recspread.engine.kernel.maths import later
 from recspread.engine.kernel.queue import push
-from recspread.engine.kernel.state import ADOPTION, ATTEMPT, Cascade, Proposals, Sender, code_of
+from recspread.engine.kernel.state import ADOPTION, ATTEMPT, KernelState, Proposals, Sender, code_of
 
 MOST_CACHED_USERS = 100_000
 
 
 @hot
-def propose(cascade: Cascade, node: int, since: float, now: float) -> None:
+def propose(kernel: KernelState, node: int, since: float, now: float) -> None:
     """Note which edges may fire, of a node that has been infectious from ``since``.
 
     A wait is at least the uniform draw over the peak hazard. That rules many edges out, in a loop
     with no logarithm and no branch, and tells how long the rest can be held back.
     """
-    if cascade.has_blocks and cascade.blocked[node]:
+    if kernel.has_blocks and kernel.blocked[node]:
         return
-    edges, clocks, proposals = cascade.edges, cascade.clocks, cascade.proposals
-    sender = sender_at(cascade, node, since, now)
+    edges, clocks, proposals = kernel.edges, kernel.clocks, kernel.proposals
+    sender = sender_at(kernel, node, since, now)
     slowness, window = 0.0, sender.limit - since
-    if sender.end == math.inf and not (edges.timed or cascade.thinning.has_thresholds):
-        slowness = (1.0 - 1e-9) / (cascade.rate[sender.clock] * sender.strength * sender.level)
+    if sender.end == math.inf and not (edges.timed or kernel.thinning.has_thresholds):
+        slowness = (1.0 - 1e-9) / (kernel.rate[sender.clock] * sender.strength * sender.level)
         if sender.stretch == 0.0:  # Decay leaves only so much hazard in all.
             window = min(window, 1.0 / clocks.decay[sender.clock] + clocks.step)
 
     # A queued adoption rules out more than the state does, but takes more room in the cache.
-    reads_due = edges.stride <= MOST_CACHED_USERS and not cascade.thinning.active
-    idle_due = cascade.states.idle_due
+    reads_due = edges.stride <= MOST_CACHED_USERS and not kernel.thinning.active
+    idle_due = kernel.states.idle_due
     place, size, shortest, latest = proposals.senders, proposals.size, math.inf, since + window
     for edge in range(edges.first[sender.user], edges.first[sender.user + 1]):
         receiver = sender.base + edges.target[edge]
         least = at_least(sender.key, edges.salt[edge], slowness)
-        if edges.weighted or cascade.has_affinity:
-            least /= pull(cascade, edge, receiver)
-        due = cascade.due[receiver] if reads_due else idle_due[cascade.state[receiver]]
+        if edges.weighted or kernel.has_affinity:
+            least /= pull(kernel, edge, receiver)
+        due = kernel.due[receiver] if reads_due else idle_due[kernel.state[receiver]]
         proposals.candidate[size] = place << 32 | edge
         size += since + least <= (latest if latest < due else due)
         shortest = least if least < shortest else shortest  # Unlike min, this skips 0 / 0.
@@ -63,42 +63,42 @@ def _candidate(proposals: Proposals, at: int) -> tuple[Sender, int]:
 
 
 @hot
-def _wait_in_lanes(cascade: Cascade) -> None:
+def _wait_in_lanes(kernel: KernelState) -> None:
     """The waits of `attempt_time`, bit for bit, for first attempts within one piece of a clock."""
-    proposals = cascade.proposals
+    proposals = kernel.proposals
     waits, rates, levels = proposals.time, proposals.rate, proposals.level
     for at in range(proposals.size):
         sender, edge = _candidate(proposals, at)
-        prefetch(cascade.due, cascade.edges.target[edge])
-        prefetch(cascade.source, cascade.edges.target[edge])
-        waits[at], levels[at] = uniform(sender.key, cascade.edges.salt[edge]), sender.level
-        rates[at] = cascade.rate[0] * strength_of(cascade, sender, edge)
+        prefetch(kernel.due, kernel.edges.target[edge])
+        prefetch(kernel.source, kernel.edges.target[edge])
+        waits[at], levels[at] = uniform(sender.key, kernel.edges.salt[edge]), sender.level
+        rates[at] = kernel.rate[0] * strength_of(kernel, sender, edge)
     for at in range(proposals.size):
         waits[at] = exponential(waits[at]) / rates[at] / levels[at]
-    decay = cascade.clocks.decay[0]
+    decay = kernel.clocks.decay[0]
     if decay > 0.0:
         for at in range(proposals.size):
             waits[at] = decaying_span(decay, waits[at])
 
 
 @part
-def release(cascade: Cascade) -> None:
+def release(kernel: KernelState) -> None:
     """Time the proposals and queue them: as attempts if they can be refused, else as adoptions."""
-    proposals, thins = cascade.proposals, cascade.thinning.active
-    in_lanes = not (proposals.are_mixed or thins or cascade.clocks.step or cascade.edges.timed)
+    proposals, thins = kernel.proposals, kernel.thinning.active
+    in_lanes = not (proposals.are_mixed or thins or kernel.clocks.step or kernel.edges.timed)
     if in_lanes:
-        _wait_in_lanes(cascade)
+        _wait_in_lanes(kernel)
     else:
         for at in range(proposals.size):
             sender, edge = _candidate(proposals, at)
-            prefetch(cascade.due, sender.base + cascade.edges.target[edge])
-            prefetch(cascade.source, sender.base + cascade.edges.target[edge])
-            proposals.time[at] = attempt_time(cascade, sender, edge, 0)
+            prefetch(kernel.due, sender.base + kernel.edges.target[edge])
+            prefetch(kernel.source, sender.base + kernel.edges.target[edge])
+            proposals.time[at] = attempt_time(kernel, sender, edge, 0)
 
     kept = 0
     for at in range(proposals.size):
         sender, edge = _candidate(proposals, at)
-        time, node = proposals.time[at], sender.base + cascade.edges.target[edge]
+        time, node = proposals.time[at], sender.base + kernel.edges.target[edge]
         if in_lanes:
             time = later(sender.start + time, sender.start)
         proposals.time[kept] = time
@@ -107,9 +107,9 @@ def release(cascade: Cascade) -> None:
             kept += time <= sender.limit
         else:
             proposals.candidate[kept] = code_of(ADOPTION, 0, node)
-            kept += claim(cascade, node, sender.user, time if time <= sender.limit else math.nan)
+            kept += claim(kernel, node, sender.user, time if time <= sender.limit else math.nan)
     for at in range(kept):
-        push(cascade.queue, proposals.time[at], proposals.candidate[at])
-    cascade.work_left -= proposals.size
+        push(kernel.queue, proposals.time[at], proposals.candidate[at])
+    kernel.work_left -= proposals.size
     proposals.senders, proposals.size, proposals.soonest = 0, 0, math.inf
     proposals.are_mixed = False

@@ -8,7 +8,7 @@ needs no tuning to the time scale, and costs nothing for users who are never rea
 
 import numpy as np
 
-from recspread.engine.kernel.jit import hot, part
+from recspread.common.jit import hot, part
 from recspread.engine.kernel.machine import (
     bits_of,
     float_of,

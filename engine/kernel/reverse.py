@@ -9,13 +9,13 @@ import math
 
 import numpy as np
 
+from recspread.common.jit import entry, hot, part
 from recspread.engine.kernel.attempts import attempt_time, sender_at
 from recspread.engine.kernel.clock import first_step, step_time
 from recspread.engine.kernel.draws import Purpose, at_least, fold, never_adopts, stream, uniform
-from recspread.engine.kernel.jit import entry, hot, part
 from recspread.engine.kernel.machine import bits_of, float_of
 from recspread.engine.kernel.queue import LAST, peek, pop, push
-from recspread.engine.kernel.state import FROM_SEED, Cascade, Incoming, key_for, set_keys
+from recspread.engine.kernel.state import FROM_SEED, Incoming, KernelState, key_for, set_keys
 from recspread.engine.kernel.struct import Bytes, Floats, Ints, Struct
 from recspread.engine.kernel.timers import start_timer
 
@@ -44,148 +44,150 @@ class Search(Struct):
 
 
 @part
-def _arrival(cascade: Cascade, user: int, edge: int, since: float) -> float:
+def _arrival(kernel: KernelState, user: int, edge: int, since: float) -> float:
     """When the edge would first fire, were its sender infectious from ``since``."""
-    if cascade.clocks.step:
-        since = step_time(cascade.clocks, first_step(cascade.clocks, since))
-    cascade.since[user] = cascade.adopted_at[user] = since
-    if cascade.edges.timed:
-        cascade.source[user] = FROM_SEED if since == cascade.launch[0] else user
-    if cascade.states.timed:
-        start_timer(cascade, user, since)
-    sender = sender_at(cascade, user, since, since)
-    time = attempt_time(cascade, sender, edge, 0)
+    if kernel.clocks.step:
+        since = step_time(kernel.clocks, first_step(kernel.clocks, since))
+    kernel.since[user] = kernel.adopted_at[user] = since
+    if kernel.edges.timed:
+        kernel.source[user] = FROM_SEED if since == kernel.launch[0] else user
+    if kernel.states.timed:
+        start_timer(kernel, user, since)
+    sender = sender_at(kernel, user, since, since)
+    time = attempt_time(kernel, sender, edge, 0)
     return time if time <= sender.limit else math.inf
 
 
 @hot
-def _latest(cascade: Cascade, search: Search, user: int, edge: int, deadline: float) -> float:
+def _latest(kernel: KernelState, search: Search, user: int, edge: int, deadline: float) -> float:
     """The last start from which the edge fires by the deadline, or `NEVER`."""
-    start, limit = search.start, deadline + cascade.clocks.slack
-    first = _arrival(cascade, user, edge, start)
+    start, limit = search.start, deadline + kernel.clocks.slack
+    first = _arrival(kernel, user, edge, start)
     if first > limit:
         return NEVER
     if search.is_steady:
         return max(deadline - (first - start), start)
     if search.only_decays:
-        decay = cascade.clocks.decay[0]
+        decay = kernel.clocks.decay[0]
         spare = math.expm1(-decay * (deadline - start)) - math.expm1(-decay * (first - start))
         return min(start - math.log1p(spare) / decay, deadline)
     early, late = bits_of(start), bits_of(deadline)
     while late - early > 1:
         middle = early + (late - early) // 2
-        is_in_time = _arrival(cascade, user, edge, float_of(middle)) <= limit
+        is_in_time = _arrival(kernel, user, edge, float_of(middle)) <= limit
         early, late = (middle, late) if is_in_time else (early, middle)
     return float_of(early)
 
 
 @part
-def _incubation(cascade: Cascade, user: int, start: float) -> float:
+def _incubation(kernel: KernelState, user: int, start: float) -> float:
     """Seeds skip it, but those who get the item from a friend do not."""
-    states = cascade.states
+    states = kernel.states
     if not states.timed:
         return math.inf
-    cascade.state[user] = states.on_adoption
-    start_timer(cascade, user, start)
-    cascade.state[user] = states.on_seed
-    return float(cascade.ends[user] - start)
+    kernel.state[user] = states.on_adoption
+    start_timer(kernel, user, start)
+    kernel.state[user] = states.on_seed
+    return float(kernel.ends[user] - start)
 
 
 @hot
-def _reach(cascade: Cascade, search: Search, user: int, latest: float, found: int) -> int:
+def _reach(kernel: KernelState, search: Search, user: int, latest: float, found: int) -> int:
     """Note that a user is of use up to ``latest``. Returns how many have been found."""
     if latest <= search.latest[user]:
         return found
     search.found[found], is_new = user, search.latest[user] == NEVER
     search.latest[user] = latest
-    push(cascade.queue, float_of(bits_of(cascade.horizon) - bits_of(latest)), user)  # latest first
+    push(kernel.queue, float_of(bits_of(kernel.horizon) - bits_of(latest)), user)  # latest first
     return found + int(is_new)
 
 
 @hot
-def _is_deaf(cascade: Cascade, user: int) -> bool:
-    return cascade.has_never and never_adopts(
-        cascade.replicate_key, cascade.edges.user_hash[user], cascade.never[user]
+def _is_deaf(kernel: KernelState, user: int) -> bool:
+    return kernel.has_never and never_adopts(
+        kernel.replicate_key, kernel.edges.user_hash[user], kernel.never[user]
     )
 
 
 @hot
-def _follow_edges(cascade: Cascade, search: Search, user: int, deadline: float, found: int) -> int:
-    incoming, key = search.incoming, key_for(cascade, 0, Purpose.ATTEMPT)
-    affinity = cascade.affinity[user] if cascade.has_affinity else 1.0
-    window = min(deadline + cascade.clocks.slack - search.start, search.window)
-    most = math.inf if cascade.edges.timed else search.peak * affinity * window * (1.0 + 1e-9)
+def _follow_edges(
+    kernel: KernelState, search: Search, user: int, deadline: float, found: int
+) -> int:
+    incoming, key = search.incoming, key_for(kernel, 0, Purpose.ATTEMPT)
+    affinity = kernel.affinity[user] if kernel.has_affinity else 1.0
+    window = min(deadline + kernel.clocks.slack - search.start, search.window)
+    most = math.inf if kernel.edges.timed else search.peak * affinity * window * (1.0 + 1e-9)
     for at in range(incoming.first[user], incoming.first[user + 1] if most > 0.0 else 0):
         source = incoming.source[at]
-        weight = incoming.weight[at] if cascade.edges.weighted else 1.0
+        weight = incoming.weight[at] if kernel.edges.weighted else 1.0
         may_fire = at_least(key, incoming.salt[at], 1.0) <= most * weight
         if may_fire and search.latest[source] < deadline:
-            latest = _latest(cascade, search, source, incoming.edge[at], deadline)
-            found = _reach(cascade, search, source, latest, found)
+            latest = _latest(kernel, search, source, incoming.edge[at], deadline)
+            found = _reach(kernel, search, source, latest, found)
     return found
 
 
 @hot
-def _follow_one(cascade: Cascade, search: Search, user: int, deadline: float, found: int) -> int:
+def _follow_one(kernel: KernelState, search: Search, user: int, deadline: float, found: int) -> int:
     """Thresholds spread as if each user heeded one friend, drawn by the weights."""
-    incoming, latest = search.incoming, deadline - cascade.clocks.step
-    affinity = cascade.affinity[user] if cascade.has_affinity else 1.0
-    draw = uniform(key_for(cascade, 0, Purpose.THRESHOLD), cascade.edges.user_hash[user])
-    if latest + cascade.clocks.slack >= search.start and not _is_deaf(cascade, user):
+    incoming, latest = search.incoming, deadline - kernel.clocks.step
+    affinity = kernel.affinity[user] if kernel.has_affinity else 1.0
+    draw = uniform(key_for(kernel, 0, Purpose.THRESHOLD), kernel.edges.user_hash[user])
+    if latest + kernel.clocks.slack >= search.start and not _is_deaf(kernel, user):
         for at in range(incoming.first[user], incoming.first[user + 1]):
             draw -= affinity * incoming.weight[at]
             if draw <= 0.0:
-                return _reach(cascade, search, incoming.source[at], max(latest, 0.0), found)
+                return _reach(kernel, search, incoming.source[at], max(latest, 0.0), found)
     return found
 
 
 @hot
-def _is_won_anyway(cascade: Cascade, search: Search, user: int, deadline: float) -> bool:
-    edges = cascade.edges
+def _is_won_anyway(kernel: KernelState, search: Search, user: int, deadline: float) -> bool:
+    edges = kernel.edges
     if edges.stride == edges.users:
         return bool(search.is_given[user])
-    outside = _arrival(cascade, edges.users, edges.first[edges.users] + user, search.start)
-    return bool(search.is_given[user] or outside <= deadline + cascade.clocks.slack)
+    outside = _arrival(kernel, edges.users, edges.first[edges.users] + user, search.start)
+    return bool(search.is_given[user] or outside <= deadline + kernel.clocks.slack)
 
 
 @part
-def _sample(cascade: Cascade, search: Search) -> None:
+def _sample(kernel: KernelState, search: Search) -> None:
     """Store those who, if shown the item, would win one random user who is not won anyway."""
-    key, queue, states = fold(search.key, search.samples), cascade.queue, cascade.states
-    set_keys(cascade, key)
-    root = int(uniform(stream(key, Purpose.PICK), key) * cascade.edges.users)
-    found, is_open = _reach(cascade, search, root, cascade.horizon, 0), True
+    key, queue, states = fold(search.key, search.samples), kernel.queue, kernel.states
+    set_keys(kernel, key)
+    root = int(uniform(stream(key, Purpose.PICK), key) * kernel.edges.users)
+    found, is_open = _reach(kernel, search, root, kernel.horizon, 0), True
     while queue.size and is_open:
         place, user = peek(queue)
         pop(queue)
         deadline = search.latest[user]
-        if bits_of(place) != bits_of(cascade.horizon) - bits_of(deadline):
+        if bits_of(place) != bits_of(kernel.horizon) - bits_of(deadline):
             continue
         if states.on_adoption != states.on_seed and user != root:
-            deadline -= _incubation(cascade, user, search.start)
-        is_open = not _is_won_anyway(cascade, search, user, deadline)
-        if cascade.thinning.has_thresholds:
-            found = _follow_one(cascade, search, user, deadline, found)
+            deadline -= _incubation(kernel, user, search.start)
+        is_open = not _is_won_anyway(kernel, search, user, deadline)
+        if kernel.thinning.has_thresholds:
+            found = _follow_one(kernel, search, user, deadline, found)
         elif deadline >= search.start:
-            found = _follow_edges(cascade, search, user, deadline, found)
+            found = _follow_edges(kernel, search, user, deadline, found)
 
     queue.size = queue.heap_words = 0
     size, taking_up = search.size, stream(key, Purpose.TAKE_UP)
     for at in range(found):
         user = search.members[size] = search.found[at]
         search.latest[user] = NEVER
-        accepts = uniform(taking_up, cascade.edges.user_hash[user]) < search.accepts[user]
-        size += is_open and accepts and not (search.heeds_never and _is_deaf(cascade, user))
+        accepts = uniform(taking_up, kernel.edges.user_hash[user]) < search.accepts[user]
+        size += is_open and accepts and not (search.heeds_never and _is_deaf(kernel, user))
     if size > search.size:
         search.members[size - 1] = ~search.members[size - 1]
     search.size, search.samples, search.visits = size, search.samples + 1, search.visits + found
 
 
 @entry
-def sample(cascade: Cascade, search: Search, samples: float) -> None:
+def sample(kernel: KernelState, search: Search, samples: float) -> None:
     """Go on to this many samples, unless the buffer fills or a moment's work is done first."""
-    cascade.queue.pivot, most_visits = LAST, search.visits + cascade.work_left  # only the heap
+    kernel.queue.pivot, most_visits = LAST, search.visits + kernel.work_left  # only the heap
     while search.samples < samples and search.visits < most_visits:
-        if search.size + cascade.edges.users > search.capacity:
+        if search.size + kernel.edges.users > search.capacity:
             return
-        _sample(cascade, search)
+        _sample(kernel, search)

@@ -9,9 +9,9 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
+from recspread.common.jit import hot
 from recspread.engine.kernel.clock import Clocks
 from recspread.engine.kernel.draws import STREAMS, Purpose, fold
-from recspread.engine.kernel.jit import hot
 from recspread.engine.kernel.queue import Queue
 from recspread.engine.kernel.struct import Bytes, Floats, Hashes, Ints, Longs, Struct
 
@@ -148,7 +148,7 @@ class Log(Struct):
     is_first: Bytes  # the node's first adoption
 
 
-class Cascade(Struct):
+class KernelState(Struct):
     """One replicate in progress, of one item or of several that interact."""
 
     edges: Edges
@@ -205,21 +205,21 @@ def decode(code: int) -> tuple[int, int, int]:
 
 
 @hot
-def locate(cascade: Cascade, node: int) -> tuple[int, int]:
+def locate(kernel: KernelState, node: int) -> tuple[int, int]:
     """A node's item and user."""
-    item = 0 if cascade.items == 1 else node // cascade.edges.stride
-    return item, node - item * cascade.edges.stride
+    item = 0 if kernel.items == 1 else node // kernel.edges.stride
+    return item, node - item * kernel.edges.stride
 
 
 @hot
-def set_keys(cascade: Cascade, replicate_key: np.uint64) -> None:
-    cascade.replicate_key = replicate_key
-    for item in range(cascade.items):
-        key = fold(replicate_key, cascade.item_hash[item])
+def set_keys(kernel: KernelState, replicate_key: np.uint64) -> None:
+    kernel.replicate_key = replicate_key
+    for item in range(kernel.items):
+        key = fold(replicate_key, kernel.item_hash[item])
         for purpose in range(STREAMS):
-            cascade.key[item * STREAMS + purpose] = fold(key, purpose)
+            kernel.key[item * STREAMS + purpose] = fold(key, purpose)
 
 
 @hot
-def key_for(cascade: Cascade, item: int, purpose: Purpose) -> np.uint64:
-    return np.uint64(cascade.key[item * STREAMS + purpose.value])
+def key_for(kernel: KernelState, item: int, purpose: Purpose) -> np.uint64:
+    return np.uint64(kernel.key[item * STREAMS + purpose.value])

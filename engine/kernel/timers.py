@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from recspread.common.jit import hot
 from recspread.engine.kernel.clock import (
     first_step,
     piece_at,
@@ -13,11 +14,10 @@ from recspread.engine.kernel.clock import (
     was_changed,
 )
 from recspread.engine.kernel.draws import Purpose, exponential, fold, gamma, normal, stream, uniform
-from recspread.engine.kernel.jit import hot
 from recspread.engine.kernel.maths import later
 from recspread.engine.kernel.state import (
     FIRST_TRANSITION,
-    Cascade,
+    KernelState,
     States,
     Waiting,
     key_for,
@@ -41,11 +41,11 @@ def _duration(states: States, transition: int, key: np.uint64, user_hash: np.uin
 
 
 @hot
-def _expiry(cascade: Cascade, node: int, transition: int, key: np.uint64, since: float) -> float:
-    states, clocks = cascade.states, cascade.clocks
-    item, user = locate(cascade, node)
-    clock = item * cascade.clocks_per_item + FIRST_TRANSITION + transition
-    user_hash = cascade.edges.user_hash[user]
+def _expiry(kernel: KernelState, node: int, transition: int, key: np.uint64, since: float) -> float:
+    states, clocks = kernel.states, kernel.clocks
+    item, user = locate(kernel, node)
+    clock = item * kernel.clocks_per_item + FIRST_TRANSITION + transition
+    user_hash = kernel.edges.user_hash[user]
     if clocks.step and states.waiting[transition] == Waiting.EXPONENTIAL:
         rate, draw = 1.0 / states.scale[transition], uniform(key, user_hash)
         return step_wait(clocks, clock, 0.0, since, math.inf, rate, draw)
@@ -59,23 +59,23 @@ def _expiry(cascade: Cascade, node: int, transition: int, key: np.uint64, since:
 
 
 @hot
-def start_timer(cascade: Cascade, node: int, since: float) -> bool:
+def start_timer(kernel: KernelState, node: int, since: float) -> bool:
     """Decide when and for which state a node will leave the one it has been in from ``since``.
 
     True if that is within the horizon.
     """
-    states, state = cascade.states, cascade.state[node]
-    item, user = locate(cascade, node)
+    states, state = kernel.states, kernel.state[node]
+    item, user = locate(kernel, node)
     ends, winner, tied = math.inf, 0, 1
     for transition in range(states.first_transition[state], states.first_transition[state + 1]):
-        key = fold(key_for(cascade, item, Purpose.TIMER), cascade.episode[node] << 32 | transition)
-        time = _expiry(cascade, node, transition, key, since)
+        key = fold(key_for(kernel, item, Purpose.TIMER), kernel.episode[node] << 32 | transition)
+        time = _expiry(kernel, node, transition, key, since)
         if time < ends:
             ends, winner, tied = time, transition, 1
         elif time == ends:
             tied += 1
-            if uniform(stream(key, Purpose.TIE), cascade.edges.user_hash[user]) * tied < 1.0:
+            if uniform(stream(key, Purpose.TIE), kernel.edges.user_hash[user]) * tied < 1.0:
                 winner = transition
-    cascade.ends[node] = ends
-    cascade.next_state[node] = states.to[winner]
-    return bool(ends <= cascade.horizon)
+    kernel.ends[node] = ends
+    kernel.next_state[node] = states.to[winner]
+    return bool(ends <= kernel.horizon)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from recspread.recommenders.arrays import Numbers, Positions
+from recspread.common.arrays import Numbers, Positions
 from recspread.recommenders.cross_domain.embedding import Space, source_of, typical
 from recspread.recommenders.cross_domain.factorising import Factorising
 from recspread.recommenders.cross_domain.feedback import Feedback, random_start

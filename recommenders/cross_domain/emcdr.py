@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from recspread.recommenders.arrays import Positions
+from recspread.common.arrays import Positions
 from recspread.recommenders.cross_domain.embedding import Space
 from recspread.recommenders.cross_domain.factorising import Factorising
 from recspread.recommenders.cross_domain.mapping import Map, Mapping

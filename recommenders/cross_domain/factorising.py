@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from recspread.recommenders.arrays import Numbers, Positions
+from recspread.common.arrays import Numbers, Positions
 from recspread.recommenders.bias import Bias
 from recspread.recommenders.cross_domain.baseline import SourceBias
 from recspread.recommenders.cross_domain.embedding import Embedding, Space, dots

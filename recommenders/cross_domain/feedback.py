@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from recspread.recommenders.arrays import Numbers, Positions
+from recspread.common.arrays import Numbers, Positions
 from recspread.recommenders.bias import Bias
 from recspread.recommenders.cross_domain.embedding import Space, dots
 from recspread.recommenders.interactions import Interactions, holding

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.linalg import orthogonal_procrustes
 
-from recspread.recommenders.arrays import Numbers, Positions
+from recspread.common.arrays import Numbers, Positions
 from recspread.recommenders.cross_domain.embedding import Space, source_of, typical
 from recspread.recommenders.cross_domain.factorising import Factorising
 from recspread.recommenders.cross_domain.feedback import Feedback

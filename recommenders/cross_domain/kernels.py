@@ -6,7 +6,7 @@ from scipy import sparse
 from scipy.special import factorial
 from sklearn.neighbors import kneighbors_graph
 
-from recspread.recommenders.arrays import Numbers
+from recspread.common.arrays import Numbers
 from recspread.recommenders.cross_domain.embedding import unit_length
 from recspread.recommenders.interactions import reciprocal
 

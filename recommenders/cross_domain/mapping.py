@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recspread.recommenders.arrays import Numbers, Positions
+from recspread.common.arrays import Numbers, Positions
 from recspread.recommenders.cross_domain.embedding import Embedding, Space, source_of, typical
 from recspread.recommenders.interactions import Interactions
 from recspread.recommenders.options import positive

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.optimize import minimize
 
-from recspread.recommenders.arrays import Numbers
+from recspread.common.arrays import Numbers
 from recspread.recommenders.cross_domain.mapping import Map
 
 Loss = Callable[[Numbers], tuple[float, Numbers]]

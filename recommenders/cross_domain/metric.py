@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from recspread.recommenders.arrays import Numbers
+from recspread.common.arrays import Numbers
 from recspread.recommenders.cross_domain.embedding import Space, dots
 from recspread.recommenders.cross_domain.maps import Adam
 from recspread.recommenders.interactions import holding

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from recspread.recommenders.arrays import Numbers, Positions
+from recspread.common.arrays import Numbers, Positions
 from recspread.recommenders.cross_domain.embedding import Space, source_of
 from recspread.recommenders.cross_domain.feedback import random_start
 from recspread.recommenders.cross_domain.mapping import Map, Mapping

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from torch import Tensor, nn
 
-from recspread.recommenders.arrays import Numbers, Positions
+from recspread.common.arrays import Numbers, Positions
 from recspread.recommenders.cross_domain.embedding import Embedding, Space, source_of, typical
 from recspread.recommenders.cross_domain.feedback import Feedback
 from recspread.recommenders.cross_domain.maps import spread

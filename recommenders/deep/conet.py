@@ -6,16 +6,16 @@ from itertools import pairwise
 import numpy as np
 from torch import Tensor, nn
 
-from recspread.recommenders.arrays import Positions
+from recspread.common.arrays import Positions
 from recspread.recommenders.cross_domain.embedding import source_of
-from recspread.recommenders.deep.joint import Joint, Network
+from recspread.recommenders.deep.joint import Joint, JointModule
 from recspread.recommenders.deep.layers import Dense, product, start_as_comparison, weights
 from recspread.recommenders.deep.training import own_items
 from recspread.recommenders.interactions import Interactions
 from recspread.recommenders.options import at_least, whole
 
 
-class CrossedTowers(Network):
+class CrossedTowers(JointModule):
     def __init__(
         self, rng: np.random.Generator, data: Interactions, size: int, sparsity: float
     ) -> None:
@@ -60,7 +60,7 @@ class Conet(Joint):
         at_least(0, sparsity=self.sparsity)
         whole(1, companions=self.companions)
 
-    def _network(self, rng: np.random.Generator) -> Network:
+    def _network(self, rng: np.random.Generator) -> JointModule:
         everyone = np.arange(len(self.data.users))
         lots = rng.random((len(everyone), self.companions))
         self._companions = own_items(source_of(self.data).matrix, everyone, lots)

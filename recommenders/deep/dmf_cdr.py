@@ -8,7 +8,7 @@ from scipy import sparse
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy, normalize
 
-from recspread.recommenders.arrays import Numbers, Positions
+from recspread.common.arrays import Numbers, Positions
 from recspread.recommenders.cross_domain.embedding import Space, unit_length
 from recspread.recommenders.cross_domain.mapping import Map, Mapping
 from recspread.recommenders.cross_domain.maps import squared_distance, tanh_map

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from recspread.recommenders.arrays import Positions
+from recspread.common.arrays import Positions
 from recspread.recommenders.cross_domain.embedding import source_of
 from recspread.recommenders.deep.layers import rows_of, weights
 from recspread.recommenders.deep.training import Trained, candidates
@@ -28,7 +28,7 @@ _PAIRS_AT_ONCE = 16_384
 """Few enough for the hidden layers to stay in the processor's cache."""
 
 
-class Network(nn.Module):
+class JointModule(nn.Module):
     """Vectors for the users, the source's items and the target's, and two heads on them."""
 
     def __init__(self, rng: np.random.Generator, data: Interactions, size: int) -> None:
@@ -78,7 +78,7 @@ class Joint(Trained, Scorer):
         at_least(0, penalty=self.penalty)
 
     @abstractmethod
-    def _network(self, rng: np.random.Generator) -> Network: ...
+    def _network(self, rng: np.random.Generator) -> JointModule: ...
 
     def fit(self, data: Interactions) -> None:
         self.data, self._rng = data, np.random.default_rng(self.seed)

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn.functional import leaky_relu
 
 from recspread.recommenders.cross_domain.embedding import source_of
-from recspread.recommenders.deep.joint import Joint, Network
+from recspread.recommenders.deep.joint import Joint, JointModule
 from recspread.recommenders.deep.layers import Dense, Sparse, Tower, start_as_comparison
 from recspread.recommenders.interactions import Interactions
 from recspread.recommenders.options import whole
@@ -17,7 +17,7 @@ from recspread.recommenders.options import whole
 _DROPOUT = 0.1
 
 
-class Propagation(Network):
+class Propagation(JointModule):
     def __init__(self, rng: np.random.Generator, data: Interactions, size: int, hops: int) -> None:
         super().__init__(rng, data, size)
         self.hops = nn.ModuleList(Dense(rng, size, size) for _ in range(hops))
@@ -63,5 +63,5 @@ class Ppgn(Joint):
         super().__post_init__()
         whole(1, hops=self.hops)
 
-    def _network(self, rng: np.random.Generator) -> Network:
+    def _network(self, rng: np.random.Generator) -> JointModule:
         return Propagation(rng, self.data, self.factors, self.hops)

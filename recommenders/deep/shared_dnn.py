@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from torch import Tensor, nn
 
-from recspread.recommenders.deep.joint import Joint, Network
+from recspread.recommenders.deep.joint import Joint, JointModule
 from recspread.recommenders.deep.layers import Dense, Tower, start_as_comparison
 from recspread.recommenders.interactions import Interactions
 
 
-class SharedLayers(Network):
+class SharedLayers(JointModule):
     def __init__(self, rng: np.random.Generator, data: Interactions, size: int) -> None:
         super().__init__(rng, data, size)
         self.extractors = nn.ModuleList(Dense(rng, 2 * size, 4 * size) for _ in range(2))
@@ -34,5 +34,5 @@ class SharedLayers(Network):
 class SharedDnn(Joint):
     """A layer for each domain extracts features, shared layers combine them, and a head scores."""
 
-    def _network(self, rng: np.random.Generator) -> Network:
+    def _network(self, rng: np.random.Generator) -> JointModule:
         return SharedLayers(rng, self.data, self.factors)

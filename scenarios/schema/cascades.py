@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from recspread.engine.fields import Duration, Settings
+from recspread.engine.settings import Duration, Settings
 from recspread.scenarios.schema.values import Names, Whole
 
 

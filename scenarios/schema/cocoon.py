@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from recspread.engine.errors import InputError
-from recspread.engine.fields import Duration, Settings
+from recspread.common.errors import InputError
+from recspread.engine.settings import Duration, Settings
 from recspread.scenarios.schema.values import Count
 
 

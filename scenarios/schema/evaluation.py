@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from recspread.engine.fields import Settings, Share
+from recspread.engine.settings import Settings, Share
 from recspread.scenarios.schema.values import Count, one_or_more
 
 _Length = Annotated[Count, Field(le=1000)]

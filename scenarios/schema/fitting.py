@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import model_validator
 
-from recspread.engine.fields import Duration, Moment, Settings
+from recspread.engine.settings import Duration, Moment, Settings
 from recspread.scenarios.schema.values import Count, one_or_more
 
 _Shape = Literal["exponential", "power_law", "constant"]

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
-from recspread.engine.errors import InputError
-from recspread.engine.fields import Factor, Moment, Settings
+from recspread.common.errors import InputError
+from recspread.engine.settings import Factor, Moment, Settings
 from recspread.scenarios.schema.values import HowMany, Names, live
 
 ACTIONS = ("seed", "scale", "revive", "block", "unblock")

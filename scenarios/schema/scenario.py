@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from fractions import Fraction
 from operator import attrgetter
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -15,21 +16,11 @@ from pydantic import (
     model_validator,
 )
 
-from recspread.analysis.grid import Grid
-from recspread.engine.errors import InputError, KeyedError
-from recspread.engine.fields import (
-    Duration,
-    Factor,
-    Settings,
-    Share,
-    Unit,
-    as_fraction,
-    duration,
-    time_unit,
-    unit_named,
-)
+from recspread.common.errors import InputError, KeyedError
+from recspread.common.units import Unit, as_fraction, duration, time_unit, unit_named
 from recspread.engine.model import Item, Model
 from recspread.engine.pacer import Dispatch
+from recspread.engine.settings import Duration, Factor, Settings, Share
 from recspread.scenarios.schema.cascades import Cascades
 from recspread.scenarios.schema.cocoon import Clusters, Cocoon
 from recspread.scenarios.schema.evaluation import Evaluation
@@ -71,10 +62,10 @@ class Time(Settings):
         return self.horizon if isinstance(self.horizon, float) else math.inf
 
     @property
-    def grid(self) -> Grid:
+    def bin_widths(self) -> dict[str, Fraction]:
+        """Each bin's width in the unit, by its name."""
         with time_unit(self.unit):
-            widths = {name: as_fraction(float(duration(name))) for name in self.bin or [self.unit]}
-        return Grid(widths, self.end)
+            return {name: as_fraction(float(duration(name))) for name in self.bin or [self.unit]}
 
 
 class PerUser(Settings):

@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
+from recspread.common.errors import InputError, KeyedError
 from recspread.engine.centrality import CENTRALITIES
-from recspread.engine.errors import InputError, KeyedError
-from recspread.engine.fields import Duration, Moment, Settings, Share
+from recspread.engine.settings import Duration, Moment, Settings, Share
 from recspread.scenarios.schema.values import Count, HowMany, Names, Source, live, one_or_more
 
 NONE = "none"

@@ -8,11 +8,11 @@ import pandas as pd
 from pydantic import AfterValidator, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
-from recspread.engine.errors import InputError, KeyedError
-from recspread.engine.fields import Factor, Positive, Settings, Share, Unit
+from recspread.common.errors import InputError, KeyedError
+from recspread.common.units import Unit
 from recspread.engine.generators import GENERATORS
-from recspread.scenarios.readers.times import DateOrder
-from recspread.scenarios.schema.values import Count, Names, Source, Whole, live
+from recspread.engine.settings import Factor, Positive, Settings, Share
+from recspread.scenarios.schema.values import Count, DateOrder, Names, Source, Whole, live
 
 Columns = dict[str, str] | list[str]
 

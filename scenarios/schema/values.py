@@ -5,14 +5,14 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
 from pydantic import BeforeValidator, Field, PlainValidator
 
-from recspread.engine.errors import InputError
-from recspread.engine.fields import how_many
+from recspread.common.errors import InputError
+from recspread.engine.settings import how_many
 
 FROM_PYTHON = "(passed from Python)"
 """What a saved scenario says in place of an object."""
@@ -78,6 +78,7 @@ def one_or_more(element: Any) -> BeforeValidator:
     return BeforeValidator(_listed, json_schema_input_type=element | list[element])
 
 
+DateOrder = Literal["day_first", "month_first"] | None
 Source = Annotated[Path | pd.DataFrame, PlainValidator(_source, json_schema_input_type=str)]
 Names = Annotated[list[str], one_or_more(str | int)]
 HowMany = Annotated[int | str, PlainValidator(how_many, json_schema_input_type=float | str)]

@@ -7,9 +7,9 @@ from scipy import stats
 
 from recspread.analysis.comparison import MEASURES, comparison_table, summary_table
 from recspread.analysis.uncertainty import interval, standard_error
-from recspread.analysis.verdicts.reach import reach_verdict
-from recspread.analysis.verdicts.sweep import sweep_verdict
-from recspread.engine.wording import amount
+from recspread.common.wording import amount
+from recspread.studies.run.verdict.reach import reach_verdict
+from recspread.studies.run.verdict.sweep import sweep_verdict
 
 NOISE = np.array([-3.0, -1.0, 1.0, 3.0])
 

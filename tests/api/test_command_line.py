@@ -16,9 +16,10 @@ from rich.console import Console
 
 import recspread
 from recspread import cli
+from recspread.output.folder.replacing import JOURNAL
 from recspread.progress import RichProgress
+from recspread.runs.scheduling import jobs, journal
 from recspread.scenarios import bundled
-from recspread.scenarios.running import jobs, journal
 
 SMALL = """\
 replicates: 4
@@ -270,7 +271,7 @@ def test_ctrl_c_while_simulating_leaves_only_the_saved_chunks():
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         try:
-            while process.poll() is None and not Path("out", journal.JOURNAL).exists():
+            while process.poll() is None and not Path("out", JOURNAL).exists():
                 time.sleep(0.05)
             process.send_signal(signal.SIGINT)
             errors = process.communicate(timeout=120)[1]
@@ -278,7 +279,7 @@ def test_ctrl_c_while_simulating_leaves_only_the_saved_chunks():
             process.kill()
     assert process.returncode == 130
     assert errors.endswith("Interrupted. Run the same command to go on from here.\n")
-    assert all(path.name.startswith(journal.JOURNAL) for path in Path("out").iterdir())
+    assert all(path.name.startswith(JOURNAL) for path in Path("out").iterdir())
     with pytest.raises(recspread.InputError, match="not a finished result"):
         recspread.load("out")
 
@@ -288,7 +289,7 @@ def test_ctrl_c_while_writing_leaves_no_result(call, monkeypatch):
         path.touch()
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("recspread.scenarios.result.write_table", interrupt)
+    monkeypatch.setattr("recspread.output.result.write_table", interrupt)
     call("run small.yaml --out out", status=130)
     assert len([*Path().iterdir()]) == 2
 

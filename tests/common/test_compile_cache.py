@@ -6,24 +6,23 @@ import sys
 from contextlib import contextmanager
 from importlib.util import module_from_spec, spec_from_file_location
 
-import numba
 import pytest
 
-from recspread.engine.kernel import jit
+from recspread.common import jit
 
 
-@pytest.fixture(params=["engine.kernel.jit import entry", "recommenders.jit import compiled"])
+@pytest.fixture(params=["entry", "vectorised"])
 def load(request, tmp_path, monkeypatch):
     """Import a compiled function that multiplies, afresh each time, as a new process would."""
-    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setattr(jit, "_CACHE", tmp_path / "cache")
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     path = tmp_path / "example.py"
 
     def load(factor=2):
-        source = f"from recspread.{request.param} as jit\n@jit\ndef f(x): return {factor} * x\n"
+        source = f"from recspread.common.jit import {request.param} as jit\n@jit\ndef f(x): return {factor} * x\n"
         if not path.exists() or path.read_text() != source:
             path.write_text(source)
+        jit._source_of.cache_clear()
         spec = spec_from_file_location("example", path)
         module = module_from_spec(spec)
         monkeypatch.setitem(sys.modules, "example", module)

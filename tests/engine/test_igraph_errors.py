@@ -9,7 +9,7 @@ from distributed import Client, LocalCluster
 
 from recspread import InputError
 from recspread.engine.generators import barabasi_albert, watts_strogatz
-from recspread.scenarios.readers import read_edges
+from recspread.inputs.readers import read_edges
 
 BROKEN = {
     "GML": ("broken.gml", "graph [ node [ id 1"),

@@ -74,12 +74,14 @@ def test_samples_are_met_in_proportion_to_the_reach_that_seeds_add(name, launch)
     model, setting, columns = (*CASES[name], WEIGHTED)[:3]
     item, affinity = Item(launch=launch), np.linspace(0.4, 1, USERS)
     contagion = Contagion(small_network(**columns), Model(**model), [item], **setting)
-    veterans = np.array([9] * bool(launch), np.int32)
-    sampler = Sampler(contagion, item, affinity, np.ones(USERS), veterans, False, np.uint64(7))
+    prior_adopters = np.array([9] * bool(launch), np.int32)
+    sampler = Sampler(
+        contagion, item, affinity, np.ones(USERS), prior_adopters, False, np.uint64(7)
+    )
     added = USERS * met(sampler.draw(SAMPLES), SEEDS, USERS) / SAMPLES
     with_seeds, without = (
         forward_reach(contagion, affinity, seeds)
-        for seeds in (np.append(SEEDS, veterans), veterans)
+        for seeds in (np.append(SEEDS, prior_adopters), prior_adopters)
     )
     assert with_seeds - without > 2.1
     assert added == pytest.approx(with_seeds - without, abs=0.11)  # four standard errors

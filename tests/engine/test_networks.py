@@ -17,7 +17,7 @@ from recspread.engine.centrality import kcore, pagerank
 from recspread.engine.generators import GENERATORS, barabasi_albert
 from recspread.engine.ids import encoded
 from recspread.engine.structure import describe
-from recspread.scenarios.readers import read_edges
+from recspread.inputs.readers import read_edges
 
 from support import edges, public_data, run
 

@@ -17,8 +17,8 @@ from recspread.recommenders.collaborative import Collaborative
 from recspread.recommenders.content import Content
 from recspread.recommenders.planted import planted_tastes
 from recspread.recommenders.popularity import Mainstream, Popularity
+from recspread.runs.seeding.building import recommender_of
 from recspread.scenarios.schema.seeding import Strategy
-from recspread.scenarios.seeding.building import recommender_of
 
 from support import platform
 

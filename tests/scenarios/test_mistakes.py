@@ -5,8 +5,8 @@ import pytest
 import recspread
 from recspread import InputError
 from recspread.engine import contagion, endless
+from recspread.runs.scheduling.jobs import Job
 from recspread.scenarios.loading import load_scenario, parse_overrides
-from recspread.scenarios.running.jobs import Job
 
 from support import edges, generated, platform, run
 

@@ -1,0 +1,94 @@
+"""Tables that describe users or items, one row each."""
+
+from typing import Literal
+
+import pandas as pd
+
+from recspread.common.errors import InputError
+from recspread.common.wording import count
+from recspread.inputs.readers.contents import InputNotes
+from recspread.inputs.readers.numbers import without_gaps
+from recspread.inputs.readers.roles import ITEM, RECBOLE_TYPE, USER, Schema, plain
+from recspread.inputs.readers.tables import InputTable, Source, as_text, read_table
+
+Kind = Literal["user", "item"]
+
+# "id" outranks the other names: in a table of songs, "artist_id" is only an attribute.
+_ID_NAMES = {"user": f"user id {USER} node", "item": f"item id {ITEM}"}
+_TITLES = ["name", "title", "itemname", "itemtitle", "movietitle", "booktitle", "songname"]
+
+
+def read_attributes(source: Source, kind: Kind, notes: InputNotes) -> pd.DataFrame:
+    """Text attributes with lower-case names, indexed by id."""
+    roles: dict[str, str] = {kind: _ID_NAMES[kind]}
+    schema = Schema(key=f"data.{kind}s", roles=roles, required=[kind], attributes=True)
+    if isinstance(source, pd.DataFrame) and _is_indexed_by_id(source, schema):
+        source = source.rename_axis(kind)
+    table = read_table(source, schema, notes)
+    table.note_what_was_read("row")
+    attributes = tidy_attributes(_without_recbole_types(table.others), table.name)
+    if table.separator == ";":
+        _warn_of_thousands(table, attributes)
+    if kind == "item":
+        titles = [name for title in _TITLES for name in attributes if plain(str(name)) == title]
+        attributes = attributes.rename(columns=dict.fromkeys(titles[:1], "name"))
+    return _one_row_each(table, kind, attributes)
+
+
+def _is_indexed_by_id(frame: pd.DataFrame, schema: Schema) -> bool:
+    index = frame.index
+    numbers_rows = index.name is None and pd.api.types.is_integer_dtype(index)
+    has_id_column = any(plain(str(label)) in schema.known_names(None) for label in frame.columns)
+    return index.nlevels == 1 and not numbers_rows and not has_id_column
+
+
+def tidy_attributes(cells: pd.DataFrame, source_name: str) -> pd.DataFrame:
+    names = pd.Index([str(name).strip().lower() for name in cells.columns], dtype="str")
+    if names.has_duplicates:
+        twin = names[names.duplicated()][0]
+        raise InputError(f"{source_name} has two columns called {twin!r}. Rename one.")
+    columns = {name: _tidy_codes(cells.iloc[:, at]) for at, name in enumerate(names)}
+    return pd.DataFrame(columns, index=cells.index)
+
+
+def _tidy_codes(column: pd.Series) -> pd.Series:
+    """A column of whole numbers is often saved as ``3.0``, which is the same group as ``3``."""
+    text = as_text(column)
+    whole = text.dropna().str.fullmatch(r"-?\d+([.,]0)?").all()
+    return text.str.replace(r"[.,]0$", "", regex=True) if whole else text
+
+
+def _warn_of_thousands(table: InputTable, attributes: pd.DataFrame) -> None:
+    """Between semicolons ``1.200`` may be 1200, but the column may never be used as numbers."""
+    for name, column in attributes.items():
+        values = without_gaps(column).dropna()
+        marked = values[values.str.contains(".", regex=False)]
+        if len(marked) and values.str.fullmatch(r"-?(\d+|[1-9]\d{0,2}\.\d{3})").all():
+            table.notes.warn(
+                f"In {table.short_name}, the point in {marked.iloc[0]!r} under {name!r} is taken "
+                "as a decimal mark. If it separates thousands, write the column without it."
+            )
+
+
+def _without_recbole_types(cells: pd.DataFrame) -> pd.DataFrame:
+    """RecBole writes ``genre:token_seq`` over values that are separated by spaces."""
+    cells = cells.copy()
+    for name in map(str, cells):
+        if name.endswith(":token_seq") and plain(name) not in _TITLES:
+            cells[name] = as_text(cells[name]).str.replace(" ", "|")
+    return cells.set_axis(
+        cells.columns.astype("str").str.replace(RECBOLE_TYPE, "", regex=True), axis=1
+    )
+
+
+def _one_row_each(table: InputTable, kind: Kind, attributes: pd.DataFrame) -> pd.DataFrame:
+    ids = table.ids(kind)
+    repeated = pd.concat([ids.to_frame(), attributes], axis=1, ignore_index=True).duplicated()
+    table.require(
+        kind,
+        ~ids[~repeated].duplicated(),
+        f"An earlier row describes that {kind} differently. Keep one row for each {kind}.",
+    )
+    if repeated.any():
+        table.note(f"Merged {count(repeated.sum(), 'repeated row')} in {table.short_name}.")
+    return attributes.loc[~repeated].set_axis(pd.Index(ids[~repeated], name=kind))

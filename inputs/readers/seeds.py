@@ -1,0 +1,44 @@
+"""Files that say who is shown what, and when."""
+
+import pandas as pd
+
+from recspread.common.wording import count
+from recspread.inputs.readers.contents import SeedFile
+from recspread.inputs.readers.numbers import read_numbers, without_gaps
+from recspread.inputs.readers.roles import ITEM_OR_TITLE, TIME, USER, Schema
+from recspread.inputs.readers.tables import InputTable, Source, read_table
+
+SEEDS = Schema(
+    key="seeding.file",
+    roles={"item": ITEM_OR_TITLE, "user": f"{USER} users seed seeds node id", "time": TIME},
+    required=["user"],
+    unnamed=[["user"], ["item", "user"], ["item", "user", "time"]],
+)
+
+
+def read_seeds(source: Source) -> SeedFile:
+    """Read ``item, user[, time]``, or just ``user``. An empty time is NA."""
+    file = SeedFile(seeds=pd.DataFrame())
+    table = read_table(source, SEEDS, file)
+    table.note_what_was_read("seed")
+    seeds = {role: table.ids(role) for role in ("item", "user") if role in table}
+    if repeats := pd.DataFrame(seeds).duplicated().sum():
+        table.note(
+            f"{count(repeats, 'row')} of {table.short_name} repeated a seed. "
+            "Each user is shown an item once, at the earliest time given."
+        )
+    if "time" in table:
+        seeds["time"] = _times(table)
+    file.seeds = pd.DataFrame(seeds).reset_index(drop=True)
+    return file
+
+
+def _times(table: InputTable) -> pd.Series:
+    """Each time as a plain number, followed by its unit if it has one."""
+    text = without_gaps(table.text("time"))
+    parts = text.fillna("0").str.extract(r"^(.*\d\.?)\s*([^\W\d]*)$")
+    cure = "Write the time since the start, such as 1.5 or 36 hours."
+    table.require("time", parts[0].str.fullmatch(r"[\d.,\s]+(?:[eE][-+]?\d+)?"), cure)
+    table.cells["time"] = parts[0]
+    amounts = read_numbers(table, "time").astype("str").str.removesuffix(".0")
+    return (amounts + " " + parts[1]).str.strip().mask(text.isna())

@@ -1,0 +1,1 @@
+"""A result, its folder, and the frame of its page."""

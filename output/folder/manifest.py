@@ -1,0 +1,40 @@
+"""The file that marks a folder as a whole result, and says what each of its files must hold."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+MANIFEST, SCENARIO = "manifest.json", "scenario.yaml"
+FORMAT = 2
+
+Manifest = dict[str, Any]
+
+
+def write_manifest(manifest: Manifest, path: Path) -> None:
+    sealed = manifest | {"checksum": _checksum(manifest)}
+    path.write_text(json.dumps(sealed, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+def read_manifest(path: Path) -> Manifest | None:
+    """Give None unless the file is one of ours."""
+    try:
+        manifest = json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return None
+    is_ours = isinstance(manifest, dict) and manifest.get("tool") == "recspread"
+    return manifest if is_ours and isinstance(manifest.get("format"), int) else None
+
+
+def has_hashes(manifest: Manifest) -> bool:
+    """Format 1 lists a result's files, but nothing that would show an edit to one."""
+    return bool(manifest["format"] > 1)
+
+
+def is_as_written(manifest: Manifest) -> bool:
+    return not has_hashes(manifest) or manifest.get("checksum") == _checksum(manifest)
+
+
+def _checksum(manifest: Manifest) -> str:
+    content = {key: value for key, value in manifest.items() if key != "checksum"}
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()

@@ -1,0 +1,127 @@
+"""Reading a result folder: what was written, or a refusal."""
+
+import hashlib
+import io
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+import pyarrow as pa
+import yaml
+
+from recspread.common.errors import InputError
+from recspread.common.tables import Tables
+from recspread.output.folder.manifest import (
+    FORMAT,
+    MANIFEST,
+    SCENARIO,
+    Manifest,
+    has_hashes,
+    is_as_written,
+    read_manifest,
+)
+from recspread.output.folder.replacing import ASIDE
+from recspread.output.folder.tables import file_of, read_csv, write_csv
+
+_UNREADABLE = OSError, ValueError, pa.ArrowException, yaml.YAMLError
+
+
+class Stored(NamedTuple):
+    tables: Tables
+    scenario: dict[str, Any]
+    manifest: Manifest
+
+
+def read_result(folder: Path) -> Stored:
+    """Read a result without a lock, so that a read-only folder opens too.
+
+    If a writer replaces the result in the meantime, the hashes show it and reading starts again.
+    """
+    failed = None
+    while True:
+        manifest = _manifest(folder)
+        try:
+            if has_hashes(manifest):
+                tables = {name: _table(folder, manifest, name) for name in manifest["tables"]}
+                return Stored(tables, yaml.safe_load(manifest["scenario"]), manifest)
+            stored = _format_1(folder, manifest)
+            if not has_hashes(_manifest(folder)):
+                return stored
+        except InputError:
+            if failed == repr(manifest):
+                raise
+            failed = repr(manifest)
+
+
+def _places(folder: Path, name: str) -> list[Path]:
+    """A replacement moves a file aside, and back again if it fails."""
+    return [folder / name, folder / ASIDE / name, folder / name]
+
+
+def _manifest(folder: Path) -> Manifest:
+    manifest = next(filter(None, map(read_manifest, _places(folder, MANIFEST))), None)
+    if manifest is None:
+        raise InputError(f"{folder} is not a finished result: it has no {MANIFEST} of ours.")
+    if manifest["format"] > FORMAT:
+        raise InputError(f"{folder} has format {manifest['format']}. Upgrade recspread to open it.")
+    if not is_as_written(manifest):
+        raise _changed(folder, MANIFEST)
+    return manifest
+
+
+def _changed(folder: Path, name: str) -> InputError:
+    return InputError(
+        f"{folder / name} was changed or removed after the result was written. Restore it, or "
+        f"run the folder's {SCENARIO} again."
+    )
+
+
+def _table(folder: Path, manifest: Manifest, name: str) -> pd.DataFrame:
+    file = file_of(name)
+    for path in _places(folder, file):
+        try:
+            content = path.read_bytes()
+            table = _parsed(content, file, manifest["tables"][name])
+        except _UNREADABLE:
+            continue
+        if hashlib.sha256(content).hexdigest() == manifest["sha256"][file]:
+            return table
+        if file.endswith(".csv"):
+            # Another order of columns, or the line ends that git gives a file, change no value.
+            write_csv(table, rewritten := io.BytesIO())
+            if hashlib.sha256(rewritten.getbuffer()).hexdigest() == manifest["sha256"][file]:
+                return table
+    raise _changed(folder, file)
+
+
+def _parsed(content: bytes, file: str, types: dict[str, str]) -> pd.DataFrame:
+    if file.endswith(".parquet"):
+        return pd.read_parquet(io.BytesIO(content))
+    if not content.endswith(b"\n"):
+        raise ValueError("its last row is cut short")
+    return read_csv(io.BytesIO(content), types)
+
+
+def _format_1(folder: Path, manifest: Manifest) -> Stored:
+    """It has no hashes, so only damage that shows in the files themselves is found."""
+
+    def content(file: str) -> bytes:
+        is_aside = (folder / ASIDE / file).exists()
+        return (folder / ASIDE / file if is_aside else folder / file).read_bytes()
+
+    file, tables = SCENARIO, {}
+    try:
+        scenario = yaml.safe_load(content(file))
+        for name, types in manifest["tables"].items():
+            file = file_of(name)
+            tables[name] = _parsed(content(file), file, types)
+    except _UNREADABLE:
+        raise _changed(folder, file) from None
+    if "runs" in tables and "swept" not in manifest:
+        strategies = tables["summary"]["strategy"].nunique()
+        if len(tables["runs"]) != strategies * len(manifest["items"]) * scenario["replicates"]:
+            raise InputError(
+                f"In {folder}, runs.csv does not have a row for each cascade of {SCENARIO}. One "
+                "of them was changed after the result was written. Restore it."
+            )
+    return Stored(tables, scenario, manifest)

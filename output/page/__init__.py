@@ -1,0 +1,1 @@
+"""The frame of a report, and the blocks that fill it."""

@@ -1,0 +1,81 @@
+"""What a page is made of. Everything here is plain text, which the template escapes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Swatch:
+    """A name, which a table does not squeeze, beside its colour in the figures if it has one."""
+
+    name: str
+    colour: str = ""
+
+
+@dataclass(frozen=True)
+class NumberCell:
+    value: str
+    detail: str = ""
+    """Set smaller, below the value."""
+    is_strong: bool = False
+
+
+Cell = str | Swatch | NumberCell
+
+
+@dataclass(frozen=True)
+class Table:
+    headers: Sequence[Cell]
+    rows: Sequence[Sequence[Cell]]
+    caption: str = ""
+    text_columns: int = 1
+    """The columns after these hold numbers."""
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class Picture:
+    svg: bytes
+    inches: tuple[float, float]
+    caption: str
+
+
+@dataclass(frozen=True)
+class Animation:
+    """Coordinates are within a square of side 1000."""
+
+    dots: list[list[int]]
+    radius: int
+    links: str
+    passes: list[tuple[str, int]]
+    """Each one's path, and the frame from which it shows."""
+    keys: list[Swatch]
+    frames: list[dict[str, Any]]
+    caption: str
+
+
+@dataclass(frozen=True)
+class Facts:
+    values: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Bullets:
+    lines: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+@dataclass(frozen=True)
+class Folded:
+    """Hidden until the reader opens it."""
+
+    summary: str
+    blocks: "Sequence[Block]"
+
+
+Block = str | Table | Picture | Animation | Facts | Bullets | Code | Folded

@@ -1,0 +1,42 @@
+"""Numbers as the page writes them."""
+
+from collections.abc import Callable
+
+import pandas as pd
+
+from recspread.common.wording import amount
+from recspread.output.page.blocks import NumberCell
+
+
+def plain(value: float) -> str:
+    return amount(value).replace("-", "−")
+
+
+def signed(value: float) -> str:
+    return "+" * bool(value > 0) + plain(value)
+
+
+def share(value: float) -> str:
+    return points(value) + "%" * pd.notna(value)
+
+
+def points(value: float) -> str:
+    """A share, or a difference between two, in percentage points."""
+    return plain(round(100 * value, 4))
+
+
+def estimate(
+    value: float,
+    low: float,
+    high: float,
+    write: Callable[[float], str] = plain,
+    is_strong: bool = False,
+) -> NumberCell:
+    """The interval is left out where there is none, or it is too narrow to write."""
+    ends = write(low), write(high)
+    return NumberCell(write(value), "" if ends[0] == ends[1] else " to ".join(ends), is_strong)
+
+
+def with_error(value: float, error: float, write: Callable[[float], str]) -> NumberCell:
+    text = write(float(f"{error:.2g}")).removeprefix("+")
+    return NumberCell(write(value), f"± {text}" if error > 1e-12 else "")

@@ -1,0 +1,1 @@
+"""Decides who is shown what, and runs the replicates on threads or a cluster."""

@@ -1,0 +1,78 @@
+"""The users whom the cocoon measures follow, and what they had before the run."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+
+from recspread.analysis.cocoon import CocoonSample, Diets, Pairs
+from recspread.engine import chance
+from recspread.engine.kernel.draws import Purpose
+from recspread.inputs.readers.features import split_values
+from recspread.recommenders import Interactions
+from recspread.recommenders.neighbours import nearest_users
+from recspread.runs.campaigns.worlds import World
+
+MOST_USERS = 2000
+
+
+def cocoon_sample_of(world: World) -> CocoonSample | None:
+    campaign, data = world.campaign, world.training
+    if campaign.cocoon is None or data is None:
+        return None
+    key = chance.keys(campaign.scenario.seed, Purpose.PANEL)[0]
+    lots = chance.draws(key, campaign.inputs.network.user_hashes)
+    columns = np.array([data.column(item) for item in campaign.contagion.item_ids])
+    pairs, diets = _pairs(data, columns, lots), None
+    if campaign.cocoon.categories is not None:
+        values = campaign.inputs.attribute(campaign.cocoon.categories, "item")
+        diets = _diets(data, values, columns, lots, campaign.cocoon.window)
+    return CocoonSample(campaign.cocoon_times, data.by_item[columns], diets, pairs)
+
+
+def _drawn(is_eligible: NDArray[np.bool_], lots: NDArray[np.float64]) -> NDArray[np.intp]:
+    users = np.flatnonzero(is_eligible)
+    return np.sort(users[np.argsort(lots[users])[:MOST_USERS]])
+
+
+def _pairs(data: Interactions, columns: NDArray[np.intp], lots: NDArray[np.float64]) -> Pairs:
+    users = nearest_users(data, 1, _drawn(data.activity > 0, lots))
+    others = data.matrix[:, np.setdiff1d(np.arange(len(data.items)), columns)]
+    first, second = others[users[:, 0]], others[users[:, 1]]
+    both = (first * second).sum(axis=1)
+    return Pairs(users, both, first.sum(axis=1) + second.sum(axis=1) - both)
+
+
+def _diets(
+    data: Interactions,
+    categories: pd.Series,
+    columns: NDArray[np.intp],
+    lots: NDArray[np.float64],
+    window: int,
+) -> Diets | None:
+    """Only users with a full window count, since a shorter one has less entropy by chance."""
+    label, shares = _labels(categories)
+    counts = data.matrix @ (label >= 0)
+    if not len(users := _drawn(counts >= window, lots)):
+        return None
+    pairs = data.matrix[users].tocoo()
+    rows = pd.DataFrame({"row": pairs.row, "user": users[pairs.row], "item": pairs.col})
+    rows = rows.assign(label=label[pairs.col], time=0.0).query("label >= 0")
+    if data.pairs is not None and "time" in data.pairs:
+        rows = rows.drop(columns="time").merge(data.pairs[["user", "item", "time"]], how="left")
+    rows["lot"] = chance.keys(lots[rows["user"]].view(np.uint64), rows["item"].to_numpy())
+    ordered = rows.sort_values(["row", "time", "lot"], na_position="first")
+    recent = ordered.groupby("row").tail(window)["label"].to_numpy().reshape(-1, window)
+    cells, shape = (rows["row"], rows["label"]), (len(users), shares.shape[0])
+    mix = sparse.csr_array((1 / counts[rows["user"]], cells), shape)
+    return Diets(users, mix @ shares, recent, label[columns], shares)
+
+
+def _labels(categories: pd.Series) -> tuple[NDArray[np.intp], sparse.csr_array]:
+    """Each item's label, and each label's share of each category: ``jazz|bop`` is half of both."""
+    label, names = pd.factorize(categories, sort=True)
+    parts = split_values(pd.Series(names.astype("str")))
+    rows, sizes = parts.index.to_numpy(), np.bincount(parts.index, minlength=len(names) + 1)
+    columns, distinct = pd.factorize(parts)
+    shares = sparse.csr_array((1 / sizes[rows], (rows, columns)), (len(names), len(distinct)))
+    return np.where(sizes[label] > 0, label, -1), shares

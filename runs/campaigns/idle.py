@@ -1,0 +1,61 @@
+"""Warnings about what a scenario may say, though it can have no effect."""
+
+from collections.abc import Iterator
+
+from recspread.runs.campaigns.campaign import Campaign
+from recspread.runs.seeding.strategies import Listing, Schedule
+
+
+def idle_rounds(campaign: Campaign) -> Iterator[str]:
+    seeding, items = campaign.seeding, campaign.contagion.items
+    if seeding.rounds is None:
+        return
+    times = campaign.round_times
+    if times[-1] < max(item.launch for item in items):
+        yield "Items that launch after the last round are never shown."
+    for name, strategy in campaign.strategies.items():
+        if isinstance(strategy, Schedule) and max(strategy.phases) > times[-1]:
+            yield f"A phase of “{name}” starts after the last round, so it never takes over."
+    active = seeding.rounds.active
+    by_budget = min((campaign.budget or 0) / campaign.users, active)
+    if len(times) * (active * seeding.lists / len(items) if seeding.lists else by_budget) >= 1:
+        yield (
+            "These rounds can show everyone every item, and then strategies differ only in speed. "
+            "To compare their reach, spread more items or show fewer."
+        )
+
+
+def unused_seeds(campaign: Campaign, name: str, listing: Listing) -> Iterator[str]:
+    late = known = 0
+    for item in campaign.contagion.items if len(listing.rows) else ():
+        rows = listing.for_item(item)
+        late += (rows["time"] > campaign.contagion.horizon).sum()
+        if past := campaign.inputs.past:
+            had = past.interactions.adopters(past.interactions.column(item.id))
+            known += rows["user"].isin(had if past.cold is None else had[~past.cold[had]]).sum()
+    if late:
+        yield f"Seeds of {name} after the horizon, left out: {late:,}."
+    if known:
+        unless = ", unless that row is held out" * campaign.holds_out
+        yield f"Listed in “{name}”, but not shown an item that they have{unless}: {known:,}."
+
+
+def idle_inputs(campaign: Campaign) -> Iterator[str]:
+    """What is allowed, but can have no effect."""
+    contagion, edges = campaign.contagion, campaign.inputs.network.edges
+    if "start" in edges and edges["start"].min() > contagion.horizon:
+        yield (
+            f"The first edge's time is {edges['start'].min():g}, after the horizon, so nothing can "
+            "spread. Check network.time_unit and time.horizon."
+        )
+    if "end" in edges and (early := int((edges["end"] < 0).sum())):
+        yield f"Edges that are over before time 0, and carry nothing: {early:,}."
+    for key in ("beta0", "probability", "decay"):
+        is_given = key in contagion.model.given()
+        if is_given and all(getattr(item, key) is not None for item in contagion.items):
+            yield f"model.{key} has no effect, since every item has its own."
+    for at, rule in enumerate(campaign.scenario.interventions):
+        if (rule.at or 0.0) > contagion.horizon:
+            yield f"interventions.{at} comes after the horizon, so it never happens."
+        if rule.revive and not any(map(contagion.ages, contagion.items)):
+            yield f"interventions.{at} revives an item whose hazard does not change with age."

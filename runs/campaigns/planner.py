@@ -1,0 +1,33 @@
+"""Campaigns for a series of scenarios, such as the points of a sweep."""
+
+from recspread.common.progress import SILENT, Progress
+from recspread.inputs.assembly import Inputs, inputs_key, load_inputs
+from recspread.inputs.data import Data
+from recspread.inputs.readers import InputNotes
+from recspread.runs.campaigns.campaign import Campaign
+from recspread.runs.campaigns.planning import NEEDED, plan_campaign
+from recspread.scenarios.schema import Scenario
+
+SHARED_BYTES = 500_000_000
+
+
+class Planner:
+    """Plans scenarios in turn. Those that follow each other with the same inputs share them."""
+
+    def __init__(self, progress: Progress, shares_fits: bool) -> None:
+        self.progress, self.shares_fits, self.notes = progress, shares_fits, InputNotes()
+        self._key: str | None = None
+        self._inputs: Inputs | None = None
+
+    def plan(self, scenario: Scenario, data: Data | None = None) -> Campaign:
+        scenario.require(*NEEDED)
+        if self._inputs is None or inputs_key(scenario) != self._key:
+            progress, self._inputs = SILENT if self._inputs else self.progress, None
+            self._key, self._inputs = inputs_key(scenario), load_inputs(scenario, progress, data)
+            self._inputs.memo.room = SHARED_BYTES * self.shares_fits
+        campaign = plan_campaign(scenario, self._inputs)
+        for warning in campaign.inputs.notes.warnings:
+            if warning not in self.notes.warnings:
+                self.progress.warn(warning)
+        self.notes.include(campaign.inputs.notes)
+        return campaign

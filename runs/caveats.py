@@ -1,0 +1,63 @@
+"""What a reader must know before trusting an outcome."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from recspread.analysis.cocoon import MEASURES
+from recspread.engine.influence import RISK
+from recspread.recommenders import Interactions
+from recspread.runs.campaigns.campaign import Campaign
+from recspread.runs.scheduling.outcome import Outcome
+
+
+def caveats(outcome: Outcome) -> list[str]:
+    """What a reader must know before trusting the verdict."""
+    campaign = outcome.campaign
+    sentences: list[str] = []
+    if campaign.holds_out:
+        sentences.append(
+            "Affinities come from held-out interactions, so reach compares strategies and is no "
+            "forecast."
+        )
+        if campaign.splits == 1:
+            sentences.append("With one hold-out, the intervals leave out the noise of the split.")
+    if (past := campaign.inputs.past) and not past.tastes:
+        sentences += _what_the_data_decides(campaign, past.interactions)
+    if campaign.ceilings:
+        sentences.append(
+            f"{campaign.ceilings[0]} knows the model and the true affinities, so it is a ceiling "
+            f"and no contestant. With {1 - RISK:.1%} confidence, its choice for an item adds at "
+            f"least {math.floor(100 * outcome.guarantee)}% of what the best possible one would."
+        )
+    if campaign.cocoon and np.isnan(outcome.measured[:, :, MEASURES.index("entropy")]).any():
+        sentences.append(
+            "Category entropy and miscalibration were left out where no user had a history of "
+            f"{campaign.cocoon.window} items with a category. Set cocoon.categories or "
+            "cocoon.window."
+        )
+    if outcome.clipped_share:
+        sentences.append(
+            f"On {outcome.clipped_share:.1%} of edges, hazard × step exceeds 1 and was clipped."
+        )
+    return sentences + campaign.inputs.notes.warnings
+
+
+def _what_the_data_decides(campaign: Campaign, data: Interactions) -> Iterator[str]:
+    """Real data lends a figure authority, also where assumptions settle nearly all of it."""
+    active = np.count_nonzero(data.activity)
+    if active < campaign.users / 2:
+        yield (
+            f"The data decides little here: only {active:,} of the {campaign.users:,} users "
+            f"({active / campaign.users:.1%}) have adopted anything in it. Recommenders know "
+            "nothing of the others, whose part in the spread follows from the model alone."
+        )
+    source = campaign.scenario.network
+    assert source is not None
+    graphs = [source, *(source.layers or {}).values()]
+    if any(graph.generator not in (None, "taste") for graph in graphs):
+        sentence = "Edges of the network were generated, not observed, so reach rests on them."
+        if campaign.seeding.affinity == "uniform":
+            sentence += " With uniform affinity, the data decides only where the spread starts."
+        yield sentence

@@ -1,0 +1,1 @@
+"""Cuts campaigns into jobs, runs them on workers, and saves the finished chunks."""

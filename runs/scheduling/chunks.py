@@ -1,0 +1,65 @@
+"""A finished piece of work, in a form that can be sent and saved."""
+
+import io
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+EVENT = np.dtype(
+    [
+        ("item", "i4"),
+        ("replicate", "i8"),
+        ("time", "f8"),
+        ("user", "i4"),
+        ("source", "i4"),
+        ("state", "i1"),
+    ]
+)
+SEED = np.dtype(
+    [("item", "i4"), ("replicate", "i8"), ("user", "i4"), ("time", "f8"), ("accepted", "?")]
+)
+EXPOSURE = np.dtype(
+    [("item", "i4"), ("replicate", "i8"), ("time", "f8"), ("source", "i4"), ("user", "i4")]
+)
+
+
+def records(dtype: "np.dtype[np.void]", *columns: Any) -> NDArray[Any]:
+    rows = np.empty(np.broadcast(*columns[:8]).shape, dtype)
+    for name, column in zip(dtype.names or (), columns, strict=True):
+        rows[name] = column
+    return rows
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """What some replicates of one strategy gave, for the items that ran together."""
+
+    items: NDArray[np.int64]
+    """Their positions in the campaign."""
+    replicates: NDArray[np.int64]
+    counts: NDArray[np.int64]
+    """Replicates × items × user cells × measures × times."""
+    shown: NDArray[np.int64]
+    """Replicates × items × user cells."""
+    runs: NDArray[Any]
+    """Replicates × items, with a named field for each measure."""
+    events: NDArray[Any]
+    seeds: NDArray[Any]
+    exposures: NDArray[Any]
+    measured: NDArray[np.float64]
+    """What the job's probe found: replicates × measures × times, or empty."""
+    last_event: NDArray[np.float64]
+    seconds: NDArray[np.float64]
+
+    def to_bytes(self) -> bytes:
+        stream = io.BytesIO()
+        for field in fields(self):
+            np.save(stream, getattr(self, field.name), allow_pickle=False)
+        return stream.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Chunk":
+        stream = io.BytesIO(data)
+        return cls(*(np.load(stream, allow_pickle=False) for _ in fields(cls)))

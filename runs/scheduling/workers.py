@@ -1,0 +1,117 @@
+"""Where jobs run: on this machine's threads, or on a Dask cluster."""
+
+import os
+import pickle
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from recspread.common.errors import InputError, needs_extra
+from recspread.common.progress import Progress
+from recspread.engine.contagion import Contagion
+from recspread.engine.driver import Driver
+from recspread.engine.network import Network
+from recspread.runs.scheduling.chunks import Chunk
+from recspread.runs.scheduling.compiling import showing_compilation
+from recspread.runs.scheduling.jobs import Job
+from recspread.runs.versions import SOURCE_VERSION
+
+
+@dataclass(frozen=True)
+class Workers:
+    count: int
+    submit: Callable[[Job, Contagion], Future[Chunk]]
+    prepare: Callable[[Contagion], None] = lambda contagion: None
+
+
+def thread_count(count: int | None) -> int:
+    """By default, one for each core."""
+    if count is None:
+        affinity = getattr(os, "sched_getaffinity", None)
+        return len(affinity(0)) if affinity else os.cpu_count() or 1
+    if not 1 <= count <= 1024:
+        raise InputError(f"The number of threads must be from 1 to 1,024, not {count}.")
+    return count
+
+
+@contextmanager
+def threads(count: int, progress: Progress) -> Iterator[Workers]:
+    stopped = threading.Event()
+
+    def beat(cascades: int) -> None:
+        if stopped.is_set():
+            raise CancelledError
+        progress.advance(cascades)
+
+    def compile_for(contagion: Contagion) -> None:
+        with showing_compilation(progress):
+            Driver.compile(contagion)
+
+    with ThreadPoolExecutor(count) as pool:
+        try:
+            yield Workers(
+                count, lambda job, contagion: pool.submit(job.run, contagion, beat), compile_for
+            )
+        finally:
+            stopped.set()
+
+
+@contextmanager
+def cluster(scheduler: Any, progress: Progress) -> Iterator[Workers]:
+    """``scheduler`` is an address or a `distributed.Client`."""
+    with needs_extra("cluster", "distributed", "A cluster"):
+        import distributed
+        from distributed.protocol.pickle import dumps  # It also takes a notebook's functions.
+
+    with ExitStack() as stack:
+        client = scheduler
+        if not isinstance(scheduler, distributed.Client):
+            try:
+                client = stack.enter_context(
+                    distributed.Client(scheduler, timeout=10, set_as_default=False)
+                )
+            except (OSError, ValueError) as error:
+                raise InputError(f"No Dask scheduler answers at {scheduler}: {error}") from None
+        if not client.nthreads():
+            progress.warn("The cluster has no workers yet. The run will wait for one.")
+        executor, sent = client.get_executor(pure=False), dict[Network, Any]()
+        stack.callback(executor.shutdown, wait=False)
+
+        def submit(job: Job, contagion: Contagion) -> Future[Chunk]:
+            network = contagion.network
+            if network not in sent:
+                # Scattered data would die with its worker. What a task builds is built again.
+                sent.clear()
+                sent[network] = client.submit(
+                    _unpacked, SOURCE_VERSION, pickle.dumps(network), pure=False
+                )
+            future: Future[Chunk] = executor.submit(
+                _run_remotely, SOURCE_VERSION, dumps((job, contagion.recipe)), sent[network]
+            )
+            future.add_done_callback(count)
+            return future
+
+        def count(future: Future[Chunk]) -> None:
+            if not future.cancelled() and future.exception() is None:
+                progress.advance(future.result().runs.size)
+
+        yield Workers(max(sum(client.nthreads().values()), 1), submit)
+
+
+def _unpacked(version: str, data: bytes) -> Any:
+    """Only the same code would give the same results, or even read the data alike."""
+    if version != SOURCE_VERSION:
+        raise InputError(
+            "A worker's copy of recspread differs from this one. Install the same on all, and "
+            "restart the workers."
+        )
+    return pickle.loads(data)
+
+
+def _run_remotely(version: str, work: bytes, network: Network) -> Chunk:
+    job, recipe = _unpacked(version, work)
+    chunk: Chunk = job.run(Contagion(network, **recipe))
+    return chunk

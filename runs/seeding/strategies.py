@@ -1,0 +1,184 @@
+"""A scenario's strategies, as rankings of users or as lists of them."""
+
+import itertools
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from recspread.common.errors import InputError, about
+from recspread.common.units import duration, time_unit
+from recspread.engine import chance
+from recspread.engine.centrality import CENTRALITIES
+from recspread.engine.ids import hashes
+from recspread.engine.kernel.draws import Purpose
+from recspread.engine.model import Item
+from recspread.inputs.assembly import Inputs
+from recspread.inputs.readers import read_seeds
+from recspread.recommenders import Interactions, Recommender
+from recspread.recommenders.catalogue import is_built_in
+from recspread.recommenders.protocol import item_scores, not_finite
+from recspread.runs.seeding.building import built, recommender_of
+from recspread.scenarios.schema.seeding import NONE, Kind, Seeding, Strategy
+
+Scores = Callable[[str], NDArray[np.float64]]
+"""From an item's id to a score for each user."""
+
+
+@dataclass(frozen=True)
+class Listing:
+    """``rows`` has ``user`` as a position, and perhaps ``item`` and ``time``."""
+
+    rows: pd.DataFrame
+
+    def for_item(self, item: Item) -> pd.DataFrame:
+        """Each user once, with the earliest ``time``."""
+        rows = self.rows[self.rows["item"] == item.id] if "item" in self.rows else self.rows
+        rows = rows.assign(time=rows.get("time", item.launch)).fillna({"time": item.launch})
+        if (rows["time"] < item.launch).any():
+            raise InputError(f"Item {item.id!r} is shown before its launch at {item.launch:g}.")
+        return rows.sort_values(["user", "time"]).drop_duplicates("user")
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """``fit`` takes the training data. Random rankings differ by their ``stream``."""
+
+    fit: Callable[[Interactions | None], Scores]
+    identity: Hashable
+    """Equal for rankings that give the same scores after the same fit."""
+    stream: int = 0
+    is_foreign: bool = False
+    """Its code is not ours, so it may have changed since a run was cut short."""
+    recommender: Recommender | None = None
+    """What ``fit`` fits, if it learns at all."""
+
+    @property
+    def is_random(self) -> bool:
+        return self.stream > 0
+
+
+@dataclass(frozen=True)
+class Optimal:
+    """Knows the model and the true affinities, so it is a ceiling rather than a contestant."""
+
+    epsilon: float = 0.1
+
+    def __post_init__(self) -> None:
+        if not 0.01 <= self.epsilon <= 0.5:
+            raise ValueError("epsilon must be from 0.01 to 0.5.")
+
+
+@dataclass(frozen=True)
+class Schedule:
+    phases: dict[float, Ranking | Listing]
+    """By the time from which each is in charge."""
+
+    @property
+    def rankings(self) -> list[Ranking]:
+        return [phase for phase in self.phases.values() if isinstance(phase, Ranking)]
+
+    @property
+    def stream(self) -> int:
+        return max((ranking.stream for ranking in self.rankings), default=0)
+
+    @property
+    def is_foreign(self) -> bool:
+        return any(ranking.is_foreign for ranking in self.rankings)
+
+
+Chooser = Listing | Ranking | Optimal | Schedule
+NOBODY = Listing(pd.DataFrame({"user": np.empty(0, np.int32)}))
+
+
+def load_strategies(seeding: Seeding, inputs: Inputs, unit: str) -> dict[str, Chooser]:
+    strategies: dict[str, Chooser] = {}
+    streams, has_budget = itertools.count(1), seeding.budget is not None
+
+    def ranking(name: str, method: Kind) -> Ranking | Listing:
+        if method.kind == NONE:
+            return NOBODY
+        if method.kind == "random":
+            return _fixed("random", lambda: np.zeros(len(inputs.network.users)), next(streams))
+        if method.kind in CENTRALITIES:
+            return _fixed(method.kind, partial(CENTRALITIES[method.kind], inputs.network))
+        recommender = recommender_of(method, has_budget)
+        if inputs.past is None:
+            raise InputError(f"{name} learns from interactions, so it needs data.")
+        identity = type(recommender), repr(method.options), id(method.recommender)
+        is_foreign = not is_built_in(recommender)
+        return Ranking(_Fitter(name, recommender), identity, 0, is_foreign, recommender)
+
+    for at, (name, strategy) in enumerate(seeding.named.items()):
+        with about(f"seeding.strategies.{at}" if seeding.strategies else f"seeding.{name}"):
+            if strategy.users is not None or strategy.file is not None:
+                strategies[name] = _listing(strategy, inputs, unit)
+            elif strategy.kind == "optimal":
+                strategies[name] = built(Optimal, strategy.options or {})
+            elif strategy.schedule:
+                schedule = strategies[name] = Schedule({0.0: NOBODY})
+                for number, phase in enumerate(strategy.schedule):
+                    with about(f"schedule.{number}"):
+                        schedule.phases[phase.start] = ranking(name, phase)
+            else:
+                strategies[name] = ranking(name, strategy)
+    return strategies
+
+
+def random_scores(inputs: Inputs, seed: int, stream: int) -> Scores:
+    """What a random strategy has for scores, where they are to be the affinities."""
+    users = inputs.network.user_hashes
+    return lambda item: chance.draws(
+        chance.keys(seed, Purpose.SCORE, stream, hashes(item))[0], users
+    )
+
+
+def _fixed(kind: str, make: Callable[[], NDArray[np.float64]], stream: int = 0) -> Ranking:
+    scores = cache(make)
+    return Ranking(lambda data: lambda item: scores(), kind, stream)
+
+
+def _listing(strategy: Strategy, inputs: Inputs, unit: str) -> Listing:
+    if strategy.file is None:
+        return Listing(pd.DataFrame({"user": inputs.network.find(strategy.users)}))
+    file = read_seeds(strategy.file)
+    inputs.notes.include(file)
+    rows = file.seeds.assign(user=inputs.network.find(file.seeds["user"]))
+    if "time" in rows:
+        with time_unit(unit):
+            times = {text: float(duration(text)) for text in rows["time"].dropna().unique()}
+            rows["time"] = rows["time"].map(times).astype(float)
+    return Listing(rows)
+
+
+@contextmanager
+def explaining(name: str) -> Iterator[None]:
+    """A recommender objects to its data with a ValueError. This says whose objection it is."""
+    try:
+        yield
+    except ValueError as error:
+        raise InputError(f"Strategy {name}: {error}") from error
+
+
+@dataclass(frozen=True)
+class _Fitter:
+    name: str
+    recommender: Recommender
+
+    def __call__(self, data: Interactions | None) -> Scores:
+        assert data is not None
+        with explaining(self.name):
+            self.recommender.fit(data)
+
+        def score(item: str) -> NDArray[np.float64]:
+            with explaining(self.name):
+                scores = item_scores(self.recommender, data.column(item), data.users)
+                if not np.isfinite(scores).all():
+                    raise not_finite(item)
+            return scores
+
+        return score

@@ -1,1 +1,0 @@
-"""Campaigns, cut into jobs, run on workers, and added up."""

@@ -1,0 +1,1 @@
+"""A folder for each command, and the registry that lists them."""

@@ -1,0 +1,1 @@
+"""Measures the sizes and shapes of cascades, observed or simulated."""

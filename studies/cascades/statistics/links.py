@@ -1,0 +1,69 @@
+"""Who passed an item to whom. A link joins two rows of the adoptions: ``sender, receiver``."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from recspread.studies.cascades.statistics.friends import FriendCounts
+from recspread.studies.cascades.statistics.history import History
+
+
+def judged_exposures(history: History, window: float) -> pd.DataFrame:
+    """The exposures with their ``receiver`` and what came of them, the likeliest cause first.
+
+    One ``is_late`` if it came after the receiver's adoption, and ``is_followed`` if it came at
+    most ``window`` before. Of those that an adoption followed, the latest ``is_success``, unless
+    the adoption names another as its source.
+    """
+    assert history.exposures is not None
+    rows = history.exposures[history.exposures["source"] != history.exposures["user"]]
+    receiver = history.rows_of(rows["run"], rows["user"])
+    wait = history.times_of(receiver) - rows["time"].to_numpy()
+    is_followed = (receiver >= 0) & (wait >= 0) & (wait <= window)
+    is_named = np.zeros(len(rows), bool)
+    if "source" in history.adoptions:
+        is_named = history.adoptions["source"].to_numpy()[receiver] == rows["source"].to_numpy()
+    rows = rows.assign(receiver=receiver, is_late=wait < 0, is_followed=is_followed)
+    rows = rows.iloc[np.lexsort((rows["source"], wait, ~is_named, ~is_followed))]
+    return rows.assign(is_success=rows["is_followed"] & ~rows["receiver"].duplicated())
+
+
+def recommended_links(history: History, judged: pd.DataFrame) -> pd.DataFrame:
+    rows = judged[judged["is_followed"]].drop_duplicates(["source", "receiver"])
+    return _links(history.rows_of(rows["run"], rows["source"]), rows["receiver"])
+
+
+def named_links(history: History) -> pd.DataFrame:
+    rows = history.adoptions[history.adoptions["source"] >= 0]
+    return _links(history.rows_of(rows["run"], rows["source"]), rows.index)
+
+
+def inferred_links(history: History, friends: FriendCounts, window: float) -> pd.DataFrame:
+    wait = history.adoptions["time"] - history.times_of(friends.latest)
+    receiver = np.flatnonzero((friends.latest >= 0) & (wait <= window))
+    return _links(friends.latest[receiver], receiver)
+
+
+def possible_links(history: History, links: pd.DataFrame) -> pd.DataFrame:
+    """Those whose sender had the item in time. Each receiver's first is ``credited``."""
+    links = links[history.times_of(links["sender"]) <= history.times_of(links["receiver"])]
+    # Users who adopt at one time may name each other. Within such a circle, only links to a
+    # later row are kept.
+    matrix = as_matrix(links["sender"], links["receiver"], len(history.adoptions))
+    circle = csgraph.connected_components(matrix, connection="strong")[1]
+    is_within = circle[links["sender"]] == circle[links["receiver"]]
+    links = links[~is_within | (links["sender"] < links["receiver"])]
+    marked: pd.DataFrame = links.assign(credited=~links["receiver"].duplicated())
+    return marked.sort_values(["receiver", "sender"], ignore_index=True)
+
+
+def as_matrix(tails: Any, heads: Any, nodes: int, weights: Any = 1.0) -> sparse.csr_array:
+    ends = np.asarray(tails, np.int32), np.asarray(heads, np.int32)
+    return sparse.csr_array((np.broadcast_to(weights, len(tails)), ends), (nodes, nodes))
+
+
+def _links(sender: Any, receiver: Any) -> pd.DataFrame:
+    return pd.DataFrame({"sender": np.asarray(sender), "receiver": np.asarray(receiver)})

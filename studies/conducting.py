@@ -1,0 +1,78 @@
+"""Carries out a registered study and makes a `Result` of it, or opens one that was saved."""
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from recspread.common.errors import InputError
+from recspread.output.folder.manifest import FORMAT
+from recspread.output.folder.opening import read_result
+from recspread.output.result import Result, column_types
+from recspread.recommenders.threads import using_threads
+from recspread.runs.scheduling.execution import Execution
+from recspread.runs.scheduling.workers import thread_count
+from recspread.runs.versions import versions
+from recspread.scenarios.loading import Loaded
+from recspread.studies.registry import STUDIES, Study
+from recspread.studies.shared.findings import Conclusion, Findings, Record
+
+SYNTHETIC = "The data is synthetic, so these figures describe no real platform."
+
+
+def conduct(study: Study, loaded: Loaded, execution: Execution) -> Result:
+    with using_threads(thread_count(execution.threads)):
+        conclusion: Conclusion = study.module("study").carry_out(loaded, execution)
+    findings, notes = conclusion.findings.model_dump(exclude_unset=True), conclusion.notes
+    loaded.replay.check(notes.files)
+    if conclusion.is_synthetic:
+        findings["caveats"] = [SYNTHETIC, *findings["caveats"]]
+    record = Record(
+        name=loaded.origin.name,
+        command=study.name,
+        users=conclusion.users,
+        synthetic=conclusion.is_synthetic,
+        notes=list(dict.fromkeys(notes.sentences)),
+        inputs=notes.hashes(),
+        versions=versions(),
+    )
+    manifest = {"tool": "recspread", "format": FORMAT, **findings, **record.model_dump()}
+    manifest["tables"] = column_types(conclusion.tables)
+    scenario = conclusion.scenario or loaded.scenario.as_dict()
+    presenter = _Presenter(study)
+    return Result(conclusion.tables, scenario, manifest, presenter, conclusion.network, loaded.file)
+
+
+def load(folder: str | PathLike[str]) -> Result:
+    """Open a result folder, or refuse if its tables are no longer what was written."""
+    tables, scenario, manifest = read_result(Path(folder))
+    if (command := manifest["command"]) not in STUDIES:
+        raise InputError(f"{folder} is a result of `{command}`. Upgrade recspread to open it.")
+    return Result(tables, scenario, manifest, _Presenter(STUDIES[command]))
+
+
+def findings_of(result: Result) -> Findings:
+    """Read a result's manifest as the findings of its study."""
+    kind: type[Findings] = STUDIES[result.manifest["command"]].module("findings").FINDINGS
+    return kind.model_validate(result.manifest)
+
+
+@dataclass(frozen=True)
+class _Presenter:
+    """Gives a `Result` what only its study knows."""
+
+    study: Study
+
+    def main_table(self, result: Result) -> pd.DataFrame:
+        return findings_of(result).main_table(result.tables)
+
+    def scenario_files(self, result: Result) -> dict[str, dict[str, Any]]:
+        return findings_of(result).scenario_files()
+
+    def write_page(self, result: Result, folder: Path) -> None:
+        # Matplotlib takes longer to import than a small study takes to run.
+        from recspread.studies.shared.page.writing import write_report
+
+        write_report(result, folder, findings_of, self.study.module("page").layout)

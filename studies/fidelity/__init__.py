@@ -1,0 +1,1 @@
+"""Measures what fixed steps and mean-field equations get wrong."""

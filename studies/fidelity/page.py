@@ -1,0 +1,190 @@
+"""What fixed steps and equations get wrong, and what they cost."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from recspread.analysis.figures import plot_bias, plot_convergence, plot_cost, plot_fidelity
+from recspread.analysis.figures.fidelity import inexact_steps, method_colours, method_names
+from recspread.analysis.figures.labels import add_legend
+from recspread.output.page.blocks import Block, Cell, NumberCell, Swatch, Table
+from recspread.output.page.numbers import estimate, plain, share, signed, with_error
+from recspread.studies.fidelity.findings import FidelityFindings
+from recspread.studies.shared.page.assumptions import assumptions_section
+from recspread.studies.shared.page.context import MOST_STATES, Layout, ReportContext
+from recspread.studies.shared.page.gallery import blank, blank_axes
+from recspread.studies.shared.page.network import network_section
+
+_METHODS = {
+    "exact": "The exact process runs in continuous time.",
+    "fixed_step": "With a fixed step, an edge fires in each step with chance hazard × step.",
+    "mean_field": "The mean field treats all users as alike and well mixed.",
+    "network_mean_field": "The network mean field has equations for each user, and treats "
+    "friends' states as independent.",
+    "master_equation": "The master equation is exact, so its bias is only the simulation's noise.",
+}
+
+
+def methods_section(context: ReportContext[FidelityFindings]) -> Iterator[Block]:
+    curves = context.result.fidelity_curves
+    simulated = curves[curves["step"].notna() | (curves["method"] == "exact")]
+    yield " ".join(_METHODS[name] for name in curves["method"].unique() if name in _METHODS)
+    figure = blank(height=6.2)
+    above, below = figure.subplots(2, height_ratios=[3, 2])
+    plot_fidelity(curves, above, unit=context.unit)
+    plot_bias(simulated, below, unit=context.unit, legend=False)
+    figure.align_ylabels()
+    if _has_contacts(context):
+        yield "A timed contact keeps its own chance, and takes effect at the end of its step."
+    yield context.gallery.add(
+        "fidelity",
+        figure,
+        "Above: each method's curve, averaged over strategies and items. Below: each fixed step "
+        "minus the exact process on the same random draws, with bands of two standard errors. "
+        f"Steps are in {context.unit}s.",
+    )
+    yield _bias_table(context.result.fidelity, context.unit)
+    if len(context.result.scenario["seeding"].get("strategies", [])) > 1 and context.same_world:
+        yield _ranking_table(context.result.fidelity)
+    yield from _states(context)
+
+
+def _states(context: ReportContext[FidelityFindings]) -> Iterator[Block]:
+    if context.only_adopts or "fidelity_states" not in context.result.tables:
+        return
+    curves, states = context.result.fidelity_states, list(context.states)[:MOST_STATES]
+    rows = (len(states) + 1) // 2
+    figure = blank(height=1.0 + 2.3 * rows)
+    for at, state in enumerate(states):
+        ax = figure.add_subplot(rows, 2, at + 1)
+        plot_fidelity(curves, ax, unit=context.unit, legend=False, state=state)
+    add_legend(figure, [(line, str(line.get_label())) for line in ax.lines])
+    caption = "Each method's share of users in a state. Each panel has its own scale."
+    if len(states) < len(context.states):
+        caption += f" These are the first {MOST_STATES} of the {len(context.states)} states."
+    yield context.gallery.add("states", figure, caption)
+    yield _prevalence_table(context.result.fidelity)
+
+
+def _has_contacts(context: ReportContext[FidelityFindings]) -> bool:
+    return context.result.network is not None and bool(context.result.network.is_contact.any())
+
+
+def _prevalence_table(table: pd.DataFrame) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            share(row["peak_prevalence"]),
+            with_error(100 * row["peak_bias"], 100 * row["peak_se"], _signed_points),
+            share(row["final_prevalence"]),
+            with_error(100 * row["final_bias"], 100 * row["final_se"], _signed_points),
+            row["worst_curve"] if row["curve_error"] else "–",
+        ]
+        for row in table.to_dict("records")
+    ]
+    return _table(
+        table,
+        ["Peak prevalence", "Bias in peak", "Final prevalence", "Bias at the end", "Worst curve"],
+        rows,
+        "Prevalence is the share of users who are passing the item on, and its peak is that of "
+        "the mean curve. Biases are in percentage points ± a standard error. The worst curve is "
+        "the one that gives the method its curve error.",
+    )
+
+
+def _signed_points(value: float) -> str:
+    return signed(round(value, 4))
+
+
+def convergence_section(context: ReportContext[FidelityFindings]) -> Iterator[Block]:
+    table, tolerance = context.result.fidelity, context.findings.tolerance
+    exact = table["reach_share"].iloc[0]
+    relative = f", which is {share(tolerance / exact)} of the exact reach" if exact else ""
+    if len(inexact_steps(table)):
+        yield context.gallery.add(
+            "convergence",
+            plot_convergence(table, blank_axes(), tolerance=tolerance, unit=context.unit),
+            "The largest gap to the exact curve, with two standard errors. At first order, half "
+            f"the step gives half the error. The tolerance is {share(tolerance)} of all users"
+            f"{relative}.",
+        )
+    yield _ladder_table(table)
+
+
+def cost_section(context: ReportContext[FidelityFindings]) -> Iterator[Block]:
+    table = context.result.fidelity
+    yield context.gallery.add(
+        "cost",
+        plot_cost(table, blank_axes(height=0.9 + 0.26 * len(table))),
+        "What each method took here. Fixed steps run on the same event-driven engine, so a short "
+        "step costs less than it would in a simulator that visits every edge at every step.",
+    )
+
+
+def _table(
+    table: pd.DataFrame, headers: list[str], rows: list[list[Cell]], caption: str, texts: int = 0
+) -> Table:
+    """With each row's method in front."""
+    colours = method_colours(table)
+    swatches = [Swatch(name, colours[name]) for name in method_names(table)]
+    named = [[swatch, *row] for swatch, row in zip(swatches, rows, strict=True)]
+    return Table(["Method", *headers], named, caption, 1 + texts)
+
+
+def _bias_table(table: pd.DataFrame, unit: str) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            NumberCell(plain(row["reach"]), share(row["reach_share"])),
+            estimate(row["bias"], row["low"], row["high"], signed),
+            plain(row["half_time"]),
+            with_error(row["half_time_bias"], row["half_time_se"], signed),
+            with_error(row["curve_error"], row["curve_error_se"], share),
+        ]
+        for row in table.to_dict("records")
+    ]
+    return _table(
+        table,
+        ["Reach", "Bias in reach", f"Half time ({unit}s)", "Bias in half time", "Curve error"],
+        rows,
+        "A bias is the method minus the exact process. Reach is in users per item, and its bias "
+        "has a 95% interval; ± gives a standard error. The curve error is the largest gap over "
+        "time, in any state under any strategy, as a share of all users.",
+    )
+
+
+def _ranking_table(table: pd.DataFrame) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            row["ranking"],
+            NumberCell("kept") if row["same_ranking"] else NumberCell("changed", "", True),
+        ]
+        for row in table.to_dict("records")
+    ]
+    caption = "A ranking has changed if it loses an order that the exact process shows clearly."
+    return _table(table, ["Strategies by reach", "Ranking"], rows, caption, texts=1)
+
+
+def _ladder_table(table: pd.DataFrame) -> Table:
+    ladder = table[table["step"].notna()]
+    rows: list[list[Cell]] = [
+        [share(row["curve_error"]), plain(row["order"]), share(row["clipped_share"])]
+        for row in ladder.to_dict("records")
+    ]
+    return _table(
+        ladder,
+        ["Curve error", "Order", "Clipped"],
+        rows,
+        "The order is the slope from the step above, where both errors stand out from the noise. "
+        "Clipped is the share of edges on which hazard × step exceeds 1.",
+    )
+
+
+def layout(context: ReportContext[FidelityFindings]) -> Layout:
+    return Layout(
+        {
+            "Methods": methods_section(context),
+            "Convergence": convergence_section(context),
+            "Cost": cost_section(context),
+            "Network": network_section(context),
+            "Assumptions": assumptions_section(context),
+        }
+    )

@@ -1,0 +1,96 @@
+"""A campaign's launches, put through the differential equations instead of the kernel."""
+
+import itertools
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from time import thread_time
+
+import numpy as np
+
+from recspread.analysis.tally import ADOPTED, FIRST_STATE
+from recspread.analysis.uncertainty import mean
+from recspread.common.arrays import Numbers
+from recspread.common.progress import Progress
+from recspread.runs.campaigns.campaign import Campaign
+from recspread.runs.campaigns.launches import Launch, launches
+from recspread.runs.campaigns.worlds import world_of
+from recspread.runs.seeding.audiences import Audience
+from recspread.runs.seeding.strategies import Listing
+from recspread.studies.fidelity.bias import Method, half_time
+from recspread.studies.fidelity.equations import Equations, Start, why_no_equations
+
+
+def why_unsolvable(campaign: Campaign) -> str | None:
+    if campaign.actions:
+        return "interventions"
+    if campaign.seeding.rounds:
+        return "rounds"
+    if any(isinstance(s, Listing) and "time" in s.rows for s in campaign.strategies.values()):
+        return "seeds at their own times"
+    return why_no_equations(campaign.contagion)
+
+
+def solved(campaign: Campaign, times: Numbers, progress: Progress) -> list[Method]:
+    items, solvers = campaign.contagion.item_ids, _solvers(campaign, times)
+    shape = len(campaign.strategies), campaign.splits, len(items)
+    measures = FIRST_STATE + len(campaign.contagion.scheme.states)
+    shares = {name: np.zeros((*shape, measures, len(times))) for name in solvers}
+    halves, seconds = {name: np.zeros(shape) for name in solvers}, defaultdict[str, float](float)
+    with progress.stage("Solving the equations", math.prod(shape), "launches"):
+        for split in range(campaign.splits):
+            if (world := world_of(campaign, split)).campaign is not campaign:
+                solvers = _solvers(world.campaign, times)
+            for row, strategy in enumerate(campaign.strategies):
+                for column, launch in enumerate(itertools.chain(*launches(world, strategy))):
+                    prior_share = len(launch.prior_adopters) / campaign.users
+                    for name, solve in solvers.items():
+                        started = thread_time()
+                        curves = shares[name][row, split, column] = solve(launch)
+                        seconds[name] += thread_time() - started
+                        halves[name][row, split, column] = half_time(
+                            times, curves[ADOPTED], launch.item.launch, prior_share
+                        )
+                    progress.advance(1)
+    split_of = np.arange(campaign.scenario.replicates) % campaign.splits
+    return [
+        Method(
+            name,
+            shares[name].mean(axis=2)[:, split_of],
+            mean(halves[name], 2)[:, split_of],
+            seconds[name],
+            is_equation=True,
+        )
+        for name in solvers
+    ]
+
+
+def _solvers(campaign: Campaign, times: Numbers) -> dict[str, Callable[[Launch], Numbers]]:
+    equations = Equations(campaign.contagion, times)
+    solvers: dict[str, Callable[[Launch], Numbers]] = {
+        "mean_field": lambda launch: equations.mean_field(_start(campaign, launch)),
+        "network_mean_field": lambda launch: equations.network_mean_field(_start(campaign, launch)),
+    }
+    if equations.has_master_equation:
+        solvers["master_equation"] = lambda launch: equations.master_equation(
+            _starts(campaign, launch)
+        )
+    return solvers
+
+
+def _start(campaign: Campaign, launch: Launch) -> Start:
+    seeded = launch.seed_chances(campaign.contagion, campaign.always_accepts)
+    seeded[launch.prior_adopters] = 1.0
+    affinity = np.ones(campaign.users) if launch.affinity is None else launch.affinity
+    return Start(launch.item, affinity, seeded)
+
+
+def _starts(campaign: Campaign, launch: Launch) -> Iterator[Start]:
+    """One for each way to fill a budget from the tied users, who are not shown it independently."""
+    audience = launch.audience
+    if not audience.slots:
+        yield _start(campaign, launch)
+        return
+    for picked in itertools.combinations(audience.tied, audience.slots):
+        yield _start(campaign, replace(launch, audience=Audience(np.append(audience.sure, picked))))

@@ -1,0 +1,193 @@
+"""The fidelity study: the exact process beside fixed steps and equations, on shared draws."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from recspread.analysis.curves import shares_over_time
+from recspread.analysis.uncertainty import mean
+from recspread.common.arrays import Numbers
+from recspread.common.errors import KeyedError
+from recspread.common.units import as_fraction
+from recspread.engine.contagion import Contagion
+from recspread.engine.model import STEPPED, Item
+from recspread.runs.campaigns.campaign import Campaign
+from recspread.runs.campaigns.planner import Planner
+from recspread.runs.campaigns.planning import plan_campaign
+from recspread.runs.caveats import caveats
+from recspread.runs.scheduling.execution import Execution
+from recspread.runs.scheduling.outcome import Outcome
+from recspread.runs.scheduling.runner import Runner
+from recspread.scenarios.loading import Loaded
+from recspread.scenarios.schema.scenario import Fidelity, Time
+from recspread.studies.fidelity.bias import (
+    Method,
+    Setting,
+    bias_tables,
+    largest_step,
+    observed_order,
+    smothers,
+)
+from recspread.studies.fidelity.findings import FidelityFindings
+from recspread.studies.fidelity.solving import solved, why_unsolvable
+from recspread.studies.fidelity.verdict import fidelity_verdict
+from recspread.studies.shared.findings import Conclusion
+
+RUNGS = 5
+MOST_POINTS = 200
+
+
+def carry_out(loaded: Loaded, execution: Execution) -> Conclusion:
+    scenario, progress = loaded.scenario, execution.progress
+    settings = scenario.fidelity or Fidelity()
+    with loaded.origin.located(), execution.runner() as runner:
+        loaded.refuse_sweep()
+        given = Planner(progress, shares_fits=True).plan(scenario)
+        if given.contagion.model.kind in STEPPED:
+            raise KeyedError("model.kind", "This model runs in steps, so it has no exact time.")
+        steps = sorted(set(settings.steps or _ladder(given)), reverse=True)
+        try:
+            campaigns = [_for_comparing(given, step, steps) for step in (None, *steps)]
+        except KeyedError as error:
+            raise KeyedError("fidelity.steps", error.reason) from None
+        for campaign in campaigns[:2]:
+            runner.workers.prepare(campaign.contagion)
+        with progress.stage("Simulating", len(campaigns) * given.cascades, "cascades"):
+            outcomes = list(runner.outcomes(campaigns))
+        with progress.stage("Comparing the dispatch modes"):
+            if not _dispatch_agrees(outcomes[0], runner):
+                raise RuntimeError(
+                    "SimPy's event-by-event run of the first replicate differs from the batched "
+                    "one. This is a fault in recspread, so no result is given. Please report it."
+                )
+
+    campaign = campaigns[0]
+    times = outcomes[0].grid.times(max(outcome.last_event for outcome in outcomes))
+    methods, remarks = (
+        [_simulated(outcome, times, scenario.time) for outcome in outcomes],
+        caveats(outcomes[0]),
+    )
+    if obstacle := why_unsolvable(campaign):
+        remarks.append(
+            f"No mean-field equations were solved, since they cannot express {obstacle}."
+        )
+    else:
+        methods += solved(campaign, times, progress)
+    contagion = campaign.contagion
+    prior_adopters = next(iter(outcomes[0].runs.values()))["prior_adopters"]
+    setting = Setting(
+        strategies=list(campaign.strategies),
+        states=contagion.scheme.states,
+        sending=contagion.sending_states,
+        times=times,
+        users=campaign.users,
+        clusters=campaign.clusters,
+        prior_share=prior_adopters.mean() / campaign.users,
+    )
+    tables = bias_tables(methods, setting)
+    table = tables["fidelity"]
+    tolerance = settings.tolerance * float(table["reach_share"][0])
+    is_smothered = smothers(table, campaign.users) & contagion.users_return
+    is_safe = (table["curve_error_bound"] <= tolerance) & ~is_smothered
+    order, longest_safe = observed_order(table), largest_step(table, is_safe)
+    remarks.append("SimPy's event-by-event run of the first replicate equals the batched one.")
+    verdict = fidelity_verdict(
+        table.assign(is_smothered=is_smothered),
+        setting,
+        tolerance=tolerance,
+        order=order,
+        largest_step=longest_safe,
+        unit=scenario.time.unit,
+        only_adopts=not contagion.transitions,
+    )
+    findings = FidelityFindings(
+        verdict=verdict,
+        caveats=remarks,
+        tolerance=tolerance,
+        order=order,
+        largest_step=longest_safe,
+        dispatch_agrees=True,
+        **given.facts,
+    )
+    return Conclusion.on(given.inputs, findings, tables)
+
+
+def _ladder(campaign: Campaign) -> list[float]:
+    """Halvings of the scenario's own step, or else of a round one in which little can happen."""
+    contagion = campaign.contagion
+    longest = contagion.step
+    if longest is None:
+        rates = [
+            max(_spreading_rate(contagion, item), contagion.decay(item)) for item in contagion.items
+        ]
+        rates += [1.0 / move.wait.scale for move in contagion.scheme.transitions.values()]
+        most = 1.0 / (max(*rates, contagion.model.outside or 0.0, 5.0 / contagion.horizon) or 1.0)
+        decade = math.floor(math.log10(most))
+        longest = max(s for d in (1, 2, 5) if (s := float(f"{d}e{decade}")) <= most * (1 + 1e-9))
+        if contagion.horizon < math.inf:  # A last step cut short would add an error of its own.
+            longest = float(
+                f"{contagion.horizon / math.ceil(contagion.horizon / longest - 1e-9):.15g}"
+            )
+    return [longest / 2**rung for rung in range(RUNGS)]
+
+
+def _spreading_rate(contagion: Contagion, item: Item) -> float:
+    """Give the rate at which an average user would pass the item on, if all friends lacked it."""
+    arcs, users = contagion.network.arcs, len(contagion.network.users)
+    weights = arcs["weight"].to_numpy() if "weight" in arcs else np.ones(len(arcs))
+    if "start" not in arcs:
+        return float(contagion.rate(item) * weights.sum() / users)
+    starts, ends = arcs["start"].to_numpy(), arcs["end"].to_numpy()
+    last = min(contagion.horizon, np.append(starts, ends[ends < math.inf]).max(initial=0.0)) or 1.0
+    lengths = ends.clip(0.0, last) - starts.clip(0.0, last)
+    is_contact = (starts == ends) & (starts >= 0.0) & (starts <= last)
+    chances = contagion.probability(item) * is_contact + contagion.rate(item) * lengths
+    return float(chances @ weights / users / last)
+
+
+def _bin_for(time: Time, step: float) -> str:
+    is_endless = time.end == math.inf
+    least = float(min(time.bin_widths.values())) if is_endless else time.end / MOST_POINTS
+    return str(float(as_fraction(step) * math.ceil(least / step)))
+
+
+def _for_comparing(campaign: Campaign, step: float | None, steps: list[float]) -> Campaign:
+    """With a width of bin for each step, which is a whole number of it."""
+    time = campaign.scenario.time
+    bins = list(dict.fromkeys(_bin_for(time, length) for length in steps))
+    keys = {"time": time.model_copy(update={"bin": bins, "step": step}), "group_by": []}
+    keys |= {"keep_events": 0, "keep_exposures": False, "dispatch": "batch"}
+    return plan_campaign(campaign.scenario.model_copy(update=keys), campaign.inputs)
+
+
+def _changed(campaign: Campaign, **keys: Any) -> Campaign:
+    return replace(campaign, scenario=campaign.scenario.model_copy(update=keys))
+
+
+def _dispatch_agrees(exact: Outcome, runner: Runner) -> bool:
+    each, batch = runner.outcomes(
+        _changed(exact.campaign, replicates=1, keep_events=1, dispatch=dispatch)
+        for dispatch in ("each", "batch")
+    )
+    same_reach = all(
+        np.array_equal(each.runs[name]["reach"][0], exact.runs[name]["reach"][0])
+        for name in exact.runs
+    )
+    return same_reach and each.kept_tables()["events"].equals(batch.kept_tables()["events"])
+
+
+def _simulated(outcome: Outcome, times: Numbers, given: Time) -> Method:
+    pairs, step = outcome.campaign.groups.pairs[0], outcome.contagion.step
+    shares = [shares_over_time(counts[:, 0], pairs, len(times)) for counts in outcome.counts]
+    halves = np.array([mean(runs["half_time"], axis=1) for runs in outcome.runs.values()])
+    method = Method("exact", np.array(shares), halves, outcome.seconds)
+    if not step:
+        return method
+    # Read at the ends of its own steps, where its staircase costs it nothing.
+    is_read = np.isin(times, outcome.grid.edges(_bin_for(given, step), times[-1]))
+    is_read[-1] = True
+    return replace(
+        method, name="fixed_step", is_read=is_read, step=step, clipped_share=outcome.clipped_share
+    )

@@ -1,0 +1,63 @@
+"""What fixed steps get wrong, and which of them are safe."""
+
+from functools import partial
+
+import pandas as pd
+
+from recspread.common.wording import span
+from recspread.studies.fidelity.bias import Setting
+
+
+def fidelity_verdict(
+    table: pd.DataFrame,
+    setting: Setting,
+    *,
+    tolerance: float,
+    order: float | None,
+    largest_step: float | None,
+    unit: str,
+    only_adopts: bool,
+) -> str:
+    """``table`` also says which steps are ``is_smothered``. ``tolerance`` is a share of users."""
+    ladder = table[table["step"].notna()]
+    exact, longest, shortest = table.iloc[0], ladder.iloc[0], ladder.iloc[-1]
+    length = partial(span, unit=unit, digits=3)
+    if not exact["reach_share"]:
+        return "Nobody adopted, so this scenario cannot show what a step gets wrong."
+
+    sentences = [
+        f"A fixed step of {length(longest['step'])} reaches {longest['reach_share']:.1%} of users, "
+        f"where the exact process reaches {exact['reach_share']:.1%}."
+    ]
+    if not only_adopts:
+        state = " or ".join(setting.states[at] for at in setting.sending)
+        sentences.append(
+            f"Its share in {state} peaks at {longest['peak_prevalence']:.1%} and ends at "
+            f"{longest['final_prevalence']:.1%}, against an exact {exact['peak_prevalence']:.1%} "
+            f"and {exact['final_prevalence']:.1%}."
+        )
+    if len(smothered := ladder["step"][ladder["is_smothered"]]):
+        sentences.append(f"A step of {length(smothered.min())} loses most of what should persist.")
+    if order is not None:
+        sentences.append(f"The error shrinks with the step at order {order:.2f}.")
+
+    goal = "the curve" if only_adopts else "every state's curve"
+    relative = 100 * tolerance / exact["reach_share"]
+    goal += f" within {relative:.6g}% of the exact reach ({tolerance:.2%} of users)"
+    clear_error = shortest["curve_error"] - 2 * shortest["curve_error_se"]
+    if largest_step is not None:
+        sentences.append(f"Steps up to {length(largest_step)} keep {goal}.")
+    elif clear_error > tolerance:
+        needed = shortest["step"] * tolerance / shortest["curve_error"]
+        sentences.append(f"No step tried keeps {goal}; at first order, {length(needed)} might.")
+    elif shortest["is_smothered"]:
+        sentences.append("So no step tried is safe.")
+    else:
+        sentences.append(f"More replicates are needed to tell which steps keep {goal}.")
+
+    if len(setting.strategies) > 1:
+        if changed := ", ".join(map(length, ladder["step"][~ladder["same_ranking"]])):
+            sentences.append(f"The ranking of strategies changes at {changed}.")
+        else:
+            sentences.append("No step changes a clear ranking of the strategies.")
+    return " ".join(sentences)

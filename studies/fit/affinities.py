@@ -1,0 +1,81 @@
+"""Each user's affinity for a log's items. None of it is learnt from the log."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from recspread.common.arrays import Numbers, Positions
+from recspread.common.errors import KeyedError, about
+from recspread.inputs.assembly import Inputs
+from recspread.inputs.observed import Observed
+from recspread.runs.campaigns.planning import plan_campaign
+from recspread.runs.campaigns.worlds import World, world_of
+from recspread.scenarios.schema import Scenario
+from recspread.studies.fit.settings import base_id, settings_of
+
+
+@dataclass(frozen=True)
+class Affinities:
+    """The same for every item, or else those of the synthetic world that made the log."""
+
+    rule: str
+    shared: Numbers
+    world: World | None = None
+
+    def of(self, item: str) -> Numbers:
+        if self.world is None or self.world.training is None:
+            return self.shared
+        own = self.world.affinity(base_id(item, self.world.training.items) or item)
+        return self.shared if own is None else own * self.shared
+
+    def groups(self, items: "pd.Index[str]") -> Iterator[tuple[Positions, Numbers]]:
+        """One at a time, so that nothing is held for users × items."""
+        if self.world is None:
+            return iter([(np.arange(len(items)), self.shared)])
+        return ((np.array([at]), self.of(item)) for at, item in enumerate(items))
+
+    def among(self, users: Positions) -> "Affinities":
+        """As if there were nobody else."""
+        shared = np.zeros(len(self.shared))
+        shared[users] = self.shared[users]
+        return replace(self, shared=shared)
+
+
+def affinities_of(scenario: Scenario, observed: Observed) -> Affinities:
+    inputs, model, wanted = observed.inputs, scenario.model, settings_of(scenario).affinity
+    shared = np.ones(len(inputs.network.users))
+    if wanted is None and _is_own_world(scenario, observed):
+        world = world_of(plan_campaign(scenario, inputs), 0)
+        return Affinities("as in the scenario's synthetic world", shared, world)
+    rule = "1 for everyone"
+    if wanted == "activity" or (wanted is None and inputs.past):
+        shared = _activity(inputs, observed.items)
+        rule = (
+            "in proportion to 1 + a user's items in the data, without the log's items, and 1 for "
+            "the average user"
+        )
+    if model and model.receptiveness:
+        with about("model.receptiveness"):
+            shared = shared * inputs.per_user(model.receptiveness, 1.0, 1e6)
+        rule += ", times model.receptiveness"
+    return Affinities(rule, shared)
+
+
+def _is_own_world(scenario: Scenario, observed: Observed) -> bool:
+    past, seeding = observed.inputs.past, scenario.seeding
+    if not (past and past.tastes and seeding and scenario.model) or seeding.affinity == "own":
+        return False
+    data = past.interactions
+    has_no_strangers = len(data.users) == len(past.tastes.affinity(0))
+    return has_no_strangers and all(base_id(item, data.items) for item in observed.items)
+
+
+def _activity(inputs: Inputs, items: "pd.Index[str]") -> Numbers:
+    if inputs.past is None:
+        raise KeyedError("fit.affinity", "Activity comes from interactions, so it needs data.")
+    data = inputs.past.interactions
+    is_other = ~data.items.isin([base_id(item, data.items) for item in items])
+    others = data.matrix @ is_other.astype(np.float64)
+    return np.asarray((1 + others) / (1 + others.mean()))

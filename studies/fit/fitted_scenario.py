@@ -1,0 +1,112 @@
+"""The scenario that runs a fitted model, and the tables beside it that it needs."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from recspread.common.tables import Tables
+from recspread.engine.ids import named
+from recspread.inputs.assembly import Inputs
+from recspread.scenarios.schema import Scenario
+from recspread.scenarios.schema.values import FROM_PYTHON
+from recspread.studies.fit.estimates import Estimator
+from recspread.studies.fit.settings import FITTED_KEYS, model_keys
+from recspread.studies.fit.statistics.shapes import Rates
+
+MOST_LISTED, MOST_BINS, MOST_CASCADES = 1000, 1000, 20_000
+
+
+def with_rates(scenario: Scenario, rates: Rates) -> dict[str, Any]:
+    """The scenario itself, with these rates for all its items."""
+    keys = {k: v for k, v in scenario.as_dict().items() if k not in ("log", "fit", "description")}
+    for part in keys.setdefault("model", {}), *keys.get("items", {}).get("ids", []):
+        for key in FITTED_KEYS:
+            part.pop(key, None)
+    keys["model"] |= model_keys(rates)
+    return keys
+
+
+def comparing(scenario: Scenario, rates: Rates, fitted: dict[str, Any]) -> dict[str, Any] | None:
+    """The scenario with these rates, if it has strategies and a file can hold it."""
+    keys = with_rates(scenario, rates)
+    keys["time"].setdefault("horizon", fitted["time"]["horizon"])
+    has_strategies = {"budget", "lists"} & set(keys.get("seeding", {}))
+    return keys if has_strategies and FROM_PYTHON not in repr(keys) else None
+
+
+def fitted_scenario(estimator: Estimator, given: Inputs) -> tuple[dict[str, Any], Tables]:
+    """It starts from the log's seeds. ``given`` has no users from the log."""
+    scenario, window, tables = estimator.scenario, estimator.window, Tables()
+    if estimator.affinities.world is not None:
+        return with_rates(scenario, estimator.pooled.peak.rates), tables
+    horizon = window.end - float(window.launch.min())
+    keys = {
+        "description": "The fitted model, from the seeds of the log.",
+        "seed": scenario.seed,
+        "replicates": min(scenario.replicates, math.ceil(MOST_CASCADES / len(window.items))),
+        "time": {"unit": scenario.time.unit, "horizon": horizon, "bin": _bin(horizon)},
+        **_users(estimator, given, tables),
+    }
+    keys["model"] = model_keys(estimator.pooled.peak.rates)
+    if "data" in keys:
+        keys["model"]["receptiveness"] = {"by": "user.affinity"}
+    keys["items"] = _items(estimator)
+    for name in "beta0", "decay":
+        if all(isinstance(item, dict) and name in item for item in keys["items"]):
+            keys["model"].pop(name, None)  # A run would warn that it has no effect.
+    keys["seeding"] = _seeds(estimator, tables) | {"accept": "always"}
+    return keys, tables
+
+
+def _bin(horizon: float) -> float:
+    """One unit, or the nearest power of ten that gives a curve of a useful length."""
+    decades = np.ceil(np.log10(horizon / MOST_BINS)), np.floor(np.log10(horizon / 5))
+    return float(10 ** np.clip(0, *decades))
+
+
+def _users(estimator: Estimator, given: Inputs, tables: Tables) -> dict[str, Any]:
+    """The scenario's own network section, as long as that gives the same network again."""
+    network, affinity = estimator.network, estimator.affinities.shared
+    keys = {"network": estimator.scenario.as_dict()["network"]}
+    if given.data or len(given.network.users) < len(network.users) or (affinity != 1).any():
+        keys["data"] = {"users": "fitted_users.csv"}
+    is_generated = "'generator'" in repr(keys["network"])  # It would be put on other users.
+    if FROM_PYTHON in repr(keys["network"]) or (is_generated and "data" in keys):
+        edges = network.edges.assign(weight=network.edges.get("weight", 1.0))
+        edges = edges.groupby(["source", "target"], as_index=False)[["weight"]].sum()
+        ends = {end: named(network.users, edges[end].to_numpy()) for end in ("source", "target")}
+        tables["fitted_edges"] = edges.assign(**ends)
+        keys["network"] = {"file": "fitted_edges.csv", "directed": network.directed}
+        keys["data"] = {"users": "fitted_users.csv"}
+    if "data" in keys:
+        tables["fitted_users"] = pd.DataFrame({"user": network.users, "affinity": affinity})
+    return keys
+
+
+def _items(estimator: Estimator) -> list[Any]:
+    window, items = estimator.window, []
+    for at, (name, launch) in enumerate(zip(window.items, _launches(estimator), strict=True)):
+        keys = {"launch": float(launch)} if launch else {}
+        if (best := estimator.best_for(at)) is not estimator.pooled:
+            keys |= {key: best.peak.rates[key] for key in best.intervals}
+        items.append({"id": name, **keys} if keys else name)
+    return items
+
+
+def _launches(estimator: Estimator) -> np.ndarray:
+    return np.asarray(estimator.window.launch - estimator.window.launch.min())
+
+
+def _seeds(estimator: Estimator, tables: Tables) -> dict[str, Any]:
+    window, history = estimator.window, estimator.window.history
+    item, user = history.item[history.is_seed], history.user[history.is_seed]
+    everyone = np.unique(user)
+    are_alike = len(everyone) * len(window.items) == len(user)
+    if not len(user) or (are_alike and not history.start and len(everyone) <= MOST_LISTED):
+        return {"users": estimator.network.users[everyone].tolist()}
+    seeds = {"item": named(window.items, item), "user": named(estimator.network.users, user)}
+    times = _launches(estimator)[item] + history.start
+    tables["fitted_seeds"] = pd.DataFrame(seeds).assign(**{"time": times} if history.start else {})
+    return {"file": "fitted_seeds.csv"}

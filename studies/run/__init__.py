@@ -1,0 +1,1 @@
+"""Runs every strategy at every point of a scenario, and compares them."""

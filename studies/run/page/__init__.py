@@ -1,0 +1,35 @@
+"""The page of a run or a sweep."""
+
+from recspread.studies.run.findings import RunFindings
+from recspread.studies.run.page.cocoon import cocoon_section
+from recspread.studies.run.page.comparison import comparison_section
+from recspread.studies.run.page.context import RunContext
+from recspread.studies.run.page.curves import curves_section
+from recspread.studies.run.page.groups import groups_section
+from recspread.studies.run.page.items import headline, items_section
+from recspread.studies.run.page.spread import spread_section
+from recspread.studies.run.page.sweep import sweep_section
+from recspread.studies.shared.page.assumptions import assumptions_section
+from recspread.studies.shared.page.context import Layout, ReportContext
+from recspread.studies.shared.page.network import network_section
+
+
+def layout(general: ReportContext[RunFindings]) -> Layout:
+    context = RunContext(general.result, general.findings, general.record, general.gallery)
+    network = network_section(context, explains_threshold=context.findings.sending is not None)
+    assumptions = assumptions_section(context)
+    if context.findings.swept:
+        return Layout(
+            {"Sweep": sweep_section(context), "Network": network, "Assumptions": assumptions}
+        )
+    sections = {
+        "Curves": curves_section(context),
+        "Strategies": comparison_section(context),
+        "Cocoon": cocoon_section(context),
+        "Items": items_section(context),
+        "Groups": groups_section(context),
+        "Network": network,
+        "Spread": spread_section(context),
+        "Assumptions": assumptions,
+    }
+    return Layout(sections, remarks=headline(context))

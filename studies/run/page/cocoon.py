@@ -1,0 +1,60 @@
+"""Whether the strategies narrow what users consume."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from recspread.analysis.cocoon import TITLES, at_the_end
+from recspread.analysis.figures import plot_cocoon
+from recspread.analysis.figures.labels import add_legend
+from recspread.output.page.blocks import Block, Bullets, NumberCell, Table
+from recspread.output.page.numbers import plain, signed, with_error
+from recspread.studies.run.page.context import RunContext
+from recspread.studies.run.page.curves import bands
+from recspread.studies.shared.page.gallery import blank
+
+_MEANINGS = {
+    "entropy": "The variety of categories among a user's latest items. Lower is narrower.",
+    "miscalibration": "How far that mix has drifted from the user's whole history before the run.",
+    "homogenisation": "The overlap between the histories of users who began most alike.",
+    "gini_exposure": "How unequally the campaign's items have been shown.",
+    "gini_adoption": "How unequal their numbers of adopters are, earlier ones included.",
+    "coverage": "The share of the campaign's items that have been shown to anyone.",
+}
+
+
+def cocoon_section(context: RunContext) -> Iterator[Block]:
+    if "cocoon" not in context.result.tables:
+        return
+    table = context.result.cocoon
+    measures = [measure for measure in TITLES if table["measure"].eq(measure).any()]
+    drawn, rows = context.drawn(table), (len(measures) + 1) // 2
+    measures_drawn = [measure for measure in measures if drawn["measure"].eq(measure).any()]
+    figure = blank(height=0.6 + 2.1 * rows)
+    for at, measure in enumerate(measures_drawn):
+        ax = figure.add_subplot(rows, 2, at + 1)
+        plot_cocoon(drawn, ax, measure=measure, unit=context.unit, legend=False)
+    add_legend(figure, zip(ax.lines, context.colours, strict=True))
+    caption = f"Each panel has its own scale. {bands(context, averages_items=False)}"
+    yield context.gallery.add("cocoon", figure, caption + context.left_out)
+    yield _table(context, at_the_end(table), measures)
+    yield Bullets([f"{TITLES[measure]}: {_MEANINGS[measure]}" for measure in measures])
+
+
+def _table(context: RunContext, last: pd.DataFrame, measures: list[str]) -> Table:
+    baseline = context.findings.baseline
+
+    def cell(strategy: str, measure: str) -> NumberCell:
+        if (strategy, measure) not in last.index:
+            return NumberCell("–")
+        row = last.loc[[(strategy, measure)]].iloc[0]
+        change = with_error(row["difference"], row["difference_se"], signed)
+        is_compared = strategy != baseline and pd.notna(row["difference"])
+        return NumberCell(plain(row["mean"]), f"{change.value} {change.detail}" * is_compared)
+
+    return Table(
+        ["Strategy", *map(TITLES.__getitem__, measures)],
+        [[context.named(s), *(cell(s, m) for m in measures)] for s in context.strategies],
+        f"At the horizon. Below each value is its difference from “{baseline}”, which shows "
+        "nothing, on shared random draws, with its standard error.",
+    )

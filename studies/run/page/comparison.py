@@ -1,0 +1,126 @@
+"""What each strategy achieved, and the paired differences between them."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from recspread.analysis.comparison import both_ways
+from recspread.analysis.figures import plot_comparison, plot_summary
+from recspread.output.page.blocks import Block, Cell, NumberCell, Picture, Swatch, Table
+from recspread.output.page.numbers import estimate, plain, share, signed
+from recspread.studies.run.page.context import RunContext
+from recspread.studies.shared.page.gallery import blank
+
+MOST_OUTBREAKS = 50
+
+
+def comparison_section(context: RunContext) -> Iterator[Block]:
+    is_contest = len(context.strategies) > 1 and context.result.runs["reach"].any()
+    if is_contest and not context.same_world:
+        yield (
+            "Each strategy spread on its own scores. A difference here mixes whom it chose with "
+            "how generous its scores are, so it does not rank the strategies."
+        )
+    yield _summary_table(context)
+    if "outbreaks" in context.result.tables:
+        yield _outbreak_table(context)
+    if is_contest:
+        pairs = _pairs(context)
+        yield _picture(context, pairs)
+        yield _pairs_table(context, pairs)
+
+
+def _headers(context: RunContext) -> dict[str, str]:
+    """By measure. Reach comes first, as a phone shows only the first columns."""
+    unit = context.unit
+    speed = {"half_time": f"Half time ({unit}s)", "peak_speed": f"Peak per {unit}"}
+    return {"reach": "Reach", "seeds": "Seeds"} | speed
+
+
+def _summary_table(context: RunContext) -> Table:
+    summary = context.result.summary.set_index(["strategy", "measure"])[["mean", "low", "high"]]
+    rows, headers, ceilings = [], _headers(context), context.findings.ceilings
+    titles = list(headers.values())
+    titles[1:1] = [f"Of {name}" for name in ceilings[:1]]
+    for strategy in context.strategies:
+        values = summary.xs(strategy)
+        means = values["mean"]
+        reached = share(means["reach"] / context.record.users)
+        estimates = [estimate(*values.loc[measure]) for measure in headers]
+        if ceilings:
+            most = summary["mean"][ceilings[0], "reach"]
+            estimates.insert(1, NumberCell(share(means["reach"] / most) if most else "–"))
+        counts = [plain(means["shown"]), plain(means["eligible"])]
+        rows.append([context.named(strategy), reached, *estimates, *counts])
+    eligible = " Eligible users did not have the item before." * bool(context.history)
+    earlier = ", those who had the item before included" * (context.history == "spreading")
+    return Table(
+        ["Strategy", "Share", *titles, "Shown", "Eligible"],
+        rows,
+        f"Means per item{context.with_intervals}. Reach counts everyone who ever adopted"
+        f"{earlier}, and its share is of all users. Seeds are the shown users who accepted. Half "
+        "time runs from the launch until half of the new adopters have come. The peak is the "
+        f"fastest spread in any bin, seeds aside.{eligible}",
+    )
+
+
+def _outbreak_table(context: RunContext) -> Table:
+    outbreaks = context.result.outbreaks
+    rows: list[list[Cell]] = [
+        [
+            context.named(row["strategy"]),
+            Swatch(row["item"]),
+            estimate(row["chance"], row["chance_low"], row["chance_high"], share),
+            estimate(row["reach"], row["low"], row["high"]),
+            plain(row["reach_otherwise"]),
+        ]
+        for row in outbreaks.head(MOST_OUTBREAKS).to_dict("records")
+    ]
+    caption = (
+        "These runs either die out early or take off, so few end near the means above. The "
+        "intervals are at 95%."
+    )
+    if len(outbreaks) > MOST_OUTBREAKS:
+        caption += f" These are the first {MOST_OUTBREAKS} rows of outbreaks.csv."
+    headers = ["Strategy", "Item", "Takes off", "Reach if it does", "Reach otherwise"]
+    return Table(headers, rows, caption, text_columns=2)
+
+
+def _pairs(context: RunContext) -> pd.DataFrame:
+    """Each pair of the drawn strategies, turned so that the one listed first comes first."""
+    place = {name: at for at, name in enumerate(context.colours)}
+    both = both_ways(context.result.comparison)
+    both = both[both["strategy"].map(place) < both["versus"].map(place)]
+    return both.sort_values(["strategy", "versus"], key=lambda names: names.map(place))
+
+
+def _picture(context: RunContext, pairs: pd.DataFrame) -> Picture:
+    heights = [0.25 * rows for rows in (len(context.colours), pairs["measure"].eq("reach").sum())]
+    figure = blank(height=sum(heights) + 1.7)
+    above, below = figure.subplots(2, height_ratios=heights)
+    plot_summary(context.drawn(context.result.summary), above)
+    plot_comparison(pairs, below)
+    return context.gallery.add(
+        "comparison",
+        figure,
+        f"Reach, and its paired differences{context.with_intervals}. A filled dot marks a "
+        f"difference beyond the noise.{context.left_out}",
+    )
+
+
+def _pairs_table(context: RunContext, pairs: pd.DataFrame) -> Table:
+    rows = []
+    for names, measures in pairs.groupby(["strategy", "versus"], sort=False):
+        found = measures.set_index("measure").loc[list(_headers(context))]
+        cells = [
+            estimate(row["difference"], row["low"], row["high"], signed, row["significant"])
+            for row in found.to_dict("records")
+        ]
+        rows.append([*(context.named(str(name)) for name in names), *cells])
+    return Table(
+        ["Strategy", "Minus", *_headers(context).values()],
+        rows,
+        f"Differences per item on shared random draws{context.with_intervals}. Bold ones are "
+        "significant at 5%, after Holm's correction for the number of pairs.",
+        text_columns=2,
+    )

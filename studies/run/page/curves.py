@@ -1,0 +1,81 @@
+"""How far and how fast: the adoption curves, and the curves of the states."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from recspread.analysis.figures import plot_curves, plot_states
+from recspread.analysis.figures.labels import add_legend, set_title, shortened
+from recspread.common.wording import count
+from recspread.output.page.blocks import Block, Picture
+from recspread.studies.run.page.context import RunContext
+from recspread.studies.shared.page.context import MOST_STATES
+from recspread.studies.shared.page.gallery import blank, blank_axes
+from recspread.studies.shared.page.interventions import mark
+
+
+def curves_section(context: RunContext) -> Iterator[Block]:
+    curves = context.result.curves
+    curves = context.drawn(curves[curves["by"] == "all"])
+    for at, bin_name in enumerate(curves["bin"].unique()):
+        ax = plot_curves(curves, blank_axes(), bin=bin_name, unit=context.unit)
+        yield context.gallery.add(
+            numbered("curves", at),
+            ax,
+            f"The share of all users who have adopted, read {_every(bin_name, context.unit)}. "
+            + bands(context)
+            + mark(context, ax)
+            + context.left_out,
+        )
+    if not context.only_adopts:
+        yield (_all_states if len(context.strategies) == 1 else _each_state)(context, curves)
+
+
+def numbered(name: str, at: int) -> str:
+    """``curves``, ``curves-2``, ..."""
+    return f"{name}-{at + 1}" if at else name
+
+
+def _every(bin_name: str, unit: str) -> str:
+    """A bin may be written ``week``, ``2 days`` or, in the scenario's unit, ``10``."""
+    if bin_name[-1].isdigit():
+        bin_name = unit if bin_name == "1" else f"{bin_name} {unit}s"
+    return f"every {bin_name}"
+
+
+def bands(context: RunContext, averages_items: bool = True) -> str:
+    replicates, items = context.result.scenario["replicates"], context.findings.items
+    averaged = f" Shares are averaged over the {len(items):,} items." * (
+        averages_items and len(items) > 1
+    )
+    if replicates == 1:
+        return f"There is one replicate, so there are no bands.{averaged}"
+    mean = f"A line is the mean of {count(replicates, 'replicate')}"
+    return f"{mean}, and its band runs from their 5% to their 95% point.{averaged}"
+
+
+def _all_states(context: RunContext, curves: pd.DataFrame) -> Picture:
+    states = curves[curves["measure"].isin(list(context.states)[:MOST_STATES])]
+    ax = plot_states(states, blank_axes(), unit=context.unit, states=context.states)
+    return context.gallery.add("states", ax, _states_caption(context))
+
+
+def _each_state(context: RunContext, curves: pd.DataFrame) -> Picture:
+    states = list(context.states.items())[:MOST_STATES]
+    rows = (len(states) + 1) // 2
+    figure = blank(height=0.6 + 2.1 * rows)
+    for at, (state, name) in enumerate(states):
+        ax = figure.add_subplot(rows, 2, at + 1)
+        set_title(
+            plot_curves(curves, ax, measure=state, unit=context.unit, legend=False), shortened(name)
+        )
+    add_legend(figure, zip(ax.lines, context.colours, strict=True))
+    caption = f"{_states_caption(context)} Each panel has its own scale.{context.left_out}"
+    return context.gallery.add("states", figure, caption)
+
+
+def _states_caption(context: RunContext) -> str:
+    which = "each state"
+    if len(context.states) > MOST_STATES:
+        which = f"the first {MOST_STATES} of the {len(context.states)} states"
+    return f"The share of users who are in {which} at a time."

@@ -1,0 +1,130 @@
+"""Whom each strategy serves, and whom it misses."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from recspread.analysis.equity import clear_gaps
+from recspread.analysis.figures import plot_equity, plot_group_grid
+from recspread.analysis.figures.groups import grid_size, largest
+from recspread.analysis.figures.labels import add_legend
+from recspread.output.page.blocks import Block, Cell, Folded, NumberCell, Picture, Swatch, Table
+from recspread.output.page.numbers import points, share, with_error
+from recspread.studies.run.page.context import RunContext
+from recspread.studies.run.page.curves import numbered
+from recspread.studies.shared.page.gallery import blank
+
+COLUMNS, MOST_GROUPINGS, MOST_DOTS, MOST_ROWS = 3, 6, 10, 50
+_EQUITY = (
+    "Below, the gap is between the shares adopted in the best and worst served groups, in "
+    "percentage points ± its standard error. It is taken over every known group, drawn or not, so "
+    "the two are named only if chance cannot explain it, allowing for all pairs of groups. A Gini "
+    "weights groups by size, and is 0 when all are served alike."
+)
+
+
+def groups_section(context: RunContext) -> Iterator[Block]:
+    if not context.result.scenario["group_by"]:
+        return
+    groups = context.drawn(context.result.groups)
+    names = list(dict.fromkeys(context.result.scenario["group_by"]))
+    groups = _in_order(groups, names)
+    drawn, equity = names[:MOST_GROUPINGS], context.drawn(context.result.equity)
+    equity = equity.assign(significant=clear_gaps(equity, groups, context.clusters))
+    if len(equity):
+        yield _widest_gap(context, equity)
+    if drawn != names:
+        yield f"The figures show the first {len(drawn)} of the {len(names)} groupings."
+    for at, first in enumerate(range(0, len(drawn), COLUMNS)):
+        yield _grid(context, groups[groups["by"].isin(drawn[first : first + COLUMNS])], at)
+    yield _final_shares(context, groups, drawn)
+    if len(equity):
+        yield _EQUITY
+    for by in names:
+        if equity["by"].eq(by).any():
+            yield _equity_table(context, equity, by)
+        yield Folded(f"Exposure and adoption by {by}", [_group_table(context, groups, by)])
+
+
+def _in_order(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    return pd.concat([table[table["by"] == by] for by in names])
+
+
+def _grid(context: RunContext, groups: pd.DataFrame, at: int) -> Picture:
+    figure = blank(*grid_size(groups))
+    plot_group_grid(context.result.curves, groups, figure, unit=context.unit)
+    rows = " Each strategy has a row, and a column shares one scale." * (len(context.colours) > 1)
+    return context.gallery.add(
+        numbered("groups", at),
+        figure,
+        f"Adoption by group, with lines and bands as under Curves.{_shares_of(groups)}"
+        + rows
+        + context.left_out,
+    )
+
+
+def _shares_of(groups: pd.DataFrame) -> str:
+    of_items = groups["by"].str.startswith("item")
+    users = " For a group of users, the share is of its members."
+    items = " For a group of items, the share is of all users, averaged over its items."
+    return users * (not of_items.all()) + items * bool(of_items.any())
+
+
+def _final_shares(context: RunContext, groups: pd.DataFrame, names: list[str]) -> Picture:
+    heights = [0.26 * len(largest(groups, by, MOST_DOTS)[0]) for by in names]
+    figure = blank(height=sum(heights) + 0.8 * len(names) + 0.7)
+    axes = figure.subplots(len(names), height_ratios=heights, squeeze=False)
+    for ax, by in zip(axes.flat, names, strict=True):
+        plot_equity(groups, ax, by=by, most=MOST_DOTS, legend=False)
+    add_legend(figure, zip(ax.lines, context.colours, strict=True))
+    caption = "The share adopted at the end, from the largest group down."
+    caption += " A line spans two standard errors each way." * bool(groups["se"].notna().any())
+    return context.gallery.add("equity", figure, caption + context.left_out)
+
+
+def _widest_gap(context: RunContext, equity: pd.DataFrame) -> str:
+    """Of the first strategy's gaps, the widest that chance does not readily explain."""
+    leader, groups = context.strategies[0], context.result.groups
+    under = f"Under {leader}, the" if len(context.strategies) > 1 else "The"
+    if (clear := equity[(equity["strategy"] == leader) & equity["significant"]]).empty:
+        return f"{under} gaps between groups are within the noise, so none is best or worst served."
+    row = clear.sort_values("gap").iloc[-1]
+    shares = groups[(groups["strategy"] == leader) & (groups["by"] == row["by"])]
+    best, worst = shares.set_index("group")["adopted"][[row["best"], row["worst"]]]
+    return (
+        f"{under} widest clear gap is by {row['by']}: adoption is {share(best)} for "
+        f"“{row['best']}” and {share(worst)} for “{row['worst']}”."
+    )
+
+
+def _equity_table(context: RunContext, equity: pd.DataFrame, by: str) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            context.named(row["strategy"]),
+            Swatch(row["best"]) if row["significant"] else "within noise",
+            Swatch(row["worst"]) if row["significant"] else "within noise",
+            with_error(row["gap"], row["se"], points),
+            f"{row['gini_exposure']:.2f}",
+            f"{row['gini_adoption']:.2f}",
+        ]
+        for row in equity[equity["by"] == by].to_dict("records")
+    ]
+    headers = ["Strategy", "Best served", "Worst served", "Gap (points)"]
+    return Table(
+        [*headers, "Gini of exposure", "Gini of adoption"], rows, text_columns=3, title=f"By {by}"
+    )
+
+
+def _group_table(context: RunContext, groups: pd.DataFrame, by: str) -> Table:
+    names, heading = largest(groups, by, MOST_ROWS)
+    cells = groups[(groups["by"] == by) & groups["group"].isin(names)]
+    rows: dict[str, list[Cell]] = {}
+    for cell in cells.to_dict("records"):
+        sizes: list[Cell] = [Swatch(cell["group"]), f"{cell['users']:,}", f"{cell['items']:,}"]
+        shares = NumberCell(share(cell["adopted"]), f"{share(cell['exposure'])} shown")
+        rows.setdefault(cell["group"], sizes).append(shares)
+    return Table(
+        [heading, "Users", "Items", *map(context.named, context.colours)],
+        [rows[name] for name in names],
+        "The share that adopted, above the share that was shown an item. groups.csv has every row.",
+    )

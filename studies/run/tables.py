@@ -1,0 +1,55 @@
+"""Builds a run's tables from the counts of one campaign."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from recspread.analysis.cocoon import cocoon_table
+from recspread.analysis.comparison import comparison_table, summary_table
+from recspread.analysis.curves import curve_table
+from recspread.analysis.equity import equity_tables
+from recspread.analysis.outbreaks import outbreak_table
+from recspread.analysis.persistence import persistence_table
+from recspread.analysis.tally import ADOPTED, FIRST_STATE
+from recspread.common.tables import Tables
+from recspread.runs.scheduling.outcome import Outcome
+
+
+def run_tables(outcome: Outcome) -> Tables:
+    campaign, contagion, runs = outcome.campaign, outcome.contagion, outcome.runs
+    strategies, states, groups = list(runs), contagion.scheme.states, campaign.groups
+    users, horizon, clusters = campaign.users, contagion.horizon, campaign.clusters
+    adopted = outcome.counts[:, :, :, ADOPTED].sum(axis=-1)
+    by_group, equity = equity_tables(strategies, groups, outcome.shown, adopted, clusters)
+    curves = curve_table(
+        strategies, outcome.counts, groups, states, outcome.grid, outcome.last_event, clusters
+    )
+    tables = {
+        "runs": outcome.run_table(),
+        "curves": curves,
+        "summary": summary_table(runs, states, clusters, users, horizon),
+        "comparison": comparison_table(runs, clusters, users, horizon),
+        "groups": by_group,
+        "equity": equity,
+        **outcome.kept_tables(),
+    }
+    if len(outbreaks := outbreak_table(runs, contagion.item_ids, users, clusters)):
+        tables["outbreaks"] = outbreaks
+    if contagion.users_return and horizon < math.inf:
+        tables["persistence"] = _persistence(outcome)
+    if campaign.cocoon and campaign.baseline:
+        tables["cocoon"] = cocoon_table(
+            strategies, outcome.measured, campaign.cocoon_times, campaign.baseline, clusters
+        )
+    return tables
+
+
+def _persistence(outcome: Outcome) -> pd.DataFrame:
+    """The change is over the last quarter of the time, or the last bin if that is longer."""
+    campaign, sending = outcome.campaign, outcome.contagion.sending_states
+    times = outcome.grid.times()
+    points = times.searchsorted(0.75 * times[-1], "right")
+    changes = outcome.counts[:, :, 0, FIRST_STATE + np.array(sending), :points]
+    earlier = changes.sum(axis=(-1, -2)) / len(outcome.contagion.items)
+    return persistence_table(outcome.runs, sending, earlier, campaign.users, campaign.clusters)

@@ -1,0 +1,20 @@
+"""Figures as a verdict writes them."""
+
+import pandas as pd
+
+from recspread.common.wording import amount
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}" if share >= 0.001 else f"{100 * share:.1g}%"
+
+
+def users_per_item(count: float, users: int) -> str:
+    return f"{amount(count)} users per item ({percent(count / users)})"
+
+
+def with_interval(row: pd.Series, form: str = " (95% interval {} to {})") -> str:
+    """Give nothing where there is no interval, as with one replicate."""
+    if pd.isna(row["low"]):
+        return ""
+    return form.format(amount(row["low"]), amount(row["high"]))

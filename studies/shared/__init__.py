@@ -1,0 +1,1 @@
+"""What all studies use: findings, the page's common sections, and the result folder."""

@@ -1,0 +1,149 @@
+"""What the result rests on: the model in words, the notes on the inputs, and the defaults."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+
+from recspread.common.wording import span
+from recspread.engine.compartments import Wait
+from recspread.engine.model import STEPPED, Item
+from recspread.engine.settings import Settings
+from recspread.output.page.blocks import Block, Bullets, Folded, Table
+from recspread.scenarios.schema.scenario import Scenario, ScenarioModel, Time
+from recspread.scenarios.schema.seeding import Seeding
+from recspread.scenarios.schema.values import shortest
+from recspread.studies.shared.findings import Findings
+from recspread.studies.shared.page.context import ReportContext
+from recspread.studies.shared.page.interventions import described
+from recspread.studies.shared.page.seeding import seeding_blocks
+
+_SPREADS = {
+    "ic": "In each step, a new adopter has one try at each neighbour (independent cascade).",
+    "wc": "In each step, a new adopter has one try at each neighbour, with a chance of one over "
+    "that neighbour's in-degree (weighted cascade).",
+    "lt": "In each step, a user adopts if the weights of their adopting neighbours reach a "
+    "threshold drawn uniformly (linear threshold).",
+}
+_FURTHER = ("power_law", "table", "friends", "fatigue", "cross_effect")
+_MOST_ITEMS = 20
+_SECTIONS: dict[str, type[Settings]] = {
+    "": Scenario,
+    "time": Time,
+    "model": ScenarioModel,
+    "seeding": Seeding,
+}
+
+
+def assumptions_section(context: ReportContext[Findings]) -> Iterator[Block]:
+    yield from context.which_point
+    yield " ".join([_spreading(context), *_outside(context), *_moves(context), _timing(context)])
+    if (parameters := _parameters(context)).rows:
+        yield parameters
+    if (items := _own_values(context)).rows:
+        yield items
+    if changes := described(context):
+        yield "These interventions change a run:"
+        yield Bullets(changes)
+    yield from seeding_blocks(context)
+    if context.result.notes:
+        yield "About the inputs:"
+        yield Bullets(context.result.notes)
+    yield Folded("Settings at their default values", [_defaults(context.result.scenario)])
+
+
+def _spreading(context: ReportContext[Findings]) -> str:
+    model = context.model
+    if model.kind in STEPPED:
+        return _SPREADS[model.kind]
+    name = "custom" if model.kind == "custom" else model.kind.upper()
+    senders = " or ".join(model.scheme.infectious)
+    rule = _rule(model)
+    return f"The model is {name}: a user in state {senders} passes an item to a neighbour {rule}."
+
+
+def _rule(model: ScenarioModel) -> str:
+    if model.probability is not None and model.beta0 is None:
+        return "at each contact, with a chance that grows with the neighbour's affinity"
+    factors = ["beta0", "edge weight", "the neighbour's affinity"]
+    if model.decay:
+        factors.append("exp(−decay × age)")
+    if further := [key for key in _FURTHER if getattr(model, key) is not None]:
+        factors.append(f"the effect of {' and '.join(further)}")
+    return "at the rate " + " × ".join(factors)
+
+
+def _outside(context: ReportContext[Findings]) -> Iterator[str]:
+    if rate := context.model.outside:
+        yield f"Everyone is also exposed from outside, at a rate of {rate:.4g} per {context.unit}."
+
+
+def _moves(context: ReportContext[Findings]) -> Iterator[str]:
+    for move in context.model.scheme.transitions.values():
+        yield f"Users move from {move.source} to {move.to} {_wait(move.wait, context.unit)}."
+
+
+def _wait(wait: Wait, unit: str) -> str:
+    if wait.mean is None:
+        return f"at a rate of {wait.rate:.4g} per {unit}"
+    return f"after a mean wait of {span(wait.mean, unit)} ({wait.distribution})"
+
+
+def _timing(context: ReportContext[Findings]) -> str:
+    scenario, unit = context.result.scenario, context.unit
+    horizon, step = scenario["time"]["horizon"], scenario["time"].get("step")
+    text = "A run lasts until nothing more can happen"
+    if horizon != "end":
+        text = f"A run lasts {span(horizon, unit)}"
+    if step or context.model.kind in STEPPED:
+        text += f", in steps of {span(step or 1, unit)}"
+    elif "fidelity" not in context.result.tables:
+        text += ", in exact continuous time"
+    return f"{text}."
+
+
+def _parameters(context: ReportContext[Findings]) -> Table:
+    values, fields = context.result.scenario["model"], ScenarioModel.model_fields
+    rows = [
+        [key, written(values[key]), _meaning(fields[key].description)]
+        for key in context.model.given()
+        if key not in ("kind", "compartments")
+    ]
+    caption = f"Rates are per {context.unit}, and times are in {context.unit}s."
+    return Table(["Parameter", "Value", "Meaning"], rows, caption, text_columns=3)
+
+
+def _own_values(context: ReportContext[Findings]) -> Table:
+    items = context.result.scenario.get("items", {}).get("ids", [])
+    rows = [
+        [item["id"], written({key: item[key] for key in keys})]
+        for item in items
+        if (keys := [key for key in Item.model_validate(item).given() if key != "id"])
+    ]
+    caption = f"The scenario lists {len(rows) - _MOST_ITEMS:,} more." * (len(rows) > _MOST_ITEMS)
+    return Table(["Item", "Values of its own"], rows[:_MOST_ITEMS], caption, text_columns=2)
+
+
+def _defaults(scenario: dict[str, Any]) -> Table:
+    rows = [
+        [f"{name}.{key}".lstrip("."), written(field.default), _meaning(field.description)]
+        for name, kind in _SECTIONS.items()
+        for key, field in kind.model_fields.items()
+        if field.default not in (None, []) and scenario.get(name, scenario)[key] == field.default
+    ]
+    return Table(["Setting", "Value", "Meaning"], rows, text_columns=3)
+
+
+def _meaning(description: str | None) -> str:
+    """Without the default in brackets, which would be taken for the value."""
+    return re.sub(r"`| \(\d+\)(?=\.)", "", description or "")
+
+
+def written(value: object) -> str:
+    """A setting, in the shortest form that a scenario could give it."""
+    value = shortest(value)
+    if isinstance(value, float | str):
+        return value if isinstance(value, str) else f"{value:.6g}"
+    text = yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, sort_keys=False)
+    return text.strip()[2:-2] if isinstance(value, dict) else text.strip()[1:-1]

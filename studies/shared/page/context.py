@@ -1,0 +1,83 @@
+"""What every section of a report is given, and what a study's page gives back."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Generic, NamedTuple, TypeVar
+
+from recspread.output.page.blocks import Block
+from recspread.output.result import Result
+from recspread.scenarios.schema.scenario import ScenarioModel
+from recspread.studies.shared.findings import Findings, Record
+from recspread.studies.shared.page.gallery import Gallery
+
+MOST_STATES = 8
+"""How many states a figure draws."""
+_STATE_NAMES = {
+    "S": "susceptible (S)",
+    "E": "exposed (E)",
+    "I": "infectious (I)",
+    "R": "recovered (R)",
+    "Z": "immune (Z)",
+}
+
+
+OwnFindings = TypeVar("OwnFindings", bound=Findings, covariant=True)
+
+
+class Layout(NamedTuple):
+    """A page's sections by title, and any remarks that follow the verdict."""
+
+    sections: Mapping[str, Iterable[Block]]
+    remarks: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class ReportContext(Generic[OwnFindings]):
+    """Holds a result, with the choices that every section of its report must make alike."""
+
+    result: Result
+    findings: OwnFindings
+    record: Record
+    gallery: Gallery
+
+    @property
+    def unit(self) -> str:
+        return str(self.result.scenario["time"]["unit"])
+
+    @property
+    def same_world(self) -> bool:
+        """Only then may strategies be ranked."""
+        return bool(self.result.scenario["seeding"]["affinity"] != "own")
+
+    @property
+    def history(self) -> str | None:
+        """What becomes of users who already have an item. None without interactions."""
+        has_interactions = {"path", "synthetic"} & set(self.result.scenario.get("data", {}))
+        return str(self.result.scenario["seeding"]["history"]) if has_interactions else None
+
+    @property
+    def which_point(self) -> list[str]:
+        """A paragraph for sections that can describe only one point of a sweep."""
+        return ["This section describes the sweep's first point."] * (
+            "points" in self.result.tables
+        )
+
+    @cached_property
+    def model(self) -> ScenarioModel:
+        return ScenarioModel.model_validate(self.result.scenario["model"])
+
+    @property
+    def only_adopts(self) -> bool:
+        """Whether the states say no more than who has adopted."""
+        return len(self.model.scheme.states) == 2 and not self.model.scheme.transitions
+
+    @property
+    def states(self) -> dict[str, str]:
+        """What to call each state."""
+        states = self.model.scheme.states
+        if self.model.kind == "custom":
+            return {state: state for state in states}
+        if self.only_adopts:
+            return {"S": "susceptible", "I": "adopted"}
+        return {state: _STATE_NAMES.get(state, state) for state in states}

@@ -1,0 +1,74 @@
+"""The folder of figures. Each is laid out once, for its PNG, its SVG and the page."""
+
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from matplotlib import style
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+
+from recspread.analysis.figures.axes import HEIGHT, WIDTH
+from recspread.analysis.figures.palette import INK, MUTED
+from recspread.output.page.blocks import Picture
+
+_DOTS_PER_INCH = 160
+_STAMP_INCHES = 0.14
+_STYLE = {
+    "svg.fonttype": "none",  # Text stays text, so a browser finds the fonts that we lack.
+    "svg.hashsalt": "recspread",  # The same result gives the same files.
+    "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
+    "text.color": INK,
+    "axes.labelcolor": INK,
+}
+_settings_lock = threading.Lock()
+
+
+@contextmanager
+def report_style() -> Iterator[None]:
+    """Set the user's Matplotlib settings aside, and restore them afterwards."""
+    with _settings_lock, style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
+
+
+def blank(width: float = WIDTH, height: float = HEIGHT) -> Figure:
+    figure = Figure((width, height), _DOTS_PER_INCH, layout="constrained")
+    FigureCanvasAgg(figure)
+    return figure
+
+
+def blank_axes(height: float = HEIGHT) -> Axes:
+    return blank(height=height).add_subplot()
+
+
+@dataclass(frozen=True)
+class Gallery:
+    folder: Path
+    is_synthetic: bool
+
+    def add(self, name: str, drawing: Figure | Axes, caption: str) -> Picture:
+        """``name`` becomes a file name, so it never comes from the user."""
+        figure = drawing if isinstance(drawing, Figure) else drawing.figure
+        assert isinstance(figure, Figure)
+        width, height = figure.get_size_inches()
+        if self.is_synthetic:
+            place = 1 - 0.08 / width, 0.06 / height
+            figure.text(*place, "Synthetic data", ha="right", size=8.5, style="italic", color=MUTED)
+        _lay_out(figure, footer=self.is_synthetic * _STAMP_INCHES / height)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        figure.savefig(self.folder / f"{name}.png", pil_kwargs={"compress_level": 3})
+        figure.savefig(svg := self.folder / f"{name}.svg", metadata={"Date": None})
+        return Picture(svg.read_bytes(), (width, height), caption)
+
+
+def _lay_out(figure: Figure, footer: float) -> None:
+    room = (0, footer, 1, 1 - footer)
+    engine = ConstrainedLayoutEngine(w_pad=0.06, h_pad=0.06, wspace=0.05, hspace=0.05, rect=room)
+    engine.execute(figure)
+    figure.set_layout_engine(None)  # Or saving would lay it out again for each file.

@@ -1,0 +1,76 @@
+"""The network in a few figures."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from recspread.engine.network import Network
+from recspread.engine.structure import describe
+from recspread.output.page.blocks import Block, Facts
+from recspread.output.page.numbers import plain
+from recspread.studies.shared.findings import Findings
+from recspread.studies.shared.page.context import ReportContext
+
+MOST_USERS, MOST_EDGES = 50_000, 500_000
+
+
+def network_section(
+    context: ReportContext[Findings], explains_threshold: bool = False
+) -> Iterator[Block]:
+    """``explains_threshold`` is for a model whose users recover, to which it applies."""
+    if (network := context.result.network) is None:
+        return
+    yield from context.which_point
+    yield _origin(context, network)
+    if len(network.users) > MOST_USERS or len(network.edges) > MOST_EDGES:
+        yield Facts(_counts(network))
+        yield (
+            f"Clustering, components and the largest eigenvalue are left out above {MOST_USERS:,} "
+            f"users or {MOST_EDGES:,} edges, as they would slow every run. “recspread check” "
+            "computes them."
+        )
+    else:
+        yield Facts(facts := _structure(network))
+        if "Epidemic threshold" in facts and explains_threshold:
+            yield (
+                "The epidemic threshold is one over the largest eigenvalue. In the plain SIS "
+                "model, a spread dies out quickly when beta0 / recovery is below it."
+            )
+
+
+def _origin(context: ReportContext[Findings], network: Network) -> str:
+    source = context.result.scenario["network"]
+    traits = {"weight": "weighted", "start": "timed", "layer": "layered"}
+    kinds = ["directed" if network.directed else "undirected"]
+    kinds += [word for column, word in traits.items() if column in network.edges]
+    text = f"The edges are {', '.join(kinds)}."
+    graphs = [source, *source.get("layers", {}).values()]
+    if generators := [graph["generator"] for graph in graphs if "generator" in graph]:
+        text += f" They were generated ({', '.join(generators)}), not observed."
+    return text
+
+
+def _counts(network: Network) -> dict[str, str]:
+    is_linked = np.zeros(len(network.users), bool)
+    for end in ("source", "target"):
+        is_linked[network.edges[end].to_numpy()] = True
+    isolated = np.count_nonzero(~is_linked)
+    counts = {"Users": len(network.users), "Edges": len(network.edges), "Isolated users": isolated}
+    return {name: f"{value:,}" for name, value in counts.items()}
+
+
+def _structure(network: Network) -> dict[str, str]:
+    structure = describe(network)
+    values = {
+        "Users": structure.users,
+        "Edges": structure.edges,
+        "Mean degree": structure.mean_degree,
+        "Density": structure.density,
+        "Clustering": structure.clustering,
+        "Components": structure.components,
+        "Largest component": structure.largest_component,
+        "Isolated users": structure.isolated,
+        "Largest eigenvalue": structure.largest_eigenvalue,
+        "Epidemic threshold": structure.threshold,
+    }
+    return {name: plain(value) for name, value in values.items() if value is not None}

@@ -1,0 +1,85 @@
+"""Who is shown each item and who takes it up, in words."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from recspread.common.wording import count, span
+from recspread.output.page.blocks import Block, Bullets
+from recspread.output.page.numbers import share
+from recspread.runs.campaigns.hold_outs import HELD_OUT
+from recspread.studies.shared.findings import Findings
+from recspread.studies.shared.page.context import ReportContext
+
+_ACCEPTS = {
+    "affinity": "A user who is shown an item adopts it with their affinity as the probability.",
+    "always": "A user who is shown an item always adopts it.",
+}
+_HISTORIES = {
+    "inert": "Users who already have an item are not shown it, and stay out of its spread.",
+    "spreading": "Users who already have an item are not shown it, and start as adopters.",
+}
+_KINDS = {
+    "none": "shows nothing",
+    "random": "chooses at random, afresh in each replicate",
+    "degree": "favours the best connected users",
+    "pagerank": "favours users with well connected audiences",
+    "kcore": "favours users in the network's densest core",
+    "optimal": "maximises the expected reach, knowing the model and the true affinities",
+    "collaborative": "scores an item by its similarity to those in a user's history",
+    "content": "scores an item by how well its features match a user's history",
+    "popularity": "favours mainstream users, whose history has the highest summed popularity",
+}
+
+
+def seeding_blocks(context: ReportContext[Findings]) -> Iterator[Block]:
+    seeding = context.result.scenario["seeding"]
+    yield " ".join(_rules(context, seeding))
+    kinds = _KINDS | ({"popularity": "shows the most popular items"} if "lists" in seeding else {})
+    lines = [
+        f"“{strategy.get('name', kind)}” {kinds[kind]}."
+        for strategy in seeding.get("strategies", [])
+        if (kind := strategy.get("kind")) in kinds
+    ]
+    if lines:
+        yield Bullets(list(dict.fromkeys(lines)))
+
+
+def _rules(context: ReportContext[Findings], seeding: dict[str, Any]) -> Iterator[str]:
+    if "budget" in seeding:
+        budget = seeding["budget"]
+        users = f"{budget} of all users" if isinstance(budget, str) else count(budget, "user")
+        yield f"A strategy may show each item to {users}."
+    if "lists" in seeding:
+        yield f"Each user is shown their top {count(seeding['lists'], 'item')} of the campaign."
+    if rounds := seeding.get("rounds"):
+        until = f" up to time {rounds['until']:g}" if "until" in rounds else ""
+        yield (
+            f"That is repeated in rounds {span(rounds['every'], context.unit)} apart{until}, "
+            f"among the {share(rounds['active'])} of "
+            "users who come by. Recommenders first learn from the adoptions since the last round, "
+            "and never show a user the same item twice."
+        )
+    if "users" in seeding:
+        yield f"Each item is shown to {count(len(set(seeding['users'])), 'listed user')}."
+    if "file" in seeding:
+        yield "A table lists who is shown each item."
+    yield _ACCEPTS[seeding["accept"]]
+    yield f"Affinity is {_affinity(context, seeding)}."
+    if context.model.receptiveness:
+        yield "Each user's receptiveness then multiplies it."
+    if context.history:
+        yield _HISTORIES[context.history]
+
+
+def _affinity(context: ReportContext[Findings], seeding: dict[str, Any]) -> str:
+    if not context.same_world:
+        return "each strategy's own score, calibrated to lie between 0 and 1"
+    if seeding["affinity"] == "uniform" or not context.history:
+        return "1 for everyone"
+    if context.record.synthetic:
+        return "the synthetic platform's true taste, which no recommender sees"
+    others = seeding.get("background", "the item's held-out rate")
+    return (
+        f"1 for a random {HELD_OUT:.0%} of the interactions, which are held out so that no "
+        f"recommender sees them, and {others} for other users"
+    )

@@ -1,0 +1,63 @@
+"""Opens a scenario for a study, and finds a saved one's inputs again."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from recspread.common.files import sha256_of_input
+from recspread.output.folder.manifest import MANIFEST, SCENARIO, Manifest, read_manifest
+from recspread.scenarios.loading import Loaded, Log, ScenarioLike, load_scenario
+from recspread.scenarios.schema.values import with_paths
+
+
+def open_scenario(
+    source: ScenarioLike, overrides: Mapping[str, Any] | None = None, log: Log = None
+) -> Loaded:
+    """Load a scenario. One that lies in a result folder follows its inputs if they have moved."""
+    return load_scenario(source, overrides, log, relocate=_as_saved)
+
+
+def _as_saved(file: Path, values: Any) -> tuple[Any, dict[Path, str]]:
+    """Point a saved scenario at where its inputs are now, and give the hashes that they must have.
+
+    Any other scenario is left as it is. Only ``scenario.yaml`` is a replay: the other scenarios
+    in a result are there to be run on whatever the inputs hold.
+    """
+    folder = file.resolve().parent
+    manifest = read_manifest(folder / MANIFEST)
+    if manifest is None or file.name not in manifest["files"]:
+        return values, {}
+    hashes = {}
+
+    def relocated(old: Path) -> Path:
+        recorded = {
+            Path(path).relative_to(old): digest
+            for path, digest in manifest["inputs"].items()
+            if Path(path).is_relative_to(old)
+        }
+        new = _present_place(old, recorded, folder, manifest)
+        hashes.update({new / part: digest for part, digest in recorded.items()})
+        return new
+
+    values = with_paths(values, relocated)
+    return values, hashes if file.name == SCENARIO else {}
+
+
+def _present_place(old: Path, recorded: dict[Path, str], folder: Path, manifest: Manifest) -> Path:
+    """Look where it would be had it moved with the result, then where it was, then nearby."""
+    if "folder" in manifest and old.anchor == Path(manifest["folder"]).anchor:
+        moved = (folder / os.path.relpath(old, manifest["folder"])).resolve()
+        if any((moved / part).exists() for part in recorded or [Path()]):
+            return moved
+    if old.exists() or not recorded:
+        return old
+    for start in range(1, len(old.parts)):
+        for parent in folder, *folder.parents:
+            place = parent.joinpath(*old.parts[start:]).resolve()
+            if all(
+                (place / part).is_file() and sha256_of_input(place / part) == digest
+                for part, digest in recorded.items()
+            ):
+                return place
+    return old
