@@ -1,4 +1,4 @@
-"""What `recspread cascades` finds in real logs, and how long it takes on large ones.
+"""Shows what `recspread cascades` finds in real logs, and how long it takes on large ones.
 
 python benchmarks/cascades.py [FOLDER]
 

@@ -1,4 +1,4 @@
-"""What a study of cascades writes into its manifest."""
+"""Declares what a study of cascades writes into its manifest."""
 
 from recspread.studies.shared.findings import Findings
 

@@ -1,4 +1,4 @@
-"""The page of a study of cascades."""
+"""Lays out the page of a study of cascades."""
 
 from recspread.studies.cascades.findings import CascadeFindings
 from recspread.studies.cascades.page.rates import adoption_section, success_section

@@ -1,4 +1,4 @@
-"""The report of a cascade study: when users adopt, and which recommendations succeed."""
+"""Writes the sections on when users adopt, and on which recommendations succeed."""
 
 from collections.abc import Iterator
 
@@ -10,13 +10,13 @@ from recspread.analysis.figures.cascades import FEWEST_AT_RISK, FEWEST_EXPECTED,
 from recspread.output.page.blocks import Block, Cell, Table
 from recspread.output.page.numbers import estimate, plain, share, signed, with_error
 from recspread.studies.cascades.findings import CascadeFindings
-from recspread.studies.cascades.page.tables import drawn, p_value, strategy_table
-from recspread.studies.cascades.statistics.noise import rates_differ
+from recspread.studies.cascades.page.parts import p_value_text, rows_to_draw, strategy_table
+from recspread.studies.cascades.statistics.proportions import rates_differ
 from recspread.studies.shared.page.context import ReportContext
 from recspread.studies.shared.page.gallery import blank_axes
 
 MOST_CATEGORIES = 4
-_CURVES = {
+_CAPTIONS = {
     "friends": "Of the users who came to have this many adopting friends without having adopted, "
     "the share who adopted before they had more.",
     "recommendations": "Of the users who came to have this many recommendations of an item "
@@ -27,7 +27,7 @@ _CURVES = {
 
 
 def adoption_section(context: ReportContext[CascadeFindings]) -> Iterator[Block]:
-    adoption, left_out = drawn(context, "adoption")
+    adoption, left_out = rows_to_draw(context, "adoption")
     if len(adoption):
         yield (
             "The bars are 95% intervals that take each case as independent. Counts with fewer "
@@ -36,19 +36,19 @@ def adoption_section(context: ReportContext[CascadeFindings]) -> Iterator[Block]
         )
     for by in adoption["by"].unique():
         axes = plot_adoption(adoption, blank_axes(height=3.0), by=by)
-        yield context.gallery.add(f"adoption-{by}", axes, _CURVES[by] + left_out)
+        yield context.gallery.add(f"adoption-{by}", axes, _CAPTIONS[by] + left_out)
 
 
 def success_section(context: ReportContext[CascadeFindings]) -> Iterator[Block]:
     tables = context.result.tables
     if "success" not in tables or tables["success"].empty:
         return
-    yield _whole_table(context, tables["success"][tables["success"]["by"] == "all"])
-    success, left_out = drawn(context, "success")
+    yield _totals_table(context, tables["success"][tables["success"]["by"] == "all"])
+    success, left_out = rows_to_draw(context, "success")
     success = success[success["recommendations"] > 0]
     groups = success.groupby("by", sort=False)["group"].nunique()
     for at, (by, count) in enumerate(groups[groups > 1].head(MOST_CATEGORIES).items()):
-        line = 0.16 + 0.08 * success["strategy"].nunique()
+        row_height = 0.16 + 0.08 * success["strategy"].nunique()
         caption = f"Success by {by}, with 95% intervals that take recommendations as independent."
         if not _groups_differ(success[success["by"] == by]):
             caption += (
@@ -58,7 +58,9 @@ def success_section(context: ReportContext[CascadeFindings]) -> Iterator[Block]:
             caption += f" Of {count:,}, these are the {MOST_GROUPS} most recommended."
         yield context.gallery.add(
             f"success-{at + 1}" if at else "success",
-            plot_success(success, blank_axes(1.0 + line * min(count, MOST_GROUPS)), by=str(by)),
+            plot_success(
+                success, blank_axes(1.0 + row_height * min(count, MOST_GROUPS)), by=str(by)
+            ),
             caption + left_out,
         )
     for name, terms in tables["regression"].groupby("strategy", sort=False):
@@ -70,7 +72,7 @@ def _groups_differ(success: pd.DataFrame) -> bool:
     return any(rates_differ(rows, LEVEL / len(strategies)) for _, rows in strategies)
 
 
-def _whole_table(context: ReportContext[CascadeFindings], totals: pd.DataFrame) -> Table:
+def _totals_table(context: ReportContext[CascadeFindings], totals: pd.DataFrame) -> Table:
     rows: list[list[Cell]] = [
         [
             *(plain(row[name]) for name in ("late", "recommendations", "successes")),
@@ -85,7 +87,7 @@ def _whole_table(context: ReportContext[CascadeFindings], totals: pd.DataFrame) 
     if len(totals) > 1 and not rates_differ(totals):
         caption += " Any difference between the strategies' rates is within noise."
     headers = ["Late", "In time", "Successes", "Success rate"]
-    return strategy_table(context, totals, headers, rows, caption, texts=0)
+    return strategy_table(context, totals, headers, rows, caption, text_columns=0)
 
 
 def _regression_table(terms: pd.DataFrame, strategy: str) -> Table:
@@ -96,7 +98,7 @@ def _regression_table(terms: pd.DataFrame, strategy: str) -> Table:
         [
             row["term"],
             with_error(row["coefficient"], row["se"], signed),
-            p_value(row["p_value"]),
+            p_value_text(row["p_value"]),
             findings.get(row["term"], "–"),
         ]
         for row in terms.to_dict("records")

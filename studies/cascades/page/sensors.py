@@ -1,4 +1,4 @@
-"""The report of a cascade study: whom to watch."""
+"""Writes the section on whom to watch."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,7 @@ from recspread.analysis.figures.cascade_sensors import plot_sensors
 from recspread.output.page.blocks import Block, Cell, Folded, Table
 from recspread.output.page.numbers import estimate, plain, share
 from recspread.studies.cascades.findings import CascadeFindings
-from recspread.studies.cascades.page.tables import drawn, strategy_table
+from recspread.studies.cascades.page.parts import rows_to_draw, strategy_table
 from recspread.studies.shared.page.context import ReportContext
 from recspread.studies.shared.page.gallery import blank_axes
 
@@ -25,16 +25,16 @@ def sensors_section(context: ReportContext[CascadeFindings]) -> Iterator[Block]:
         "chosen on half of the cascades that have a link, to notice them soonest, and judged on "
         "the other half."
     )
-    sensors, left_out = drawn(context, "sensors")
+    sensors, left_out = rows_to_draw(context, "sensors")
     if len(sensors):
         caption = f"Beside as many of the adopters with the most neighbours.{left_out}"
         yield context.gallery.add("sensors", plot_sensors(sensors, blank_axes()), caption)
-    yield _totals(context, table.drop_duplicates(["strategy", "choice"], keep="last"))
+    yield _totals_table(context, table.drop_duplicates(["strategy", "choice"], keep="last"))
     for name, rows in table[table["choice"] == "chosen"].groupby("strategy", sort=False):
-        yield Folded(f"Whom to watch ({name})", [_listed(context, rows)])
+        yield Folded(f"Whom to watch ({name})", [_chosen_users_table(context, rows)])
 
 
-def _totals(context: ReportContext[CascadeFindings], totals: pd.DataFrame) -> Table:
+def _totals_table(context: ReportContext[CascadeFindings], totals: pd.DataFrame) -> Table:
     rows: list[list[Cell]] = [
         [
             f"{row['rank']:,} {_CHOICES[row['choice']]}",
@@ -50,10 +50,10 @@ def _totals(context: ReportContext[CascadeFindings], totals: pd.DataFrame) -> Ta
         "who are in the noticed ones, and the delay is the mean age at which those were noticed."
     )
     headers = ["Watching", "Cascades", "Noticed", "Adopters", f"Delay ({context.unit}s)"]
-    return strategy_table(context, totals, headers, rows, caption, texts=1)
+    return strategy_table(context, totals, headers, rows, caption, text_columns=1)
 
 
-def _listed(context: ReportContext[CascadeFindings], chosen: pd.DataFrame) -> Table:
+def _chosen_users_table(context: ReportContext[CascadeFindings], chosen: pd.DataFrame) -> Table:
     rows: list[list[Cell]] = [
         [str(row["user"]), share(row["noticed"])]
         for row in chosen.head(MOST_LISTED).to_dict("records")

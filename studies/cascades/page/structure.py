@@ -1,4 +1,4 @@
-"""The report of a cascade study: how large cascades are, and how they are built."""
+"""Writes the sections on how large cascades are, and how they are built."""
 
 import math
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from recspread.analysis.figures.cascades import plot_giant, plot_sizes, plot_vir
 from recspread.output.page.blocks import Block, Bullets, Cell, Folded, Table
 from recspread.output.page.numbers import plain, share, signed, with_error
 from recspread.studies.cascades.findings import CascadeFindings
-from recspread.studies.cascades.page.tables import drawn, p_value, strategy_table
+from recspread.studies.cascades.page.parts import p_value_text, rows_to_draw, strategy_table
 from recspread.studies.cascades.statistics.shapes import LARGEST_SHAPE
 from recspread.studies.cascades.verdict import better_fit
 from recspread.studies.shared.page.context import ReportContext
@@ -36,7 +36,7 @@ def sizes_section(context: ReportContext[CascadeFindings]) -> Iterator[Block]:
     if len(rows) > 1:
         caption += " The rows can differ by chance alone, the largest and deepest most of all."
     yield Table(header, rows, caption)
-    sizes, left_out = drawn(context, "sizes")
+    sizes, left_out = rows_to_draw(context, "sizes")
     caption = f"On these log axes, a power law is close to a straight line.{left_out}"
     yield context.gallery.add("cascades", plot_sizes(sizes, blank_axes()), caption)
     if len(context.result.power_law):
@@ -59,15 +59,15 @@ def _tail_tables(context: ReportContext[CascadeFindings]) -> Iterator[Block]:
         "fits, and its exponent then describes nothing."
     )
     headers = ["Exponent", "From size", "Cascades", "Distance"]
-    yield strategy_table(context, laws, headers, rows, caption, texts=0)
+    yield strategy_table(context, laws, headers, rows, caption, text_columns=0)
     rows = [
         [
             name.replace("_", " "),
-            better_fit(ratio, p, name) or "unclear",
+            better_fit(ratio, p_value, name) or "unclear",
             signed(round(ratio, 2)),
-            p_value(p),
+            p_value_text(p_value),
         ]
-        for name, ratio, p in tests[["alternative", "log_ratio", "p_value"]].to_numpy()
+        for name, ratio, p_value in tests[["alternative", "log_ratio", "p_value"]].to_numpy()
     ]
     caption = (
         "Likelihood ratio tests on that tail, at the 5% level for the three together. A positive "
@@ -75,11 +75,11 @@ def _tail_tables(context: ReportContext[CascadeFindings]) -> Iterator[Block]:
         "at best tie with them. To beat the alternatives does not prove that it fits."
     )
     headers = ["Alternative", "Better fit", "Log ratio", "p"]
-    yield strategy_table(context, tests, headers, rows, caption, texts=2)
+    yield strategy_table(context, tests, headers, rows, caption, text_columns=2)
 
 
 def shapes_section(context: ReportContext[CascadeFindings]) -> Iterator[Block]:
-    shapes, _ = drawn(context, "shapes")
+    shapes, _ = rows_to_draw(context, "shapes")
     for at, (name, rows) in enumerate(shapes.groupby("strategy", sort=False)):
         lines = math.ceil(min(len(rows), MOST_SHAPES) / COLUMNS)
         picture = context.gallery.add(
@@ -90,7 +90,7 @@ def shapes_section(context: ReportContext[CascadeFindings]) -> Iterator[Block]:
             f"{share(rows['share'].sum())}. Users with no sender are orange.",
         )
         yield Folded(f"Shapes under {name}", [picture]) if at else picture
-    cascades, left_out = drawn(context, "cascades")
+    cascades, left_out = rows_to_draw(context, "cascades")
     if cascades["size"].max() > 2:
         yield context.gallery.add(
             "virality",
@@ -102,7 +102,7 @@ def shapes_section(context: ReportContext[CascadeFindings]) -> Iterator[Block]:
 
 
 def growth_section(context: ReportContext[CascadeFindings]) -> Iterator[Block]:
-    giant, left_out = drawn(context, "giant")
+    giant, left_out = rows_to_draw(context, "giant")
     joins = "recommendations" if "success" in context.result.tables else "links"
     mean = ", averaged over replicates" if context.findings.splits else ""
     yield context.gallery.add(
@@ -116,7 +116,7 @@ def growth_section(context: ReportContext[CascadeFindings]) -> Iterator[Block]:
         for end in ends.to_dict("records")
     ]
     headers = ["Took part", "Largest component", "Share"]
-    yield strategy_table(context, ends, headers, rows, "Users, at the end.", texts=0)
+    yield strategy_table(context, ends, headers, rows, "Users, at the end.", text_columns=0)
 
 
 def notes_section(context: ReportContext[CascadeFindings]) -> Iterator[Block]:

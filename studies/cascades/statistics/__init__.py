@@ -1,1 +1,1 @@
-"""Who passed what to whom, and what follows from it, for simulated and observed logs alike."""
+"""Works out who passed what to whom, and what follows, for simulated and observed logs alike."""

@@ -1,4 +1,7 @@
-"""Who passed an item to whom. A link joins two rows of the adoptions: ``sender, receiver``."""
+"""Finds who passed an item to whom.
+
+A link joins two rows of the adoptions, its ``sender`` and its ``receiver``.
+"""
 
 from typing import Any
 
@@ -12,7 +15,7 @@ from recspread.studies.cascades.statistics.history import History
 
 
 def judged_exposures(history: History, window: float) -> pd.DataFrame:
-    """The exposures with their ``receiver`` and what came of them, the likeliest cause first.
+    """Give the exposures with their ``receiver`` and what came of them, the likeliest cause first.
 
     One ``is_late`` if it came after the receiver's adoption, and ``is_followed`` if it came at
     most ``window`` before. Of those that an adoption followed, the latest ``is_success``, unless
@@ -32,23 +35,26 @@ def judged_exposures(history: History, window: float) -> pd.DataFrame:
 
 
 def recommended_links(history: History, judged: pd.DataFrame) -> pd.DataFrame:
+    """Link each adopter to everyone whose recommendation they followed."""
     rows = judged[judged["is_followed"]].drop_duplicates(["source", "receiver"])
     return _links(history.rows_of(rows["run"], rows["source"]), rows["receiver"])
 
 
 def named_links(history: History) -> pd.DataFrame:
+    """Link each adopter to the source that the log names."""
     rows = history.adoptions[history.adoptions["source"] >= 0]
     return _links(history.rows_of(rows["run"], rows["source"]), rows.index)
 
 
 def inferred_links(history: History, friends: FriendCounts, window: float) -> pd.DataFrame:
+    """Link each adopter to the friend who adopted last, at most ``window`` before them."""
     wait = history.adoptions["time"] - history.times_of(friends.latest)
     receiver = np.flatnonzero((friends.latest >= 0) & (wait <= window))
     return _links(friends.latest[receiver], receiver)
 
 
 def possible_links(history: History, links: pd.DataFrame) -> pd.DataFrame:
-    """Those whose sender had the item in time. Each receiver's first is ``credited``."""
+    """Keep the links whose sender had the item in time. Each receiver's first is ``credited``."""
     links = links[history.times_of(links["sender"]) <= history.times_of(links["receiver"])]
     # Users who adopt at one time may name each other. Within such a circle, only links to a
     # later row are kept.

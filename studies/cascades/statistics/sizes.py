@@ -1,13 +1,18 @@
-"""The distribution of cascade sizes, and whether its tail is a power law."""
+"""Tabulates the sizes of cascades, and judges whether their tail is a power law."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from recspread.studies.cascades.statistics import goodness
-from recspread.studies.cascades.statistics.history import Whole
-from recspread.studies.cascades.statistics.laws import (
+from recspread.studies.cascades.statistics.goodness_of_fit import (
+    LEVEL_OF_EACH,
+    against_power_law,
+    best_rivals,
+    is_misfit,
+)
+from recspread.studies.cascades.statistics.history import Integers
+from recspread.studies.cascades.statistics.size_laws import (
     SizePowerLaw,
     Tail,
     fit_alternatives,
@@ -17,8 +22,13 @@ from recspread.studies.cascades.statistics.laws import (
 FEWEST_CASCADES, FEWEST_SIZES = 50, 5  # in a tail that is fitted
 _MOST_STARTS = 40
 _SECOND_LOOK_LEVEL = 0.001  # Strict, so that a second look adds next to no false rivals.
-_TAIL = {"smallest": "int64", "cascades": "int64", "exponent": "float64", "se": "float64"}
-_TEST = {"distance": "float64", "alternative": "str", "log_ratio": "float64", "p_value": "float64"}
+_TAIL_COLUMNS = {"smallest": "int64", "cascades": "int64", "exponent": "float64", "se": "float64"}
+_TEST_COLUMNS = {
+    "distance": "float64",
+    "alternative": "str",
+    "log_ratio": "float64",
+    "p_value": "float64",
+}
 
 
 @dataclass(frozen=True)
@@ -43,10 +53,10 @@ class TailFit:
     def is_supported(self) -> bool:
         """The exponent is a finding only if the law stands, and beats the exponential."""
         log_ratio, p_value = self.tests["exponential"]
-        return not self.is_rejected and log_ratio > 0 and p_value < goodness.LEVEL_OF_EACH
+        return not self.is_rejected and log_ratio > 0 and p_value < LEVEL_OF_EACH
 
 
-def fit_tail(sizes: Whole) -> TailFit | None:
+def fit_tail(sizes: Integers) -> TailFit | None:
     """Judge the tail that is closest to a power law. Give None if there is too little to fit."""
     size, count = np.unique(sizes, return_counts=True)
     laws = [law for at in _starts(count) if (law := fit_power_law(Tail(size[at:], count[at:])))]
@@ -54,11 +64,11 @@ def fit_tail(sizes: Whole) -> TailFit | None:
         return None
     law = min(laws, key=lambda law: law.distance)
     others = fit_alternatives(law)
-    tests = {name: goodness.against_power_law(law, name, other) for name, other in others.items()}
-    rivals, start = goodness.best_rivals(law, others), law.tail.start
+    tests = {name: against_power_law(law, name, other) for name, other in others.items()}
+    rivals, start = best_rivals(law, others), law.tail.start
     if start > size[0] and (overall := _rivals_that_fit(Tail(size, count))):
         rivals, start = overall, int(size[0])
-    return TailFit(law, tests, rivals, start, goodness.is_misfit(law))
+    return TailFit(law, tests, rivals, start, is_misfit(law))
 
 
 def tail_table(fit: TailFit | None) -> pd.DataFrame:
@@ -68,12 +78,16 @@ def tail_table(fit: TailFit | None) -> pd.DataFrame:
         law = fit.law
         figures = law.tail.start, law.tail.cascades, law.exponent, law.standard_error, law.distance
         rows = [(*figures, name, *test) for name, test in fit.tests.items()]
-    return pd.DataFrame(rows, columns=[*_TAIL, *_TEST]).astype(_TAIL | _TEST)
+    return pd.DataFrame(rows, columns=[*_TAIL_COLUMNS, *_TEST_COLUMNS]).astype(
+        _TAIL_COLUMNS | _TEST_COLUMNS
+    )
 
 
-def size_table(sizes: Whole, fit: TailFit | None) -> pd.DataFrame:
+def size_table(sizes: Integers, fit: TailFit | None) -> pd.DataFrame:
+    """Give each size's count, and the share of cascades at least that large, seen and fitted."""
     size, count = np.unique(sizes, return_counts=True)
-    at_least, fitted = count[::-1].cumsum()[::-1] / len(sizes), np.full(len(size), np.nan)
+    at_least = count[::-1].cumsum()[::-1] / len(sizes)
+    fitted = np.full(len(size), np.nan)
     if fit:
         tail = fit.law.tail
         fitted[size >= tail.start] = fit.law.at_least(tail.sizes) * tail.cascades / len(sizes)
@@ -86,14 +100,15 @@ def _rivals_that_fit(everything: Tail) -> list[str]:
     The far end of any smooth curve looks straight, so the search for a start flees from a true
     lognormal to a tail too short to show the bend. That is no evidence for a power law.
     """
-    if not (law := fit_power_law(everything)):
+    law = fit_power_law(everything)
+    if law is None:
         return []
     others = fit_alternatives(law)
-    rivals = goodness.best_rivals(law, others, _SECOND_LOOK_LEVEL)
-    return [] if all(goodness.is_misfit(others[name]) for name in rivals) else rivals
+    rivals = best_rivals(law, others, _SECOND_LOOK_LEVEL)
+    return [] if all(is_misfit(others[name]) for name in rivals) else rivals
 
 
-def _starts(counts: Whole) -> Whole:
+def _starts(counts: Integers) -> Integers:
     """Find the positions from which a tail is long enough, thinned evenly in their logarithm."""
     cascades_left, sizes_left = counts[::-1].cumsum()[::-1], np.arange(len(counts), 0, -1)
     starts = np.flatnonzero((cascades_left >= FEWEST_CASCADES) & (sizes_left >= FEWEST_SIZES))

@@ -1,4 +1,4 @@
-"""The attributes of items that success is grouped by and regressed on."""
+"""Tells which attributes of items are categories, and which can predict success."""
 
 from dataclasses import dataclass
 
@@ -19,7 +19,7 @@ class Traits:
 
 
 def usual_traits(attributes: pd.DataFrame, grouped: list[str]) -> tuple[list[str], list[str]]:
-    """The names of the columns that look like categories, and of those that look like numbers."""
+    """Name the columns that look like categories, and those that look like numbers."""
     categories, predictors = list(grouped), []
     for name in attributes.columns.drop([*grouped, "item.name"], errors="ignore"):
         values = attributes[name].dropna()

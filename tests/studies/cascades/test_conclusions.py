@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import recspread
-from recspread.studies.cascades.statistics.noise import distinct_sizes
+from recspread.studies.cascades.statistics.significance import pairs_of_distinct_size
 
 from support import ROOT, generated
 
@@ -69,7 +69,7 @@ def test_cascades_that_share_their_replicates_luck_raise_few_false_alarms():
     rows.columns = ["strategy", "replicate", "cascade"]
     for _ in range(400):
         sizes = random.geometric(random.uniform(0.1, 0.9, 60).repeat(10))
-        alarms.append(bool(distinct_sizes(rows.assign(size=sizes), 20, 20)))
+        alarms.append(bool(pairs_of_distinct_size(rows.assign(size=sizes), 20, 20)))
     assert np.mean(alarms) <= 0.06
 
 
@@ -106,6 +106,6 @@ def test_rates_and_coefficients_within_noise_say_so(study, slope, tmp_path):
 
 
 def test_the_released_result_gets_a_page_that_says_it_is_simulated(tmp_path):
-    result = recspread.load(ROOT / "tests/released/cd340e2/saved/cascades")
+    result = recspread.load(ROOT / "tests/output/released/cd340e2/saved/cascades")
     result.scenario["report"] = True
     assert "simulated, and were not observed" in page(result, tmp_path)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from recspread.studies.cascades.statistics.sensors import detection, place_sensors
+from recspread.studies.cascades.statistics.placing_sensors import detection, place_sensors
 
 
 def test_the_second_sensor_covers_what_the_first_misses_and_a_third_adds_nothing():

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 import recspread
-from recspread.studies.cascades.statistics.response import wilson
+from recspread.studies.cascades.statistics.proportions import wilson_interval
 from recspread.studies.cascades.statistics.success import regression_table
 
 from support import edges, scenario
@@ -83,7 +83,7 @@ def test_recommendations_that_wear_out(study):
 @pytest.mark.parametrize(("successes", "trials"), [(0, 7), (3, 10), (40, 40)])
 def test_intervals_are_wilsons(successes, trials):
     expected = stats.binomtest(successes, trials).proportion_ci(method="wilson")
-    assert list(wilson(successes, trials).values()) == pytest.approx(expected, abs=1e-12)
+    assert list(wilson_interval(successes, trials).values()) == pytest.approx(expected, abs=1e-12)
 
 
 def test_the_regression_agrees_with_scipy_and_drops_terms_that_say_nothing():

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 import recspread
 from recspread.cli import app
 from recspread.common.errors import InputError
-from recspread.studies.cascades import study as cascades
+from recspread.studies.cascades import simulating
 
 from support import ROOT, assert_same_tables, edges, generated, scenario
 
@@ -97,7 +97,7 @@ def test_mistakes_are_named(keys, message):
 
 
 def test_too_many_events_are_refused_after_a_few_replicates(monkeypatch):
-    monkeypatch.setattr(cascades, "MOST_EVENTS", 1000)
+    monkeypatch.setattr(simulating, "MOST_EVENTS", 1000)
     with pytest.raises(InputError, match=r"would give about .* at most 1,000"):
         recspread.cascades(generated(replicates=2000))
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import optimize, special, stats
 
-from recspread.studies.cascades.statistics.laws import (
+from recspread.studies.cascades.statistics.size_laws import (
     Alternative,
     Tail,
     fit_alternatives,

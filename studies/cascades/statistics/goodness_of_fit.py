@@ -8,7 +8,7 @@ from scipy import special
 
 from recspread.analysis.comparison import LEVEL
 from recspread.common.arrays import Numbers
-from recspread.studies.cascades.statistics.laws import Law, SizePowerLaw, Tail
+from recspread.studies.cascades.statistics.size_laws import Law, SizePowerLaw, Tail
 
 ALTERNATIVES = ("exponential", "lognormal", "truncated_power_law")
 LEVEL_OF_EACH = LEVEL / len(ALTERNATIVES)
@@ -21,7 +21,7 @@ def against_power_law(power_law: SizePowerLaw, name: str, other: Law) -> tuple[f
     tail, gains = power_law.tail, power_law.log_chances - other.log_chances
     ratio = float(tail.counts @ gains)
     if name == "exponential":
-        return ratio, _vuong(tail, gains)
+        return ratio, _vuong_p_value(tail, gains)
     if ratio >= 0:  # The other law contains the power law, and can be worse only by rounding.
         return 0.0, 1.0
     # The power law lies on the other's boundary, so about half of its samples gain nothing.
@@ -44,7 +44,7 @@ def best_rivals(
             return False
         if (winner, loser) == ("truncated_power_law", "exponential"):  # It contains the other.
             return bool(special.chdtrc(1, 2 * ratio) < LEVEL_OF_EACH)
-        return _vuong(tail, gains) < LEVEL_OF_EACH
+        return _vuong_p_value(tail, gains) < LEVEL_OF_EACH
 
     return [name for name in rivals if not any(beats(other, name) for other in rivals)]
 
@@ -58,21 +58,21 @@ def is_misfit(law: Law) -> bool:
     """
     tail = law.tail
     candidates = np.unique(np.ceil(tail.start * np.sqrt(2) ** np.arange(60)).astype(np.int64))
-    beyond = tail.cascades * law.at_least(candidates)
+    expected_from = tail.cascades * law.at_least(candidates)
     kept = [0]
     for at in range(1, len(candidates)):
-        if min(beyond[at], beyond[kept[-1]] - beyond[at]) >= _FEWEST_EXPECTED:
+        if min(expected_from[at], expected_from[kept[-1]] - expected_from[at]) >= _FEWEST_EXPECTED:
             kept.append(at)
     if len(kept) == 1:
         return False
-    expected = -np.diff(beyond[kept], append=0)
+    expected = -np.diff(expected_from[kept], append=0)
     bins = candidates[kept].searchsorted(tail.sizes, side="right") - 1
-    found = np.bincount(bins, tail.counts, minlength=len(kept))
-    chi_square = np.sum((found - expected) ** 2 / expected)
+    observed = np.bincount(bins, tail.counts, minlength=len(kept))
+    chi_square = np.sum((observed - expected) ** 2 / expected)
     return bool(special.chdtrc(len(kept) - 1, chi_square) < MISFIT_LEVEL)
 
 
-def _vuong(tail: Tail, gains: Numbers) -> float:
+def _vuong_p_value(tail: Tail, gains: Numbers) -> float:
     """Give the two-sided p-value that two laws, neither within the other, fit equally well."""
     mean = tail.mean(gains)
     error = math.sqrt(tail.mean((gains - mean) ** 2) / tail.cascades)

@@ -1,4 +1,4 @@
-"""These tests say which differences between cascades, sensors and rates are beyond noise."""
+"""Tests which differences between strategies, or between sets of sensors, are beyond noise."""
 
 from itertools import combinations
 
@@ -8,10 +8,12 @@ from scipy import special
 
 from recspread.analysis.comparison import LEVEL, holm
 from recspread.analysis.uncertainty import interval
-from recspread.studies.cascades.statistics.history import Whole
+from recspread.studies.cascades.statistics.history import Integers
 
 
-def distinct_sizes(cascades: pd.DataFrame, replicates: int, clusters: int) -> set[frozenset[str]]:
+def pairs_of_distinct_size(
+    cascades: pd.DataFrame, replicates: int, clusters: int
+) -> set[frozenset[str]]:
     """Find the pairs of strategies whose mean sizes differ, allowing for all the pairs compared.
 
     The cascades of a replicate depend on each other, and strategies share its draws. So each
@@ -24,12 +26,14 @@ def distinct_sizes(cascades: pd.DataFrame, replicates: int, clusters: int) -> se
         surplus = np.bincount(rows["replicate"], rows["size"] - mean, minlength=replicates)
         figures[str(name)] = mean + surplus * replicates / len(rows)
     pairs = list(combinations(figures, 2))
-    p_values = [interval(figures[a] - figures[b], clusters)["p_value"] for a, b in pairs]
+    p_values = [
+        interval(figures[first] - figures[second], clusters)["p_value"] for first, second in pairs
+    ]
     differ = holm(np.array(p_values))
     return {frozenset(pair) for pair, differs in zip(pairs, differ, strict=True) if differs}
 
 
-def is_lopsided(leads: Whole) -> bool:
+def is_lopsided(leads: Integers) -> bool:
     """Say whether independent leads add up to more than they would with random signs.
 
     With leads of ±1 this is McNemar's test, with its correction for continuity.
@@ -39,14 +43,3 @@ def is_lopsided(leads: Whole) -> bool:
         return False
     score = (abs(leads.sum()) - np.abs(leads).min()) / np.linalg.norm(leads)
     return bool(2 * special.ndtr(-score) < LEVEL)
-
-
-def rates_differ(success: pd.DataFrame, level: float = LEVEL) -> bool:
-    """Say whether the rows' rates of success differ, by Pearson's chi-square."""
-    rows = success[success["recommendations"] > 0]
-    successes, trials = rows["successes"].to_numpy(), rows["recommendations"].to_numpy()
-    if len(rows) < 2 or successes.sum() in (0, trials.sum()):
-        return False
-    rate = successes.sum() / trials.sum()
-    chi_square = np.sum((successes - trials * rate) ** 2 / (trials * rate * (1 - rate)))
-    return bool(special.chdtrc(len(rows) - 1, chi_square) < level)

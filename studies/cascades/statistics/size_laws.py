@@ -1,4 +1,4 @@
-"""Four laws for the tail of cascade sizes, fitted by maximum likelihood.
+"""Fits four laws to the tail of cascade sizes, by maximum likelihood.
 
 Every law is made discrete in the same way: its density at the whole numbers from the tail's start,
 divided by their sum. A law that was rounded in another way could win through that alone.
@@ -17,7 +17,7 @@ import numpy as np
 from scipy import optimize, special
 
 from recspread.common.arrays import Numbers
-from recspread.studies.cascades.statistics.history import Whole
+from recspread.studies.cascades.statistics.history import Integers
 
 STEEPEST = 12.0  # A tail that falls faster than this has an edge, and no exponent worth giving.
 _SUMMED_SIZES = 2000
@@ -28,8 +28,8 @@ _LEAST_LOG_BEND = -32.0
 class Tail:
     """The different sizes in a tail, in rising order, and how many cascades have each."""
 
-    sizes: Whole
-    counts: Whole
+    sizes: Integers
+    counts: Integers
 
     @property
     def start(self) -> int:
@@ -51,7 +51,7 @@ class SizePowerLaw:
     tail: Tail
     exponent: float
 
-    def at_least(self, sizes: Whole) -> Numbers:
+    def at_least(self, sizes: Integers) -> Numbers:
         """Give the chance of each of these sizes or a larger one."""
         return np.asarray(special.zeta(self.exponent, sizes) / self._total)
 
@@ -87,7 +87,7 @@ class Alternative:
     tail: Tail
     log_density: Callable[[Numbers], Numbers]
 
-    def at_least(self, sizes: Whole) -> Numbers:
+    def at_least(self, sizes: Integers) -> Numbers:
         """Give the chance of each of these sizes or a larger one."""
         return np.array([math.exp(self._log_sum(size) - self._log_total) for size in sizes])
 
@@ -158,8 +158,10 @@ def _fit_bent(power_law: SizePowerLaw, statistic: Callable[[Numbers], Numbers]) 
     if surplus(_LEAST_LOG_BEND) <= 0:  # Any bend makes the fit worse.
         return power_law
     bend = math.exp(_falling_root(surplus))
-    exponent, curve = best_slope(bend) / mean_log, bend / mean_statistic
-    return Alternative(tail, lambda n: -exponent * np.log(n / tail.start) - curve * statistic(n))
+    exponent, curvature = best_slope(bend) / mean_log, bend / mean_statistic
+    return Alternative(
+        tail, lambda size: -exponent * np.log(size / tail.start) - curvature * statistic(size)
+    )
 
 
 def _falling_root(function: Callable[[float], float]) -> float:

@@ -1,4 +1,4 @@
-"""What the sections of a cascade study's report share."""
+"""Makes the parts that several sections of the page share."""
 
 import pandas as pd
 
@@ -8,8 +8,8 @@ from recspread.studies.cascades.findings import CascadeFindings
 from recspread.studies.shared.page.context import ReportContext
 
 
-def drawn(context: ReportContext[CascadeFindings], name: str) -> tuple[pd.DataFrame, str]:
-    """A table's rows for the strategies that have a colour, and a sentence if some have none."""
+def rows_to_draw(context: ReportContext[CascadeFindings], name: str) -> tuple[pd.DataFrame, str]:
+    """Give a table's rows for the strategies with a colour, and a sentence if some have none."""
     table, strategies = context.result.tables[name], _strategies(context)
     shown = strategies[: len(STRATEGIES)]
     sentence = f" Of {len(strategies)} strategies, these are the {len(shown)} listed first."
@@ -22,17 +22,19 @@ def strategy_table(
     headers: list[str],
     rows: list[list[Cell]],
     caption: str,
-    texts: int,
+    text_columns: int,
 ) -> Table:
-    """With each row's strategy in front, if there are several."""
+    """Make a table of these rows, with each row's strategy in front if there are several."""
     if len(_strategies(context)) == 1:
-        return Table(headers, rows, caption, texts)
+        return Table(headers, rows, caption, text_columns)
     named = [[Swatch(name), *row] for name, row in zip(table["strategy"], rows, strict=True)]
-    return Table(["Strategy", *headers], named, caption, 1 + texts)
+    return Table(["Strategy", *headers], named, caption, 1 + text_columns)
 
 
-def p_value(value: float) -> str:
-    return "–" if pd.isna(value) else "< 0.001" if value < 0.001 else f"{value:.2g}"
+def p_value_text(value: float) -> str:
+    if pd.isna(value):
+        return "–"
+    return "< 0.001" if value < 0.001 else f"{value:.2g}"
 
 
 def _strategies(context: ReportContext[CascadeFindings]) -> list[str]:

@@ -1,17 +1,20 @@
-"""How the largest connected group of users grows, with the links of all items taken together."""
+"""Follows the growth of the largest connected group of users, over all items' links together."""
 
 import numpy as np
 import pandas as pd
 
 from recspread.common.jit import entry
-from recspread.studies.cascades.statistics.history import History, Whole, whole
+from recspread.studies.cascades.statistics.history import History, Integers, as_integers
 
 POINTS = 101
 _COLUMNS = ["run", "time", "source", "user"]
 
 
 def giant_table(history: History, links: pd.DataFrame) -> pd.DataFrame:
-    """Means over replicates. Any recommendation joins two users; without those, a link does."""
+    """Give the component's size over time, as a mean over replicates.
+
+    Any recommendation joins two users. Without recommendations, a link does.
+    """
     adoptions, joins = history.adoptions, history.exposures
     if joins is None:
         senders = adoptions["user"].to_numpy()[links["sender"]]
@@ -21,7 +24,7 @@ def giant_table(history: History, links: pd.DataFrame) -> pd.DataFrame:
     replicate = history.replicates_of(rows["run"])
     ends = replicate[:, None] * history.users + rows[["source", "user"]].to_numpy()
     # Numbered as they appear, so the highest number so far counts the users so far.
-    nodes = whole(pd.factorize(ends.ravel())[0]).reshape(-1, 2)
+    nodes = as_integers(pd.factorize(ends.ravel())[0]).reshape(-1, 2)
     times = np.unique(np.linspace(rows["time"].iloc[0], rows["time"].iloc[-1], POINTS))
     last = rows["time"].to_numpy().searchsorted(times, side="right") - 1
     users = np.maximum.accumulate(nodes.max(axis=1))[last] + 1
@@ -32,8 +35,8 @@ def giant_table(history: History, links: pd.DataFrame) -> pd.DataFrame:
 
 
 @entry
-def _growth(nodes: Whole, replicate: Whole) -> Whole:
-    """Union–find: how much each pair adds to the largest component of its replicate."""
+def _growth(nodes: Integers, replicate: Integers) -> Integers:
+    """Find by union–find how much each pair adds to the largest component of its replicate."""
     parent, size = np.arange(nodes.max() + 1), np.ones(nodes.max() + 1, np.int64)
     largest, growth = np.zeros(replicate.max() + 1, np.int64), np.zeros_like(replicate)
     for row in range(len(nodes)):

@@ -1,4 +1,4 @@
-"""Which users to watch so as to notice a cascade earliest.
+"""Chooses which users to watch so as to notice a cascade earliest.
 
 A sighting is a row of ``cascade, size, user, age``: watching that user would reveal that cascade,
 that long after it began.
@@ -12,17 +12,19 @@ from scipy import sparse
 
 
 def place_sensors(sightings: pd.DataFrame, count: int) -> list[int]:
-    """Greedily, which saves at least 1 - 1/e of the time that the best choice would.
+    """Choose users greedily, which saves at least 1 - 1/e of the time that the best choice would.
 
     A cascade that no sensor joins counts as noticed just after the oldest sighting of any. Fewer
     are chosen if no further user would save anything.
     """
     if sightings.empty:
         return []
-    patience = 1.001 * sightings["age"].max() or 1.0
+    oldest = sightings["age"].max()
+    unnoticed_age = 1.001 * oldest if oldest else 1.0
     ends = sightings["user"], sightings["cascade"]
-    leads = sparse.csr_array((patience - sightings["age"].to_numpy(), ends))
-    best, chosen = np.zeros(leads.shape[1]), list[int]()
+    leads = sparse.csr_array((unnoticed_age - sightings["age"].to_numpy(), ends))
+    best_leads = np.zeros(leads.shape[1])
+    chosen: list[int] = []
     heap = [(-gain, user, 0) for user, gain in enumerate(leads.sum(axis=1).tolist()) if gain]
     heapq.heapify(heap)
     while heap and len(chosen) < count:
@@ -31,15 +33,17 @@ def place_sensors(sightings: pd.DataFrame, count: int) -> list[int]:
         cascades, own = leads.indices[row], leads.data[row]
         if measured_at == len(chosen):  # Gains only fall, so one that is up to date is the best.
             chosen.append(user)
-            best[cascades] = np.maximum(best[cascades], own)
-        elif gain := (own - best[cascades]).clip(min=0.0).sum():
+            best_leads[cascades] = np.maximum(best_leads[cascades], own)
+        elif gain := (own - best_leads[cascades]).clip(min=0.0).sum():
             heapq.heappush(heap, (-gain, user, len(chosen)))
     return chosen
 
 
 def detection(sightings: pd.DataFrame, sensors: list[int]) -> pd.DataFrame:
-    """With the first 1, 2, ... sensors: the cascades ``noticed``, their ``adopters`` in all, and
-    the mean ``delay`` in noticing them.
+    """Give a row for the first sensor, the first two, and so on.
+
+    It has the cascades ``noticed``, their ``adopters`` in all, and the mean ``delay`` in noticing
+    them.
     """
     seen = sightings[sightings["user"].isin(sensors)]
     cascade, cascades = pd.factorize(seen["cascade"])
@@ -49,7 +53,8 @@ def detection(sightings: pd.DataFrame, sensors: list[int]) -> pd.DataFrame:
     for sensor in sensors:
         own = user == sensor
         earliest[cascade[own]] = np.fmin(earliest[cascade[own]], age[own])
-        delays = earliest[is_noticed := ~np.isnan(earliest)]
+        is_noticed = ~np.isnan(earliest)
+        delays = earliest[is_noticed]
         rows.append(
             (len(delays), sizes[is_noticed].sum(), delays.mean() if len(delays) else np.nan)
         )
