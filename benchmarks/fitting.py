@@ -1,4 +1,4 @@
-"""How well `recspread fit` does: its intervals, its speed, and its forecasts on real cascades.
+"""Measures the intervals of `recspread fit`, its speed, and its forecasts on real cascades.
 
 python benchmarks/fitting.py [FOLDER] [--only coverage|curves|speed|backtests] [--trials N]
 
@@ -87,6 +87,10 @@ def curves(trials):
     print_table(["log", *RATES], [row])
 
 
+def children_seconds(times):
+    return times.children_user + times.children_system
+
+
 def speed():
     print("\nThe whole command, with its backtest and report\n")
     rows = []
@@ -104,7 +108,7 @@ def speed():
             started, before = perf_counter(), os.times()
             subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
             seconds, after = perf_counter() - started, os.times()
-        cpu = sum(after[2:4]) - sum(before[2:4])
+        cpu = children_seconds(after) - children_seconds(before)
         times = "whole days" if log_of is in_days else "exact"
         sizes = [f"{size:,}" for size in (len(log), items, users)]
         rows.append([*sizes, times, f"{seconds:.1f}", f"{cpu:.1f}"])
@@ -112,15 +116,14 @@ def speed():
 
 
 def stack_exchange(folder):
-    """A line is a seed, and then pairs of a user and the seconds since the seed."""
+    """Read a log in which a line is a seed, then pairs of a user and the seconds since the seed."""
     files = (folder / f"{part}.txt" for part in ("train", "val", "test"))
     rows = []
     for item, line in enumerate(line for file in files for line in file.read_text().splitlines()):
         seed, *rest = line.split()
-        rows += [
-            (item, seed, 0.0),
-            *((item, u, float(t)) for u, t in zip(rest[::2], rest[1::2], strict=True)),
-        ]
+        rows.append((item, seed, 0.0))
+        for user, seconds in zip(rest[::2], rest[1::2], strict=True):
+            rows.append((item, user, float(seconds)))
     log = {"file": pd.DataFrame(rows, columns=["item", "user", "time"]), "time_unit": "second"}
     return {"network": {"file": folder / "graph.txt", "directed": False}, "log": log}
 

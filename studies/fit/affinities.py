@@ -1,4 +1,4 @@
-"""Each user's affinity for a log's items. None of it is learnt from the log."""
+"""Gives each user's affinity for a log's items. None of it is learnt from the log."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -18,7 +18,7 @@ from recspread.studies.fit.settings import base_id, settings_of
 
 @dataclass(frozen=True)
 class Affinities:
-    """The same for every item, or else those of the synthetic world that made the log."""
+    """Affinities are the same for every item, or else those of the world that made the log."""
 
     rule: str
     shared: Numbers
@@ -31,20 +31,23 @@ class Affinities:
         return self.shared if own is None else own * self.shared
 
     def groups(self, items: "pd.Index[str]") -> Iterator[tuple[Positions, Numbers]]:
-        """One at a time, so that nothing is held for users × items."""
+        """Yield the items that share affinities, a group at a time, never holding users × items."""
         if self.world is None:
-            return iter([(np.arange(len(items)), self.shared)])
-        return ((np.array([at]), self.of(item)) for at, item in enumerate(items))
+            yield np.arange(len(items)), self.shared
+            return
+        for position, item in enumerate(items):
+            yield np.array([position]), self.of(item)
 
     def among(self, users: Positions) -> "Affinities":
-        """As if there were nobody else."""
+        """Give the affinities as if there were nobody but these users."""
         shared = np.zeros(len(self.shared))
         shared[users] = self.shared[users]
         return replace(self, shared=shared)
 
 
 def affinities_of(scenario: Scenario, observed: Observed) -> Affinities:
-    inputs, model, wanted = observed.inputs, scenario.model, settings_of(scenario).affinity
+    inputs, model = observed.inputs, scenario.model
+    wanted = settings_of(scenario).affinity
     shared = np.ones(len(inputs.network.users))
     if wanted is None and _is_own_world(scenario, observed):
         world = world_of(plan_campaign(scenario, inputs), 0)
@@ -64,6 +67,7 @@ def affinities_of(scenario: Scenario, observed: Observed) -> Affinities:
 
 
 def _is_own_world(scenario: Scenario, observed: Observed) -> bool:
+    """Say whether the log's users and items are all from the scenario's synthetic world."""
     past, seeding = observed.inputs.past, scenario.seeding
     if not (past and past.tastes and seeding and scenario.model) or seeding.affinity == "own":
         return False
@@ -73,6 +77,7 @@ def _is_own_world(scenario: Scenario, observed: Observed) -> bool:
 
 
 def _activity(inputs: Inputs, items: "pd.Index[str]") -> Numbers:
+    """Give 1 + each user's other items in the data, scaled to a mean of 1."""
     if inputs.past is None:
         raise KeyedError("fit.affinity", "Activity comes from interactions, so it needs data.")
     data = inputs.past.interactions

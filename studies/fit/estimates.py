@@ -1,4 +1,4 @@
-"""The likelihood's estimates for one window of a log."""
+"""Estimates the rates in one window of a log, by their likelihood."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,16 +10,16 @@ from recspread.scenarios.schema import Scenario
 from recspread.studies.fit.affinities import Affinities
 from recspread.studies.fit.settings import first_shape, held_rates, settings_of
 from recspread.studies.fit.statistics.contacts import contacts_of
+from recspread.studies.fit.statistics.exact_times import fit_with_drawn_times
+from recspread.studies.fit.statistics.fading import Rates, Shape
 from recspread.studies.fit.statistics.intervals import (
     Interval,
     inflations,
     intervals,
     plausible_rates,
 )
-from recspread.studies.fit.statistics.maximum import Peak, maximise
+from recspread.studies.fit.statistics.maximum_likelihood import Peak, maximise
 from recspread.studies.fit.statistics.risks import Risks, risks_of
-from recspread.studies.fit.statistics.rounding import imputed
-from recspread.studies.fit.statistics.shapes import Rates, Shape
 from recspread.studies.fit.statistics.tables import (
     POOLED,
     estimate_rows,
@@ -31,7 +31,7 @@ from recspread.studies.fit.window import Window
 
 @dataclass(frozen=True)
 class Estimate:
-    """Of one set of rates: for all items, or for one."""
+    """An estimate is of one set of rates, which is for all items or for one."""
 
     risks: Risks
     shape: Shape
@@ -44,9 +44,9 @@ class Estimate:
         return intervals(self.risks, self.shape, self.held, self.peak, self.inflation)
 
     def draws(self, count: int, seed: int) -> list[Rates]:
-        most = max(self.inflation.values())
+        largest_inflation = max(self.inflation.values())
         return plausible_rates(
-            self.risks, self.shape, self.held, self.peak.rates, most, count, seed
+            self.risks, self.shape, self.held, self.peak.rates, largest_inflation, count, seed
         )
 
 
@@ -54,7 +54,8 @@ class Estimator:
     def __init__(
         self, scenario: Scenario, network: Network, window: Window, affinities: Affinities
     ) -> None:
-        self.scenario, self.settings = scenario, settings_of(scenario)
+        self.scenario = scenario
+        self.settings = settings_of(scenario)
         self.held = held_rates(scenario)
         self.network, self.window, self.affinities = network, window, affinities
         self._contacts = contacts_of(window.history, network, affinities.groups(window.items))
@@ -63,41 +64,48 @@ class Estimator:
         if self.settings.shape == "best":
             best = shape_table(self.peaks, self.held)["shape"][0]
             if best != self.pooled.shape:
-                del self.peaks
+                del self.peaks  # They were computed on the first shape's risks.
                 self._fit(best)
 
     def _fit(self, shape: Shape) -> None:
-        history, draws = self.window.history, list[Rates]()
+        history = self.window.history
+        draws: list[Rates] = []
         if history.resolution:
-            self.risks, draws = imputed(
+            self.risks, draws = fit_with_drawn_times(
                 history, self._contacts, shape, self.held, self.scenario.seed
             )
         else:
             self.risks = risks_of(history, self._contacts, self.settings.outside)
-        peak = maximise(merged := self.risks.merged(), shape, self.held)
+        merged = self.risks.merged()
+        peak = maximise(merged, shape, self.held)
         inflation = inflations(self.risks, peak.rates, self.held, draws)
         self.pooled = Estimate(merged, shape, self.held, peak, inflation)
 
     @cached_property
     def peaks(self) -> dict[Shape, Peak]:
-        """Of each shape that is compared, with the likelihood of the whole log."""
+        """Give each compared shape's best rates, with their likelihood on the unmerged log."""
         rates = {self.pooled.shape: self.pooled.peak.rates}
         for shape in (first_shape(self.scenario), *self.settings.compare):
-            rates[shape] = rates.get(shape) or maximise(self.pooled.risks, shape, self.held).rates
-        return {s: Peak(r, float(self.risks.log_likelihoods(r).sum())) for s, r in rates.items()}
+            if shape not in rates:
+                rates[shape] = maximise(self.pooled.risks, shape, self.held).rates
+        return {
+            shape: Peak(best, float(self.risks.log_likelihoods(best).sum()))
+            for shape, best in rates.items()
+        }
 
     def own(self, item: int) -> Estimate:
-        """As in the engine, only ``beta0`` and ``decay`` may differ between items."""
+        """Fit one item alone. As in the engine, only ``beta0`` and ``decay`` may be its own."""
         if item not in self._own:
             shape, rates = self.pooled.shape, self.pooled.peak.rates
-            free = {name: 1.0 for name in rates if name in ("beta0", "decay")}
+            free = [name for name in rates if name in ("beta0", "decay")]
             held = {name: value for name, value in rates.items() if name not in free}
             risks = self.risks.of_item(item).merged()
-            self._own[item] = Estimate(risks, shape, held, maximise(risks, shape, held), free)
+            peak = maximise(risks, shape, held)
+            self._own[item] = Estimate(risks, shape, held, peak, inflation=dict.fromkeys(free, 1.0))
         return self._own[item]
 
     def best_for(self, item: int) -> Estimate:
-        """The item's own, if that is wanted and its adoptions are enough to identify it."""
+        """Give the item's own estimate if it is wanted and identified, or else the pooled one."""
         if self.settings.per_item and all(self.own(item).intervals.values()):
             return self.own(item)
         return self.pooled

@@ -1,4 +1,4 @@
-"""What a fit writes into its manifest."""
+"""Declares what a fit writes into its manifest."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The scenario that runs a fitted model, and the tables beside it that it needs."""
+"""Writes the scenario that runs a fitted model, and the tables that it needs beside it."""
 
 import math
 from typing import Any
@@ -13,14 +13,20 @@ from recspread.scenarios.schema import Scenario
 from recspread.scenarios.schema.values import FROM_PYTHON
 from recspread.studies.fit.estimates import Estimator
 from recspread.studies.fit.settings import FITTED_KEYS, model_keys
-from recspread.studies.fit.statistics.shapes import Rates
+from recspread.studies.fit.statistics.fading import Rates
 
-MOST_LISTED, MOST_BINS, MOST_CASCADES = 1000, 1000, 20_000
+MOST_LISTED = 1000
+MOST_BINS = 1000
+MOST_CASCADES = 20_000
 
 
 def with_rates(scenario: Scenario, rates: Rates) -> dict[str, Any]:
-    """The scenario itself, with these rates for all its items."""
-    keys = {k: v for k, v in scenario.as_dict().items() if k not in ("log", "fit", "description")}
+    """Give the scenario's keys, with these rates for all its items."""
+    keys = {
+        key: value
+        for key, value in scenario.as_dict().items()
+        if key not in ("log", "fit", "description")
+    }
     for part in keys.setdefault("model", {}), *keys.get("items", {}).get("ids", []):
         for key in FITTED_KEYS:
             part.pop(key, None)
@@ -28,8 +34,10 @@ def with_rates(scenario: Scenario, rates: Rates) -> dict[str, Any]:
     return keys
 
 
-def comparing(scenario: Scenario, rates: Rates, fitted: dict[str, Any]) -> dict[str, Any] | None:
-    """The scenario with these rates, if it has strategies and a file can hold it."""
+def comparison_scenario(
+    scenario: Scenario, rates: Rates, fitted: dict[str, Any]
+) -> dict[str, Any] | None:
+    """Give the scenario with these rates, if it has strategies and a file can hold it."""
     keys = with_rates(scenario, rates)
     keys["time"].setdefault("horizon", fitted["time"]["horizon"])
     has_strategies = {"budget", "lists"} & set(keys.get("seeding", {}))
@@ -37,8 +45,12 @@ def comparing(scenario: Scenario, rates: Rates, fitted: dict[str, Any]) -> dict[
 
 
 def fitted_scenario(estimator: Estimator, given: Inputs) -> tuple[dict[str, Any], Tables]:
-    """It starts from the log's seeds. ``given`` has no users from the log."""
-    scenario, window, tables = estimator.scenario, estimator.window, Tables()
+    """Give a scenario that starts from the log's seeds, and the tables that it reads.
+
+    ``given`` has no users from the log.
+    """
+    scenario, window = estimator.scenario, estimator.window
+    tables: Tables = {}
     if estimator.affinities.world is not None:
         return with_rates(scenario, estimator.pooled.peak.rates), tables
     horizon = window.end - float(window.launch.min())
@@ -46,28 +58,31 @@ def fitted_scenario(estimator: Estimator, given: Inputs) -> tuple[dict[str, Any]
         "description": "The fitted model, from the seeds of the log.",
         "seed": scenario.seed,
         "replicates": min(scenario.replicates, math.ceil(MOST_CASCADES / len(window.items))),
-        "time": {"unit": scenario.time.unit, "horizon": horizon, "bin": _bin(horizon)},
-        **_users(estimator, given, tables),
+        "time": {"unit": scenario.time.unit, "horizon": horizon, "bin": _bin_width(horizon)},
+        **_network_and_data_keys(estimator, given, tables),
     }
     keys["model"] = model_keys(estimator.pooled.peak.rates)
     if "data" in keys:
         keys["model"]["receptiveness"] = {"by": "user.affinity"}
-    keys["items"] = _items(estimator)
+    keys["items"] = _item_keys(estimator)
     for name in "beta0", "decay":
         if all(isinstance(item, dict) and name in item for item in keys["items"]):
             keys["model"].pop(name, None)  # A run would warn that it has no effect.
-    keys["seeding"] = _seeds(estimator, tables) | {"accept": "always"}
+    keys["seeding"] = _seeding_keys(estimator, tables) | {"accept": "always"}
     return keys, tables
 
 
-def _bin(horizon: float) -> float:
-    """One unit, or the nearest power of ten that gives a curve of a useful length."""
+def _bin_width(horizon: float) -> float:
+    """Give one unit, or the nearest power of ten that makes a curve of a useful length."""
     decades = np.ceil(np.log10(horizon / MOST_BINS)), np.floor(np.log10(horizon / 5))
     return float(10 ** np.clip(0, *decades))
 
 
-def _users(estimator: Estimator, given: Inputs, tables: Tables) -> dict[str, Any]:
-    """The scenario's own network section, as long as that gives the same network again."""
+def _network_and_data_keys(estimator: Estimator, given: Inputs, tables: Tables) -> dict[str, Any]:
+    """Keep the scenario's own network section, as long as that gives the same network again.
+
+    Any files that the keys name are added to ``tables``.
+    """
     network, affinity = estimator.network, estimator.affinities.shared
     keys = {"network": estimator.scenario.as_dict()["network"]}
     if given.data or len(given.network.users) < len(network.users) or (affinity != 1).any():
@@ -85,8 +100,9 @@ def _users(estimator: Estimator, given: Inputs, tables: Tables) -> dict[str, Any
     return keys
 
 
-def _items(estimator: Estimator) -> list[Any]:
-    window, items = estimator.window, []
+def _item_keys(estimator: Estimator) -> list[Any]:
+    window = estimator.window
+    items = []
     for at, (name, launch) in enumerate(zip(window.items, _launches(estimator), strict=True)):
         keys = {"launch": float(launch)} if launch else {}
         if (best := estimator.best_for(at)) is not estimator.pooled:
@@ -99,7 +115,8 @@ def _launches(estimator: Estimator) -> np.ndarray:
     return np.asarray(estimator.window.launch - estimator.window.launch.min())
 
 
-def _seeds(estimator: Estimator, tables: Tables) -> dict[str, Any]:
+def _seeding_keys(estimator: Estimator, tables: Tables) -> dict[str, Any]:
+    """List the seeds if all items share them, and else add a file of them to ``tables``."""
     window, history = estimator.window, estimator.window.history
     item, user = history.item[history.is_seed], history.user[history.is_seed]
     everyone = np.unique(user)
@@ -107,6 +124,7 @@ def _seeds(estimator: Estimator, tables: Tables) -> dict[str, Any]:
     if not len(user) or (are_alike and not history.start and len(everyone) <= MOST_LISTED):
         return {"users": estimator.network.users[everyone].tolist()}
     seeds = {"item": named(window.items, item), "user": named(estimator.network.users, user)}
-    times = _launches(estimator)[item] + history.start
-    tables["fitted_seeds"] = pd.DataFrame(seeds).assign(**{"time": times} if history.start else {})
+    tables["fitted_seeds"] = pd.DataFrame(seeds)
+    if history.start:
+        tables["fitted_seeds"]["time"] = _launches(estimator)[item] + history.start
     return {"file": "fitted_seeds.csv"}

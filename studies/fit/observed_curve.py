@@ -1,4 +1,4 @@
-"""Reading an aggregate curve: a log that counts adopters without naming them."""
+"""Reads an aggregate curve, which is a log that counts adopters without naming them."""
 
 from dataclasses import dataclass
 
@@ -31,18 +31,18 @@ CURVE = Schema(
 
 @dataclass(frozen=True)
 class Curve:
-    """The adopters by each time, seeds included."""
+    """A curve counts the adopters by each time, seeds included."""
 
     times: Numbers
     counts: Numbers
 
 
 def load_curve(scenario: Scenario, users: int, notes: InputNotes) -> Curve | None:
-    """None if the log is not a curve."""
-    log, own = scenario.log, InputNotes()
+    """Read the scenario's log as a curve, or give None if it is not one."""
+    log, curve_notes = scenario.log, InputNotes()
     assert log is not None
     try:
-        table = read_table(log.file, CURVE, own, numbered(log.columns))
+        table = read_table(log.file, CURVE, curve_notes, numbered(log.columns))
     except InputError:
         return None  # Reading it as adoptions says what is wrong.
     is_named = log.columns or plain(table.labels["adopted"]) in CURVE.names_for("adopted")
@@ -57,8 +57,8 @@ def load_curve(scenario: Scenario, users: int, notes: InputNotes) -> Curve | Non
     table.require("adopted", ~(counts.diff() < 0), "Give a running total, which never falls.")
     is_kept = times <= scenario.time.end
     if late := np.count_nonzero(~is_kept):
-        own.warn(f"Points after the horizon, left out: {late:,}.")
-    notes.include(own)
+        curve_notes.warn(f"Points after the horizon, left out: {late:,}.")
+    notes.include(curve_notes)
     return Curve(*np.array([times[is_kept], counts[is_kept]], np.float64))
 
 

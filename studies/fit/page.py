@@ -1,4 +1,4 @@
-"""The fitted rates, how well they repeat the log, and how well they would have foreseen it."""
+"""Shows the fitted rates, how well they repeat the log, and how well they forecast it."""
 
 from collections.abc import Iterator
 
@@ -38,7 +38,8 @@ def estimates_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
         f"The rates of all items together. {how}",
         text_columns=2,
     )
-    if len(own := context.result.fit[len(rows) :]):
+    own = context.result.fit[len(rows) :]  # The items' own rates follow the pooled ones.
+    if len(own):
         yield _item_table(own, context.unit)
     yield "To run the fitted model, in the result's folder:"
     yield Code("recspread run fitted.yaml")
@@ -48,12 +49,14 @@ def estimates_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
 
 
 def _item_table(own: pd.DataFrame, unit: str) -> Table:
-    items, rows = own["item"].unique(), list[list[Cell]]()
+    items = own["item"].unique()
+    rows: list[list[Cell]] = []
     for item in items[:MOST_ITEMS]:
         cells = own.loc[own["item"] == item, ["estimate", "low", "high"]].to_numpy()
         rows.append([Swatch(item), *(estimate(*cell) for cell in cells)])
     caption = f"Each item's own rates per {unit}, with 95% intervals. A dash is not identified."
-    caption += f" fit.csv has all {len(items):,} items." * (len(items) > MOST_ITEMS)
+    if len(items) > MOST_ITEMS:
+        caption += f" fit.csv has all {len(items):,} items."
     return Table(["Item", *own["parameter"].unique()], rows, caption)
 
 
@@ -63,14 +66,14 @@ def goodness_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
         "fit",
         plot_fit(curves, blank_axes(), unit=context.unit),
         "The log beside the fitted model, run from the seeds alone. The band holds nine runs in "
-        f"ten.{_sample(context, curves)}",
+        f"ten.{_sample_remark(context, curves)}",
     )
 
 
-def _sample(context: ReportContext[FitFindings], table: pd.DataFrame) -> str:
+def _sample_remark(context: ReportContext[FitFindings], table: pd.DataFrame) -> str:
     used, items = table["items"].iloc[0], len(context.findings.items)
     is_sample = used < items and context.findings.adoptions is not None
-    return f" This is for {used:,} of the {items:,} items." * bool(is_sample)
+    return f" This is for {used:,} of the {items:,} items." if is_sample else ""
 
 
 def shapes_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
@@ -98,13 +101,14 @@ def shapes_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
 
 
 def backtest_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
-    if (scores := context.result.tables.get("backtest")) is None:
+    scores = context.result.tables.get("backtest")
+    if scores is None:
         return
     yield context.gallery.add(
         "backtest",
         plot_backtest(context.result.backtest_curves, blank_axes(), unit=context.unit),
         "Each forecast uses only what had happened by the vertical line. The band holds nine runs "
-        f"in ten, and includes the uncertainty of the rates.{_sample(context, scores)}",
+        f"in ten, and includes the uncertainty of the rates.{_sample_remark(context, scores)}",
     )
     rows: list[list[Cell]] = [
         [

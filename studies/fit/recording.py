@@ -1,4 +1,4 @@
-"""How finely a log's times were recorded."""
+"""Finds how finely a log's times were recorded."""
 
 import math
 from dataclasses import dataclass
@@ -13,10 +13,10 @@ from recspread.studies.fit.settings import settings_of
 
 FINEST = 1e-4
 """Rounding to less than this share of the log's length makes no difference."""
-_SLACK = 1e-6
+_TOLERANCE = 1e-6
 _DRIFT = 0.12
-"""Of an interval. Summer time and calendar months move recorded times by less."""
-_CROWD = 5
+"""Summer time and calendar months move recorded times by less than this share of an interval."""
+_FEWEST_IN_A_CROWD = 5
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Recording:
     """How long after a recorded time the interval that it stands for ends."""
 
     def recorded(self, times: Numbers) -> Numbers:
+        """Move each time onto the grid of recorded times."""
         if not self.resolution:
             return times
         shift = np.clip(1.0 - self.lead / self.resolution, _DRIFT, 1.0 - _DRIFT)
@@ -36,25 +37,26 @@ class Recording:
         return np.asarray(self.anchor + intervals * self.resolution)
 
     def middle(self, times: Numbers) -> Numbers:
-        """Of the interval that each recorded time stands for."""
+        """Give the middle of the interval that each recorded time stands for."""
         return self.recorded(times) + self.lead - self.resolution / 2
 
     def boundary(self, time: float) -> float:
-        """The latest end of an interval that is not after ``time``."""
+        """Give the latest end of an interval that is not after ``time``."""
         if not self.resolution:
             return time
-        intervals = math.floor((time - self.anchor - self.lead) / self.resolution + _SLACK)
+        intervals = math.floor((time - self.anchor - self.lead) / self.resolution + _TOLERANCE)
         return self.anchor + self.lead + intervals * self.resolution
 
 
 def recording_of(scenario: Scenario, adoptions: pd.DataFrame) -> Recording:
+    """Take the resolution that the scenario states, or else find it from the times."""
     settings, times = settings_of(scenario), adoptions["time"].to_numpy()
     resolution, anchor = settings.resolution, float(times.min())
     if resolution is None:
         resolution = _common_unit(scenario, times)
         # Seeds share a time however exact the log is.
         later = times[times > adoptions.groupby("item")["time"].transform("min")]
-        spacing, crowded = _crowding(scenario, later)
+        spacing, crowded = _crowded_spacing(scenario, later)
         if spacing > 1.5 * max(resolution, FINEST * np.ptp(times)):
             resolution, anchor = spacing, crowded
     lead = {"down": 1.0, "nearest": 0.5, "up": 0.0}[settings.rounding] * resolution
@@ -65,14 +67,14 @@ def _usual_lengths(scenario: Scenario) -> list[float]:
     return [float(days / DAYS[scenario.time.unit]) for days in DAYS.values()]
 
 
-def _crowding(scenario: Scenario, times: Numbers) -> tuple[float, float]:
-    """The spacing of the times that most rows share, and the first of them; 0 if it is uneven.
+def _crowded_spacing(scenario: Scenario, times: Numbers) -> tuple[float, float]:
+    """Give the spacing of the times that most rows share, and the first of them; 0 if uneven.
 
     This sees through a few rows with a time of day, and finds bins such as three days.
     """
     distinct, counts = np.unique(times, return_counts=True)
-    crowded = distinct[counts >= _CROWD]
-    if len(crowded) < 4 or 2 * counts[counts >= _CROWD].sum() < len(times):
+    crowded = distinct[counts >= _FEWEST_IN_A_CROWD]
+    if len(crowded) < 4 or 2 * counts[counts >= _FEWEST_IN_A_CROWD].sum() < len(times):
         return 0.0, 0.0
     gaps = np.diff(crowded)
     steps = gaps[gaps < (1 + _DRIFT) * gaps.min()]
@@ -84,15 +86,23 @@ def _crowding(scenario: Scenario, times: Numbers) -> tuple[float, float]:
 
 
 def _common_unit(scenario: Scenario, times: Numbers) -> float:
-    """The longest usual unit of which every time is a whole number, counted from the first."""
+    """Find the longest usual unit of which every time is a whole number, counted from the first."""
     assert scenario.log is not None
     unit, elapsed = scenario.time.unit, np.unique(times) - times.min()
     own = float(DAYS[scenario.log.time_unit or unit] / DAYS[unit])
     usual = _usual_lengths(scenario)
     # A few whole numbers can be multiples of a longer unit by chance.
-    lengths = [own, own / 10, own / 100, *(u for u in usual if u < own or len(elapsed) > 3)]
+    lengths = [
+        own,
+        own / 10,
+        own / 100,
+        *(length for length in usual if length < own or len(elapsed) > 3),
+    ]
     for length in sorted(lengths, reverse=True):
         counts = elapsed / length
-        if 1 - _SLACK < counts[-1] < 1 / FINEST and np.abs(counts - np.rint(counts)).max() < _SLACK:
+        if (
+            1 - _TOLERANCE < counts[-1] < 1 / FINEST
+            and np.abs(counts - np.rint(counts)).max() < _TOLERANCE
+        ):
             return length
     return 0.0

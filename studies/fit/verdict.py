@@ -1,4 +1,4 @@
-"""A fit's answer in words, and what to know before trusting it."""
+"""Puts a fit's answer into words, with what to know before trusting it."""
 
 import math
 from collections.abc import Iterator
@@ -20,7 +20,10 @@ CLEAR_AIC_GAP = 10.0
 
 
 def pooled_rows(fit: pd.DataFrame) -> pd.DataFrame:
-    """By parameter. They come first, so an item that is itself called ``all`` is left out."""
+    """Give the rates of all items together, indexed by parameter.
+
+    They come first, so an item that is itself called ``all`` is left out.
+    """
     return fit[fit["item"] == POOLED].drop_duplicates("parameter").set_index("parameter")
 
 
@@ -31,13 +34,13 @@ def unit_of(parameter: str, unit: str) -> str:
 def overview(fit: pd.DataFrame, unit: str) -> list[list[str]]:
     rows = [["Parameter", "Estimate", "95% interval", "Unit"]]
     for name, row in pooled_rows(fit).iterrows():
-        numbers = _figures(row) if row["identified"] else ("not identified", "–")
+        numbers = _estimate_and_interval(row) if row["identified"] else ("not identified", "–")
         rows.append([str(name), *numbers, unit_of(str(name), unit)])
     return rows
 
 
 def verdict(tables: Tables, unit: str) -> str:
-    sentences = [_rates(pooled_rows(tables["fit"]), unit)]
+    sentences = [_describe_rates(pooled_rows(tables["fit"]), unit)]
     if "backtest" in tables:
         scores = tables["backtest"].set_index("method")
         error = scores["error"].map(amount)
@@ -49,8 +52,8 @@ def verdict(tables: Tables, unit: str) -> str:
     return " ".join(sentences)
 
 
-def _figures(row: pd.Series) -> tuple[str, str]:
-    """The estimate and its interval, with enough digits to tell the ends apart."""
+def _estimate_and_interval(row: pd.Series) -> tuple[str, str]:
+    """Write the estimate and its interval, with enough digits to tell the ends apart."""
     digits = max(3, 1 + math.ceil(math.log10(row["high"] / (row["high"] - row["low"]))))
     estimate, low, high = (
         np.format_float_positional(row[key], digits, fractional=False, trim="-")
@@ -59,11 +62,12 @@ def _figures(row: pd.Series) -> tuple[str, str]:
     return estimate, f"{low} to {high}"
 
 
-def _rates(pooled: pd.DataFrame, unit: str) -> str:
+def _describe_rates(pooled: pd.DataFrame, unit: str) -> str:
     rows = {name: row for name, row in pooled.iterrows() if row["identified"]}
     if "beta0" not in rows:
         return "The log cannot identify the strength of word of mouth."
-    (beta0, interval), fading = _figures(rows["beta0"]), ""
+    beta0, interval = _estimate_and_interval(rows["beta0"])
+    fading = ""
     if "decay" in rows and rows["decay"]["low"] > 0:
         fading = f", and halves every {amount(math.log(2) / rows['decay']['estimate'])} {unit}s"
     elif "decay" in rows:
@@ -77,8 +81,10 @@ def _rates(pooled: pd.DataFrame, unit: str) -> str:
 
 
 def caveats(tables: Tables, shape: str) -> Iterator[str]:
-    pooled, own = pooled_rows(tables["fit"]), tables["fit"][len(pooled_rows(tables["fit"])) :]
-    if len(unknown := pooled.index[~pooled["identified"]]):
+    pooled = pooled_rows(tables["fit"])
+    own = tables["fit"][len(pooled) :]
+    unknown = pooled.index[~pooled["identified"]]
+    if len(unknown):
         yield (
             f"Not identified: {', '.join(unknown)}. Very different values explain the log about as "
             "well, so fitted.yaml holds just one of them. Give more adoptions, or fit less with "

@@ -1,4 +1,4 @@
-"""When each item of a log was launched, and how long it was watched."""
+"""Finds when each item of a log was launched, and how long it was watched."""
 
 import math
 from dataclasses import dataclass
@@ -13,41 +13,43 @@ from recspread.inputs.readers import InputNotes
 from recspread.scenarios.schema import Scenario
 from recspread.studies.fit.recording import Recording, recording_of
 from recspread.studies.fit.settings import base_id, settings_of
-from recspread.studies.fit.statistics.contacts import Ages
+from recspread.studies.fit.statistics.contacts import AdoptionHistory
 
-_LATEST = 20
+_RECENT_ADOPTIONS = 20
 
 
 @dataclass(frozen=True)
 class Window:
-    """The part of a log up to the time ``end``, with only the items that were known by then."""
+    """A window is a log up to the time ``end``, with only the items that were known by then."""
 
     items: "pd.Index[str]"
     launch: Numbers
-    history: Ages
+    history: AdoptionHistory
     end: float
     recording: Recording
 
     @property
     def opening(self) -> float:
-        """When the first item began to be watched."""
+        """Give the time at which the first item began to be watched."""
         return float(self.launch.min()) + self.history.start
 
     def counts(self, item: int, times: Numbers) -> Numbers:
-        """The item's adopters by each time."""
+        """Count the item's adopters by each time."""
         ages = self.history.age[self.history.rows(item)]
         slack = 1e-9 * (self.end - self.opening)  # An age and its launch may not add up exactly.
         return np.array(ages.searchsorted(times - self.launch[item] + slack), np.float64)
 
 
 def whole_window(scenario: Scenario, observed: Observed, notes: InputNotes) -> Window:
+    """Give the window of all that was watched, and note what had to be assumed about it."""
     times, unit = observed.adoptions["time"].to_numpy(), scenario.time.unit
     recording, horizon = recording_of(scenario, observed.adoptions), scenario.time.end
     last = float(recording.recorded(times).max()) + recording.lead
-    until = _until(scenario, times, recording, last, notes)
-    ends_with_log = horizon == math.inf or (until == "log" and last < horizon)
-    end, each = last if ends_with_log else recording.boundary(horizon), until == "item"
-    window = window_until(scenario, observed, recording, end, each)
+    end_rule = _end_rule(scenario, times, recording, last, notes)
+    ends_with_log = horizon == math.inf or (end_rule == "log" and last < horizon)
+    end = last if ends_with_log else recording.boundary(horizon)
+    ends_by_item = end_rule == "item"
+    window = window_until(scenario, observed, recording, end, ends_by_item)
     if window is None:
         key = "time.horizon" if end < last else "log.file"
         raise KeyedError(
@@ -62,12 +64,12 @@ def whole_window(scenario: Scenario, observed: Observed, notes: InputNotes) -> W
             "fit.resolution to 0."
         )
     _warn_of_stray_times(times[times <= end], unit, notes)
-    stated = _stated(scenario)
+    stated = _launches_by_id(scenario)
     if absent := stated.keys() - {base_id(item, stated) for item in observed.items}:
         notes.warn(f"These items have a launch, but are not in the log: {some(sorted(absent))}.")
     if late := len(times) - len(window.history.age):
         notes.warn(f"Adoptions after the horizon, left out: {late:,}.")
-    if each:
+    if ends_by_item:
         notes.add("Each item was taken as watched until its own last adoption.")
     elif ends_with_log:
         notes.add(
@@ -76,87 +78,109 @@ def whole_window(scenario: Scenario, observed: Observed, notes: InputNotes) -> W
             "set fit.end to item."
         )
     else:
-        silent = end - last > last - window.opening
-        (notes.warn if silent else notes.sentences.append)(
+        sentence = (
             f"Every item was taken as watched until the horizon, {end:.6g} {unit}s; the last "
             f"adoption is at {times.max():.6g}."
         )
+        is_mostly_silent = end - last > last - window.opening
+        if is_mostly_silent:
+            notes.warn(sentence)
+        else:
+            notes.sentences.append(sentence)
     return window
 
 
 def window_until(
-    scenario: Scenario, observed: Observed, recording: Recording, end: float, each: bool = False
+    scenario: Scenario,
+    observed: Observed,
+    recording: Recording,
+    end: float,
+    ends_by_item: bool = False,
 ) -> Window | None:
-    """With ``each``, an item's last adoption ends it. None if no item was watched at all."""
+    """Cut the log at ``end``, or give None if no item was watched by then.
+
+    With ``ends_by_item``, each item is watched only until its own last adoption.
+    """
     rows = observed.adoptions
     rows = rows[recording.middle(rows["time"].to_numpy()) <= end]
     firsts = rows.groupby("item")["time"].min()
     launches = _stated_launches(scenario, observed.items[firsts.index]).set_axis(firsts.index)
     launch = recording.recorded(np.array(launches.fillna(firsts), np.float64))
-    start, is_known = recording.lead, launch + recording.lead <= end
+    start = recording.lead
+    is_known = launch + start <= end
     if not (launch + start < end).any():
         return None
-    codes, launch = firsts.index[is_known], launch[is_known]
-    rows = rows[rows["item"].isin(codes)]
-    item = codes.searchsorted(rows["item"].to_numpy())
+    known_items, launch = firsts.index[is_known], launch[is_known]
+    rows = rows[rows["item"].isin(known_items)]
+    item = known_items.searchsorted(rows["item"].to_numpy())
     age = (recording.middle(rows["time"].to_numpy()) - launch[item]).clip(min=start)
     ends = (end - launch).clip(min=start)
-    if each:
+    if ends_by_item:
         lasts = pd.Series(age).groupby(item).max().to_numpy()
         ends = np.where(lasts > start, lasts + recording.resolution / 2, start)
-    history = Ages(item, rows["user"].to_numpy(), age, start, ends, recording.resolution)
-    return Window(observed.items[codes], launch, history, end, recording)
+    history = AdoptionHistory(item, rows["user"].to_numpy(), age, start, ends, recording.resolution)
+    return Window(observed.items[known_items], launch, history, end, recording)
 
 
-def _until(
+def _end_rule(
     scenario: Scenario, times: Numbers, recording: Recording, last: float, notes: InputNotes
 ) -> str:
-    """`fit.end`. A horizon is often that of the scenario's runs, and says nothing of the log."""
-    until, horizon = settings_of(scenario).end, scenario.time.end
-    if until == "horizon":
+    """Give `fit.end`, or choose it from the log.
+
+    A horizon is often that of the scenario's runs, and says nothing of the log.
+    """
+    end_rule, horizon = settings_of(scenario).end, scenario.time.end
+    if end_rule == "horizon":
         scenario.require("time.horizon")
-    if until is None and horizon < math.inf and _breaks_off(times, recording, horizon - last):
+    if end_rule is None and horizon < math.inf and _breaks_off(times, recording, horizon - last):
         notes.warn(
             "The log breaks off before the horizon, so it was taken to end there. If nobody "
             "adopted from then until the horizon, set fit.end to horizon."
         )
         return "log"
-    return until or "horizon"
+    return end_rule or "horizon"
 
 
 def _breaks_off(times: Numbers, recording: Recording, silence: float) -> bool:
-    """Whether adoptions kept up their pace until a silence that is too long for that pace."""
-    if len(times) < 2 * _LATEST:
+    """Say whether adoptions kept their pace until a silence that is too long for that pace."""
+    if len(times) < 2 * _RECENT_ADOPTIONS:
         return False
     ages = np.sort(times.max() - times) + recording.resolution / 2
-    stretch = max(ages[_LATEST], 3 * recording.resolution)
+    stretch = max(ages[_RECENT_ADOPTIONS], 3 * recording.resolution)
     earlier = min(stretch, ages[-1] - stretch)
     latest, both = ages.searchsorted([stretch, stretch + earlier], "right")
     is_steady = earlier > 0 and latest / stretch > 0.4 * (both - latest) / earlier
     longest_pause = np.diff(ages[:latest]).max()  # Bursts are not a steady pace.
-    return bool(is_steady and silence > max(_LATEST * stretch / latest, 3 * longest_pause))
+    return bool(
+        is_steady and silence > max(_RECENT_ADOPTIONS * stretch / latest, 3 * longest_pause)
+    )
 
 
 def _warn_of_stray_times(times: Numbers, unit: str, notes: InputNotes) -> None:
-    """A mistyped year and a real straggler look alike, and either outweighs all other rows."""
+    """Warn of a few rows far from the rest.
+
+    A mistyped year and a real straggler look alike, and either outweighs all other rows.
+    """
     times = np.sort(times)
-    if len(gaps := np.diff(times)) < 20:
+    gaps = np.diff(times)
+    if len(gaps) < 20:
         return
     at = int(gaps.argmax())
-    beyond, rest = min(at + 1, len(gaps) - at), gaps.sum() - gaps[at]
-    if beyond <= len(times) / 20 and 0 < 3 * rest < gaps[at]:
+    strays = min(at + 1, len(gaps) - at)
+    other_gaps = gaps.sum() - gaps[at]
+    if strays <= len(times) / 20 and 0 < 3 * other_gaps < gaps[at]:
         notes.warn(
             f"Nobody adopts from {unit} {times[at]:.6g} to {times[at + 1]:.6g}, which is most of "
             f"the log's time, and the fit takes that silence as real. Check the times on its far "
-            f"side (rows: {beyond:,}), or end the log sooner with time.horizon."
+            f"side (rows: {strays:,}), or end the log sooner with time.horizon."
         )
 
 
-def _stated(scenario: Scenario) -> dict[str, float]:
+def _launches_by_id(scenario: Scenario) -> dict[str, float]:
     listed = (scenario.items and scenario.items.ids) or []
     return {item.id: item.launch for item in listed if "launch" in item.model_fields_set}
 
 
 def _stated_launches(scenario: Scenario, items: "pd.Index[str]") -> "pd.Series[float]":
-    stated = _stated(scenario)
+    stated = _launches_by_id(scenario)
     return pd.Series([stated.get(base_id(item, stated) or "") for item in items], dtype=float)

@@ -1,1 +1,1 @@
-"""Estimating the model's rates from what was observed: statistics on arrays."""
+"""Estimates the model's rates from what was observed, working on arrays alone."""

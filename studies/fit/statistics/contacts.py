@@ -1,4 +1,4 @@
-"""One pass over the adopters' edges, which is all that the likelihood needs of the network."""
+"""Makes the one pass over the adopters' edges that the likelihood needs of the network."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -15,8 +15,8 @@ from recspread.engine.network import Network
 
 
 @dataclass(frozen=True)
-class Ages:
-    """A row for each adoption, sorted by item. Ages count from the item's launch.
+class AdoptionHistory:
+    """A history has a row for each adoption, sorted by item. Ages count from the item's launch.
 
     Each item was watched from the age ``start`` until its ``end``. Its seeds have the age
     ``start``. Where times were rounded, the others have the middle of their ``resolution``.
@@ -44,7 +44,7 @@ class Ages:
 
 @dataclass(frozen=True)
 class Contacts:
-    """What each adoption of a history met and changed, apart from friends of the very same age."""
+    """Contacts say what each adoption met and changed, apart from friends of the very same age."""
 
     friends: Numbers
     """The summed weight of the edges from earlier adopters."""
@@ -59,23 +59,28 @@ class Contacts:
 
 
 def contacts_of(
-    history: Ages, network: Network, affinities: Iterable[tuple[Positions, Numbers]]
+    history: AdoptionHistory, network: Network, affinities: Iterable[tuple[Positions, Numbers]]
 ) -> Contacts:
-    """``affinities`` gives groups of items, each with every user's affinity for them."""
+    """Find each adoption's contacts in the network.
+
+    ``affinities`` gives groups of items, each with every user's affinity for them.
+    """
     arcs, users, rows = network.arcs, len(network.users), len(history.age)
     first_arc = arcs["source"].to_numpy().searchsorted(np.arange(users + 1))
     weight = np.array(arcs["weight"]) if "weight" in arcs else np.ones(len(arcs))
     edges = first_arc, np.array(arcs["target"], np.int32), weight
     log = history.first, np.array(history.user, np.int32), np.array(history.age), history.is_seed
-    friends, pull, own = np.zeros((3, rows))
-    audience, found = np.zeros(len(history.end)), []
+    friends, pull, own_affinity = np.zeros((3, rows))
+    audience, tie_lists = np.zeros(len(history.end)), []
     for items, affinity in affinities:
         affinity = np.array(affinity, np.float64)
         audience[items] = affinity.sum()
-        found.append(_scan(np.array(items, np.int64), log, edges, affinity, friends, pull, own))
-    sender, receiver, arc = np.concatenate(found).reshape(-1, 3).T
+        tie_lists.append(
+            _scan(np.array(items, np.int64), log, edges, affinity, friends, pull, own_affinity)
+        )
+    sender, receiver, arc = np.concatenate(tie_lists).reshape(-1, 3).T
     ties = sparse.csr_array((weight[arc], (sender, receiver)), shape=(rows, rows))
-    return Contacts(friends, pull, own, audience, ties)
+    return Contacts(friends, pull, own_affinity, audience, ties)
 
 
 @entry
@@ -86,14 +91,14 @@ def _scan(
     affinity: Numbers,
     friends: Numbers,
     pull: Numbers,
-    own: Numbers,
+    own_affinity: Numbers,
 ) -> Positions:
     """Fill the last three arrays. Returns each tie's sender, receiver and arc, in a row."""
     (first, user, age, is_seed), (first_arc, target, weight) = log, edges
     row_of, ties = np.full(len(affinity), -1), []
     for item in items:
         for row in range(first[item], first[item + 1]):
-            row_of[user[row]], own[row] = row, affinity[user[row]]
+            row_of[user[row]], own_affinity[row] = row, affinity[user[row]]
         for row in range(first[item], first[item + 1]):
             for arc in range(first_arc[user[row]], first_arc[user[row] + 1]):
                 other, strength = row_of[target[arc]], weight[arc] * affinity[target[arc]]

@@ -1,4 +1,4 @@
-"""Forecasts beside what happened, and the baselines that they have to beat."""
+"""Scores forecasts against what happened, beside the baselines that they have to beat."""
 
 import numpy as np
 import pandas as pd
@@ -12,19 +12,22 @@ MODEL, BASS, NO_MORE, OBSERVED = "model", "bass", "no_more", "observed"
 
 
 def band(replicates: Numbers) -> Numbers:
-    """Over the first axis. These ranks hold a new draw 9 times in 10, even with few replicates."""
+    """Give the low and high quantiles over the first axis.
+
+    These ranks hold a new draw 9 times in 10, even with few replicates.
+    """
     return np.asarray(np.quantile(replicates, BAND, axis=0, method="weibull"))
 
 
 def curve_rows(method: str, times: Numbers, replicates: Numbers) -> pd.DataFrame:
-    """From replicates × times. A single one has no band."""
+    """Tabulate the mean and band of replicates × times. A single replicate has no band."""
     low, high = band(replicates) if len(replicates) > 1 else (np.nan, np.nan)
     columns = {"time": times, "mean": replicates.mean(axis=0), "low": low, "high": high}
     return pd.DataFrame({"method": method, **columns}).astype({"method": "str"})
 
 
 def bass_forecast(ages: Numbers, counts: Numbers, later: Numbers, users: int) -> Numbers:
-    """The further adoptions by each later age, on the Bass curve that is nearest to the counts.
+    """Forecast the further adoptions by each later age, from the nearest Bass curve.
 
     Ages and counts both start from 0 at the seeds.
     """
@@ -39,9 +42,10 @@ def bass_forecast(ages: Numbers, counts: Numbers, later: Numbers, users: int) ->
     def misses(logarithms: Numbers) -> Numbers:
         return np.asarray(curve(logarithms, ages) - counts / counts[-1])
 
-    room = np.log(max(users / counts[-1], 1.01))
-    bounds = [0.0, -15.0, -15.0], [room, 7.0, 7.0]
-    slowing, speeding = [min(room / 2, 1.0), 0.0, -2.0], [min(room / 2, 1.0), -3.0, 1.5]
+    largest_log_market = np.log(max(users / counts[-1], 1.01))
+    bounds = [0.0, -15.0, -15.0], [largest_log_market, 7.0, 7.0]
+    log_market = min(largest_log_market / 2, 1.0)
+    slowing, speeding = [log_market, 0.0, -2.0], [log_market, -3.0, 1.5]
     fits = (
         optimize.least_squares(misses, start, bounds=bounds, max_nfev=40)
         for start in (slowing, speeding)
@@ -51,22 +55,27 @@ def bass_forecast(ages: Numbers, counts: Numbers, later: Numbers, users: int) ->
 
 
 def backtest_tables(
-    times: Numbers, before: int, counts: Numbers, model: Numbers, bass: Numbers
+    times: Numbers, known_points: int, counts: Numbers, model: Numbers, bass: Numbers
 ) -> Tables:
-    """``counts`` is items × times, and the cut is the last of the first ``before`` times.
+    """Score the forecasts, and tabulate their curves.
+
+    ``counts`` is items × times, and the cut is the last of the first ``known_points`` times.
 
     The forecasts are of further adoptions at the other times; the model's come by replicate.
     """
-    known = counts[:, before - 1 : before]
-    actual, scores = counts[:, before:] - known, []
+    known = counts[:, known_points - 1 : known_points]
+    actual = counts[:, known_points:] - known
+    scores = []
     curves = [curve_rows(OBSERVED, times, counts.mean(axis=0)[None])]
-    for method, forecast in {MODEL: model, BASS: bass[None], NO_MORE: 0 * bass[None]}.items():
-        misses, (low, high) = np.abs(forecast.mean(axis=0) - actual), band(forecast)
+    forecasts = {MODEL: model, BASS: bass[None], NO_MORE: np.zeros_like(bass[None])}
+    for method, forecast in forecasts.items():
+        misses = np.abs(forecast.mean(axis=0) - actual)
+        low, high = band(forecast)
         is_covered = (low <= actual + 1e-9) & (actual <= high + 1e-9)
         scores.append(
             {
                 "method": method,
-                "cut": times[before - 1],
+                "cut": times[known_points - 1],
                 "items": len(counts),
                 "actual": actual[:, -1].mean(),
                 "forecast": forecast[..., -1].mean(),
@@ -76,7 +85,7 @@ def backtest_tables(
             }
         )
         totals = known.mean() + np.insert(forecast.mean(axis=1), 0, 0.0, axis=1)
-        curves.append(curve_rows(method, times[before - 1 :], totals))
+        curves.append(curve_rows(method, times[known_points - 1 :], totals))
     return {
         "backtest": pd.DataFrame(scores).astype({"method": "str"}),
         "backtest_curves": pd.concat(curves, ignore_index=True),

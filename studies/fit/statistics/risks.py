@@ -1,8 +1,8 @@
-"""The sufficient statistics of a log, and the engine's likelihood on them.
+"""Holds the sufficient statistics of a log, and computes the engine's likelihood on them.
 
 A user with affinity ``a``, whose adopted friends' edges weigh ``friends`` in all, adopts at the
-rate ``a * (beta0 * level(age) * friends + outside)``. The log-likelihood is the sum of that rate's
-logarithm at each adoption, less its integral over all who had not yet adopted. The term
+rate ``a * (beta0 * fading_factor(age) * friends + outside)``. The log-likelihood is the sum of that
+rate's logarithm at each adoption, less its integral over all who had not yet adopted. The term
 ``log(a)`` depends on no parameter, and is left out.
 """
 
@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 
 from recspread.common.arrays import Numbers, Positions
-from recspread.studies.fit.statistics.contacts import Ages, Contacts
-from recspread.studies.fit.statistics.shapes import Rates, area, level
+from recspread.studies.fit.statistics.contacts import AdoptionHistory, Contacts
+from recspread.studies.fit.statistics.fading import Rates, fading_factor, fading_integral
 
 TINY = 1e-300
 MOST_UNMERGED = 20_000
@@ -22,7 +22,7 @@ _CELL = 0.02
 
 
 class Events(NamedTuple):
-    """The adoptions that the model has to explain."""
+    """Events are the adoptions that the model has to explain."""
 
     item: Positions
     age: Numbers
@@ -50,15 +50,17 @@ class Risks:
     """For each item, the time that users spent without it, each weighted by their affinity."""
 
     def log_hazards(self, rates: Rates) -> Numbers:
-        """One for each row of the events."""
-        push = rates["beta0"] * level(rates, self.events.age) * self.events.friends
+        """Give the logarithm of the rate of adoption at each event."""
+        push = rates["beta0"] * fading_factor(rates, self.events.age) * self.events.friends
         return np.asarray(np.log(push + rates["outside"] + TINY))
 
     def log_likelihoods(self, rates: Rates) -> Numbers:
-        """One for each item."""
+        """Give each item's log-likelihood."""
         events, spells, items = self.events, self.spells, len(self.waiting)
         seen = np.bincount(events.item, events.weight * self.log_hazards(rates), items)
-        exposure = np.bincount(spells.item, spells.pull * area(rates, *spells[1:3]), items)
+        exposure = np.bincount(
+            spells.item, spells.pull * fading_integral(rates, spells.age, spells.span), items
+        )
         return np.asarray(seen - rates["beta0"] * exposure - rates["outside"] * self.waiting)
 
     def of_item(self, item: int) -> "Risks":
@@ -66,10 +68,10 @@ class Risks:
             rows = slice(*table.item.searchsorted([item, item + 1]))
             return [column[rows] for column in table[1:]]
 
-        return _pooled(part(self.events), part(self.spells), self.waiting[item])
+        return _as_one_item(part(self.events), part(self.spells), self.waiting[item])
 
     def exposure_between(self, edges: Numbers) -> Numbers:
-        """The pull's integral, over all items, between each age and the next."""
+        """Integrate the pull, over all items, between each age and the next."""
         _, age, span, pull = self.spells
         total = np.zeros(len(edges))
         for moment, change in (age, pull), (age + span, -pull):
@@ -79,7 +81,7 @@ class Risks:
         return np.diff(total).clip(min=0.0)
 
     def merged(self) -> "Risks":
-        """A large log as one item, with the rows joined that are within 2% of each other."""
+        """Give a large log as one item, with the rows joined that are within 2% of each other."""
         _, age, friends, weight = self.events
         if len(age) <= MOST_UNMERGED:
             return self
@@ -91,10 +93,10 @@ class Risks:
         edges = np.append(first, np.geomspace(age.min(), last, 2000))
         spans = np.diff(edges) + TINY
         spells = [edges[:-1], spans, self.exposure_between(edges) / spans]
-        return _pooled([*means, weights], spells, self.waiting.sum())
+        return _as_one_item([*means, weights], spells, self.waiting.sum())
 
 
-def _pooled(events: list[Numbers], spells: list[Numbers], waiting: float) -> Risks:
+def _as_one_item(events: list[Numbers], spells: list[Numbers], waiting: float) -> Risks:
     return Risks(
         Events(np.zeros(len(events[0]), np.intp), *events),
         Spells(np.zeros(len(spells[0]), np.intp), *spells),
@@ -102,8 +104,11 @@ def _pooled(events: list[Numbers], spells: list[Numbers], waiting: float) -> Ris
     )
 
 
-def risks_of(history: Ages, contacts: Contacts, has_outside: bool) -> Risks:
-    """Adoptions that the model cannot produce at any rates are taken as given, like the seeds."""
+def risks_of(history: AdoptionHistory, contacts: Contacts, has_outside: bool) -> Risks:
+    """Turn a history and its contacts into events and spells.
+
+    Adoptions that the model cannot produce at any rates are taken as given, like the seeds.
+    """
     item, age, end = history.item, history.age, history.end
     is_event = ~history.is_seed & (contacts.affinity > 0) & (has_outside | (contacts.friends > 0))
     events = Events(
@@ -113,7 +118,7 @@ def risks_of(history: Ages, contacts: Contacts, has_outside: bool) -> Risks:
     is_last = np.diff(item, append=-1) != 0
     span = np.where(is_last, end[item], np.roll(age[order], -1)) - age[order]
     pull = pd.Series(contacts.pull[order]).groupby(item).cumsum().to_numpy()
-    counts = (span > 0) & (pull > 1e-9 * np.abs(contacts.pull).max())
-    spells = Spells(item[counts], age[order][counts], span[counts], pull[counts])
+    is_kept = (span > 0) & (pull > 1e-9 * np.abs(contacts.pull).max())
+    spells = Spells(item[is_kept], age[order][is_kept], span[is_kept], pull[is_kept])
     spared = np.bincount(item, contacts.affinity * (end[item] - age), len(end))
     return Risks(events, spells, (contacts.audience * (end - history.start) - spared).clip(min=0))

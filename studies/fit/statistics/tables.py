@@ -1,4 +1,4 @@
-"""Estimates, the comparison of shapes, and the hazard by age, as tables."""
+"""Tabulates the estimates, the comparison of shapes, and the hazard by age."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from recspread.studies.fit.statistics.fading import Rates, Shape, fading_factor, fading_integral
 from recspread.studies.fit.statistics.intervals import Interval
-from recspread.studies.fit.statistics.maximum import Peak
+from recspread.studies.fit.statistics.maximum_likelihood import Peak
 from recspread.studies.fit.statistics.risks import TINY, Risks
-from recspread.studies.fit.statistics.shapes import Rates, Shape, area, level
 
 POOLED = "all"
 MOST_BINS = 20
@@ -20,7 +20,7 @@ def estimate_rows(
     item: str, rates: Rates, intervals: Mapping[str, Interval | None]
 ) -> Iterator[tuple[Any, ...]]:
     for name, ends in intervals.items():
-        numbers = (np.nan,) * 3 if ends is None else (rates[name], *ends)
+        numbers = (np.nan, np.nan, np.nan) if ends is None else (rates[name], *ends)
         yield item, name, *numbers, ends is not None
 
 
@@ -32,7 +32,7 @@ def estimate_table(rows: Iterable[tuple[Any, ...]]) -> pd.DataFrame:
 
 
 def shape_table(peaks: Mapping[Shape, Peak], held: Rates) -> pd.DataFrame:
-    """The best first."""
+    """Compare the shapes by AIC, the best first."""
     table = pd.DataFrame(
         [(shape, len(rates) - len(held), value) for shape, (rates, value) in peaks.items()],
         columns=["shape", "parameters", "log_likelihood"],
@@ -43,13 +43,14 @@ def shape_table(peaks: Mapping[Shape, Peak], held: Rates) -> pd.DataFrame:
 
 
 def hazard_table(risks: Risks, rates: Rates, peaks: Mapping[Shape, Peak]) -> pd.DataFrame:
-    """Word of mouth along an edge in bins of age: as observed, and under each shape.
+    """Give word of mouth along an edge in bins of age, as observed and under each shape.
 
     An adoption counts by the chance, under ``rates``, that a friend caused it.
     """
     events, spells = risks.events, risks.spells
-    push = rates["beta0"] * level(rates, events.age) * events.friends
-    credit, ages = push / (push + rates["outside"] + TINY), events.age[events.friends > 0]
+    push = rates["beta0"] * fading_factor(rates, events.age) * events.friends
+    credit = push / (push + rates["outside"] + TINY)
+    ages = events.age[events.friends > 0]
     if not len(ages) or not len(spells.age):
         return pd.DataFrame(
             columns=["start", "end", "observed", "low", "high", *peaks], dtype=float
@@ -60,11 +61,12 @@ def hazard_table(risks: Risks, rates: Rates, peaks: Mapping[Shape, Peak]) -> pd.
     edges = np.linspace(first, last, bins + 1) ** 2
     count = np.histogram(events.age, edges, weights=credit)[0]
     exposure = risks.exposure_between(edges)
+    # These are the exact limits of a Poisson count.
     counts = {"observed": count, "low": np.nan_to_num(special.gammaincinv(count, 0.025))}
     counts["high"] = special.gammaincinv(count + 1, 0.975)
     table = pd.DataFrame({"start": edges[:-1], "end": edges[1:]})
     table = table.join(pd.DataFrame(counts).div(pd.Series(exposure), axis=0))
     for shape, peak in peaks.items():
         spans = np.diff(edges)
-        table[shape] = peak.rates["beta0"] * area(peak.rates, edges[:-1], spans) / spans
+        table[shape] = peak.rates["beta0"] * fading_integral(peak.rates, edges[:-1], spans) / spans
     return table.iloc[np.flatnonzero(exposure > 1e-9 * exposure.sum())].reset_index(drop=True)

@@ -9,10 +9,9 @@ import pytest
 from scipy import integrate, optimize, special
 
 from recspread.engine.network import Network
-from recspread.studies.fit.statistics import risks as merging
-from recspread.studies.fit.statistics.contacts import Ages, contacts_of
+from recspread.studies.fit.statistics.contacts import AdoptionHistory, contacts_of
+from recspread.studies.fit.statistics.exact_times import AgeChain
 from recspread.studies.fit.statistics.risks import risks_of
-from recspread.studies.fit.statistics.rounding import AgeChain
 
 from support import edges
 
@@ -56,7 +55,7 @@ def test_the_likelihood_is_the_sum_over_every_user(shape):
     times = np.where(random.random((3, users)) < 0.7, random.integers(1, 9, (3, users)) / 2, np.inf)
     times[:, :2] = 0
     item, user = np.nonzero(times < END)
-    history = Ages(item, user, times[item, user], 0.0, np.full(3, END))
+    history = AdoptionHistory(item, user, times[item, user], 0.0, np.full(3, END))
     groups = ((np.array([at]), row) for at, row in enumerate(affinities))
     contacts = contacts_of(history, Network.of(weights, directed=True), groups)
     rates = {"beta0": 0.7, "outside": 0.05, **shape}
@@ -79,7 +78,7 @@ def test_drawn_times_follow_the_likelihood():
 
     copies = 10_000
     item, user = np.repeat(np.arange(copies), 3), np.tile(np.arange(3), copies)
-    history = Ages(item, user, np.where(user, 1.5, 0.0), 0.0, np.full(copies, END), 1.0)
+    history = AdoptionHistory(item, user, np.where(user, 1.5, 0.0), 0.0, np.full(copies, END), 1.0)
     network = Network.of(weights, directed=True)
     sampler = AgeChain(history, contacts_of(history, network, [(np.arange(copies), affinity)]), 0)
     ages = sampler.ages_after(30, rates).reshape(-1, 3)[:, 1:]
@@ -122,5 +121,5 @@ def test_the_end_is_the_horizon_or_the_logs_or_each_items(fit, changes, end, exp
 def test_merging_a_large_logs_rows_leaves_the_estimates(world, log_of, fit, monkeypatch):
     log = log_of(world())
     exact = fit(world(), log).fit
-    monkeypatch.setattr(merging, "MOST_UNMERGED", 100)
+    monkeypatch.setattr("recspread.studies.fit.statistics.risks.MOST_UNMERGED", 100)
     pd.testing.assert_frame_equal(fit(world(), log).fit, exact, rtol=3e-3, atol=0)

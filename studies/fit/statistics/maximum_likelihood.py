@@ -1,4 +1,4 @@
-"""The rates under which a log is most likely.
+"""Finds the rates under which a log is most likely.
 
 Given the shape, the likelihood is concave in ``beta0`` and ``outside``, and one root finds both.
 So only the shape's parameters are searched for.
@@ -12,8 +12,15 @@ import numpy as np
 from scipy import optimize
 
 from recspread.common.arrays import Numbers
+from recspread.studies.fit.statistics.fading import (
+    SHAPES,
+    Rates,
+    Shape,
+    fading_factor,
+    fading_integral,
+    parameters,
+)
 from recspread.studies.fit.statistics.risks import TINY, Risks
-from recspread.studies.fit.statistics.shapes import SHAPES, Rates, Shape, area, level, parameters
 
 STEEPEST_EXPONENT = 20.0
 
@@ -24,7 +31,7 @@ class Peak(NamedTuple):
 
 
 class SearchRange(NamedTuple):
-    """Where to look for a parameter. Above ``unit`` the search is on a log scale."""
+    """A parameter is sought in this range, on a log scale above ``unit``."""
 
     low: float
     high: float
@@ -32,7 +39,7 @@ class SearchRange(NamedTuple):
 
 
 def ranges(risks: Risks) -> dict[str, SearchRange]:
-    """Beyond these, the log's ages cannot tell one value from another."""
+    """Give the ranges beyond which the log's ages cannot tell one value from another."""
     ends = risks.spells.age + risks.spells.span
     latest = float(max(ends.max(initial=0.0), risks.events.age.max(initial=0.0))) or 1.0
     earliest = float(risks.events.age.min(initial=latest))
@@ -44,7 +51,7 @@ def ranges(risks: Risks) -> dict[str, SearchRange]:
 
 
 def maximise(risks: Risks, shape: Shape, held: Rates, near: Rates | None = None) -> Peak:
-    """Over the parameters that are not ``held``, from a guess or else from the best of a grid."""
+    """Fit the parameters that are not ``held``, from a guess or else from the best of a grid."""
     free = [name for name in SHAPES[shape] if name not in held]
     if not free:
         return _given_shape(risks, shape, held)
@@ -70,9 +77,10 @@ def maximise(risks: Risks, shape: Shape, held: Rates, near: Rates | None = None)
 
 
 def _given_shape(risks: Risks, shape: Shape, held: Rates) -> Peak:
+    """Fit ``beta0`` and ``outside``, where ``held`` has all of the shape's parameters."""
     events, spells = risks.events, risks.spells
-    push, weight = level(held, events.age) * events.friends, events.weight
-    exposure = float((spells.pull * area(held, spells.age, spells.span)).sum())
+    push, weight = fading_factor(held, events.age) * events.friends, events.weight
+    exposure = float((spells.pull * fading_integral(held, spells.age, spells.span)).sum())
     waiting, count = float(risks.waiting.sum()), float(weight.sum())
     # Each rate is at most what would explain every adoption alone.
     most_beta0, most_outside = (
@@ -80,14 +88,18 @@ def _given_shape(risks: Risks, shape: Shape, held: Rates) -> Peak:
     )
 
     def rates_at(share: float) -> tuple[float, float]:
-        """With both free, the peak expects as many adoptions as there were: so one share."""
+        """Give the rates at which this share of the adoptions comes from outside.
+
+        With both free, the peak expects as many adoptions as there were, so one share fixes both.
+        """
         beta0, outside = (1 - share) * most_beta0, share * most_outside
         return held.get("beta0", beta0), held.get("outside", outside)
 
-    (beta0, outside), ends = rates_at(0.0), rates_at(1.0)
+    beta0, outside = rates_at(0.0)
+    last_beta0, last_outside = rates_at(1.0)
     base = beta0 * push + (outside + TINY)
-    change = (ends[0] - beta0) * push + (ends[1] - outside)
-    cost = (ends[0] - beta0) * exposure + (ends[1] - outside) * waiting
+    change = (last_beta0 - beta0) * push + (last_outside - outside)
+    cost = (last_beta0 - beta0) * exposure + (last_outside - outside) * waiting
     share = _summit(lambda share: float((weight * change / (base + share * change)).sum()) - cost)
     beta0, outside = rates_at(share)
     value = (weight * np.log(beta0 * push + outside + TINY)).sum()
@@ -99,7 +111,7 @@ def _given_shape(risks: Risks, shape: Shape, held: Rates) -> Peak:
 
 
 def _summit(slope: Callable[[float], float]) -> float:
-    """Where a concave function is highest between 0 and 1. Either end is returned exactly."""
+    """Find where a concave function is highest between 0 and 1. Either end is given exactly."""
     margin = 1e-10
     if slope(1.0 - margin) >= 0:
         return 1.0

@@ -1,4 +1,4 @@
-"""The rates whose simulated curves are nearest to an observed one.
+"""Finds the rates whose simulated curves are nearest to an observed one.
 
 Every simulation uses the same draws, so the distance changes smoothly with the rates. It is taken
 between the roots of the new adoptions in each interval, whose noise is about the same throughout.
@@ -12,11 +12,12 @@ import numpy as np
 from scipy import optimize, special
 
 from recspread.common.arrays import Numbers
+from recspread.studies.fit.statistics.fading import Rates
 from recspread.studies.fit.statistics.intervals import Interval, without_unfounded
-from recspread.studies.fit.statistics.shapes import Rates
 
-MOST_STEPS, DRAWS = 10, 20
-_VAGUE = 30.0
+MOST_STEPS = 10
+DRAWS = 20
+_WIDEST_MARGIN = 30.0
 
 
 @dataclass(frozen=True)
@@ -24,23 +25,26 @@ class Match:
     rates: Rates
     intervals: dict[str, Interval | None]
     draws: list[Rates]
-    """Of the estimates' uncertainty."""
+    """These are drawn from the estimates' uncertainty."""
     misfit: float
     """The observed curve's squared distance from the model, over that of the model's own."""
 
 
 def match(simulate: Callable[[Rates], Numbers], counts: Numbers, scales: Rates) -> Match:
-    """``simulate`` gives replicates × times of cumulative counts. ``scales`` has a typical value
-    for each parameter to fit, ``beta0`` first."""
-    units, observed = np.array([*scales.values()]), _roots(counts)
-    floors = np.array([1e-3 * (name in ("exponent", "timescale")) for name in scales])
+    """Find the rates at which ``simulate`` comes nearest to the counts.
+
+    ``simulate`` gives replicates × times of cumulative counts. ``scales`` has a typical value for
+    each parameter to fit, ``beta0`` first.
+    """
+    units, observed = np.array([*scales.values()]), _roots_of_gains(counts)
+    floors = np.array([1e-3 if name in ("exponent", "timescale") else 0.0 for name in scales])
 
     def rates_at(point: Numbers) -> Rates:
         return dict(zip(scales, (point * units).tolist(), strict=True))
 
     @cache
     def replicates(*point: float) -> Numbers:
-        return _roots(simulate(rates_at(np.array(point))))
+        return _roots_of_gains(simulate(rates_at(np.array(point))))
 
     def misses(point: Numbers) -> Numbers:
         return np.asarray(replicates(*point).mean(axis=0) - observed)
@@ -71,21 +75,23 @@ def match(simulate: Callable[[Rates], Numbers], counts: Numbers, scales: Rates) 
     shifts, misfit = _shifts(replicates(*point), jacobian, misses(point))
     runs = len(shifts)
     margins = shifts.std(axis=0, ddof=1) * special.stdtrit(runs - 1, 0.975)
-    is_seen = jacobian.any(axis=0) & (np.linalg.matrix_rank(jacobian) == jacobian.any(axis=0).sum())
+    has_effect = jacobian.any(axis=0)
+    is_identified = has_effect & (np.linalg.matrix_rank(jacobian) == has_effect.sum())
     intervals = {
-        name: _interval(point[at], margins[at], units[at]) if is_seen[at] else None
+        name: _interval(point[at], margins[at], units[at]) if is_identified[at] else None
         for at, name in enumerate(scales)
     }
     draws = [rates_at((point + shift).clip(min=floors)) for shift in shifts[-DRAWS:]]
     return Match(rates_at(point), without_unfounded(intervals), draws, misfit)
 
 
-def _roots(counts: Numbers) -> Numbers:
+def _roots_of_gains(counts: Numbers) -> Numbers:
+    """Give the root of each interval's new adoptions. Anscombe's 3/8 evens out their noise."""
     return np.asarray(np.sqrt(np.diff(counts, prepend=0.0).clip(min=0.0) + 3 / 8))
 
 
 def _whitening(replicates: Numbers) -> Numbers:
-    """Weights that discount what luck does to a whole curve, such as an early start.
+    """Give weights that discount what luck does to a whole curve, such as an early start.
 
     Few replicates say little about that, so they are mixed with the noise of Poisson counts.
     """
@@ -95,7 +101,7 @@ def _whitening(replicates: Numbers) -> Numbers:
 
 
 def _shifts(replicates: Numbers, jacobian: Numbers, misses: Numbers) -> tuple[Numbers, float]:
-    """How far each replicate would move the estimates if it were the log, and the log's misfit."""
+    """Give how far each replicate would move the estimates as the log, and the log's misfit."""
     shifts, distances = [], []
     for at, replicate in enumerate(replicates):
         others = np.delete(replicates, at, axis=0)
@@ -108,6 +114,6 @@ def _shifts(replicates: Numbers, jacobian: Numbers, misses: Numbers) -> tuple[Nu
 
 
 def _interval(value: float, margin: float, unit: float) -> Interval | None:
-    if not 0 < margin < _VAGUE * max(value, 1.0):
+    if not 0 < margin < _WIDEST_MARGIN * max(value, 1.0):
         return None
     return float(unit * max(value - margin, 0.0)), float(unit * (value + margin))

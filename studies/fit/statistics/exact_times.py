@@ -1,4 +1,4 @@
-"""Exact times for a log whose times were rounded, drawn from the model as it is fitted.
+"""Draws exact times for a log whose times were rounded, from the model as it is fitted.
 
 Spreading a day's adoptions evenly over the day would put half of the receivers before their
 senders, and word of mouth would pass for outside exposure. So times are drawn by Metropolis steps
@@ -13,22 +13,23 @@ import numpy as np
 
 from recspread.common.arrays import Numbers
 from recspread.common.jit import entry
-from recspread.studies.fit.statistics.contacts import Ages, Contacts
-from recspread.studies.fit.statistics.maximum import maximise
+from recspread.studies.fit.statistics.contacts import AdoptionHistory, Contacts
+from recspread.studies.fit.statistics.fading import Rates, Shape, fading_factor, fading_integral
+from recspread.studies.fit.statistics.maximum_likelihood import maximise
 from recspread.studies.fit.statistics.risks import TINY, Risks, risks_of
-from recspread.studies.fit.statistics.shapes import Rates, Shape, area, level
 
 SWEEPS = (15, 5, 3, 3, 3, 3)
-"""Over all adoptions, before each fit."""
+"""The chain passes over all adoptions this many times before each fit."""
 SETTLING = 1
 """The fits that are too close to the start to count as draws."""
 
 
-def imputed(
-    history: Ages, contacts: Contacts, shape: Shape, held: Rates, seed: int
+def fit_with_drawn_times(
+    history: AdoptionHistory, contacts: Contacts, shape: Shape, held: Rates, seed: int
 ) -> tuple[Risks, list[Rates]]:
-    """The risks under the last draw of exact ages, and the estimates from each draw."""
-    draws, has_outside = [], "outside" not in held
+    """Give the risks under the last draw of exact ages, and the estimates from each draw."""
+    draws = []
+    has_outside = "outside" not in held
     # To begin with, a friend of the same day counts as half.
     halved = replace(contacts, friends=contacts.friends + contacts.ties.sum(axis=0) / 2)
     rates = maximise(risks_of(history, halved, has_outside).merged(), shape, held).rates
@@ -36,14 +37,15 @@ def imputed(
     for sweeps in SWEEPS:
         age = sampler.ages_after(sweeps, rates)
         risks = risks_of(replace(history, age=age), _in_order(contacts, age), has_outside)
-        draws.append(rates := maximise(risks.merged(), shape, held, rates).rates)
+        rates = maximise(risks.merged(), shape, held, rates).rates
+        draws.append(rates)
     return risks, draws[SETTLING:]
 
 
 class AgeChain:
-    """A Markov chain over exact ages, each within the interval that was recorded."""
+    """This Markov chain draws exact ages, each within the interval that was recorded."""
 
-    def __init__(self, history: Ages, contacts: Contacts, seed: int) -> None:
+    def __init__(self, history: AdoptionHistory, contacts: Contacts, seed: int) -> None:
         self._history, self._contacts = history, contacts
         self._random = np.random.default_rng(seed)
         self._outgoing, self._incoming = (
@@ -69,13 +71,13 @@ class AgeChain:
 
 
 def _state(rates: Rates, age: Numbers) -> Numbers:
-    """The ages, with one edge's hazard at each and its integral up to each."""
-    hazards = level(rates, age), area(rates, np.zeros(1), age)
+    """Give the ages, with one edge's hazard at each and its integral up to each."""
+    hazards = fading_factor(rates, age), fading_integral(rates, np.zeros(1), age)
     return np.array([age, *(rates["beta0"] * values for values in hazards)])
 
 
 def _in_order(contacts: Contacts, age: Numbers) -> Contacts:
-    """With the ties settled by these ages."""
+    """Give the contacts with their ties settled by these ages."""
     ties = contacts.ties.tocoo()
     weight = ties.data * (age[ties.row] < age[ties.col])
     sent, received = (
