@@ -1,4 +1,4 @@
-"""How right recommenders are, with standard errors that take users as the units of evidence.
+"""Measures how right recommenders are, with standard errors that take users as the evidence.
 
 ``hits`` is lists by ranks, and marks the relevant items. ``relevant`` counts them for each list,
 shown or not.
@@ -46,8 +46,9 @@ def recall(hits: NDArray[np.bool_], relevant: Positions) -> Numbers:
 
 
 def pooled_mean(values: Numbers, users: Positions) -> Measure:
-    """Every value counts the same, and those of one user are one cluster."""
-    clusters, mean = np.unique(users, return_inverse=True)[1], float(values.mean())
+    """Average the values, all with the same weight. Those of one user are one cluster."""
+    _, clusters = np.unique(users, return_inverse=True)
+    mean = float(values.mean())
     residuals = np.bincount(clusters, values - mean)
     return Measure(mean, np.asarray(residuals * len(residuals) / len(values), np.float64))
 
@@ -59,11 +60,16 @@ def mae(errors: Numbers, users: Positions) -> Measure:
 def rmse(errors: Numbers, users: Positions) -> Measure:
     squared = pooled_mean(errors**2, users)
     root = squared.value**0.5
-    return Measure(root, squared.shifts / (2.0 * root or 1.0))
+    # By the delta method, a root moves by its square's shift over twice the root.
+    shifts = squared.shifts / (2.0 * root) if root else squared.shifts
+    return Measure(root, shifts)
 
 
 def jackknife(statistic: Callable[[NDArray[np.bool_]], float], users: Positions) -> Measure:
-    """For what is no mean. ``statistic`` is of the marked rows; groups of users sit out in turn."""
+    """Measure a statistic that is no mean, by leaving out groups of users in turn.
+
+    ``statistic`` takes a mask of the rows to use.
+    """
     groups = np.unique(users, return_inverse=True)[1] % JACKKNIFE_GROUPS
     without = np.array([statistic(groups != group) for group in range(groups.max() + 1)])
     shifts = (len(without) - 1) * (without.mean() - without)
@@ -73,7 +79,7 @@ def jackknife(statistic: Callable[[NDArray[np.bool_]], float], users: Positions)
 def differences(
     measures: Mapping[str, Mapping[str, Measure]], metrics: Sequence[str]
 ) -> pd.DataFrame:
-    """``recommender`` minus ``versus`` on the same users, for every pair that has a metric.
+    """Give ``recommender`` minus ``versus`` on the same users, for every pair with a metric.
 
     ``significant`` allows, by Holm's method, for all the pairs compared on that metric.
     """

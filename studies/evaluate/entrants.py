@@ -1,6 +1,7 @@
-"""The strategies that can rank items for a user, and their variants with other neighbours."""
+"""Picks the strategies that can rank items for a user, and varies their neighbours."""
 
 import inspect
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -21,15 +22,15 @@ from recspread.scenarios.schema.seeding import Seeding, Strategy
 class Entrant:
     name: str
     key: str
-    """Where the scenario has it."""
+    """This says where the scenario has the strategy."""
     strategy: Strategy
     stream: int = 0
     """Random lists differ by their stream of lots."""
     neighbours: int | None = None
-    """In place of the strategy's own."""
+    """If set, this replaces the strategy's own number."""
 
     def recommender(self) -> Any:
-        """Built when it is needed, so that only one fitted model is in memory at a time."""
+        """Build the recommender afresh, so that only one fitted model is in memory at a time."""
         strategy = self.strategy
         if strategy.kind == "random":
             return _Indifferent()
@@ -51,15 +52,18 @@ class _Indifferent(Scorer):
 
 
 def entrants_of(seeding: Seeding, notes: InputNotes) -> list[Entrant]:
-    entrants, others, randoms = [], [], 0
-    for at, (name, strategy) in enumerate(seeding.named.items()):
-        if not (strategy.is_recommender or strategy.kind == "random"):
+    """Give an entrant for each strategy that ranks items, and note the others."""
+    entrants, others = [], []
+    random_streams = itertools.count(1)
+    for position, (name, strategy) in enumerate(seeding.named.items()):
+        is_random = strategy.kind == "random"
+        if not (strategy.is_recommender or is_random):
             others.append(name)
             continue
-        is_random = strategy.kind == "random"
-        randoms += is_random
-        entrants.append(Entrant(name, f"seeding.strategies.{at}", strategy, randoms * is_random))
-        entrants[-1].recommender()  # A mistake shows now, and not after the others' fits.
+        stream = next(random_streams) if is_random else 0
+        entrant = Entrant(name, f"seeding.strategies.{position}", strategy, stream)
+        entrant.recommender()  # A mistake shows now, and not after the others' fits.
+        entrants.append(entrant)
     if not entrants:
         raise KeyedError(
             "seeding.strategies",
@@ -71,17 +75,22 @@ def entrants_of(seeding: Seeding, notes: InputNotes) -> list[Entrant]:
 
 
 def has_neighbours(entrant: Entrant) -> bool:
-    """An object from Python cannot be built again with another value."""
+    """Say whether the entrant can be built again with another number of neighbours.
+
+    An object from Python cannot.
+    """
     kind = type(entrant.recommender())
     return entrant.strategy.kind is not None and "neighbours" in inspect.signature(kind).parameters
 
 
 def variants(entrants: Sequence[Entrant], counts: Sequence[int]) -> list[Entrant]:
+    """Give a copy of each entrant that has neighbours, for each of these numbers of them."""
     found = [
         replace(entrant, key="evaluation.neighbours", neighbours=count)
-        for entrant in filter(has_neighbours, entrants)
+        for entrant in entrants
+        if has_neighbours(entrant)
         for count in sorted(set(counts))
     ]
     for variant in found:
-        variant.recommender()
+        variant.recommender()  # A mistake shows now, and not after the others' fits.
     return found

@@ -1,4 +1,4 @@
-"""What an evaluation writes into its manifest."""
+"""Declares what an evaluation writes into its manifest."""
 
 from recspread.studies.shared.findings import Findings
 

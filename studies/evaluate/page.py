@@ -1,4 +1,4 @@
-"""The sections of an evaluation's report."""
+"""Lays out the page of an evaluation."""
 
 import math
 from collections.abc import Iterator
@@ -13,35 +13,45 @@ from recspread.analysis.figures.labels import add_legend
 from recspread.analysis.figures.palette import STRATEGIES, strategy_colours
 from recspread.analysis.metrics import ERRORS
 from recspread.output.page.blocks import Block, Bullets, Folded
-from recspread.studies.evaluate import page_tables as tables
 from recspread.studies.evaluate.findings import EvaluationFindings
-from recspread.studies.evaluate.verdict import ranked
+from recspread.studies.evaluate.page_tables import (
+    gap_tables,
+    metrics_table,
+    neighbours_table,
+    reach_table,
+    times_table,
+)
+from recspread.studies.evaluate.verdict import has_metric, ranked
 from recspread.studies.shared.page.context import Layout, ReportContext
 from recspread.studies.shared.page.gallery import blank
 
-_OTHERS = "#b4bec7"
+_GREY = "#b4bec7"
 
 
 def _colours(context: ReportContext[EvaluationFindings]) -> dict[str, str]:
-    """Of every recommender, the most accurate first. Those beyond the palette are grey."""
+    """Give every recommender a colour, the most accurate first, and grey beyond the palette."""
     result = context.result
     names = ranked(result.evaluation, f"ndcg@{context.findings.k}").index
-    return dict.fromkeys(names, _OTHERS) | strategy_colours(names[: len(STRATEGIES)])
+    return dict.fromkeys(names, _GREY) | strategy_colours(names[: len(STRATEGIES)])
 
 
 def _accuracy_section(context: ReportContext[EvaluationFindings]) -> Iterator[Block]:
     result, colours = context.result, _colours(context)
     table, k = result.evaluation, context.findings.k
-    metrics = [f"ndcg@{k}", *["mae"] * bool(table["metric"].eq("mae").any()), f"coverage@{k}"]
-    caption = "Lines span two standard errors each way." + " A lower MAE is better." * (
-        "mae" in metrics
-    )
+    metrics = [f"ndcg@{k}"]
+    caption = "Lines span two standard errors each way."
+    if has_metric(table, "mae"):
+        metrics.append("mae")
+        caption += " A lower MAE is better."
     if "summary" in result.tables:
         reach = result.summary.rename(
             columns={"strategy": "recommender", "measure": "metric", "mean": "value"}
         )
-        table, metrics[-1] = pd.concat([table, reach[reach["metric"] == "reach"]]), "reach"
+        table = pd.concat([table, reach[reach["metric"] == "reach"]])
+        metrics.append("reach")
         caption += " Reach is in users per item, from a run of the scenario."
+    else:
+        metrics.append(f"coverage@{k}")
     figure = blank(4.0 + len(metrics), 1.2 + 0.32 * len(colours))
     for ax, metric in zip(figure.subplots(1, len(metrics), sharey=True), metrics, strict=True):
         plot_metric(table, ax, metric=metric, colours=colours)
@@ -50,22 +60,22 @@ def _accuracy_section(context: ReportContext[EvaluationFindings]) -> Iterator[Bl
         if len(metrics) > 2 or metric == "reach":
             ax.locator_params(axis="x", nbins=4)
     yield context.gallery.add("evaluate", figure, caption)
-    yield tables.metrics(result, colours)
-    yield from tables.gaps(result, colours, k)
+    yield metrics_table(result, colours)
+    yield from gap_tables(result, colours, k)
 
 
 def _reach_section(context: ReportContext[EvaluationFindings]) -> Iterator[Block]:
     if context.findings.run_verdict:
         yield context.findings.run_verdict
-        yield tables.reach(context.result, _colours(context))
+        yield reach_table(context.result, _colours(context))
 
 
 def _lengths_section(context: ReportContext[EvaluationFindings]) -> Iterator[Block]:
     curves = context.result.evaluation_lengths
     if curves["length"].nunique() > 1:
-        metrics = ["ndcg", "recall", "coverage", "diversity"]
-        metrics[-1] = "diversity" if curves["metric"].eq("diversity").any() else "gini"
-        figure, remark = _panels(context, curves, metrics)
+        variety = "diversity" if has_metric(curves, "diversity") else "gini"
+        metrics = ["ndcg", "recall", "coverage", variety]
+        figure, remark = _curves_figure(context, curves, metrics)
         yield context.gallery.add(
             "lengths", figure, f"The same lists, cut at each length. {remark}"
         )
@@ -73,34 +83,41 @@ def _lengths_section(context: ReportContext[EvaluationFindings]) -> Iterator[Blo
 
 def _neighbours_section(context: ReportContext[EvaluationFindings]) -> Iterator[Block]:
     result = context.result
-    if len(curves := result.evaluation_neighbours):
-        metrics = [
-            *["mae"] * bool(curves["metric"].eq("mae").any()),
-            f"ndcg@{context.findings.k}",
-        ]
-        figure, remark = _panels(context, curves, metrics)
+    curves = result.evaluation_neighbours
+    if len(curves):
+        ndcg = f"ndcg@{context.findings.k}"
+        metrics = ["mae", ndcg] if has_metric(curves, "mae") else [ndcg]
+        figure, remark = _curves_figure(context, curves, metrics)
         if not result.scenario.get("evaluation", {}).get("validation"):
             remark += " This is the test part: to choose a value, set evaluation.validation."
         caption = f"Each point is a fit with that many neighbours. {remark}"
         yield context.gallery.add("neighbours", figure, caption)
-        yield Folded("The values", [tables.by_neighbours(curves, m) for m in metrics])
+        yield Folded("The values", [neighbours_table(curves, metric) for metric in metrics])
 
 
-def _panels(
+def _curves_figure(
     context: ReportContext[EvaluationFindings], curves: pd.DataFrame, metrics: list[str]
 ) -> tuple[Figure, str]:
-    """The figure, and the rest of its caption."""
-    every = {n: c for n, c in _colours(context).items() if n in set(curves["recommender"])}
-    colours = every
-    if len(set(every.values())) < len(every):
-        colours = strategy_colours(list(every)[: len(STRATEGIES)])
+    """Draw a panel for each metric, and give the figure with the rest of its caption."""
+    all_colours = {
+        name: colour
+        for name, colour in _colours(context).items()
+        if name in set(curves["recommender"])
+    }
+    colours = all_colours
+    if len(set(all_colours.values())) < len(
+        all_colours
+    ):  # Two grey curves could not be told apart.
+        colours = strategy_colours(list(all_colours)[: len(STRATEGIES)])
     rows, columns = math.ceil(len(metrics) / 2), min(len(metrics), 2)
     figure = blank(7.0 if columns > 1 else 6.0, 0.8 + 2.5 * rows)
     for ax, metric in zip(figure.subplots(rows, columns, squeeze=False).flat, metrics, strict=True):
         plot_metric_curves(curves, ax, metric=metric, colours=colours, legend=False)
     figure.align_ylabels()
     add_legend(figure, [(Line2D([], [], color=colour), name) for name, colour in colours.items()])
-    which = f" These are the {len(colours)} most accurate." * (len(colours) < len(every))
+    which = (
+        f" These are the {len(colours)} most accurate." if len(colours) < len(all_colours) else ""
+    )
     return figure, f"Bands span two standard errors each way.{which}"
 
 
@@ -113,7 +130,7 @@ def _method_section(context: ReportContext[EvaluationFindings]) -> Iterator[Bloc
     )
     if result.evaluation["metric"].isin(ERRORS).any():
         yield "MAE and RMSE are over their held-out ratings, with predictions clipped to the scale."
-    yield tables.times(result, _colours(context))
+    yield times_table(result, _colours(context))
     if result.notes:
         yield "About the inputs:"
         yield Bullets(result.notes)

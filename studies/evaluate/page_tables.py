@@ -1,4 +1,4 @@
-"""The tables of an evaluation's report. ``colours`` has the recommenders in their order."""
+"""Makes the tables of an evaluation's page. ``colours`` has the recommenders in their order."""
 
 from collections.abc import Iterator
 
@@ -8,16 +8,16 @@ from recspread.analysis.metrics import metric_title
 from recspread.output.page.blocks import Cell, NumberCell, Swatch, Table
 from recspread.output.page.numbers import estimate, plain
 from recspread.output.result import Result
-from recspread.studies.evaluate.verdict import behind, figure, ranked
+from recspread.studies.evaluate.verdict import four_decimals, gaps_from, ranked
 
 
-def _written(value: float) -> str:
-    return figure(value).replace("-", "−")
+def _with_minus_sign(value: float) -> str:
+    return four_decimals(value).replace("-", "−")
 
 
 def _cells(rows: pd.DataFrame) -> list[Cell]:
     return [
-        NumberCell(figure(value), f"± {figure(se)}" * bool(se > 0))
+        NumberCell(four_decimals(value), f"± {four_decimals(se)}" if se > 0 else "")
         for value, se in zip(rows["value"], rows["se"], strict=True)
     ]
 
@@ -30,10 +30,13 @@ def _by_recommender(
     return Table(["Recommender", *columns], rows, caption, title=title)
 
 
-def metrics(result: Result, colours: dict[str, str]) -> Table:
+def metrics_table(result: Result, colours: dict[str, str]) -> Table:
     table = result.evaluation
     order = sorted(table["metric"].unique(), key=lambda metric: "@" not in metric)
-    columns = {metric_title(m): _cells(ranked(table, m).reindex(list(colours))) for m in order}
+    columns = {
+        metric_title(metric): _cells(ranked(table, metric).reindex(list(colours)))
+        for metric in order
+    }
     return _by_recommender(
         colours,
         columns,
@@ -43,14 +46,15 @@ def metrics(result: Result, colours: dict[str, str]) -> Table:
     )
 
 
-def gaps(result: Result, colours: dict[str, str], k: int) -> Iterator[Table]:
+def gap_tables(result: Result, colours: dict[str, str], k: int) -> Iterator[Table]:
     columns: dict[str, list[Cell]] = {}
     for metric in f"ndcg@{k}", "mae":
-        if len(order := ranked(result.evaluation, metric).index) > 1:
-            rows = behind(order[0], result.evaluation_comparison, metric)
+        order = ranked(result.evaluation, metric).index
+        if len(order) > 1:
+            rows = gaps_from(order[0], result.evaluation_comparison, metric)
             cells: dict[object, Cell] = {order[0]: "best"} | {
                 name: estimate(
-                    row["difference"], row["low"], row["high"], _written, row["significant"]
+                    row["difference"], row["low"], row["high"], _with_minus_sign, row["significant"]
                 )
                 for name, row in rows.iterrows()
             }
@@ -64,9 +68,9 @@ def gaps(result: Result, colours: dict[str, str], k: int) -> Iterator[Table]:
         )
 
 
-def reach(result: Result, colours: dict[str, str]) -> Table:
+def reach_table(result: Result, colours: dict[str, str]) -> Table:
     summary = result.summary.set_index(["measure", "strategy"])
-    colours = colours | {n: "" for n in result.summary["strategy"] if n not in colours}
+    colours = colours | {name: "" for name in result.summary["strategy"] if name not in colours}
     columns: dict[str, list[Cell]] = {
         measure.capitalize(): [
             estimate(*summary.loc[(measure, name), ["mean", "low", "high"]]) for name in colours
@@ -76,7 +80,7 @@ def reach(result: Result, colours: dict[str, str]) -> Table:
     return _by_recommender(colours, columns, "Users per item, with 95% intervals.")
 
 
-def by_neighbours(curves: pd.DataFrame, metric: str) -> Table:
+def neighbours_table(curves: pd.DataFrame, metric: str) -> Table:
     rows = curves[curves["metric"] == metric]
     groups = rows.groupby("recommender", sort=False)
     body: list[list[Cell]] = [[Swatch(str(name)), *_cells(own)] for name, own in groups]
@@ -84,7 +88,7 @@ def by_neighbours(curves: pd.DataFrame, metric: str) -> Table:
     return Table(headers, body, title=metric_title(metric))
 
 
-def times(result: Result, colours: dict[str, str]) -> Table:
+def times_table(result: Result, colours: dict[str, str]) -> Table:
     rows = result.evaluation_times.set_index("recommender").loc[list(colours)]
     columns: dict[str, list[Cell]] = {
         name: [plain(round(seconds, 3)) for seconds in rows[column]]

@@ -1,4 +1,4 @@
-"""Which rows are held out, and the training data that has no trace of them."""
+"""Chooses the rows to hold out, and makes training data that has no trace of them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ from recspread.scenarios.schema.evaluation import Evaluation
 
 # Streams of draws. A random test part is thereby the first hold-out of a run.
 _TEST, _VALIDATION, _SAMPLE = range(3)
-_NEVER = -1
+_NEVER = -1  # A row with this fold is never held out.
 
 
 @dataclass(frozen=True)
@@ -52,32 +52,41 @@ class Split:
 
     @cached_property
     def used_folds(self) -> list[int]:
-        return [*map(int, np.unique(self.folds[self.is_tested]))]
+        return [int(fold) for fold in np.unique(self.folds[self.is_tested])]
 
     def __iter__(self) -> Iterator[Fold]:
         for fold in self.used_folds:
             is_held = self.folds == fold
-            yield Fold(_without(self.data, self.rows[is_held]), self.rows[is_held & self.is_tested])
+            yield Fold(
+                _without_rows(self.data, self.rows[is_held]), self.rows[is_held & self.is_tested]
+            )
 
 
 def split_log(given: Data, settings: Evaluation, seed: int, notes: InputNotes) -> Split:
+    """Split the data as the settings ask, and choose the users to test."""
     data, rows = given.interactions, rows_of(given.interactions)
-    kind = settings.split or ("cold" if given.cold is not None else _usual(rows, settings.held_out))
+    kind: str
+    if settings.split:
+        kind = settings.split
+    elif given.cold is not None:
+        kind = "cold"
+    else:
+        kind = _default_kind(rows, settings.held_out)
     if kind == "cold" and given.cold is not None:
         folds = _one_fold(given.cold[rows["user"]])
     else:
         if given.cold is not None:
             is_cold = given.cold[rows["user"]]
-            data, rows = _without(data, rows[is_cold]), rows[~is_cold]
+            data, rows = _without_rows(data, rows[is_cold]), rows[~is_cold]
             notes.add("The users of data.cold are tested only by `split: cold`.")
         if kind == "time":
             _check_times(rows, notes)
-        folds = _folds(kind, data, rows, settings, _key(seed, _TEST))
+        folds = _assign_folds(kind, data, rows, settings, _stream_key(seed, _TEST))
     if settings.validation:
-        data, rows = _without(data, rows[folds != _NEVER]), rows[folds == _NEVER]
-        folds = _folds(kind, data, rows, settings, _key(seed, _VALIDATION))
-    candidates = _distinct(rows["user"][folds != _NEVER])
-    tested = _sample(data, candidates, settings.max_users, _key(seed, _SAMPLE))
+        data, rows = _without_rows(data, rows[folds != _NEVER]), rows[folds == _NEVER]
+        folds = _assign_folds(kind, data, rows, settings, _stream_key(seed, _VALIDATION))
+    candidates = _distinct_users(rows["user"][folds != _NEVER])
+    tested = _sample_users(data, candidates, settings.max_users, _stream_key(seed, _SAMPLE))
     split = Split(kind, data, rows, folds, len(candidates), tested)
     if not rows["adopted"][split.is_tested].any():
         raise KeyedError(
@@ -89,18 +98,18 @@ def split_log(given: Data, settings: Evaluation, seed: int, notes: InputNotes) -
 
 
 def rows_of(data: Interactions) -> pd.DataFrame:
-    """Every pair that met, adopted or not."""
+    """Give a row for every user and item that met, whether or not the user adopted it."""
     if data.pairs is not None:
         return data.pairs
     pairs = data.matrix.tocoo()
     return pd.DataFrame({"user": pairs.row, "item": pairs.col, "adopted": True})
 
 
-def _folds(
+def _assign_folds(
     kind: str, data: Interactions, rows: pd.DataFrame, settings: Evaluation, key: np.uint64
 ) -> NDArray[np.integer]:
     if kind == "time":
-        is_held = _latest(rows, settings.held_out)
+        is_held = _is_among_latest(rows, settings.held_out)
     elif kind == "cold":
         is_held = np.isin(rows["user"], _cold_users(data, rows, settings.held_out, key))
     else:
@@ -116,8 +125,11 @@ def _one_fold(is_held: NDArray[np.bool_]) -> NDArray[np.integer]:
     return np.where(is_held, np.int8(0), np.int8(_NEVER))
 
 
-def _latest(rows: pd.DataFrame, share: float) -> NDArray[np.bool_]:
-    """A user's share is rounded down to whole rows. Rows with no time count as the oldest."""
+def _is_among_latest(rows: pd.DataFrame, share: float) -> NDArray[np.bool_]:
+    """Mark the latest ``share`` of each user's rows, rounded down.
+
+    Rows with no time count as the oldest, and are never marked.
+    """
     users, times = rows["user"].to_numpy(), rows["time"].fillna(-np.inf).to_numpy()
     order, counts = np.lexsort((rows["item"], times, users)), np.bincount(users)
     held = _rounded_down(counts * share)
@@ -131,28 +143,28 @@ def _rounded_down(counts: NDArray[np.floating]) -> NDArray[np.floating]:
 
 
 def _cold_users(data: Interactions, rows: pd.DataFrame, share: float, key: np.uint64) -> Positions:
-    users = _distinct(rows["user"])
+    users = _distinct_users(rows["user"])
     if data.source is not None:
-        users = np.intersect1d(users, _distinct(rows_of(data.source)["user"]))
-    return _sample(data, users, round(share * len(users)), key)
+        users = np.intersect1d(users, _distinct_users(rows_of(data.source)["user"]))
+    return _sample_users(data, users, round(share * len(users)), key)
 
 
-def _sample(data: Interactions, users: Positions, count: int, key: np.uint64) -> Positions:
+def _sample_users(data: Interactions, users: Positions, count: int, key: np.uint64) -> Positions:
     draws = chance.draws(key, hashes(data.users)[users])
     return np.sort(users[np.argsort(draws)[:count]])
 
 
-def _distinct(users: pd.Series) -> Positions:
+def _distinct_users(users: pd.Series) -> Positions:
     return np.flatnonzero(np.bincount(users))
 
 
-def _key(seed: int, stream: int) -> np.uint64:
+def _stream_key(seed: int, stream: int) -> np.uint64:
     return np.uint64(chance.keys(seed, stream, Purpose.HOLD_OUT)[0])
 
 
-def _without(data: Interactions, rows: pd.DataFrame) -> Interactions:
+def _without_rows(data: Interactions, rows: pd.DataFrame) -> Interactions:
     held = np.sort(pair_keys(rows["user"].to_numpy(), rows["item"].to_numpy()))
-    held = np.append(held, np.iinfo(np.int64).max)
+    held = np.append(held, np.iinfo(np.int64).max)  # So that every search lands on an entry.
 
     def is_kept(users: Positions, items: Positions) -> NDArray[np.bool_]:
         pairs = pair_keys(users, items)
@@ -161,8 +173,8 @@ def _without(data: Interactions, rows: pd.DataFrame) -> Interactions:
     return data.keeping(is_kept)
 
 
-def _usual(rows: pd.DataFrame, share: float) -> str:
-    """By time, unless most of the rows are in histories too short to cut."""
+def _default_kind(rows: pd.DataFrame, share: float) -> str:
+    """Split by time, unless most of the rows are in histories too short to cut."""
     if "time" not in rows or rows["time"].isna().any() or rows["time"].min() == rows["time"].max():
         return "random"
     held = _rounded_down(np.bincount(rows["user"]) * share).sum()
@@ -171,12 +183,11 @@ def _usual(rows: pd.DataFrame, share: float) -> str:
 
 def _check_times(rows: pd.DataFrame, notes: InputNotes) -> None:
     if "time" not in rows:
-        why = [note for note in notes.sentences if TIMES_UNREAD in note]
-        why = why or [
-            "The data has none. If its file has a column of them, name it in data.columns."
-        ]
+        reasons = (note for note in notes.sentences if TIMES_UNREAD in note)
+        no_column = "The data has none. If its file has a column of them, name it in data.columns."
+        why = next(reasons, no_column)
         raise KeyedError(
-            "evaluation.split", f"This split needs times. {why[0]} Or use `split: random`."
+            "evaluation.split", f"This split needs times. {why} Or use `split: random`."
         )
     if not rows["time"].min() < rows["time"].max():
         raise KeyedError("evaluation.split", "The data's times do not differ. Use `split: random`.")

@@ -1,4 +1,4 @@
-"""The tables of an evaluation."""
+"""Turns the trials into the tables of an evaluation."""
 
 from collections.abc import Mapping
 
@@ -18,34 +18,41 @@ def evaluation_tables(
     trials: Mapping[Entrant, Trial], data: Interactions, settings: Evaluation
 ) -> Tables:
     k = settings.k
-    own = {entrant.name: trial for entrant, trial in trials.items() if entrant.neighbours is None}
+    as_stated = {
+        entrant.name: trial for entrant, trial in trials.items() if entrant.neighbours is None
+    }
     by_length = {
         (name, length): trial.accuracy(length) | trial.variety(length, data)
-        for name, trial in own.items()
+        for name, trial in as_stated.items()
         for length in sorted({k, *settings.lengths})
     }
     by_neighbours = {
-        (entrant.name, entrant.neighbours): trial.rating_errors() | _at(k, trial.accuracy(k))
+        (entrant.name, entrant.neighbours): trial.rating_errors() | _named_at(k, trial.accuracy(k))
         for entrant, trial in trials.items()
         if entrant.neighbours is not None
     }
-    measures = {name: own[name].rating_errors() | _at(k, by_length[name, k]) for name in own}
-    main = _curves({(name, k): found for name, found in measures.items()}, "k").drop(columns="k")
-    seconds = [[name, *trial.seconds.mean(axis=0)] for name, trial in own.items()]
+    measures = {
+        name: as_stated[name].rating_errors() | _named_at(k, by_length[name, k])
+        for name in as_stated
+    }
+    main = _curve_table({(name, k): found for name, found in measures.items()}, "k").drop(
+        columns="k"
+    )
+    seconds = [[name, *trial.seconds.mean(axis=0)] for name, trial in as_stated.items()]
     return {
         "evaluation": main,
         "evaluation_comparison": differences(measures, [f"ndcg@{k}", f"recall@{k}", "mae", "rmse"]),
-        "evaluation_lengths": _curves(by_length, "length"),
-        "evaluation_neighbours": _curves(by_neighbours, "neighbours"),
+        "evaluation_lengths": _curve_table(by_length, "length"),
+        "evaluation_neighbours": _curve_table(by_neighbours, "neighbours"),
         "evaluation_times": typed_table(seconds, ["recommender"], TIMES),
     }
 
 
-def _at(k: int, measures: Mapping[str, Measure]) -> dict[str, Measure]:
+def _named_at(k: int, measures: Mapping[str, Measure]) -> dict[str, Measure]:
     return {f"{metric}@{k}": measure for metric, measure in measures.items()}
 
 
-def _curves(curves: _Curves, along: str) -> pd.DataFrame:
+def _curve_table(curves: _Curves, along: str) -> pd.DataFrame:
     rows = [
         [name, metric, point, measure.value, measure.se]
         for (name, point), measures in curves.items()

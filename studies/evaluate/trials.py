@@ -1,7 +1,7 @@
-"""Each recommender is fitted on each fold, and its lists and ratings are measured."""
+"""Fits each recommender on each fold, and measures its lists and ratings."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from time import perf_counter, process_time
 from typing import Any
 
@@ -15,8 +15,15 @@ from recspread.common.progress import Progress
 from recspread.recommenders.interactions import Interactions, indicator
 from recspread.recommenders.protocol import has_method
 from recspread.runs.seeding.strategies import explaining
-from recspread.studies.evaluate import accuracy
-from recspread.studies.evaluate.accuracy import Measure, jackknife, pooled_mean
+from recspread.studies.evaluate.accuracy import (
+    Measure,
+    jackknife,
+    mae,
+    ndcg,
+    pooled_mean,
+    recall,
+    rmse,
+)
 from recspread.studies.evaluate.entrants import Entrant
 from recspread.studies.evaluate.ranking import Ranker
 from recspread.studies.evaluate.splits import Fold, Split
@@ -27,7 +34,7 @@ TIMES = ["fit_seconds", "test_seconds", "processor_seconds"]
 
 @dataclass(frozen=True)
 class Trial:
-    """What a recommender answered: a list for each user and fold, and an error for each rating."""
+    """A trial holds a recommender's list for each user and fold, and its error for each rating."""
 
     users: Positions
     folds: Positions
@@ -37,35 +44,34 @@ class Trial:
     raters: Positions
     errors: Numbers
     seconds: Numbers
-    """Folds by ``TIMES``."""
+    """This has a row for each fold, and a column for each of ``TIMES``."""
 
     def rating_errors(self) -> dict[str, Measure]:
         if not len(self.errors):
             return {}
-        ratings = self.errors, self.raters
-        return {"mae": accuracy.mae(*ratings), "rmse": accuracy.rmse(*ratings)}
+        return {"mae": mae(self.errors, self.raters), "rmse": rmse(self.errors, self.raters)}
 
     def accuracy(self, length: int) -> dict[str, Measure]:
-        found = self.hits[:, :length], self.relevant
+        hits = self.hits[:, :length]
         return {
-            "ndcg": pooled_mean(accuracy.ndcg(*found), self.users),
-            "recall": pooled_mean(accuracy.recall(*found), self.users),
+            "ndcg": pooled_mean(ndcg(hits, self.relevant), self.users),
+            "recall": pooled_mean(recall(hits, self.relevant), self.users),
         }
 
     def variety(self, length: int, data: Interactions) -> dict[str, Measure]:
         lists = self.lists[:, :length]
-        measures = {"coverage": self._of_exposure(diversity.coverage, lists, len(data.items))}
+        measures = {"coverage": self._exposure_measure(diversity.coverage, lists, len(data.items))}
         within = diversity.intra_list_diversity(lists, data.features)
-        if (is_known := np.isfinite(within)).any():
+        is_known = np.isfinite(within)
+        if is_known.any():
             measures["diversity"] = pooled_mean(within[is_known], self.users[is_known])
-        return measures | {
-            "gini": self._of_exposure(diversity.exposure_gini, lists, len(data.items))
-        }
+        measures["gini"] = self._exposure_measure(diversity.exposure_gini, lists, len(data.items))
+        return measures
 
-    def _of_exposure(
+    def _exposure_measure(
         self, statistic: Callable[[Any], float], lists: diversity.Lists, items: int
     ) -> Measure:
-        """Averaged over folds, as pooling their lists would flatter the coverage."""
+        """Average a statistic over the folds, as pooling their lists would flatter the coverage."""
         folds = [self.folds == fold for fold in np.unique(self.folds)]
 
         def of_rows(is_kept: NDArray[np.bool_]) -> float:
@@ -78,22 +84,30 @@ class Trial:
 def hold_trials(
     entrants: Sequence[Entrant], split: Split, length: int, seed: int, progress: Progress
 ) -> list[Trial]:
-    parts: list[list[Trial]] = [[] for _ in entrants]
+    """Test every entrant on every fold, and give one trial for each entrant, in their order."""
+    trials_by_entrant: list[list[Trial]] = [[] for _ in entrants]
     with progress.stage("Testing recommenders", len(entrants) * len(split.used_folds), "fits"):
         for number, fold in enumerate(split):
-            exam = _Exam(fold, number, length, seed)
-            for entrant, own in zip(entrants, parts, strict=True):
+            test = _FoldTest(fold, number, length, seed)
+            for entrant, its_trials in zip(entrants, trials_by_entrant, strict=True):
                 recommender = entrant.recommender()
                 with about(entrant.key), explaining(entrant.name):
-                    own.append(exam.trial(entrant, recommender))
+                    its_trials.append(test.trial(entrant, recommender))
                 progress.advance(1)
-    return [
-        Trial(*map(np.concatenate, zip(*(vars(part).values() for part in own), strict=True)))
-        for own in parts
-    ]
+    return [_join_folds(its_trials) for its_trials in trials_by_entrant]
 
 
-class _Exam:
+def _join_folds(trials: list[Trial]) -> Trial:
+    columns = {
+        field.name: np.concatenate([getattr(trial, field.name) for trial in trials])
+        for field in fields(Trial)
+    }
+    return Trial(**columns)
+
+
+class _FoldTest:
+    """This holds one fold's questions and answers, which are the same for every entrant."""
+
     def __init__(self, fold: Fold, number: int, length: int, seed: int) -> None:
         self._fold, self._number, self._length = fold, number, length
         adoptions = fold.held_out[fold.held_out["adopted"]]
@@ -108,7 +122,7 @@ class _Exam:
         recommender.fit(self._fold.training)
         fitted = perf_counter()
         lists = self._ranker.lists(recommender, self._length, entrant.stream)
-        raters, errors = self._errors(recommender)
+        raters, errors = self._rating_errors(recommender)
         seconds = np.array(
             [[fitted - started, perf_counter() - fitted, process_time() - processor]]
         )
@@ -118,7 +132,7 @@ class _Exam:
         folds, relevant = np.full(len(lists), self._number), np.diff(self._relevant.indptr)
         return Trial(self._users, folds, lists, hits, relevant, raters, errors, seconds)
 
-    def _errors(self, recommender: Any) -> tuple[Positions, Numbers]:
+    def _rating_errors(self, recommender: Any) -> tuple[Positions, Numbers]:
         training, rows = self._fold.training, self._fold.held_out
         can_predict = has_method(recommender, "predict")
         if not (can_predict and training.has_ratings and training.ratings.nnz):

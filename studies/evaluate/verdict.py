@@ -1,4 +1,4 @@
-"""An evaluation in words, and no stronger than the evidence."""
+"""Puts an evaluation into words that are no stronger than the evidence."""
 
 import pandas as pd
 
@@ -11,38 +11,43 @@ from recspread.scenarios.schema.seeding import NONE
 from recspread.studies.evaluate.splits import Split
 
 
-def figure(value: float) -> str:
+def four_decimals(value: float) -> str:
     return "–" if pd.isna(value) else f"{value:.4f}"
 
 
+def has_metric(table: pd.DataFrame, metric: str) -> bool:
+    return bool(table["metric"].eq(metric).any())
+
+
 def ranked(evaluation: pd.DataFrame, metric: str) -> pd.DataFrame:
-    """The rows of one metric, by recommender, the best first."""
+    """Give the rows of one metric, indexed by recommender, the best first."""
     rows = evaluation[evaluation["metric"] == metric].set_index("recommender")
     return rows.sort_values("value", ascending=metric in ERRORS, kind="stable")
 
 
-def behind(best: str, comparison: pd.DataFrame, metric: str) -> pd.DataFrame:
-    """By each other recommender: how far it is from ``best``, and whether that is significant."""
+def gaps_from(best: str, comparison: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """Give each other recommender's gap to ``best``, and whether that is significant."""
     rows = both_ways(comparison[comparison["metric"] == metric], "recommender")
     higher, lower = ("versus", "recommender") if metric in ERRORS else ("recommender", "versus")
     return rows[rows[higher] == best].set_index(lower)
 
 
-def contest(tables: Tables, metric: str) -> tuple[str, str | None]:
-    """A sentence, and the winner if there is one."""
+def name_the_best(tables: Tables, metric: str) -> tuple[str, str | None]:
+    """Give a sentence on who does best by this metric, and the winner if there is a clear one."""
     rows = ranked(tables["evaluation"], metric)
-    best, skill = str(rows.index[0]), "predicts ratings" if metric == "mae" else "ranks"
-    score = f"{metric_title(metric)} {figure(rows['value'].iloc[0])}"
+    best = str(rows.index[0])
+    skill = "predicts ratings" if metric == "mae" else "ranks"
+    score = f"{metric_title(metric)} {four_decimals(rows['value'].iloc[0])}"
     if len(rows) == 1:
         se = rows["se"].iloc[0]
-        error = f" (standard error {figure(se)})" * pd.notna(se)
+        error = f" (standard error {four_decimals(se)})" if pd.notna(se) else ""
         return f"{best} {skill} with {score}{error}.", None
-    pairs = behind(best, tables["evaluation_comparison"], metric).loc[rows.index[1:]]
+    pairs = gaps_from(best, tables["evaluation_comparison"], metric).loc[rows.index[1:]]
     gap, low, high = pairs.iloc[0][["difference", "low", "high"]]
-    score += f", {figure(gap)} {'below' if metric == 'mae' else 'above'} {pairs.index[0]}"
+    score += f", {four_decimals(gap)} {'below' if metric == 'mae' else 'above'} {pairs.index[0]}"
     if pd.isna(low):
         return f"{best} has {score}. One tested user cannot tell that from noise.", None
-    score += f" (95% interval {figure(low)} to {figure(high)})"
+    score += f" (95% interval {four_decimals(low)} to {four_decimals(high)})"
     if pairs["significant"].all():
         return f"{best} {skill} best: {score}.", best
     tied = listed(pairs.index[~pairs["significant"]])
@@ -52,7 +57,7 @@ def contest(tables: Tables, metric: str) -> tuple[str, str | None]:
     return f"No recommender clearly {skill} best: {best} has {score}. {ties}", None
 
 
-def about_reach(summary: pd.DataFrame, winner: str | None, same_world: bool) -> str:
+def describe_reach(summary: pd.DataFrame, winner: str | None, same_world: bool) -> str:
     reach = _reach(summary).drop(NONE, errors="ignore")
     if winner:
         return (
@@ -66,8 +71,9 @@ def about_reach(summary: pd.DataFrame, winner: str | None, same_world: bool) -> 
     )
 
 
-def protocol(split: Split, settings: Evaluation, names_cold: bool) -> str:
-    share, rows = f"{100 * settings.held_out:.4g}%", split.rows[split.is_tested]
+def describe_split(split: Split, settings: Evaluation, names_cold: bool) -> str:
+    share = f"{100 * settings.held_out:.4g}%"
+    rows = split.rows[split.is_tested]
     users = "users in both domains" if split.data.source else "users"
     how = {
         "random": f"a random {share} of the rows was held out",
@@ -89,19 +95,25 @@ def protocol(split: Split, settings: Evaluation, names_cold: bool) -> str:
 
 
 def overview(tables: Tables, k: int) -> list[list[str]]:
-    """The terminal's table. The errors of the other metrics would only crowd it."""
+    """Give the terminal's table. Only NDCG and MAE have errors, as more would crowd it."""
     evaluation, first = tables["evaluation"], f"ndcg@{k}"
     names = ranked(evaluation, first).index
     columns = {"± standard error": list(names)}
     for metric in dict.fromkeys([first, f"recall@{k}", *evaluation["metric"]]):
         rows = ranked(evaluation, metric).reindex(names)
+        shows_error = metric in (first, "mae")
         columns[metric_title(metric)] = [
-            figure(value) + f" ± {figure(se)}" * (metric in (first, "mae") and pd.notna(se))
+            _with_error(value, se) if shows_error else four_decimals(value)
             for value, se in zip(rows["value"], rows["se"], strict=True)
         ]
         if metric == first and "summary" in tables:
             columns["Reach"] = [*map(amount, _reach(tables["summary"])[names])]
-    return [list(columns), *map(list, zip(*columns.values(), strict=True))]
+    body = [list(row) for row in zip(*columns.values(), strict=True)]
+    return [list(columns), *body]
+
+
+def _with_error(value: float, se: float) -> str:
+    return four_decimals(value) if pd.isna(se) else f"{four_decimals(value)} ± {four_decimals(se)}"
 
 
 def _reach(summary: pd.DataFrame) -> pd.Series:
