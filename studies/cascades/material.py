@@ -20,6 +20,10 @@ class Design:
     same_world: bool = True
     """Strategies may be ranked only if their users have the same affinities."""
 
+    @property
+    def can_rank(self) -> bool:
+        return self.same_world and self.clusters > 1
+
 
 @dataclass(frozen=True)
 class Material:

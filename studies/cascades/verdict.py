@@ -19,6 +19,7 @@ def size_summary(cascades: pd.DataFrame) -> pd.DataFrame:
     groups = cascades.assign(alone=cascades["size"] == 1).groupby("strategy", sort=False)
     return groups.agg(
         cascades=("size", "size"),
+        adopters=("size", "sum"),
         alone=("alone", "mean"),
         size=("size", "mean"),
         largest=("size", "max"),
@@ -54,6 +55,8 @@ def verdict(tables: Tables, measured: Mapping[str, Measurements], design: Design
         sentences.append(_describe_sizes(rows.iloc[0]))
     else:
         sentences.append(_compare_mean_sizes(rows["size"], tables["cascades"], design))
+        if design.can_rank and _adopters_disagree_with_sizes(rows):
+            sentences.append(_describe_adopters(rows["adopters"]))
     first = measured[name]
     under = f" under {name}" if len(rows) > 1 else ""
     if first.tail:
@@ -125,6 +128,21 @@ def _compare_mean_sizes(means: pd.Series, cascades: pd.DataFrame, design: Design
         if ties:
             sentences.append(f"Within noise, {end} ties with {', '.join(ties)}.")
     return " ".join(sentences)
+
+
+def _adopters_disagree_with_sizes(summary: pd.DataFrame) -> bool:
+    """Say whether some strategy has a smaller mean size than another, and yet more adopters."""
+    by_size = summary.sort_values(["size", "adopters"])
+    return not by_size["adopters"].is_monotonic_increasing
+
+
+def _describe_adopters(adopters: pd.Series) -> str:
+    most_first = adopters.sort_values(ascending=False, kind="stable")
+    totals = listed(f"{total:,} under {name}" for name, total in most_first.items())
+    return (
+        f"The order by adopters is different: in all there are {totals}. "
+        "Seeds who pass nothing on add adopters, but lower the mean size."
+    )
 
 
 def _describe_sensors(sensors: pd.DataFrame, under: str, differ: bool) -> str:

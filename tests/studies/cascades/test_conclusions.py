@@ -7,7 +7,7 @@ import pytest
 import recspread
 from recspread.studies.cascades.statistics.significance import pairs_of_distinct_size
 
-from support import ROOT, generated
+from support import ROOT, edges, generated, scenario
 
 IC = {"kind": "ic", "probability": 0.12}
 EQUALS = ["random", {"kind": "random", "name": "again"}]
@@ -78,6 +78,23 @@ def test_a_true_difference_is_named_with_the_strategies_that_tie():
     assert "Mean cascade size runs from" in verdict
     assert "under degree." in verdict
     assert "random ties with again." in verdict or "again ties with random." in verdict
+
+
+@pytest.mark.parametrize(("seeds", "has_more_adopters"), [("uvwxyz", True), ("uv", False)])
+def test_a_strategy_with_smaller_cascades_but_more_adopters_is_credited(seeds, has_more_adopters):
+    # The hub's cascade has five users. The other strategy's seeds all stay alone.
+    network = {"file": edges(" ".join(f"hub-{user}" for user in "uvwx") + " y-z"), "directed": True}
+    strategies = [{"name": "hub", "users": ["hub"]}, {"name": "loners", "users": list(seeds)}]
+    keys = scenario(
+        network=network,
+        model={"kind": "ic", "probability": 1},
+        seeding={"strategies": strategies},
+        replicates=200,
+    )
+    verdict = recspread.cascades(keys).verdict
+    assert "from 1 users under loners to 5 under hub." in verdict
+    assert ("The order by adopters is different" in verdict) == has_more_adopters
+    assert ("1,200 under loners and 1,000 under hub." in verdict) == has_more_adopters
 
 
 def test_one_replicate_ranks_nothing():
