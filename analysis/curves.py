@@ -1,4 +1,4 @@
-"""Adoption curves with their bands."""
+"""Turns counts of events into adoption curves with their bands."""
 
 import math
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ BAND = 0.05, 0.95
 
 
 def shares_over_time(counts: NDArray[np.int64], pairs: int, points: int) -> NDArray[np.float64]:
-    """One cell's counts as running shares: replicates × measures × times."""
+    """Turn one cell's counts into running shares, as replicates × measures × times."""
     totals = widened(counts, points).cumsum(axis=-1)
     totals[:, FIRST_STATE] += pairs
     return np.asarray(totals / pairs)
@@ -39,7 +39,7 @@ def curve_table(
     last_event: float,
     clusters: int,
 ) -> pd.DataFrame:
-    """From strategies × replicates × cells × measures × times."""
+    """Tabulate the curves from counts of strategies × replicates × cells × measures × times."""
     times = grid.times(last_event)
     edges = {name: grid.edges(name, last_event) for name in grid.widths}
     read_at, measures = np.concatenate(list(edges.values())), ["adopted", *states]
@@ -54,9 +54,14 @@ def curve_table(
         statistics[2:, strategy, cell] = [_quantile(series, share) for share in BAND]
     row, cells, measure, point = np.indices(statistics.shape[1:]).reshape(4, -1)
     bins = np.repeat(np.arange(len(edges)), [len(ends) for ends in edges.values()])
-    columns = {"strategy": named(strategies, row)}
-    columns |= {name: named(groups.table[name], cells) for name in ("by", "group")}
-    columns |= {"measure": named(measures, measure), "bin": named(list(edges), bins[point])}
-    columns |= {"time": read_at[point]}
-    columns |= dict(zip(("mean", "se", "low", "high"), statistics.reshape(4, -1), strict=True))
-    return pd.DataFrame(columns)
+    return pd.DataFrame(
+        {
+            "strategy": named(strategies, row),
+            "by": named(groups.table["by"], cells),
+            "group": named(groups.table["group"], cells),
+            "measure": named(measures, measure),
+            "bin": named(list(edges), bins[point]),
+            "time": read_at[point],
+            **dict(zip(("mean", "se", "low", "high"), statistics.reshape(4, -1), strict=True)),
+        }
+    )

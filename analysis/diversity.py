@@ -1,4 +1,4 @@
-"""How varied recommended lists are: within each one, and over the catalogue.
+"""Measures how varied recommended lists are: within each one, and over the catalogue.
 
 ``lists`` is users by ranks, and holds item positions, with -1 where a list ran out of items.
 ``counts`` says how often each item of the catalogue was shown, including those that never were.
@@ -16,23 +16,23 @@ _LISTS_AT_ONCE = 1024
 
 
 def exposure(lists: Lists, items: int) -> NDArray[np.intp]:
-    """The ``counts`` of these lists."""
+    """Count how often each item of the catalogue is in these lists."""
     return np.bincount(lists[lists >= 0], minlength=items)
 
 
 def coverage(counts: NDArray[np.integer]) -> float:
-    """The share of items that were ever shown."""
+    """Return the share of items that were ever shown."""
     return np.count_nonzero(counts) / len(counts)
 
 
 def exposure_gini(counts: NDArray[np.integer]) -> float:
-    """0 if all of ``n`` items are shown equally often, and ``(n - 1) / n`` if only one is shown."""
+    """Return 0 if all ``n`` items are shown equally often, up to ``(n - 1) / n`` if only one is."""
     values, weights = np.unique(counts[counts > 0], return_counts=True)
     return gini(np.append(0.0, values), np.append(len(counts) - weights.sum(), weights))
 
 
 def intra_list_diversity(lists: Lists, features: sparse.csr_array) -> NDArray[np.float64]:
-    """For each list, the mean of 1 - cosine over its pairs of items.
+    """Return for each list the mean of 1 - cosine over its pairs of items.
 
     Items with no features are left out. A list with fewer than two others gives NaN.
     """

@@ -1,4 +1,4 @@
-"""The times at which curves are read off."""
+"""Works out the times at which curves are read off."""
 
 import math
 from collections.abc import Mapping
@@ -15,7 +15,7 @@ MOST_BINS = 100_000
 
 @dataclass(frozen=True)
 class Grid:
-    """Bins of one or more widths, by name, from 0 to the horizon or else past the last event."""
+    """Holds bins of one or more named widths, from 0 to the horizon or else past the last event."""
 
     widths: Mapping[str, Fraction]
     horizon: float = math.inf
@@ -25,7 +25,7 @@ class Grid:
         return min(self.widths, key=self.widths.__getitem__)
 
     def edges(self, name: str, last_event: float = 0.0) -> NDArray[np.float64]:
-        """0 and the end of each bin. The last is cut short at the horizon."""
+        """Return 0 and the end of each bin. The last is cut short at the horizon."""
         width = self.widths[name]
         end = last_event if self.horizon == math.inf else self.horizon
         if end / width > MOST_BINS:
@@ -39,7 +39,7 @@ class Grid:
         return edges[: max(int(edges.searchsorted(end)), 1) + 1].clip(max=self.horizon)
 
     def times(self, last_event: float = 0.0) -> NDArray[np.float64]:
-        """Every width's edges. A later last event only adds times at the end."""
+        """Return every width's edges. A later last event only adds times at the end."""
         end = max(self.edges(name, last_event)[-1] for name in self.widths)
         times = np.unique(np.concatenate([self.edges(name, end) for name in self.widths]))
         return np.asarray(times[times <= end])

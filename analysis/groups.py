@@ -1,4 +1,4 @@
-"""The groups of users or items that each get a curve."""
+"""Sorts users and items into the groups that each get a curve."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ class Groups:
         by_user: Mapping[str, pd.Series],
         by_item: Mapping[str, pd.Series],
     ) -> "Groups":
-        """From each grouping's name, and every user's or item's value."""
+        """Build the groups from each grouping's name, and every user's or item's value."""
         tables = [pd.DataFrame({"by": "all", "group": ["all"], "users": users, "items": items})]
         cells = []
         for kind, groupings, size in (("users", by_user, users), ("items", by_item, items)):
@@ -48,7 +48,7 @@ class Groups:
 
     @property
     def pairs(self) -> NDArray[np.int64]:
-        """How many pairs of a user and an item each cell holds."""
+        """Count the pairs of a user and an item in each cell."""
         return (self.table["users"] * self.table["items"]).to_numpy()
 
     def add(

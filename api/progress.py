@@ -1,4 +1,4 @@
-"""Progress in a terminal or a notebook: a bar while a stage runs, and a line once it is done."""
+"""Shows progress in a terminal or a notebook: a bar while a stage runs, and then a line."""
 
 import time
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from recspread.text import printable
 
 
 class _Pace(bars.ProgressColumn):
-    """The count, the rate and the time left, or as many of the last as fit in ``room``."""
+    """Shows the count, the rate and the time left, or as many of the last as fit in ``room``."""
 
     def __init__(self, room: int) -> None:
         super().__init__(Column(no_wrap=True))
@@ -69,8 +69,10 @@ class RichProgress(Progress):
         console.print(Text.assemble(tick, f"{name}: ", (detail, "dim")))
 
     def advance(self, count: int) -> None:
-        if count and (current := self._current):
-            current[0].advance(current[1], count)
+        current = self._current  # Another thread may end the stage meanwhile.
+        if count and current:
+            bar, task = current
+            bar.advance(task, count)
 
     def say(self, sentence: str) -> None:
         self._console.print(Text(sentence, style="dim"))

@@ -1,4 +1,4 @@
-"""Results and previews, as the terminal shows them. Piped, the same comes as plain text."""
+"""Shows results and previews in the terminal. Piped, the same comes as plain text."""
 
 import sys
 from collections.abc import Iterable, Sequence
@@ -31,11 +31,12 @@ def progress() -> RichProgress:
     return RichProgress(_console(stderr=True))
 
 
-def _table(console: Console, headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """One that is too wide goes on below, under its first column again, so that no number folds."""
+def _print_table(console: Console, headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Print a table. One that is too wide goes on below, under its first column again."""
     cells = [[Text(printable(cell)) for cell in row] for row in (headers, *rows)]
     widths = [GAP + max(cell.cell_len for cell in column) for column in zip(*cells, strict=True)]
-    room, parts = console.width + GAP - min(widths[0], console.width // 2), [list[int]()]
+    room = console.width + GAP - min(widths[0], console.width // 2)
+    parts: list[list[int]] = [[]]  # Each part lists the columns that are printed together.
     for at in range(1, len(headers)):
         if parts[-1] and sum(widths[other] for other in (*parts[-1], at)) > room:
             parts.append([])
@@ -55,7 +56,7 @@ def _table(console: Console, headers: Sequence[str], rows: Iterable[Sequence[str
 def show_result(result: Result, folder: Path) -> None:
     console, findings = _console(), findings_of(result)
     for table in findings.terminal_tables(result):
-        _table(console, table.headers, table.rows)
+        _print_table(console, table.headers, table.rows)
         if table.remark:
             console.print(table.remark, style="dim")
     console.print()
@@ -87,15 +88,17 @@ def show_preview(preview: Preview) -> None:
             ["largest eigenvalue", "–" if eigenvalue is None else f"{eigenvalue:.5g}"],
             ["epidemic threshold", "–" if threshold is None else f"{threshold:.4g}"],
         ]
-        _table(console, ["Network", ""], rows)
+        _print_table(console, ["Network", ""], rows)
     if preview.data:
         data = preview.data.interactions
         counts = {"users": len(data.users), "items": len(data.items), "adoptions": data.matrix.nnz}
         counts["item features"] = data.features.shape[1]
-        _table(console, ["Data", ""], [[name, f"{count:,}"] for name, count in counts.items()])
+        _print_table(
+            console, ["Data", ""], [[name, f"{count:,}"] for name, count in counts.items()]
+        )
     if preview.seeds is not None:
         rows = [[str(name), *map(amount, row)] for name, row in preview.seeds.iterrows()]
-        _table(console, ["Per item", "Eligible", "Shown", "Expected seeds"], rows)
+        _print_table(console, ["Per item", "Eligible", "Shown", "Expected seeds"], rows)
     console.print()
     for note in preview.notes.sentences:
         is_warning = note in preview.notes.warnings
@@ -110,6 +113,7 @@ def show_preview(preview: Preview) -> None:
     elif campaign := preview.campaign:
         counts = {"strategies": len(campaign.strategies), "items": len(campaign.contagion.items)}
         counts["replicates"] = campaign.scenario.replicates
-        counts |= {"points": preview.points} if preview.points > 1 else {}
+        if preview.points > 1:
+            counts["points"] = preview.points
         size = ", ".join(f"{name}: {count:,}" for name, count in counts.items())
         console.print(f"Ready to run ({size}).", style="bold")

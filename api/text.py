@@ -1,4 +1,4 @@
-"""Users' text, made safe to print."""
+"""Makes users' text safe to print."""
 
 import shutil
 import textwrap
@@ -6,12 +6,12 @@ from typing import TextIO
 
 
 def printable(text: object) -> str:
-    """With control codes spelt out, so that an id cannot steer the terminal."""
+    """Spell out the control codes in a text, so that an id cannot steer the terminal."""
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text))
 
 
 def wrapped(text: str, stream: TextIO, indent: int = 0) -> str:
-    """Broken between words to fit a terminal. For a pipe it stays one line."""
+    """Break a text between words to fit a terminal. For a pipe it stays one line."""
     if not stream.isatty():
         return text
     width = shutil.get_terminal_size().columns

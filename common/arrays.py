@@ -1,4 +1,4 @@
-"""Names for the usual kinds of array."""
+"""Names the usual kinds of array."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The one error that users are meant to read."""
+"""Defines the one error that users are meant to read, and helps to word it."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -18,7 +18,8 @@ class KeyedError(InputError):
     """An `InputError` about one key, which a scenario file can turn into a line number."""
 
     def __init__(self, key: str | Key, reason: str) -> None:
-        self.key, self.reason = tuple(key.split(".")) if isinstance(key, str) else key, reason
+        self.key = tuple(key.split(".")) if isinstance(key, str) else key
+        self.reason = reason
         super().__init__(f"{'.'.join(self.key)}: {reason}" if self.key else reason)
 
     def __reduce__(self) -> tuple[type, tuple[Key, str]]:
@@ -37,13 +38,13 @@ def about(key: str) -> Iterator[None]:
 
 
 def some(values: Iterable[object], most: int = 8) -> str:
-    """The first few values, quoted, for a message."""
+    """Quote the first few values, for a message."""
     shown = [repr(str(value)) for value in islice(values, most + 1)]
     return ", ".join(shown[:most]) + (", ..." if len(shown) > most else "")
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
-    """A sentence that offers the nearest choice, or else lists them."""
+    """Return a sentence that offers the nearest choice, or else lists them."""
     choices = list(choices)
     if nearest := get_close_matches(word, choices, n=1):
         return f"Did you mean {nearest[0]!r}?"

@@ -1,4 +1,4 @@
-"""How a run tells whoever is watching what it is doing."""
+"""Lets a run tell whoever is watching what it is doing."""
 
 import warnings
 from collections.abc import Iterator

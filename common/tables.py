@@ -1,4 +1,4 @@
-"""What all tables of results have in common."""
+"""Builds tables of results whose columns have fixed types."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,7 +13,7 @@ Tables = dict[str, pd.DataFrame]
 def typed_table(
     rows: Sequence[Sequence[Any]], texts: list[str], numbers: list[str]
 ) -> pd.DataFrame:
-    """With the same column types even when there are no rows."""
+    """Build a table from rows, with the same column types even when there are no rows."""
     columns = list(zip(*rows, strict=True)) or [()] * len(texts + numbers)
     return pd.DataFrame(
         {

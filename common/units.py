@@ -50,20 +50,21 @@ def unit_named(word: str) -> str:
 
 
 def as_fraction(number: float) -> Fraction:
-    """The simple fraction, such as 1/24, that a float stands for."""
+    """Return the simple fraction, such as 1/24, that a float stands for."""
     simple = Fraction(number).limit_denominator(10**9)
     return simple if float(simple) == number else Fraction(number)
 
 
 def duration(text: str) -> Fraction:
-    """``36 hours``, ``week`` or a bare number, in the current unit."""
+    """Read ``36 hours``, ``week`` or a bare number, and return it in the current unit."""
     match = _DURATION.fullmatch(text.strip().lower())
     if not match or not any(match.groups()):
         raise InputError(f"{text!r} is not a duration. Write a number, or one like '36 hours'.")
-    count, word = match.groups()
-    return Fraction(count or 1) * (
-        DAYS[unit_named(word)] / DAYS[current_unit.get("day")] if word else 1
-    )
+    digits, word = match.groups()
+    count = Fraction(digits or 1)
+    if not word:
+        return count
+    return count * DAYS[unit_named(word)] / DAYS[current_unit.get("day")]
 
 
 def rate(text: str) -> Fraction:

@@ -1,1 +1,1 @@
-"""Networks, models and the exact simulation that turns them into event logs."""
+"""This folder holds networks, models and the exact simulation that turns them into events."""

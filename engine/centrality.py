@@ -1,4 +1,4 @@
-"""Scores that rank users by their place in the network alone."""
+"""Scores users by their place in the network alone."""
 
 from collections.abc import Callable
 
@@ -15,7 +15,7 @@ def degree(network: Network) -> NDArray[np.float64]:
 
 
 def pagerank(network: Network) -> NDArray[np.float64]:
-    """Against the flow of content, so that a user is credited with their audience."""
+    """Return each user's PageRank against the flow of content, which credits their audience."""
     weights = raw(network.edges["weight"], np.float64) if "weight" in network.edges else None
     graph, directed = raw_graph(network), bool(network.directed)
     ranks = np.frombuffer(igraph_process.run(igraph_jobs.pagerank, *graph, directed, weights))
@@ -24,7 +24,7 @@ def pagerank(network: Network) -> NDArray[np.float64]:
 
 
 def kcore(network: Network) -> NDArray[np.float64]:
-    """A core can hold most of a network, so degree settles ties."""
+    """Return each user's core number. A core can hold most of a network, so degree settles ties."""
     graph, directed = raw_graph(network), bool(network.directed)
     cores = np.frombuffer(igraph_process.run(igraph_jobs.coreness, *graph, directed))
     degrees = degree(network)

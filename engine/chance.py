@@ -1,4 +1,4 @@
-"""The kernel's counter-based draws, for whole arrays at a time."""
+"""Makes the kernel's counter-based draws for whole arrays at a time."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -31,7 +31,7 @@ def keys(*parts: ArrayLike) -> Words:
 
 
 def draws(key: np.uint64, subjects: Words) -> NDArray[np.float64]:
-    """One uniform draw for each hashed subject."""
+    """Return one uniform draw for each hashed subject."""
     uniforms = np.empty(len(subjects))
     _draw_each(np.uint64(key), np.require(subjects, np.uint64, ["C", "W"]), uniforms)
     return uniforms

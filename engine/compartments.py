@@ -1,4 +1,4 @@
-"""The states that a user can be in towards an item, and the ways between them."""
+"""Defines the states that a user can be in towards an item, and the ways between them."""
 
 import math
 from typing import Annotated, Any, Literal, Self
@@ -40,7 +40,7 @@ class Wait(Settings):
 
     @property
     def scale(self) -> float:
-        """What a draw of unit scale is multiplied by."""
+        """Return the factor that turns a draw of unit scale into this wait."""
         mean = self.mean or (1.0 / self.rate if self.rate else math.inf)
         shape = self.shape or 1.0
         if self.distribution == "weibull":
@@ -118,18 +118,20 @@ class Compartments(Settings):
         return {self.states[0]: 1.0, **self.susceptible}
 
     def reachable(self, state: str) -> set[str]:
-        """The states that transitions alone can lead to, and this one."""
+        """Return this state and all that transitions alone can lead to from it."""
         found = {state}
-        while further := {m.to for m in self.transitions.values() if m.source in found} - found:
-            found |= further
-        return found
+        while True:
+            targets = {move.to for move in self.transitions.values() if move.source in found}
+            if targets <= found:
+                return found
+            found |= targets
 
     def may_adopt(self, state: str) -> bool:
-        """Whether a user in this state can adopt, now or later."""
+        """Say whether a user in this state can adopt, now or later."""
         return any(self.susceptibility.get(later) for later in self.reachable(state))
 
     @property
     def has_second_chances(self) -> bool:
-        """Whether anyone can adopt after leaving the first state."""
+        """Say whether anyone can adopt after leaving the first state."""
         returns = any(move.to == self.states[0] for move in self.transitions.values())
         return returns or any(self.may_adopt(state) for state in self.states[1:])

@@ -1,4 +1,8 @@
-"""Choosing users who meet the most samples. A sample's last user is stored as ``~user``."""
+"""Chooses the users who meet the most samples.
+
+``members`` lists the users of each sample in turn. A sample's last user is stored as ``~user``, so
+a negative member marks its end.
+"""
 
 import heapq
 
@@ -10,13 +14,16 @@ from recspread.common.jit import entry, hot
 
 
 def cover(members: Users, eligible: NDArray[np.bool_], budget: int) -> tuple[Users, int, int]:
-    """The greedy choice, how many samples it meets, and how many no choice could exceed."""
+    """Choose ``budget`` users greedily.
+
+    Return them, how many samples they meet, and a number that no other choice could exceed.
+    """
     gains = np.bincount(np.maximum(members, ~members), minlength=len(eligible))
     first = np.append(0, gains.cumsum())
-    at_first = _top_sum(gains, budget)
+    ceiling_before = _top_sum(gains, budget)
     chosen = np.empty(budget, np.int32)
     covered = _choose(members, first, np.flatnonzero(eligible), gains, chosen)
-    return chosen, covered, min(at_first, covered + _top_sum(gains, budget))
+    return chosen, covered, min(ceiling_before, covered + _top_sum(gains, budget))
 
 
 def _top_sum(gains: NDArray[np.int64], count: int) -> int:
@@ -24,7 +31,7 @@ def _top_sum(gains: NDArray[np.int64], count: int) -> int:
 
 
 def met(members: Users, users: Users, size: int) -> int:
-    """How many samples hold any of these users."""
+    """Count the samples that hold any of these users."""
     is_chosen = np.zeros(size, bool)
     is_chosen[users] = True
     return _count_met(members, is_chosen)
@@ -40,7 +47,10 @@ def _count_met(members: Users, is_chosen: NDArray[np.bool_]) -> int:
     count, is_met = 0, False
     for member in members:
         is_met |= is_chosen[_user(member)]
-        count, is_met = count + (is_met & (member < 0)), is_met & (member >= 0)
+        if member < 0:
+            if is_met:
+                count += 1
+            is_met = False
     return count
 
 
@@ -52,24 +62,34 @@ def _choose(
     gains: NDArray[np.int64],
     chosen: Users,
 ) -> int:
-    """Leaves in ``gains`` how many unmet samples each user has."""
+    """Fill ``chosen``, and return how many samples those users meet.
+
+    Afterwards, ``gains`` holds how many unmet samples each user has.
+    """
+    # The samples of a user start at starts[first[user] : first[user + 1]].
     starts, filled, start = np.empty(len(members), np.int32), first.copy(), 0
-    for at, member in enumerate(members):  # For each user, where their samples start.
+    for at, member in enumerate(members):
         starts[filled[_user(member)]] = start
         filled[_user(member)] += 1
-        start = at + 1 if member < 0 else start
+        if member < 0:
+            start = at + 1
     heap = [(-gains[user], user) for user in candidates]
     heapq.heapify(heap)
     is_met, covered = np.zeros(len(members), np.bool_), 0
     for pick in range(len(chosen)):
-        gain, user = heapq.heappop(heap)
-        while -gain != gains[user]:  # Gains only fall, so one that is up to date is the best.
-            gain, user = heapq.heappushpop(heap, (-gains[user], user))
-        chosen[pick], covered = user, covered - gain
+        # The heap gives its smallest entry first, so it holds each gain with a minus sign.
+        minus_gain, user = heapq.heappop(heap)
+        # Gains only fall, so one that is up to date is the best.
+        while -minus_gain != gains[user]:
+            minus_gain, user = heapq.heappushpop(heap, (-gains[user], user))
+        chosen[pick] = user
+        covered -= minus_gain
         for start in starts[first[user] : first[user + 1]]:
-            at, is_over = start, is_met[start]
+            if is_met[start]:
+                continue
             is_met[start] = True
-            while not is_over:
+            for at in range(start, len(members)):
                 gains[_user(members[at])] -= 1
-                at, is_over = at + 1, members[at] < 0
+                if members[at] < 0:
+                    break
     return covered

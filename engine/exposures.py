@@ -1,4 +1,4 @@
-"""Who recommended an item to whom in a replicate, whether or not it mattered."""
+"""Finds who recommended an item to whom in a replicate, whether or not it mattered."""
 
 import numpy as np
 import pandas as pd
@@ -12,25 +12,25 @@ from recspread.engine.log import COLUMNS, EventLog
 from recspread.engine.model import Item
 from recspread.engine.rates import RateClocks
 
-_THINNED = "friends", "fatigue", "cross_effect", "repeat"
+_KEYS_THAT_THIN = "friends", "fatigue", "cross_effect", "repeat"
 
 
 def check_exposures(contagion: Contagion) -> None:
-    """Elsewhere edges fire at an upper bound on the hazard, which describes nothing real."""
+    """Refuse a model whose edges fire at an upper bound on the hazard, which is nothing real."""
     model, scheme = contagion.model, contagion.scheme
-    obstacles = {f"model.{key}": key in model.given() for key in _THINNED}
-    obstacles["model kind lt"] = model.kind == "lt"
-    obstacles["states that are more susceptible than the first"] = (
-        max(scheme.susceptibility.values()) != 1.0
-    )
-    for name in filter(obstacles.get, obstacles):
-        raise InputError(f"Exposures cannot be recorded with {name}.")
+    obstacles = [f"model.{key}" for key in _KEYS_THAT_THIN if key in model.given()]
+    if model.kind == "lt":
+        obstacles.append("model kind lt")
+    if max(scheme.susceptibility.values()) != 1.0:
+        obstacles.append("states that are more susceptible than the first")
+    if obstacles:
+        raise InputError(f"Exposures cannot be recorded with {obstacles[0]}.")
 
 
 def exposures(
     contagion: Contagion, item: Item, affinity: Affinity, key: np.uint64, log: EventLog
 ) -> pd.DataFrame:
-    """``time, source, user``, in that order.
+    """Return a replicate's exposures as a table that is sorted by ``time, source, user``.
 
     Affinity scales the hazard, as if users ignored the other share of what they are sent. The
     replicate never drew those, so they are drawn now.
@@ -51,10 +51,11 @@ def _firings(
     *,
     is_independent: bool,
 ) -> pd.DataFrame:
+    """Replay the log, and return each time that an edge fired."""
     size, columns = len(log.time), {name: getattr(log, name) for name in COLUMNS}
     firings = Firings(key=key, is_independent=is_independent, most=MOST_EVENTS, size=32 * size + 1)
     firings.events = Log(size=size, **columns)
-    while firings.size > firings.capacity:
+    while firings.size > firings.capacity:  # A replay that lacks room still counts what it needs.
         if firings.size > MOST_EVENTS:
             raise InputError(
                 f"One replicate has over {MOST_EVENTS:,} exposures. Set a shorter horizon."

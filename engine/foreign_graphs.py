@@ -15,7 +15,7 @@ _EDGE_COLUMNS = ("weight", "layer", "time", "start", "end")
 
 
 class GraphParts(NamedTuple):
-    """``edges`` has ``source`` and ``target`` as positions in ``users``, and may repeat."""
+    """Holds a graph whose ``edges``, which may repeat, join positions in ``users``."""
 
     users: "pd.Index[str]"
     edges: pd.DataFrame
@@ -52,10 +52,11 @@ def parts_of(graph: Any, directed: bool | None) -> GraphParts:
 
 
 def tidied(table: pd.DataFrame) -> pd.DataFrame:
-    """With names in lower case, and whole ids that pandas turned into floats as integers again."""
+    """Return the edge columns in lower case, with ids that pandas made floats whole again."""
     table = table.rename(columns=lambda name: str(name).lower())
     table = table.loc[:, table.columns.isin(["source", "target", *_EDGE_COLUMNS])]
-    if len(twice := table.columns[table.columns.duplicated()]):
+    twice = table.columns[table.columns.duplicated()]
+    if len(twice):
         raise InputError(f"The table of edges has more than one column named {some(twice)}.")
     for end, ids in table.filter(["source", "target"]).select_dtypes(np.floating).items():
         if (ids.abs() >= 2**53).any():
@@ -76,7 +77,7 @@ def as_pairs(ends: bytearray) -> pd.DataFrame:
 
 
 def _from_igraph(graph: Any) -> tuple[pd.DataFrame, pd.DataFrame, bool]:
-    """This runs on the caller's thread, so it must ask nothing that igraph could refuse."""
+    """Take an igraph graph apart. On the caller's thread, ask nothing that igraph could refuse."""
     columns = {name: graph.vs[name] for name in graph.vs.attributes()}
     ids = as_ids(columns.pop("name", np.arange(graph.vcount())))
     details = {name: graph.es[name] for name in _EDGE_COLUMNS if name in graph.es.attributes()}

@@ -1,4 +1,4 @@
-"""Random networks, from igraph's generators. Users are numbered from 0."""
+"""Makes random networks with igraph's generators. Users are numbered from 0."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -17,20 +17,20 @@ MOST_EDGES = 200_000_000
 
 
 def barabasi_albert(users: int, seed: int, *, m: int = 3) -> Network:
-    """Each newcomer links to ``m`` users, chosen in proportion to their degree."""
+    """Link each newcomer to ``m`` users, chosen in proportion to their degree."""
     _check_degree(users, 2 * m, most=2 * (users - 1))
     # igraph's default adds 1 to every degree, which is not the textbook model.
     return _generate(users, seed, "Barabasi", users, m, zero_appeal=0)
 
 
 def erdos_renyi(users: int, seed: int, *, mean_degree: float) -> Network:
-    """Every pair is linked with the same probability."""
+    """Link every pair with the same probability."""
     _check_degree(users, mean_degree)
     return _generate(users, seed, "Erdos_Renyi", users, mean_degree / (users - 1))
 
 
 def watts_strogatz(users: int, seed: int, *, mean_degree: float, rewire: float = 0.1) -> Network:
-    """A ring of near neighbours, with a share of the edges' ends moved at random."""
+    """Link near neighbours in a ring, and move a share of the edges' ends at random."""
     _check_degree(users, mean_degree)
     if mean_degree % 2:
         raise InputError("A Watts–Strogatz network needs an even mean_degree.")
@@ -41,7 +41,7 @@ def watts_strogatz(users: int, seed: int, *, mean_degree: float, rewire: float =
 def communities(
     users: int, seed: int, *, mean_degree: float, groups: int, mixing: float = 0.1
 ) -> Network:
-    """A block model of equal groups, with a share ``mixing`` of the edges between groups."""
+    """Make a block model of equal groups, with a share ``mixing`` of the edges between groups."""
     _check_degree(users, mean_degree)
     if not 2 <= groups <= min(users // 2, 1000):
         raise InputError("There must be 2 to 1,000 groups, each of at least two users.")
@@ -65,14 +65,14 @@ def configuration(
     exponent: float | None = None,
     min_degree: int = 2,
 ) -> Network:
-    """Stubs joined at random, for given degrees or power-law ones up to the root of the size."""
+    """Join stubs at random, for given degrees or power-law ones up to the root of the size."""
     if (degrees is None) == (exponent is None):
         raise InputError("A configuration network needs either degrees or an exponent.")
     if degrees is None:
         possible = np.arange(min_degree, max(min_degree, int(users**0.5)) + 1)
         shares = (possible / min_degree) ** -float(exponent or 0)
         stubs = np.random.default_rng(seed).choice(possible, users, p=shares / shares.sum())
-        stubs[0] += stubs.sum() % 2
+        stubs[0] += stubs.sum() % 2  # Stubs are joined in pairs, so their sum must be even.
     else:
         stubs = np.array(degrees)
     if len(stubs) != users or stubs.sum() % 2 or stubs.max() >= users:

@@ -1,4 +1,4 @@
-"""Ids are text. Sorting and hashing them frees every result from the order of rows."""
+"""Sorts, finds and hashes ids, which are text, so that no result depends on the order of rows."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -13,7 +13,7 @@ from recspread.common.errors import InputError, some
 
 
 def as_ids(values: Any) -> "pd.Index[str]":
-    """One id or many, as text: 10 and "10" are the same user."""
+    """Turn one id or many into text, so that 10 and "10" are the same user."""
     if isinstance(values, str) or not isinstance(values, Iterable):
         values = [values]
     if not isinstance(values, pd.Index | pd.Series | np.ndarray):
@@ -24,7 +24,7 @@ def as_ids(values: Any) -> "pd.Index[str]":
 
 
 def in_order(*groups: "pd.Index[str] | pd.Series[str]") -> "pd.Index[str]":
-    """The distinct ids, shortest first and then alphabetically, so that 9 comes before 10."""
+    """Return the distinct ids, shortest first and then alphabetically, so that 9 precedes 10."""
     ids = pc.unique(_joined(groups))
     return pd.Index(pd.array(ids.take(_order(ids)), dtype="str"))
 
@@ -36,11 +36,12 @@ def _order(ids: pa.Array) -> pa.Array:
 
 def _joined(groups: Iterable[Any]) -> pa.ChunkedArray:
     arrays = [pa.table({"id": as_ids(group).array})["id"] for group in groups]
-    return pa.chunked_array([chunk for a in arrays for chunk in a.chunks], pa.large_string())
+    chunks = [chunk for array in arrays for chunk in array.chunks]
+    return pa.chunked_array(chunks, pa.large_string())
 
 
 def encoded(*groups: Any) -> tuple["pd.Index[str]", list[NDArray[np.int32]]]:
-    """`in_order`, and the `positions` of each group, in one pass."""
+    """Return the ids `in_order`, and the `positions` of each group among them, in one pass."""
     ids = _joined(groups)
     codes = _small_numbers(ids)
     if codes is None:
@@ -58,7 +59,10 @@ def encoded(*groups: Any) -> tuple["pd.Index[str]", list[NDArray[np.int32]]]:
 
 
 def _small_numbers(ids: pa.ChunkedArray) -> NDArray[np.int32] | None:
-    """Most large networks number their users, which spares a hash table. 007 is no number."""
+    """Return the ids as numbers if all are small ones, and otherwise None. 007 is no number.
+
+    Most large networks number their users, which spares a hash table.
+    """
     numbers = np.empty(len(ids), np.int32)
     for rows in blocks(len(ids)):
         try:
@@ -73,7 +77,7 @@ def _small_numbers(ids: pa.ChunkedArray) -> NDArray[np.int32] | None:
 
 
 def positions(known: "pd.Index[str]", ids: Any, missing: str) -> NDArray[np.int32]:
-    """Where each id stands in ``known``. Any that is not there is named after ``missing``."""
+    """Return where each id stands in ``known``. If any is absent, raise ``missing`` and name it."""
     ids = as_ids(ids)
     if 100 * len(ids) < len(known):
         found = known.get_indexer(ids)  # pandas keeps its table, which suits repeated look-ups.
@@ -86,7 +90,7 @@ def positions(known: "pd.Index[str]", ids: Any, missing: str) -> NDArray[np.int3
 
 
 def hashes(ids: Any) -> NDArray[np.uint64]:
-    """A 64-bit SipHash of each id, the same in every process."""
+    """Return a 64-bit SipHash of each id, which is the same in every process."""
     ids = as_ids(ids)
     hashed = np.empty(len(ids), np.uint64)
     for rows in blocks(len(ids)):
@@ -95,10 +99,10 @@ def hashes(ids: Any) -> NDArray[np.uint64]:
 
 
 def blocks(rows: int, size: int = 100_000) -> list[slice]:
-    """For work whose temporary values would take more memory than the network itself."""
+    """Split rows into slices, so that temporary values take less memory than the network itself."""
     return [slice(start, start + size) for start in range(0, rows, size)]
 
 
 def named(names: Any, codes: NDArray[Any]) -> Any:
-    """A column of text from positions in ``names``. A negative one is missing."""
+    """Turn positions in ``names`` into a column of text. A negative one becomes missing."""
     return pd.array(pa.array(as_ids(names).array).take(pa.array(codes, mask=codes < 0)), "str")

@@ -1,4 +1,4 @@
-"""The work that igraph does in its own process, and the script that this process runs.
+"""Holds the work that igraph does in its own process, and is the script that this process runs.
 
 `igraph_process` starts the script and says why. So that it starts quickly, this file imports only
 the standard library and igraph. Jobs therefore take and return plain Python values, with long

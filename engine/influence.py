@@ -1,4 +1,4 @@
-"""Influence maximisation: whom to show an item so that it reaches the most users.
+"""Maximises influence: finds whom to show an item so that it reaches the most users.
 
 Reach is proportional to the share of reverse samples that the shown users meet. Users are chosen
 greedily on one batch of samples and judged on another, and both grow until the bounds of
@@ -45,7 +45,10 @@ def best_users(
     epsilon: float,
     key: np.uint64,
 ) -> Choice:
-    """``prior_adopters`` are adopters anyway. The guarantee aimed at is 1 - 1/e - ``epsilon``."""
+    """Choose ``budget`` eligible users, aiming at a guarantee of 1 - 1/e - ``epsilon``.
+
+    The ``prior_adopters`` adopt whoever is chosen.
+    """
     accepts = np.where(eligible, 1.0 if always_accept or affinity is None else affinity, 0.0)
     if budget == 0 or budget >= np.count_nonzero(accepts):
         return Choice(np.flatnonzero(accepts)[:budget].astype(np.int32), 1.0)
@@ -57,9 +60,10 @@ def best_users(
         users, covered, ceiling = cover(training, eligible, budget)
         # Once the effort is spent, fresh samples only prove the guarantee, which takes fewer.
         is_spent = 2 * sampler.visits > effort
-        fresh = sampler.draw(count := samples // 4 if is_spent else samples)
-        confirmed = _lower(met(fresh, users, len(eligible))) * samples / count
-        guarantee = confirmed / _upper(min(ceiling, covered / GREEDY))
+        count = samples // 4 if is_spent else samples
+        fresh = sampler.draw(count)
+        confirmed = _lower_bound(met(fresh, users, len(eligible))) * samples / count
+        guarantee = confirmed / _upper_bound(min(ceiling, covered / GREEDY))
         is_settled = is_spent or confirmed >= _SETTLED * covered
         if (guarantee >= GREEDY - epsilon and is_settled) or sampler.visits > MOST_VISITS:
             return Choice(users, guarantee)
@@ -69,11 +73,12 @@ def best_users(
 _SURPRISE = math.log(2 * _MOST_TRIES / RISK)
 
 
-def _lower(count: float) -> float:
-    """Bounds on the expectation of a count of samples."""
+def _lower_bound(count: float) -> float:
+    """Bound from below the expectation of a count of samples."""
     root = math.sqrt(count + 2 * _SURPRISE / 9) - math.sqrt(_SURPRISE / 2)
     return max(max(root, 0.0) ** 2 - _SURPRISE / 18, 0.0)
 
 
-def _upper(count: float) -> float:
+def _upper_bound(count: float) -> float:
+    """Bound from above the expectation of a count of samples."""
     return (math.sqrt(count + _SURPRISE / 2) + math.sqrt(_SURPRISE / 2)) ** 2

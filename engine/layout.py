@@ -1,4 +1,4 @@
-"""A network's edges, laid out for the kernel."""
+"""Lays a network's edges out for the kernel."""
 
 from threading import Lock
 from weakref import WeakKeyDictionary
@@ -14,30 +14,32 @@ from recspread.engine.model import Model
 from recspread.engine.network import Network
 
 # Laying a network out costs more than many replicates, and most models lay it out alike.
-_laid_out: WeakKeyDictionary[Network, dict[tuple[str, bool], Edges]] = WeakKeyDictionary()
-_laying_out = Lock()
-_turned: WeakKeyDictionary[Edges, Incoming] = WeakKeyDictionary()
+_outgoing_cache: WeakKeyDictionary[Network, dict[tuple[str, bool], Edges]] = WeakKeyDictionary()
+_outgoing_lock = Lock()
+_incoming_cache: WeakKeyDictionary[Edges, Incoming] = WeakKeyDictionary()
 
 
 def outgoing(network: Network, model: Model) -> Edges:
+    """Return the edges by sender, with the weights that the model needs."""
     layout = (model.kind if model.kind in ("wc", "lt") else "", bool(model.outside))
-    with _laying_out:
-        layouts = _laid_out.setdefault(network, {})
+    with _outgoing_lock:
+        layouts = _outgoing_cache.setdefault(network, {})
         if layout not in layouts:
             layouts[layout] = _edges(network, *layout)
         return layouts[layout]
 
 
 def _edges(network: Network, kind: str, has_outside: bool) -> Edges:
+    """Lay the edges out. ``kind`` is ``wc`` or ``lt`` if weights are shares, or else empty."""
     arcs, users, user_hash = network.arcs, len(network.users), network.user_hashes
     source, target = arcs["source"].to_numpy(), arcs["target"].to_numpy()
-    details = []
+    salt_parts = []
     columns = {"target": target}
     if "layer" in arcs:
-        details.append(hashes(arcs["layer"].cat.categories)[arcs["layer"].cat.codes])
+        salt_parts.append(hashes(arcs["layer"].cat.categories)[arcs["layer"].cat.codes])
     if "start" in arcs:
         columns |= {"opens": arcs["start"].to_numpy(), "closes": arcs["end"].to_numpy()}
-        details.append(columns["opens"].view(np.uint64))
+        salt_parts.append(columns["opens"].view(np.uint64))
     if kind:
         columns["weight"] = _incoming_shares(network, kind)
     elif "weight" in arcs:
@@ -45,14 +47,20 @@ def _edges(network: Network, kind: str, has_outside: bool) -> Edges:
     columns["salt"] = salt = np.empty(len(arcs), np.uint64)
     for rows in blocks(len(arcs)):
         ends = user_hash[source[rows]], user_hash[target[rows]]
-        salt[rows] = chance.keys(*ends, *(detail[rows] for detail in details))
+        salt[rows] = chance.keys(*ends, *(part[rows] for part in salt_parts))
     lengths = np.diff(source.searchsorted(np.arange(users + 1, dtype=np.int32)))
-    if has_outside:
-        row = {"target": np.arange(users), "salt": chance.keys(user_hash)}
-        row |= {"weight": np.ones(users), "closes": np.full(users, np.inf)}
-        row["opens"] = -row["closes"]
-        columns = {name: np.concatenate([column, row[name]]) for name, column in columns.items()}
-        lengths, user_hash = np.append(lengths, users), np.append(user_hash, np.uint64(0))
+    if has_outside:  # Outside exposure is one more sender, who has an edge to everyone.
+        outside = {
+            "target": np.arange(users),
+            "salt": chance.keys(user_hash),
+            "weight": np.ones(users),
+            "opens": np.full(users, -np.inf),
+            "closes": np.full(users, np.inf),
+        }
+        for name, column in columns.items():
+            columns[name] = np.concatenate([column, outside[name]])
+        lengths = np.append(lengths, users)
+        user_hash = np.append(user_hash, np.uint64(0))
     return Edges(
         users=users,
         stride=len(lengths),
@@ -68,7 +76,7 @@ def _edges(network: Network, kind: str, has_outside: bool) -> Edges:
 
 
 def _incoming_shares(network: Network, kind: str) -> NDArray[np.float64]:
-    """The weights of `wc` and `lt`, which add up to at most 1 for each receiver."""
+    """Return the weights of `wc` and `lt`, which add up to at most 1 for each receiver."""
     arcs = network.arcs
     target = arcs["target"].to_numpy()
     weight = arcs["weight"].to_numpy() if "weight" in arcs else np.ones(len(arcs))
@@ -84,15 +92,16 @@ def _incoming_shares(network: Network, kind: str) -> NDArray[np.float64]:
 
 
 def incoming(edges: Edges) -> Incoming:
-    if edges not in _turned:
+    """Return the same edges by receiver, without those of outside exposure."""
+    if edges not in _incoming_cache:
         rows = edges.first[: edges.users + 1]
         target = edges.target[: rows[-1]]
         edge = np.argsort(target, kind="stable")
-        _turned[edges] = Incoming(
+        _incoming_cache[edges] = Incoming(
             first=np.append(0, np.bincount(target, minlength=edges.users).cumsum()),
             source=np.repeat(np.arange(edges.users, dtype=np.int32), np.diff(rows))[edge],
             edge=edge,
             salt=edges.salt[edge],
             weight=edges.weight[edge] if edges.weighted else [],
         )
-    return _turned[edges]
+    return _incoming_cache[edges]

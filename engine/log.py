@@ -1,4 +1,4 @@
-"""Event logs: who moved to which state, when, and through whom."""
+"""An event log says who moved to which state, when, and through whom."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -15,7 +15,7 @@ __all__ = ["COLUMNS", "FROM_SEED", "FROM_TIMER", "EventLog"]
 
 @dataclass(frozen=True)
 class EventLog:
-    """The events of one or more replicates, as the kernel writes them.
+    """Holds the events of one or more replicates, as the kernel writes them.
 
     Replicate ``r`` is ``first_event[r]:first_event[r + 1]``. A node is ``item * stride + user``. A
     negative source is a seed, outside exposure or a transition. Each replicate is in time order,
@@ -42,7 +42,7 @@ class EventLog:
     def table(
         self, users: "pd.Index[str]", items: Sequence[str], states: Sequence[str]
     ) -> pd.DataFrame:
-        """With ids and state names. ``source`` is missing where no user passed the item on."""
+        """Return the events with ids and state names. Without a sender, ``source`` is missing."""
         item, user = np.divmod(self.node, self.stride)
         return pd.DataFrame(
             {
@@ -55,4 +55,5 @@ class EventLog:
         )
 
 
-COLUMNS = [field.name for field in fields(EventLog)][2:]
+COLUMNS = [field.name for field in fields(EventLog) if field.name not in ("stride", "first_event")]
+"""The fields that have an entry for each event."""

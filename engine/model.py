@@ -1,4 +1,4 @@
-"""The rules by which an item spreads."""
+"""Defines the rules by which an item spreads."""
 
 from typing import Annotated, Any, Literal, Self
 
@@ -48,7 +48,7 @@ class Friends(Settings):
         return self
 
     def per_friend(self, most: int) -> NDArray[np.float64]:
-        """g(k) / k for k from 0 to ``most``."""
+        """Return g(k) / k for k from 0 to ``most``."""
         count = np.arange(most + 1.0).clip(min=1.0)
         if self.table is not None:
             return np.asarray(np.interp(count, 1 + np.arange(len(self.table)), self.table) / count)
@@ -121,8 +121,12 @@ class Model(Settings):
 
     @model_validator(mode="after")
     def _uses_what_it_is_given(self) -> Self:
-        needed = set(_PRESETS.get(self.kind, ("", {}))[1])
-        needed |= {"compartments"} if self.kind == "custom" else set()
+        needed: set[str] = set()
+        if self.kind in _PRESETS:
+            _, transitions = _PRESETS[self.kind]
+            needed = set(transitions)
+        elif self.kind == "custom":
+            needed = {"compartments"}
         rates = {"ic": {"probability"}, "wc": set()}.get(self.kind, {"beta0", "probability"})
         usable = set() if self.kind == "lt" else needed | rates | _SHAPES | _MODIFIERS
         unused = set(Model.model_fields) - usable - {"kind"}
@@ -137,7 +141,7 @@ class Model(Settings):
 
     @property
     def scheme(self) -> Compartments:
-        """The model's states and transitions."""
+        """Return the model's states and transitions."""
         if self.compartments is not None:
             return self.compartments
         states, moves = _PRESETS.get(self.kind, ("SI", {}))

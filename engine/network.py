@@ -1,4 +1,4 @@
-"""The users, and the edges along which content can flow."""
+"""A network holds the users, and the edges along which content can flow."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -39,7 +39,7 @@ class Network:
 
     @staticmethod
     def of(graph: Any, *, directed: bool | None = None, weighted: bool = True) -> "Network":
-        """From an igraph or NetworkX graph, a square matrix, or a table of edges.
+        """Build a network from an igraph or NetworkX graph, a square matrix, or a table of edges.
 
         A table has ``source`` and ``target``, and perhaps ``weight``, ``layer``, and ``time`` or
         ``start`` and ``end``. It is undirected unless ``directed``; a matrix is directed unless it
@@ -69,33 +69,33 @@ class Network:
 
     @cached_property
     def arcs(self) -> pd.DataFrame:
-        """`edges` in each direction that content can take, sorted by source and then target."""
+        """Return `edges` in each direction that content can take, sorted by source and target."""
         source, target = self.edges["source"].to_numpy(), self.edges["target"].to_numpy()
         if self.directed:
             return self.edges
         ends = np.concatenate([target, source]), np.concatenate([source, target])
-        return _by_ends(self.edges, _packed(*ends))
+        return _sorted_by_ends(self.edges, _packed(*ends))
 
     @cached_property
     def is_contact(self) -> NDArray[np.bool_]:
-        """For each edge, whether it is a single moment."""
+        """Say of each edge whether it is a single moment."""
         if "start" not in self.edges:
             return np.zeros(len(self.edges), dtype=bool)
         return (self.edges["start"] == self.edges["end"]).to_numpy()
 
     @cached_property
     def has_sender(self) -> NDArray[np.bool_]:
-        """For each user, whether any edge leads to them."""
+        """Say of each user whether any edge leads to them."""
         has_sender = np.zeros(len(self.users), bool)
         has_sender[self.arcs["target"].to_numpy()] = True
         return has_sender
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Without the cached layouts, which are quicker to make again than to send."""
+        """Pickle it without the cached layouts, which are quicker to make again than to send."""
         return Network, (self.users, self.edges, self.directed, self.attributes, self.notes)
 
     def find(self, users: Any) -> NDArray[np.int32]:
-        """The positions of one id or many. A few are found fast enough to ask at every event."""
+        """Return the positions of one id or many. A few are quick enough to ask at every event."""
         ids = [users] if isinstance(users, str | int) else users
         if isinstance(ids, list | tuple) and len(ids) <= 100:
             with suppress(KeyError):
@@ -103,7 +103,7 @@ class Network:
         return positions(self.users, users, "These users are not in the network")
 
     def find_senders(self, sources: pd.Series) -> NDArray[np.int32]:
-        """`find`, with -1 where there is no sender."""
+        """Return the senders' positions, with -1 where there is no sender."""
         found, is_given = np.full(len(sources), -1, np.int32), sources.notna()
         found[is_given] = self.find(sources[is_given])
         return found
@@ -113,7 +113,7 @@ class Network:
         return self.users.tolist()
 
     def find_arcs(self, pairs: Iterable[Any]) -> NDArray[np.intp]:
-        """The rows of `arcs` for these pairs of users, in every layer."""
+        """Return the rows of `arcs` for these pairs of users, in every layer."""
         pairs = [pair if isinstance(pair, tuple | list | np.ndarray) else () for pair in pairs]
         if not pairs:
             return np.empty(0, np.intp)
@@ -130,7 +130,7 @@ class Network:
         return np.concatenate([np.arange(*rows) for rows in zip(starts, ends, strict=True)])
 
     def per_user(self, values: Any, name: str, default: float = 1.0) -> NDArray[np.float64]:
-        """A number in [0, 1] for each user, from one number or from a mapping by id."""
+        """Return a number in [0, 1] for each user, from one number or from a mapping by id."""
         numbers = np.full(len(self.users), default)
         if isinstance(values, Mapping | pd.Series):
             values = pd.Series(values)
@@ -142,18 +142,19 @@ class Network:
             numbers[:] = values
         else:
             raise InputError(f"Give {name} as one number, or as a dict or Series by user id.")
-        if (wrong := ~((numbers >= 0) & (numbers <= 1))).any():
-            users = some(self.users[wrong], 3)
+        is_valid = (numbers >= 0) & (numbers <= 1)
+        if not is_valid.all():
+            users = some(self.users[~is_valid], 3)
             raise InputError(f"Each user's {name} must be between 0 and 1, unlike that of {users}.")
         return numbers
 
     def out_degree(self) -> NDArray[np.int64]:
-        """How many different users each one can reach directly."""
+        """Count how many different users each one can reach directly."""
         source, target = self.arcs["source"].to_numpy(), self.arcs["target"].to_numpy()
-        return np.bincount(source[~_repeats(source, target)], minlength=len(self.users))
+        return np.bincount(source[~_equals_previous(source, target)], minlength=len(self.users))
 
     def including(self, users: "pd.Index[str]") -> "Network":
-        """With these users too; the new ones are isolated."""
+        """Return the network with these users too. The new ones are isolated."""
         everyone = in_order(self.users, users)
         if len(everyone) == len(self.users):
             return self
@@ -162,7 +163,7 @@ class Network:
         return replace(self, users=everyone, edges=self.edges.assign(**ends))
 
     def to_igraph(self) -> "igraph.Graph":
-        """With the ids as vertex names, and each further column as an edge attribute."""
+        """Return a graph with the ids as vertex names, and further columns as edge attributes."""
         import igraph
 
         graph = igraph.Graph(len(self.users), directed=self.directed)
@@ -176,7 +177,7 @@ class Network:
 def from_table(
     table: pd.DataFrame, *, directed: bool, attributes: pd.DataFrame | None = None
 ) -> Network:
-    """From edges between ids. Users who are only in ``attributes`` are isolated."""
+    """Build a network from edges between ids. Users who are only in ``attributes`` are isolated."""
     for end in ("source", "target"):
         if end not in table or table[end].isna().any():
             raise InputError(f"Every edge needs a {end}: a column of that name, with no gaps.")
@@ -188,7 +189,7 @@ def from_table(
 
 
 def from_positions(users: "pd.Index[str]", table: pd.DataFrame, directed: bool) -> Network:
-    """From edges between positions in the sorted ``users``."""
+    """Build a network from edges between positions in the sorted ``users``."""
     if len(users) == 0:
         raise InputError("The network has no users.")
     edges = _checked(table)
@@ -213,20 +214,22 @@ def without_edges(users: "pd.Index[str]") -> Network:
 
 
 def layered(layers: Mapping[str, tuple[Network, float]]) -> Network:
-    """One network from several named ones, each with a factor on its rate."""
+    """Join several named networks into one, each with a factor on its rate."""
     users = in_order(*(network.users for network, _ in layers.values()))
     directed = any(network.directed for network, _ in layers.values())
     tables, attributes, notes = [], pd.DataFrame(), list[str]()
     for name, (network, factor) in sorted(layers.items()):
         network = network.including(users)
         table = network.arcs if directed else network.edges
-        if factor not in (0.0, 1.0):
+        if factor == 0.0:
+            table = table.head(0)  # The layer carries nothing, but its columns still count.
+        elif factor != 1.0:
             table = table.assign(weight=table.get("weight", 1.0) * factor)
-        tables.append(table.assign(layer=name)[: None if factor else 0])
+        tables.append(table.assign(layer=name))
         attributes = attributes.combine_first(network.attributes)
         notes += [f"Layer {name}: {note}" for note in network.notes]
     edges = pd.concat(tables).fillna(_ABSENT).astype({"layer": "category"})
-    edges = _by_ends(edges, _packed(edges["source"], edges["target"]))
+    edges = _sorted_by_ends(edges, _packed(edges["source"], edges["target"]))
     return Network(users, edges, directed, attributes, tuple(notes))
 
 
@@ -251,18 +254,27 @@ def _checked(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _merged(users: "pd.Index[str]", edges: pd.DataFrame) -> pd.DataFrame:
-    """Sorted, with repeats and overlapping intervals joined: they are not a double rate."""
+    """Sort the edges, and join repeats and overlapping intervals, which are not a double rate."""
     if details := [name for name in ("layer", "start", "end") if name in edges]:
         edges = edges.sort_values(details)
-    edges = _by_ends(edges, _packed(edges["source"], edges["target"]))
+    edges = _sorted_by_ends(edges, _packed(edges["source"], edges["target"]))
     layer = [edges["layer"].cat.codes.to_numpy()] if "layer" in edges else []
-    repeats = _repeats(edges["source"].to_numpy(), edges["target"].to_numpy(), *layer)
+    repeats = _equals_previous(edges["source"].to_numpy(), edges["target"].to_numpy(), *layer)
     if "start" in edges:
         start = edges["start"].to_numpy()
         open_until = edges["end"].groupby(np.cumsum(~repeats)).cummax().to_numpy()
         repeats &= (start < np.roll(open_until, 1)) | (start == np.roll(start, 1))
         edges = edges.assign(end=edges["end"].groupby(np.cumsum(~repeats)).transform("max"))
-    if "weight" in edges and (clashes := repeats & ~_repeats(edges["weight"].to_numpy())).any():
+    if "weight" in edges:
+        _refuse_clashing_weights(users, edges, repeats)
+    return edges[~repeats].reset_index(drop=True)
+
+
+def _refuse_clashing_weights(
+    users: "pd.Index[str]", edges: pd.DataFrame, repeats: NDArray[np.bool_]
+) -> None:
+    clashes = repeats & ~_equals_previous(edges["weight"].to_numpy())
+    if clashes.any():
         at = int(clashes.argmax())
         source, target = (users[edges[end].iloc[at]] for end in ("source", "target"))
         weights = " and ".join(f"{weight:g}" for weight in edges["weight"].iloc[at - 1 : at + 1])
@@ -270,10 +282,9 @@ def _merged(users: "pd.Index[str]", edges: pd.DataFrame) -> pd.DataFrame:
             f"The edge between {source!r} and {target!r} is listed with weights {weights}. "
             "List it once, or make the network directed if each direction has its own weight."
         )
-    return edges[~repeats].reset_index(drop=True)
 
 
-def _by_ends(edges: pd.DataFrame, ends: NDArray[np.int64]) -> pd.DataFrame:
+def _sorted_by_ends(edges: pd.DataFrame, ends: NDArray[np.int64]) -> pd.DataFrame:
     """Sort the packed ends in place, and with them the rows' other columns, which may repeat."""
     others, columns = edges.drop(columns=["source", "target"]), {}
     if len(others.columns):
@@ -286,13 +297,14 @@ def _by_ends(edges: pd.DataFrame, ends: NDArray[np.int64]) -> pd.DataFrame:
 
 
 def _packed(source: Any, target: Any) -> NDArray[np.int64]:
+    """Pack each source and target into one number, which sorts as the pair would."""
     packed = np.left_shift(np.asarray(source), 32, dtype=np.int64)
     packed |= np.asarray(target)
     return np.asarray(packed)
 
 
-def _repeats(*columns: NDArray[Any]) -> NDArray[np.bool_]:
-    """Which rows equal the row before."""
+def _equals_previous(*columns: NDArray[Any]) -> NDArray[np.bool_]:
+    """Say of each row whether it equals the row before."""
     same = np.zeros(len(columns[0]), dtype=bool)
     same[1:] = np.logical_and.reduce([column[1:] == column[:-1] for column in columns])
     return same

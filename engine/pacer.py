@@ -13,7 +13,7 @@ Dispatch = Literal["each", "batch"]
 
 
 def delay_towards(now: float, time: float) -> float:
-    """A delay that lands exactly on ``time``, or else near enough that the next one will."""
+    """Return a delay that lands exactly on ``time``, or near enough that the next one will."""
     delay = time - now
     return delay if now + delay == time else 0.75 * delay
 
@@ -24,7 +24,9 @@ class _Wake(simpy.Event):
     def __init__(
         self, env: simpy.Environment, delay: float, callback: Callable[[simpy.Event], None]
     ) -> None:
-        self.env, self.callbacks, self._ok, self._value = env, [callback], True, None
+        self.env = env
+        self.callbacks = [callback]
+        self._ok, self._value = True, None  # Like SimPy's Timeout, it is triggered from the start.
         env.schedule(self, URGENT, delay)
 
 
@@ -46,12 +48,14 @@ class Pacer:
         """Carry out every event up to now, and see to it that SimPy wakes us for the next."""
         now, soonest = self.env.now, math.inf
         for driver in self.drivers:
-            if (time := driver.advance(now, undisturbed_until)) < soonest:
-                soonest = time
+            next_event = driver.advance(now, undisturbed_until)
+            if next_event < soonest:
+                soonest = next_event
         if self.listener:
             self.listener()
         if self._is_batched and not self.listener and soonest < math.inf:
             horizon = self.drivers[0].contagion.horizon
+            # With no horizon, each stretch doubles the time covered, so a long run needs few.
             soonest = horizon if horizon < math.inf else max(soonest, 2 * now - self._started)
         if soonest < self._wake_time:
             self._wake_time = soonest

@@ -1,4 +1,4 @@
-"""The Python side of reverse sampling: which models allow it, and its memory."""
+"""Checks that a model allows reverse sampling, and provides the memory for the kernel's search."""
 
 import math
 
@@ -36,12 +36,15 @@ def check_reversible(contagion: Contagion) -> None:
         "`clock: adoption` on timed edges": model.clock == "adoption" and is_timed,
         "`clock: adoption` after incubation": model.clock == "adoption" and incubates,
     }
-    for name in filter(obstacles.get, obstacles):
-        raise InputError(f"Strategy optimal has no guarantee with {name}. Try degree or pagerank.")
+    found = [name for name, applies in obstacles.items() if applies]
+    if found:
+        raise InputError(
+            f"Strategy optimal has no guarantee with {found[0]}. Try degree or pagerank."
+        )
 
 
 class Sampler:
-    """``accepts`` is each user's chance of becoming a seed if shown the item."""
+    """Draws reverse samples. ``accepts`` is each user's chance of becoming a seed if shown."""
 
     def __init__(
         self,
@@ -56,7 +59,7 @@ class Sampler:
         model, edges, step = contagion.model, contagion.edges, contagion.step or 0.0
         if model.kind == "lt" and affinity is not None and affinity.max() > 1.0:
             raise InputError("With kind lt, strategy optimal needs receptiveness of at most 1.")
-        self._cascade = kernel = new_kernel(contagion, RateClocks(contagion, [item]), [affinity])
+        self._kernel = kernel = new_kernel(contagion, RateClocks(contagion, [item]), [affinity])
         kernel.state[: edges.users] = kernel.states.on_seed
         reserve(kernel.queue, edges.count + 1)
         decay, is_shaped = contagion.decay(item), bool(model.power_law or model.table)
@@ -81,13 +84,13 @@ class Sampler:
         return self._search.visits
 
     def draw(self, samples: int) -> NDArray[np.int32]:
-        """The users of this many new samples. The last of each is stored as ``~user``."""
-        search, users = self._search, self._cascade.edges.users
+        """Return the users of this many new samples. The last of each is stored as ``~user``."""
+        search, users = self._search, self._kernel.edges.users
         search.size, search.capacity, search.members = 0, 0, np.empty(0, np.int32)
         wanted = search.samples + samples
         while search.samples < wanted:
             if search.size + users > search.capacity:
                 search.capacity = 2 * (search.size + users)
                 search.members = grown(search.members[: search.size], search.capacity + 1)
-            self._sample(self._cascade, search, float(wanted))
+            self._sample(self._kernel, search, float(wanted))
         return search.members[: search.size]

@@ -1,4 +1,4 @@
-"""The building blocks of every settings class: checked numbers, durations and rates.
+"""Provides the building blocks of every settings class: checked numbers, durations and rates.
 
 Durations and rates are stored as bare numbers in the current time unit.
 """
@@ -23,7 +23,9 @@ from recspread.common.units import current_unit, duration, rate, share
 from recspread.engine.settings_errors import explain
 
 
-def _reading(parse: Any) -> BeforeValidator:
+def _parsed_by(parse: Any) -> BeforeValidator:
+    """Make a validator that turns text into a number with ``parse``, and refuses a boolean."""
+
     def read(value: Any) -> Any:
         if isinstance(value, bool):
             raise InputError(f"{value} is not a number.")
@@ -36,22 +38,26 @@ def _reading(parse: Any) -> BeforeValidator:
 
 
 _Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
-Factor = Annotated[_Amount, _reading(share)]
-Positive = Annotated[_Amount, Field(gt=0), _reading(share)]
-Share = Annotated[_Amount, Field(le=1), _reading(share)]
-Rate = Annotated[_Amount, _reading(rate)]
-Moment = Annotated[_Amount, _reading(duration)]
-Duration = Annotated[_Amount, Field(gt=0), _reading(duration)]
+Factor = Annotated[_Amount, _parsed_by(share)]
+Positive = Annotated[_Amount, Field(gt=0), _parsed_by(share)]
+Share = Annotated[_Amount, Field(le=1), _parsed_by(share)]
+Rate = Annotated[_Amount, _parsed_by(rate)]
+Moment = Annotated[_Amount, _parsed_by(duration)]
+Duration = Annotated[_Amount, Field(gt=0), _parsed_by(duration)]
 
 
 _BOUNDS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "exclusiveMaximum"}
 
 
 def _name_bounds(schema: dict[str, Any]) -> None:
-    """pydantic gives a bound its JSON name only if no validator comes before it."""
-    schema.update({_BOUNDS[name]: schema.pop(name) for name in _BOUNDS if name in schema})
-    for part in (*schema.get("anyOf", ()), *filter(None, [schema.get("items")])):
-        _name_bounds(part)
+    """Give bounds their JSON names, which pydantic does only if no validator comes before them."""
+    for name, json_name in _BOUNDS.items():
+        if name in schema:
+            schema[json_name] = schema.pop(name)
+    for alternative in schema.get("anyOf", ()):
+        _name_bounds(alternative)
+    if schema.get("items"):
+        _name_bounds(schema["items"])
 
 
 class Settings(BaseModel):
@@ -72,7 +78,7 @@ class Settings(BaseModel):
 
     @classmethod
     def checked(cls, value: Any) -> Self:
-        """From an instance, its keys or its short form. A mistake raises `InputError`."""
+        """Build settings from an instance, keys or a short form. A mistake raises `InputError`."""
         try:
             return cls.model_validate(dict(value) if isinstance(value, Mapping) else value)
         except ValidationError as error:
@@ -96,12 +102,12 @@ class Settings(BaseModel):
         return settings
 
     def written(self) -> dict[str, Any]:
-        """The keys as they were given, so that "1/day" can be read again in another unit."""
+        """Return the keys as they were given, so that "1/day" can be read again in another unit."""
         values = {key: part for key, part in self if key in self.model_fields_set}
-        sources = self.__dict__.get("_sources", {})  # A copy may have changed some since.
-        return values | {
-            key: text for key, (text, read) in sources.items() if values.get(key) is read
-        }
+        for key, (text, parsed) in self.__dict__.get("_sources", {}).items():
+            if values.get(key) is parsed:  # A copy may have changed the value since.
+                values[key] = text
+        return values
 
     @classmethod
     def __get_pydantic_json_schema__(cls, core: Any, handler: GetJsonSchemaHandler) -> Any:
@@ -122,7 +128,7 @@ class Settings(BaseModel):
         return {cls.short_key: value} if cls.short_key and not isinstance(value, dict) else value
 
     def given(self) -> list[str]:
-        """The keys whose values are not the defaults."""
+        """List the keys whose values are not the defaults."""
         return [
             key
             for key, field in type(self).model_fields.items()
@@ -142,20 +148,23 @@ class Settings(BaseModel):
 
 
 def how_many(value: Any) -> int | str:
+    """Read a number of users. Return a count as an integer, and a share as its text."""
     text = str(value).replace(" ", "")
     if re.fullmatch(r"\d{1,12}", text):
         return int(text)
     match = re.fullmatch(r"(\d*\.?\d+(?:[eE]-\d+)?)(%?)", text)
-    if match and (float(match[1]) < 1 or (match[2] and float(match[1]) <= 100)):
-        return text
+    if match:
+        number, is_percentage = float(match[1]), bool(match[2])
+        if number < 1 or (is_percentage and number <= 100):
+            return text
     raise InputError(f"{value!r} is neither a whole number of users nor a share such as 1%.")
 
 
 def count_of(wanted: int | str, users: int) -> int:
-    """A share is rounded, but never down to nobody."""
+    """Turn a count or a share into a count. A share is rounded, but never down to nobody."""
     if isinstance(wanted, int):
         if wanted > users:
             raise InputError(f"{wanted:,} is more than the {users:,} users there are.")
         return wanted
     share = float(wanted.removesuffix("%")) / (100 if wanted.endswith("%") else 1)
-    return max(round(share * users), int(share > 0))
+    return max(round(share * users), 1) if share > 0 else 0

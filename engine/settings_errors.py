@@ -1,4 +1,4 @@
-"""pydantic's complaints, as one message about one key."""
+"""Turns pydantic's complaints into one message about one key."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,7 +9,7 @@ from recspread.common.errors import Key, KeyedError, suggest
 
 
 def explain(error: ValidationError, values: Any) -> tuple[Key, str]:
-    """The most specific of pydantic's complaints, in the user's own terms."""
+    """Return the key and the reason of the most specific complaint, in the user's own terms."""
     complaints = []
     for detail in error.errors():
         key, cause = _key_in(values, detail["loc"]), detail.get("ctx", {}).get("error")
@@ -35,7 +35,7 @@ def explain(error: ValidationError, values: Any) -> tuple[Key, str]:
 
 
 def _key_in(values: Any, location: tuple[int | str, ...]) -> Key:
-    """The parts of a location that the user wrote, without those that pydantic adds."""
+    """Return the parts of a location that the user wrote, without those that pydantic adds."""
     key = []
     for part in location:
         if isinstance(values, Mapping):

@@ -1,4 +1,4 @@
-"""One replicate as a SimPy citizen, which other processes can watch and steer."""
+"""Runs one replicate on a SimPy clock, where other processes can watch and steer it."""
 
 import math
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
@@ -70,7 +70,7 @@ class Simulation:
         model, end = Model.checked(model), setup.horizon or math.inf
         contagion = Contagion(network, model, launched, horizon=end, step=setup.step, never=never)
         if isinstance(affinity, pd.DataFrame):
-            affinities = _columns(network, affinity, contagion.item_ids)
+            affinities = _affinities_by_item(network, affinity, contagion.item_ids)
         else:
             shared = None if affinity is None else network.per_user(affinity, "affinity")
             affinities = dict.fromkeys(contagion.item_ids, shared)
@@ -86,7 +86,7 @@ class Simulation:
         dispatch: Dispatch,
         heartbeat: Callable[[], None],
     ) -> Self:
-        """A replicate of those of a campaign's items that have an entry in ``affinities``."""
+        """Start a replicate of those of a campaign's items that are in ``affinities``."""
         simulation = cls.__new__(cls)
         simulation._begin(contagion, affinities, key, dispatch, simpy.Environment(), heartbeat)
         return simulation
@@ -135,8 +135,9 @@ class Simulation:
     # Waiting
 
     def at(self, time: float | str) -> simpy.Event:
-        """An event at exactly ``time``, which ``env.timeout(time - env.now)`` can miss."""
-        if not self.env.now <= (end := _in_unit(time)) < math.inf:
+        """Return an event at exactly ``time``, which ``env.timeout(time - env.now)`` can miss."""
+        end = _in_unit(time)
+        if not self.env.now <= end < math.inf:
             raise InputError(f"Cannot wait until {time}: the time is {self.env.now}.")
 
         def wait() -> Generator[simpy.Event, None, None]:
@@ -146,15 +147,15 @@ class Simulation:
         return self.env.process(wait())
 
     def adoption(self, user: Any, item: str | None = None) -> simpy.Event:
-        """An event for the user's first adoption, past or future. Its value is the `Adoption`."""
+        """Return an event for the user's first `Adoption`, past or future, which is its value."""
         return self._watchers.adoption(*self._node(user, item))
 
     def adoptions(self, item: str | None = None) -> simpy.Store:
-        """A store of every `Adoption` from this instant on, so that a busy reader misses none."""
+        """Return a store of every `Adoption` from now on, so that a busy reader misses none."""
         return self._watchers.feed(self._chosen(item))
 
     def reached(self, users: int | str, item: str | None = None) -> simpy.Event:
-        """An event for when at least this many users, or a share such as "10%", have adopted."""
+        """Return an event for when this many users, or a share such as "10%", have adopted."""
         wanted = how_many(users)
         count = wanted if isinstance(wanted, int) else count_of(wanted, len(self.network.users))
         return self._watchers.goal(self._only(item), count)
@@ -167,25 +168,26 @@ class Simulation:
         return str(self.contagion.scheme.states[driver.kernel.state[node]])
 
     def counts(self, item: str | None = None) -> dict[str, int]:
-        """How many users are in each state."""
-        (driver, index), names = self._only(item), self.contagion.scheme.states
+        """Count the users in each state."""
+        driver, index = self._only(item)
+        names = self.contagion.scheme.states
         self._pacer.catch_up()
         return dict(zip(names, driver.counts(index).tolist(), strict=True))
 
     def reach(self, item: str | None = None) -> int:
-        """How many users have ever adopted, seeds included."""
+        """Count the users who have ever adopted, seeds included."""
         driver, index = self._only(item)
         self._pacer.catch_up()
         return int(driver.kernel.reach[index])
 
     def events(self) -> pd.DataFrame:
-        """Every change of state so far: ``item, time, user, source, state``."""
+        """Return every change of state so far, as ``item, time, user, source, state``."""
         users, states = self.network.users, self.contagion.scheme.states
         tables = [log.table(users, [i.id for i in items], states) for items, log in self.logs()]
         return pd.concat(tables).sort_values("time", kind="stable", ignore_index=True)
 
     def logs(self) -> list[tuple[Sequence[Item], EventLog]]:
-        """The raw log of each group of items that share a queue."""
+        """Return the raw log of each group of items that share a queue."""
         self._pacer.catch_up()
         return [(driver.items, driver.events()) for driver in self._drivers]
 
@@ -199,11 +201,13 @@ class Simulation:
         self.seed_positions(self.network.find(users), np.array(chosen)[:, None])
 
     def seed_positions(self, users: Any, items: Any) -> None:
-        """`seed`, for pairs of a position in ``network.users`` and one among the items."""
+        """Seed pairs of a position in ``network.users`` and a position among the items."""
         users, items = (part.ravel() for part in np.broadcast_arrays(users, items))
         if len(users) and not 0 <= users.min() <= users.max() < len(self.network.users):
             raise InputError("A position is outside the network.")
-        for at in items[self._launches[items] > self.env.now][:1]:
+        unlaunched = items[self._launches[items] > self.env.now]
+        if len(unlaunched):
+            at = unlaunched[0]
             raise InputError(
                 f"Item {list(self._order)[at]!r} cannot be seeded at {self.env.now:g}: "
                 f"it launches at {self._launches[at]:g}."
@@ -244,8 +248,13 @@ class Simulation:
         )
 
     def _change(self, item: str | None, change: Callable[[Steering, int], bool]) -> None:
+        """Apply ``change`` to the chosen items. It returns whether their queue must be rebuilt."""
         self._pacer.catch_up()
-        for driver in {driver for driver, index in self._chosen(item) if change(driver, index)}:
+        to_rebuild = set()
+        for driver, index in self._chosen(item):
+            if change(driver, index):
+                to_rebuild.add(driver)
+        for driver in to_rebuild:
             driver.rebuild(self.env.now)
         self._pacer.catch_up()
 
@@ -271,6 +280,7 @@ def _in_unit(time: float | str) -> float:
 
 
 def _launched(item: Item, now: float) -> Item:
+    """Return the item with its launch, which is ``now`` unless it has one of its own."""
     if "launch" not in item.model_fields_set:
         return Item.checked({**dict(item), "launch": now})
     if item.launch < now:
@@ -278,7 +288,9 @@ def _launched(item: Item, now: float) -> Item:
     return item
 
 
-def _columns(network: Network, table: pd.DataFrame, items: list[str]) -> dict[str, Affinity]:
+def _affinities_by_item(
+    network: Network, table: pd.DataFrame, items: list[str]
+) -> dict[str, Affinity]:
     table = table.set_axis(as_ids(table.columns), axis="columns")
     if set(table.columns) != set(items):
         raise InputError("The affinity table needs one column for each item, named by its id.")

@@ -1,4 +1,4 @@
-"""One replicate that can be stopped at any time, read, and changed."""
+"""Drives one replicate that can be stopped at any time, read, and changed."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -18,7 +18,10 @@ from recspread.engine.model import Item
 
 
 class Steering(Driver):
-    """Items are given by their index, and changes need it to have advanced to ``now``."""
+    """Drives a replicate in stretches. Advance it to ``now`` before making a change at that time.
+
+    Items are given by their index.
+    """
 
     def __init__(
         self,
@@ -34,14 +37,14 @@ class Steering(Driver):
         self._counts = np.zeros((len(items), contagion.states.count), np.int64)
         self._counts[:, 0] = contagion.edges.users
         self._first_adoption = np.empty(len(items) * self.stride, np.int64)
-        self._digested = 0
+        self._events_read = 0
 
     def advance(self, until: float, undisturbed_until: float = 0.0) -> float:
         """Carry out every event up to and including ``until``. Returns the next one's time.
 
         ``undisturbed_until`` is a later time before which nobody will step in, if one is known.
         """
-        while (time := self._loop(self.kernel, self._orders, until)) == PAUSED:
+        while (time := self._advance(until)) == PAUSED:
             self._make_room(max(until, undisturbed_until))
         return time
 
@@ -49,21 +52,22 @@ class Steering(Driver):
         return self._events(np.array([0, self.log.size]))
 
     def counts(self, item: int) -> NDArray[np.int64]:
-        """How many users are in each state."""
-        self._digest()
+        """Count the users in each state."""
+        self._read_new_events()
         return np.asarray(self._counts[item])
 
     def first_adoption(self, node: int) -> int | None:
-        """Its place in the log."""
-        self._digest()
+        """Return the place in the log of the node's first adoption, if it has adopted."""
+        self._read_new_events()
         return self._first_adoption.item(node) if self.kernel.has_adopted[node] else None
 
-    def _digest(self) -> None:
+    def _read_new_events(self) -> None:
         """Read only the new events, so that asking after each costs no more than asking once."""
-        log, start = self.log, self._digested
-        if start == (size := log.size):
+        log, start, size = self.log, self._events_read, self.log.size
+        if start == size:
             return
-        nodes, self._digested = log.node[start:size], size
+        self._events_read = size
+        nodes = log.node[start:size]
         items, firsts = nodes // self.stride, log.is_first[start:size].nonzero()[0]
         np.add.at(self._counts, (items, log.state[start:size]), 1)
         np.add.at(self._counts, (items, log.previous[start:size]), -1)
@@ -85,11 +89,9 @@ class Steering(Driver):
         kernel, thinning = self.kernel, self.kernel.thinning
         if not kernel.has_blocks:
             self._allow_blocks(now)
-        users, arcs = (
-            _switch(kernel.blocked[item], users, blocked),
-            _switch(kernel.cut[item], arcs, blocked),
-        )
-        if not len(users) + len(arcs):
+        users = _switch(kernel.blocked[item], users, blocked)
+        arcs = _switch(kernel.cut[item], arcs, blocked)
+        if len(users) == 0 and len(arcs) == 0:
             return False
         if thinning.active:  # Each attempt checks the blocks as it comes up.
             return thinning.counts_friends or not blocked
@@ -102,7 +104,7 @@ class Steering(Driver):
         return False
 
     def _allow_blocks(self, now: float) -> None:
-        """From here on, the loop keeps what mending needs. A rebuild fills in the past of it."""
+        """Make the loop record what `requeue` needs. A rebuild supplies that for the past."""
         kernel, items = self.kernel, len(self.items)
         kernel.blocked = np.zeros((items, self.stride), np.int8)
         kernel.cut = np.zeros((items, kernel.edges.count), np.int8)

@@ -1,4 +1,4 @@
-"""The figures that describe a network."""
+"""Measures a network's size, clustering, components and epidemic threshold."""
 
 from dataclasses import dataclass
 
@@ -32,7 +32,7 @@ class Structure:
 
 
 def adjacency(network: Network) -> sparse.csr_array:
-    """Weights from row to column, summed over layers."""
+    """Return the matrix of weights from row to column, summed over layers."""
     arcs, size = network.arcs, len(network.users)
     weights = arcs["weight"].to_numpy() if "weight" in arcs else np.ones(len(arcs))
     return sparse.csr_array((weights, (arcs["source"], arcs["target"])), shape=(size, size))
@@ -56,13 +56,13 @@ def describe(network: Network) -> Structure:
 
 
 def largest_eigenvalue(network: Network) -> float | None:
-    """Return that of the weighted adjacency matrix, or None if the solver does not converge."""
+    """Return the adjacency matrix's largest eigenvalue, or None if the solver does not converge."""
     matrix = adjacency(network)
     matrix.eliminate_zeros()
     if network.directed:  # Only cycles count, and ARPACK cannot tell that the rest gives 0.
         _, component = csgraph.connected_components(matrix, connection="strong")
         entries = matrix.tocoo()
-        matrix.data *= component[entries.row] == component[entries.col]
+        matrix.data[component[entries.row] != component[entries.col]] = 0.0
     if not matrix.data.any():
         return 0.0
     if matrix.shape[0] < 200:

@@ -29,14 +29,14 @@ VARIANTS: dict[str, Constants] = {
 
 
 def specialised(entry: Any, kernel: KernelState, orders: Any) -> Callable[..., Any]:
-    """``entry(cascade, orders, float)``, compiled for the variant that fits the cascade."""
+    """Return ``entry(kernel, orders, float)``, compiled for the variant that fits the kernel."""
     variant = next(name for name, assumed in VARIANTS.items() if kernel.has(assumed))
     return _compiled(entry, variant, orders)
 
 
 @cache
 def _compiled(entry: Any, variant: str, orders: Any) -> Callable[..., Any]:
-    """The entry point itself, which unlike Numba's dispatcher does not inspect its arguments."""
+    """Return the compiled code itself, which unlike Numba's dispatcher inspects no argument."""
     signature = KernelState.compiled_as(VARIANTS[variant]), orders.compiled_as({}), numba.float64
     compiled: Callable[..., Any] = entry.compile(signature)
     return compiled

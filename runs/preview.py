@@ -1,4 +1,4 @@
-"""What a scenario would run, without running it."""
+"""Works out what a scenario would run, without running it."""
 
 from dataclasses import dataclass, field, replace
 
@@ -36,7 +36,7 @@ class Preview:
 
 
 def preview(loaded: Loaded, progress: Progress) -> Preview:
-    """In a sweep, of the first point."""
+    """Load and plan a scenario, or a sweep's first point, as far as its sections allow."""
     scenario, found = loaded.scenario, Preview(InputNotes(), len(loaded.points))
     found.missing = scenario.lacks(*NEEDED)
     with loaded.origin.located():
@@ -52,7 +52,7 @@ def preview(loaded: Loaded, progress: Progress) -> Preview:
         if scenario.model and scenario.seeding:
             found.campaign = plan_campaign(scenario, inputs)
             found.notes = found.campaign.inputs.notes
-            Outcome(found.campaign)  # refuses what would be too large
+            Outcome(found.campaign)  # This refuses a run that would be too large.
             with progress.stage("Choosing seeds"):
                 found.seeds = _expected_seeds(found.campaign)
             if scenario.seeding.rounds:
@@ -68,7 +68,9 @@ def _expected_seeds(campaign: Campaign) -> pd.DataFrame:
     for strategy in campaign.strategies:
         rounds = rounds_of(world, strategy)
         for group in launches(world, strategy):
-            for launch in _first_round(campaign, rounds, group) if rounds else group:
+            if rounds:
+                group = _first_round(campaign, rounds, group)
+            for launch in group:
                 shown = launch.audience.chances(campaign.users)
                 seeds = launch.seed_chances(campaign.contagion, campaign.always_accepts).sum()
                 rows.append((strategy, campaign.users - len(launch.history), shown.sum(), seeds))

@@ -1,1 +1,1 @@
-"""The bundled scenario files, and the code that checks and loads a scenario."""
+"""This folder holds the bundled scenario files, and the code that checks and loads a scenario."""

@@ -1,8 +1,8 @@
-"""The scenarios that ship with recspread."""
+"""Finds the scenarios that ship with recspread."""
 
 from pathlib import Path
 
 
 def scenarios() -> dict[str, Path]:
-    """Each one's file, by name."""
+    """Return each bundled scenario's file, by its name."""
     return {path.stem: path for path in sorted(Path(__file__).parent.glob("*.yaml"))}

@@ -1,4 +1,4 @@
-"""The points of a sweep: a grid, or a Latin hypercube."""
+"""Works out the points of a sweep, which form a grid or a Latin hypercube."""
 
 import itertools
 import math
@@ -32,7 +32,10 @@ class _Size(Settings):
 
 
 def expand(sweep: Any, build: Build) -> list[Point]:
-    """``build`` gives a point's checked scenario, which is how the ends of a range get units."""
+    """Return the sweep's points, each as a value for every swept key.
+
+    ``build`` gives a point's checked scenario, which is how the ends of a range get their units.
+    """
     if not isinstance(sweep, Mapping) or not set(sweep) - {"samples"}:
         raise KeyedError("sweep", "Give each key its values, such as {model.beta0: [0.1, 0.2]}.")
     with about("sweep"):
@@ -48,18 +51,17 @@ def expand(sweep: Any, build: Build) -> list[Point]:
         if (samples or math.prod(sizes)) > MOST_POINTS:
             raise InputError(f"This is more than the limit of {MOST_POINTS:,} points.")
     first = {key: axis[0] if isinstance(axis, list) else axis.low for key, axis in axes.items()}
-    picks = [_picker(key, axis, first, build) for key, axis in axes.items()]
+    pickers = [_picker(key, axis, first, build) for key, axis in axes.items()]
     if samples:
         from scipy.stats import qmc  # It takes a third of a second to load.
 
-        places = qmc.LatinHypercube(len(picks), rng=build(first).seed).random(samples).T
-        rows = list(
-            zip(*(map(pick, row) for pick, row in zip(picks, places, strict=True)), strict=True)
-        )
+        places = qmc.LatinHypercube(len(pickers), rng=build(first).seed).random(samples).T
+        values = [map(pick, row) for pick, row in zip(pickers, places, strict=True)]
+        rows = list(zip(*values, strict=True))
     else:
-        values = (
-            map(pick, np.linspace(0, 1, size)) for pick, size in zip(picks, sizes, strict=True)
-        )
+        values = [
+            map(pick, np.linspace(0, 1, size)) for pick, size in zip(pickers, sizes, strict=True)
+        ]
         rows = list(itertools.product(*values))
     return [dict(zip(axes, row, strict=True)) for row in rows]
 
@@ -86,7 +88,7 @@ def _axis(key: str, values: Any, samples: int | None) -> list[Any] | Range:
 def _picker(
     key: str, axis: list[Any] | Range, first: Point, build: Build
 ) -> Callable[[float], Any]:
-    """From a place between 0 and 1 to a value."""
+    """Return a function that turns a place between 0 and 1 into a value on the axis."""
     if isinstance(axis, list):
         return lambda place: axis[min(int(place * len(axis)), len(axis) - 1)]
     ends = [value_of(build(first | {key: end}), key) for end in (axis.low, axis.high)]
@@ -108,7 +110,7 @@ def _picker(
 
 
 def labels(points: list[Scenario], key: str) -> list[Any]:
-    """Each point's value as results show it: objects by name, and paths as short as they can be."""
+    """Return each point's value as results show it: objects by name, and paths cut short."""
     names: dict[int, str] = {}
 
     def name(thing: Any) -> str:
@@ -119,14 +121,16 @@ def labels(points: list[Scenario], key: str) -> list[Any]:
 
     values = [value_of(point, key, name) for point in points]
     distinct = len({*map(repr, values)})
-    shortened = (
-        [without_folders(value, key, parts) for value in values] for parts in itertools.count(1)
-    )
-    return next(short for short in shortened if len({*map(repr, short)}) == distinct)
+    parts = 1
+    while True:  # Keep as few parts of each path as tell the values apart.
+        shortened = [without_folders(value, key, parts) for value in values]
+        if len({*map(repr, shortened)}) == distinct:
+            return shortened
+        parts += 1
 
 
 def value_of(scenario: Scenario, key: str, *other: Callable[[Any], Any]) -> Any:
-    """A key's checked value in its short form. ``other`` is as for `plain`."""
+    """Return a key's checked value in its short form. ``other`` is as for `plain`."""
     section, *rest = key.split(".")
     value = plain(getattr(scenario, section, None), *other)
     for part in rest:

@@ -1,4 +1,4 @@
-"""The report's figures. Each takes a result's tables, draws on Matplotlib axes and returns them."""
+"""Each figure takes a result's tables, draws on Matplotlib axes and returns them."""
 
 from recspread.analysis.figures.cascade_sensors import plot_sensors
 from recspread.analysis.figures.cascade_shapes import plot_shapes

@@ -1,4 +1,4 @@
-"""The look that all figures share. It is set on each axes, so no global setting changes."""
+"""Gives all figures the same look. It is set on each axes, so no global setting changes."""
 
 from typing import Any, Literal
 
@@ -18,7 +18,7 @@ AxesGrid = NDArray[Any]
 
 
 def new_figure(width: float = WIDTH, height: float = HEIGHT) -> Figure:
-    """One that pyplot knows, so that a notebook or `pyplot.show` displays it."""
+    """Make a figure that pyplot knows, so that a notebook or `pyplot.show` displays it."""
     from matplotlib import pyplot
 
     return pyplot.figure(figsize=(width, height), layout="constrained")
@@ -43,8 +43,9 @@ def number(value: float, _position: object = None) -> str:
 
 
 def set_scale(axis: Axis, label: str, *, shares: bool = False) -> None:
-    """A few round ticks, written out in full."""
-    inches = axis.axes.bbox.size[int(axis is axis.axes.yaxis)] / axis.axes.figure.dpi
+    """Give an axis its label and a few round ticks, written out in full."""
+    width, height = axis.axes.bbox.size
+    inches = (height if axis is axis.axes.yaxis else width) / axis.axes.figure.dpi
     axis.set_major_locator(MaxNLocator(6 if inches > 2.6 else 5, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(FuncFormatter(percent if shares else number))
     axis.set_label_text(label, **literal(label))
@@ -55,7 +56,7 @@ def time_label(unit: str | None) -> str:
 
 
 def rows_with(table: pd.DataFrame, **wanted: object) -> pd.DataFrame:
-    """The rows with these values. None stands for the first value that there is."""
+    """Return the rows with these values. None stands for the first value that there is."""
     for column, value in wanted.items():
         if table.empty:
             raise InputError("The table is empty, so there is nothing to draw.")

@@ -1,4 +1,4 @@
-"""How many cascades the sensors notice."""
+"""Draws how many cascades the sensors notice."""
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -11,7 +11,7 @@ _LINES = {"chosen": ("chosen", "-"), "connected": ("best connected", ":")}
 
 
 def plot_sensors(sensors: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """The share of unseen cascades that the first 1, 2, ... sensors notice, beside the hubs'."""
+    """Draw the share of unseen cascades that the first 1, 2, ... sensors or hubs notice."""
     ax = styled(ax)
     for colour, table in by_strategy(sensors):
         for choice, (_, line) in _LINES.items():

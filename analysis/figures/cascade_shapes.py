@@ -1,4 +1,4 @@
-"""The commonest shapes of cascades, drawn."""
+"""Draws the commonest shapes of cascades."""
 
 import math
 
@@ -20,7 +20,7 @@ _BLUE, _ORANGE = STRATEGIES[:2]
 def plot_shapes(
     shapes: pd.DataFrame, ax: Axes | None = None, *, strategy: str | None = None
 ) -> Axes:
-    """One strategy's shapes in reading order. Users with no sender are orange."""
+    """Draw one strategy's shapes, row by row. Users with no sender are orange."""
     rows = rows_with(shapes, strategy=strategy).head(MOST_SHAPES)
     ax = ax or new_figure().add_subplot()
     for at, shape in enumerate(rows.to_dict("records")):
@@ -56,7 +56,7 @@ def _draw(ax: Axes, graph: igraph.Graph, centre: Numbers) -> None:
 
 
 def _layers(graph: igraph.Graph) -> list[int]:
-    """Each user stands below all of their senders."""
+    """Return each user's layer, which is below those of all their senders."""
     layers = [0] * graph.vcount()
     for user in graph.topological_sorting():
         layers[user] = max((layers[sender] + 1 for sender in graph.predecessors(user)), default=0)

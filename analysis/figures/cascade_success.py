@@ -1,4 +1,4 @@
-"""The success of recommendations, by kind of item."""
+"""Draws the success of recommendations, by kind of item."""
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -11,7 +11,7 @@ MOST_GROUPS = 15
 
 
 def plot_success(success: pd.DataFrame, ax: Axes | None = None, *, by: str = "item") -> Axes:
-    """The success rates of the most recommended groups, with intervals."""
+    """Draw the success rates of the most recommended groups, with intervals."""
     ax, table = styled(ax, grid="x"), rows_with(success, by=by)
     sums = table.groupby("group")[["recommendations", "successes"]].sum()
     sums = sums.nlargest(MOST_GROUPS, "recommendations")

@@ -1,4 +1,4 @@
-"""Curves from the tables of a cascade study, with a line for each strategy."""
+"""Draws curves from the tables of a cascade study, with a line for each strategy."""
 
 from collections.abc import Iterator
 
@@ -29,7 +29,7 @@ _COUNTED = {
 
 
 def plot_sizes(sizes: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """The share of cascades of at least each size, on log axes, with any fitted power law."""
+    """Draw the share of cascades of at least each size, on log axes, with any fitted power law."""
     ax = styled(ax, grid="both")
     for colour, rows in by_strategy(sizes):
         ax.plot(rows["size"], rows["at_least"], "o", color=colour, ms=3.5, mew=0)
@@ -43,7 +43,7 @@ def plot_sizes(sizes: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 
 def plot_virality(cascades: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """Median structural virality in bins of size, with the middle 80%, above that of a star."""
+    """Draw median structural virality by size, with the middle 80%, above that of a star."""
     ax = styled(ax, grid="both")
     for colour, rows in by_strategy(cascades):
         rows = rows[rows["size"] > 1]
@@ -62,11 +62,12 @@ def plot_virality(cascades: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 
 def plot_adoption(adoption: pd.DataFrame, ax: Axes | None = None, *, by: str = "friends") -> Axes:
-    """The chance of adopting by ``friends``, ``recommendations`` or ``repeats``, with intervals."""
+    """Draw the chance of adopting by ``friends``, ``recommendations`` or ``repeats``."""
     ax, table = styled(ax), rows_with(adoption, by=by)
     # By the adopters expected, since choosing by those found would bias the curve upwards.
     expected = table["at_risk"] * table["adopted"].sum() / table["at_risk"].sum()
-    if (is_known := (table["at_risk"] >= FEWEST_AT_RISK) & (expected >= FEWEST_EXPECTED)).any():
+    is_known = (table["at_risk"] >= FEWEST_AT_RISK) & (expected >= FEWEST_EXPECTED)
+    if is_known.any():
         table = table[is_known]
     for colour, rows in by_strategy(adoption):
         rows = table[table.index.isin(rows.index)]
@@ -81,7 +82,7 @@ def plot_adoption(adoption: pd.DataFrame, ax: Axes | None = None, *, by: str = "
 
 
 def plot_giant(giant: pd.DataFrame, ax: Axes | None = None, *, unit: str | None = None) -> Axes:
-    """The users in the largest component over time, below all the users who have taken part."""
+    """Draw the users in the largest component over time, below all who have taken part."""
     ax = styled(ax)
     for colour, rows in by_strategy(giant):
         marker = "o" if len(rows) == 1 else ""
@@ -101,9 +102,9 @@ def by_strategy(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
 
 def add_key(ax: Axes, table: pd.DataFrame, styles: dict[str, str]) -> None:
     colours = strategy_colours(table["strategy"].unique())
-    keys = [
-        (Line2D([], [], color=c, lw=2), name) for name, c in colours.items() if len(colours) > 1
-    ]
+    keys = []
+    if len(colours) > 1:
+        keys = [(Line2D([], [], color=colour, lw=2), name) for name, colour in colours.items()]
     keys += [(Line2D([], [], color=MUTED, lw=1.2, ls=ls), name) for name, ls in styles.items()]
     if keys:
         add_legend(ax, keys)

@@ -1,4 +1,4 @@
-"""The cocoon's measures over time."""
+"""Draws the cocoon's measures over time."""
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -18,10 +18,11 @@ def plot_cocoon(
     unit: str | None = None,
     legend: bool = True,
 ) -> Axes:
-    """One measure, by default the first, with a curve for each strategy that has it."""
+    """Draw one measure, by default the first, with a curve for each strategy that has it."""
     rows, ax = rows_with(cocoon, measure=measure), styled(ax)
     colours, present = strategy_colours(cocoon["strategy"].unique()), set(rows["strategy"])
-    lines = draw_curves(ax, rows, "strategy", {s: c for s, c in colours.items() if s in present})
+    colours = {name: colour for name, colour in colours.items() if name in present}
+    lines = draw_curves(ax, rows, "strategy", colours)
     ax.margins(x=0.01)
     set_scale(ax.xaxis, time_label(unit))
     set_scale(ax.yaxis, "")

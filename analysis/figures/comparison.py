@@ -1,4 +1,4 @@
-"""Strategies side by side: means and paired differences, with 95% intervals."""
+"""Draws strategies side by side: means and paired differences, with 95% intervals."""
 
 from collections.abc import Sequence
 
@@ -20,12 +20,12 @@ _MEANINGS = {
 
 
 def meaning(measure: str) -> str:
-    """Any other measure is a state."""
+    """Return a measure's label for an axis. One that is not listed is a state."""
     return _MEANINGS.get(measure, f"Users in {shortened(measure, 14)} at the end")
 
 
 def plot_summary(summary: pd.DataFrame, ax: Axes | None = None, *, measure: str = "reach") -> Axes:
-    """A bar for each strategy's mean."""
+    """Draw a bar for each strategy's mean."""
     rows = rows_with(summary, measure=measure)
     ax = styled(ax, grid="x")
     colours = list(strategy_colours(rows["strategy"]).values())
@@ -40,7 +40,7 @@ def plot_summary(summary: pd.DataFrame, ax: Axes | None = None, *, measure: str 
 def plot_comparison(
     comparison: pd.DataFrame, ax: Axes | None = None, *, measure: str = "reach"
 ) -> Axes:
-    """Each pair's difference. The dot is hollow unless the difference is significant."""
+    """Draw each pair's difference. The dot is hollow unless the difference is significant."""
     rows = rows_with(comparison, measure=measure)
     ax = styled(ax, grid="x")
     pairs = zip(rows["strategy"], rows["versus"], strict=True)

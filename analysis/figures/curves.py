@@ -1,4 +1,4 @@
-"""Shares over time, with the band that holds nine replicates in ten."""
+"""Draws shares over time, with the band that holds nine replicates in ten."""
 
 from collections.abc import Mapping
 
@@ -25,7 +25,7 @@ def plot_curves(
     unit: str | None = None,
     legend: bool = True,
 ) -> Axes:
-    """One curve for each strategy. ``measure`` may be a state; ``bin`` is by default the first."""
+    """Draw a curve for each strategy. ``measure`` may be a state; ``bin`` defaults to the first."""
     rows = rows_with(curves, by="all", measure=measure, bin=bin)
     ax = styled(ax)
     lines = draw_curves(ax, rows, "strategy", strategy_colours(rows["strategy"].unique()))
@@ -44,7 +44,7 @@ def plot_states(
     unit: str | None = None,
     states: Mapping[str, str] | None = None,
 ) -> Axes:
-    """One strategy's share of users in each state. ``states`` says what to call them."""
+    """Draw one strategy's share of users in each state. ``states`` says what to call them."""
     rows = rows_with(curves, by="all", strategy=strategy, bin=bin)
     ax = styled(ax)
     colours = state_colours([name for name in rows["measure"].unique() if name != "adopted"])
@@ -57,7 +57,7 @@ def plot_states(
 def draw_curves(
     ax: Axes, rows: pd.DataFrame, column: str, colours: Mapping[str, str]
 ) -> list[tuple[Line2D, str]]:
-    """A curve and a band for each name in ``colours``."""
+    """Draw a curve and a band for each name in ``colours``, and return the legend's entries."""
     lines, used = [], list[str]()
     opacity = 0.18 if len(colours) <= 4 else 0.08  # Many bands on top of each other turn grey.
     numbers, places = rows[["time", "mean", "low", "high"]], rows.groupby(column).indices
@@ -73,7 +73,7 @@ def draw_curves(
 
 
 def thinned(curve: pd.DataFrame) -> pd.DataFrame:
-    """No more points than a figure can show. The first ones stay, as a spread may end early."""
+    """Keep no more points than a figure can show, and the first ones, as a spread may end early."""
     if len(curve) <= MOST_POINTS:
         return curve
     early = np.geomspace(1, len(curve), MOST_POINTS // 4) - 1
@@ -84,7 +84,8 @@ def thinned(curve: pd.DataFrame) -> pd.DataFrame:
 def scale_curves(ax: Axes, unit: str | None, label: str) -> None:
     ax.margins(x=0.01)
     # The top stays free, so that axes which share it can still raise it.
-    ax.update_datalim([(0, 0), (0, 0.01 * (not ax.dataLim.y1 > 0))])
+    lowest_top = 0.0 if ax.dataLim.y1 > 0 else 0.01  # Curves that stay at 0 still need a scale.
+    ax.update_datalim([(0, 0), (0, lowest_top)])
     ax.lines[0].sticky_edges.y[:] = [0]
     ax.autoscale()
     set_scale(ax.xaxis, time_label(unit))

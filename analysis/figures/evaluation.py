@@ -1,4 +1,4 @@
-"""Recommenders' metrics: side by side, and against the list length or the neighbours."""
+"""Draws recommenders' metrics: side by side, and against the list length or the neighbours."""
 
 from collections.abc import Mapping
 
@@ -25,7 +25,7 @@ def _two_errors(rows: pd.DataFrame, metric: str) -> tuple[pd.Series, pd.Series]:
 def plot_metric(
     evaluation: pd.DataFrame, ax: Axes | None = None, *, metric: str, colours: Colours = None
 ) -> Axes:
-    """A row for each of ``colours``, or else for each recommender, with two standard errors."""
+    """Draw a row for each of ``colours``, or else each recommender, with two standard errors."""
     colours = colours or strategy_colours(evaluation["recommender"])
     rows = rows_with(evaluation, metric=metric).set_index("recommender").reindex(list(colours))
     ax, places, values = styled(ax, grid="x"), range(len(rows)), rows["value"]
@@ -49,12 +49,13 @@ def plot_metric_curves(
     colours: Colours = None,
     legend: bool = True,
 ) -> Axes:
-    """From ``evaluation_lengths`` or ``evaluation_neighbours``, with two standard errors."""
+    """Draw ``evaluation_lengths`` or ``evaluation_neighbours``, with two standard errors."""
     colours = colours or strategy_colours(curves["recommender"])
     along = "length" if "length" in curves else "neighbours"
     ax, entries, rows = styled(ax), [], rows_with(curves, metric=metric)
     for name, colour in colours.items():
-        if len(own := rows[rows["recommender"] == name]):
+        own = rows[rows["recommender"] == name]
+        if len(own):
             points, values = own[along], own["value"]
             low, high = _two_errors(own, metric)
             ax.fill_between(points, low, high, color=colour, alpha=0.15, lw=0)

@@ -1,4 +1,4 @@
-"""Fixed steps and equations beside the exact process."""
+"""Draws fixed steps and equations beside the exact process."""
 
 import numpy as np
 import pandas as pd
@@ -28,7 +28,7 @@ def plot_fidelity(
     legend: bool = True,
     state: str | None = None,
 ) -> Axes:
-    """Each method's curve, or from ``fidelity_states`` that of one state. Equations are dashed."""
+    """Draw each method's curve, or from ``fidelity_states`` one state's. Equations are dashed."""
     ax = styled(ax)
     if "state" in fidelity_curves:
         curves = rows_with(fidelity_curves, state=state)
@@ -47,7 +47,7 @@ def plot_bias(
     unit: str | None = None,
     legend: bool = True,
 ) -> Axes:
-    """Each method's curve minus the exact one, with a band of two standard errors."""
+    """Draw each method's curve minus the exact one, with a band of two standard errors."""
     ax = styled(ax)
     _draw_methods(ax, fidelity_curves, "bias", legend)
     ax.margins(x=0.01)
@@ -63,12 +63,13 @@ def plot_convergence(
     tolerance: float | None = None,
     unit: str | None = None,
 ) -> Axes:
-    """The largest error in the curve against the step, on log axes, beside a first-order slope."""
+    """Draw the curve's largest error against the step, on log axes, beside a first-order slope."""
     ax, rows = styled(ax, grid="both"), inexact_steps(fidelity)
     step, error, se = rows[["step", "curve_error", "curve_error_se"]].to_numpy().T
     ax.plot(step, error, "o-", color=_BLUE, ms=5, label="fixed steps", zorder=3)
     # Anchored at the longest step, whose error stands out most from the noise.
-    ax.plot(step, error[:1] * step / step[:1], "--", color=MUTED, lw=1.1, label="first order")
+    first_order = error[0] * step / step[0] if len(step) else step
+    ax.plot(step, first_order, "--", color=MUTED, lw=1.1, label="first order")
     ax.vlines(step, (error - 2 * se).clip(min=error / 10), error + 2 * se, color=_BLUE, lw=1)
     ax.set(xscale="log", yscale="log")
     if tolerance:
@@ -89,7 +90,7 @@ def _set_log_ticks(ax: Axes, steps: NDArray[np.float64]) -> None:
 
 
 def plot_cost(fidelity: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """The seconds that each method took."""
+    """Draw the seconds that each method took."""
     ax = styled(ax, grid="x")
     names, palette = method_names(fidelity), method_colours(fidelity)
     ax.barh(range(len(names)), fidelity["seconds"], 0.62, color=[palette[name] for name in names])
@@ -99,7 +100,7 @@ def plot_cost(fidelity: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 
 def inexact_steps(fidelity: pd.DataFrame) -> pd.DataFrame:
-    """The rows that log axes can show, longest step first."""
+    """Return the rows that log axes can show, longest step first."""
     rows = fidelity[fidelity["step"].notna() & (fidelity["curve_error"] > 0)]
     return rows.sort_values("step", ascending=False)
 
@@ -110,15 +111,16 @@ def method_names(table: pd.DataFrame) -> "pd.Series[str]":
 
 
 def method_colours(table: pd.DataFrame) -> dict[str, str]:
-    """By name. Steps darken towards the exact process as they shorten."""
+    """Return each method's colour by name. Steps darken as they shorten."""
     methods = table.drop_duplicates(["method", "step"])
     depths = 0.9 - 0.5 * methods["step"].rank().sub(1) / max(methods["step"].count() - 1, 1)
-    return {
-        name: colors.to_hex(colormaps["Blues"](depth)) if depth > 0 else _EQUATIONS.get(method, INK)
-        for name, method, depth in zip(
-            method_names(methods), methods["method"], depths, strict=True
-        )
-    }
+    palette = {}
+    for name, method, depth in zip(method_names(methods), methods["method"], depths, strict=True):
+        if pd.isna(depth):  # The method has no step.
+            palette[name] = _EQUATIONS.get(method, INK)
+        else:
+            palette[name] = colors.to_hex(colormaps["Blues"](depth))
+    return palette
 
 
 def _draw_methods(ax: Axes, curves: pd.DataFrame, column: str, legend: bool) -> None:

@@ -1,4 +1,4 @@
-"""A fitted model beside the log that it was fitted to."""
+"""Draws a fitted model beside the log that it was fitted to."""
 
 import numpy as np
 import pandas as pd
@@ -27,14 +27,14 @@ SHAPES = {
 
 
 def plot_fit(fit_curves: pd.DataFrame, ax: Axes | None = None, *, unit: str | None = None) -> Axes:
-    """The observed adopters by age, and the fitted model's with its band."""
+    """Draw the observed adopters by age, and the fitted model's with its band."""
     return _draw_methods(styled(ax), fit_curves, _age_label(unit))
 
 
 def plot_backtest(
     backtest_curves: pd.DataFrame, ax: Axes | None = None, *, unit: str | None = None
 ) -> Axes:
-    """What happened, and each forecast from the cut on."""
+    """Draw what happened, and each forecast from the cut on."""
     ax = _draw_methods(styled(ax), backtest_curves, time_label(unit))
     forecasts = backtest_curves[backtest_curves["method"] != "observed"]
     ax.axvline(forecasts["time"].min(), color=MUTED, lw=0.8)
@@ -47,7 +47,7 @@ def plot_backtest(
 def plot_hazard(
     fit_hazard: pd.DataFrame, ax: Axes | None = None, *, unit: str | None = None
 ) -> Axes:
-    """The observed rate of word of mouth by age, and each shape's, on a log scale."""
+    """Draw the observed rate of word of mouth by age, and each shape's, on a log scale."""
     ax, seen = styled(ax), fit_hazard[fit_hazard["low"] > fit_hazard["high"] / 1000]
     ages = (fit_hazard["start"] + fit_hazard["end"]) / 2
     ax.vlines(ages[seen.index], seen["low"], seen["high"], color=INK, lw=1)

@@ -1,4 +1,4 @@
-"""Curves and final shares by group of users or items."""
+"""Draws curves and final shares by group of users or items."""
 
 import numpy as np
 import pandas as pd
@@ -44,7 +44,7 @@ def plot_groups(
     most: int = len(GROUPS),
     legend: bool = True,
 ) -> Axes:
-    """One strategy's curve in each of the ``most`` largest groups of one grouping."""
+    """Draw one strategy's curve in each of the ``most`` largest groups of one grouping."""
     by = by or groupings(groups)[0]
     rows = rows_with(curves, by=by, strategy=strategy, measure="adopted", bin=bin)
     names, heading = largest(groups, by, most)
@@ -66,7 +66,7 @@ def plot_group_grid(
     unit: str | None = None,
     most: int | None = None,
 ) -> AxesGrid:
-    """`plot_groups` with a row for each strategy and a column for each grouping in ``groups``."""
+    """Draw `plot_groups` with a row for each strategy and a column for each grouping."""
     strategies, columns = groups["strategy"].unique(), groupings(groups)
     curves = rows_with(curves, measure="adopted", bin=bin)
     limits = [most or _most_in_grid(groups, by) for by in columns]
@@ -88,14 +88,14 @@ def plot_group_grid(
 
 
 def _most_in_grid(groups: pd.DataFrame, by: str) -> int:
-    """A narrow panel has fewer curves, unless a few more with short names would show them all."""
+    """Return how many curves a panel gets: fewer if narrow, unless all fit with short names."""
     names = rows_with(groups, by=by, strategy=None)["group"]
     all_fit = len(names) <= len(GROUPS) and max(map(width, names)) <= _SHORT_NAME
     return len(GROUPS) if all_fit or len(groupings(groups)) == 1 else _MOST_IN_A_NARROW_PANEL
 
 
 def grid_size(groups: pd.DataFrame) -> tuple[float, float]:
-    """The inches that suit `plot_group_grid`."""
+    """Return the width and height, in inches, that suit `plot_group_grid`."""
     return max(WIDTH, 3.0 * len(groupings(groups))), 2.3 + 1.5 * groups["strategy"].nunique()
 
 
@@ -108,15 +108,18 @@ def plot_equity(
     most: int = 10,
     legend: bool = True,
 ) -> Axes:
-    """Each strategy's final share in the largest groups, with two standard errors.
+    """Draw each strategy's final share in the largest groups, with two standard errors.
 
     ``measure`` may be ``exposure``, which has no errors.
     """
     by = by or groupings(groups)[0]
     names, heading = largest(groups, by, most)
     cells = rows_with(groups, by=by).pivot(index="group", columns="strategy").loc[names]
-    shares, errors = cells[measure], 2 * cells["se"].fillna(0) * (measure == "adopted")
-    ax, dots, colours = styled(ax, grid="both"), [], strategy_colours(groups["strategy"].unique())
+    shares = cells[measure]
+    standard_errors = 2 if measure == "adopted" else 0
+    errors = standard_errors * cells["se"].fillna(0)
+    ax, dots = styled(ax, grid="both"), []
+    colours = strategy_colours(groups["strategy"].unique())
     for at, (name, colour) in enumerate(colours.items()):
         heights = np.arange(len(names)) + _DODGE * ((at + 0.5) / len(colours) - 0.5)
         marker, values = _MARKERS[at % len(_MARKERS)], shares[name].to_numpy()
@@ -142,7 +145,7 @@ def groupings(groups: pd.DataFrame) -> list[str]:
 
 
 def largest(groups: pd.DataFrame, by: str, most: int) -> tuple[list[str], str]:
-    """The largest groups, largest first, and a heading that says whether there are more."""
+    """Return the largest groups, largest first, and a heading that says whether there are more."""
     rows = rows_with(groups, by=by, strategy=None)
     sizes = (rows["users"] * rows["items"]).set_axis(pd.Index(rows["group"]))
     names = sizes.sort_values(ascending=False, kind="stable").index[:most].tolist()

@@ -1,4 +1,4 @@
-"""Names from users' files, as labels that fit and that Matplotlib does not interpret."""
+"""Turns names from users' files into labels that fit and that Matplotlib does not interpret."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -26,7 +26,7 @@ _FALLBACK_FONTS = (
 
 
 def shortened(name: object, most: int = 28) -> str:
-    """On one line, and cut in the middle, since long names often share their start."""
+    """Put a name on one line, and cut it in the middle, as long names often start alike."""
     text = "".join(c if c.isprintable() else "\ufffd" for c in " ".join(str(name).split()))
     if width(text) <= most:
         return text
@@ -35,16 +35,17 @@ def shortened(name: object, most: int = 28) -> str:
 
 
 def width(text: str) -> int:
-    """In Latin letters. A Chinese character takes two."""
-    return sum(1 + (east_asian_width(c) in "WF") for c in text)
+    """Return the text's width in Latin letters. A Chinese character takes two."""
+    return sum(2 if east_asian_width(letter) in ("W", "F") else 1 for letter in text)
 
 
 def _start(text: str, most: int) -> str:
+    """Return the longest start of the text that is at most this wide."""
     return text[: sum(used <= most for used in accumulate(map(width, text)))]
 
 
 def literal(*texts: str) -> dict[str, Any]:
-    """The text properties that show these as they are written, in any script."""
+    """Return the text properties that show these as they are written, in any script."""
     properties = {"parse_math": False, "usetex": False, "fontsize": SIZE}
     if all(text.isascii() for text in texts):
         return properties
@@ -64,7 +65,7 @@ def set_title(ax: Axes, title: str) -> None:
 
 
 def room(owner: Axes | Figure) -> int:
-    """About how many letters fit across it."""
+    """Estimate how many letters fit across the axes or the figure."""
     return int(owner.bbox.width / owner.figure.dpi * _LETTERS_PER_INCH)
 
 
@@ -78,7 +79,7 @@ def name_rows(ax: Axes, names: Sequence[str], most: int | None = None) -> None:
 def add_legend(
     owner: Axes | Figure, entries: Iterable[tuple[Artist, str]], title: str = ""
 ) -> None:
-    """Above the axes or the figure, where it hides no data, in as many columns as fit."""
+    """Put a legend above the axes or the figure, where it hides no data."""
     entries, letters = list(entries), room(owner)
     names = [shortened(name, min(24, max(letters - _LEGEND_KEY, 12))) for _, name in entries]
     place: dict[str, Any] = {"loc": "outside upper left"}
@@ -104,7 +105,7 @@ def add_legend(
 
 
 def _columns(names: Sequence[str], letters: int) -> int:
-    """The fewest columns that give as few rows as fit. A legend fills column by column."""
+    """Return the fewest columns that give as few rows as fit. A legend fills column by column."""
     widths = np.array([width(name) + _LEGEND_KEY for name in names])
     for rows in range(1, len(names)):
         columns = np.array_split(widths, math.ceil(len(names) / rows))

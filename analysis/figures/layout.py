@@ -1,4 +1,4 @@
-"""Where to draw the users of a small network."""
+"""Decides where to draw the users of a small network."""
 
 import igraph
 import numpy as np
@@ -9,7 +9,7 @@ from recspread.common.arrays import Positions
 
 
 def spanning_links(preferred: Positions, others: Positions) -> Positions:
-    """Just enough links to join what they all join, with the preferred ones taken first."""
+    """Return just enough links to join what they all join, taking the preferred ones first."""
     links = np.vstack([preferred, others])
     costs = np.repeat([1, 2], [len(preferred), len(others)]).tolist()
     tree: list[int] = igraph.Graph(links.tolist()).spanning_tree(costs, return_tree=False)
@@ -17,12 +17,11 @@ def spanning_links(preferred: Positions, others: Positions) -> Positions:
 
 
 def layout(size: int, links: Positions, random: Generator) -> NDArray[np.float64]:
-    """Points within the unit square."""
+    """Return a point within the unit square for each user."""
     graph = igraph.Graph(size, links.tolist())
     # A hub's links are longer and uneven, or its neighbours would pile up on one small ring.
-    lengths = np.array(graph.degree())[links].sum(axis=1) ** 0.4 * random.uniform(
-        1, 1.6, len(links)
-    )
+    degrees = np.array(graph.degree())[links].sum(axis=1)
+    lengths = degrees**0.4 * random.uniform(1, 1.6, len(links))
     # From given starting points, this layout draws nothing from igraph's shared generator.
     start = random.normal(scale=size**0.5, size=(size, 2)).tolist()
     points = np.array(

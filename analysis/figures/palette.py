@@ -1,4 +1,4 @@
-"""Colours that readers with any common colour blindness can tell apart."""
+"""Assigns colours that readers with any common colour blindness can tell apart."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import cycle
@@ -21,7 +21,7 @@ _UNTOUCHED = "#b4bec7"
 
 
 def strategy_colours(strategies: Iterable[str]) -> dict[str, str]:
-    """The built-in strategies always have the same colour. Others take what is left, in order."""
+    """Give built-in strategies their usual colours, and the others what is left, in order."""
     usual = {"collaborative": 0, "popularity": 1, "content": 2, "degree": 3, "random": 7}
     names = list(strategies)
     colours = _assigned([name for name in names if name != "none"], STRATEGIES, usual)
@@ -29,7 +29,7 @@ def strategy_colours(strategies: Iterable[str]) -> dict[str, str]:
 
 
 def state_colours(states: Sequence[str]) -> dict[str, str]:
-    """The first state, where everyone starts, is grey."""
+    """Give each state a colour. The first, where everyone starts, is grey."""
     return {states[0]: _UNTOUCHED} | _assigned(states[1:], _STATES, {"I": 0, "R": 1, "E": 2})
 
 

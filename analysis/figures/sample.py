@@ -1,4 +1,4 @@
-"""One cascade on few enough users to draw."""
+"""Cuts one cascade down to few enough users to draw."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ MOST_USERS, MOST_LINKS = 240, 900
 
 @dataclass(frozen=True)
 class Sample:
-    """Users are numbered by their place in ``users``, here and in ``events`` and ``links``."""
+    """Holds the users to draw. ``events`` and ``links`` number them by their place in ``users``."""
 
     users: list[str]
     points: NDArray[np.float64]
@@ -43,11 +43,11 @@ class Sample:
 
     @cached_property
     def passes(self) -> pd.DataFrame:
-        """The first adoptions that came from a user in the sample."""
+        """Return the first adoptions that came from a user in the sample."""
         return _passes(self.events)
 
     def states_at(self, times: ArrayLike, states: Sequence[str]) -> Positions:
-        """Times × users: each one's place in ``states`` after the events up to each rising time."""
+        """Return times × users: each one's place in ``states`` at each of the rising times."""
         times = np.atleast_1d(times)
         latest = np.full((len(times) + 1, len(self.users)), -1)
         cells = times.searchsorted(self.events["time"].to_numpy()), self.events["user"].to_numpy()
@@ -57,7 +57,7 @@ class Sample:
         return np.append(codes, 0)[np.maximum.accumulate(latest[:-1])]
 
     def adopted_at(self, time: float) -> float:
-        """The share of the whole network."""
+        """Return the share of the whole network that has adopted by this time."""
         return int(self.adoption_times.searchsorted(time, side="right")) / self.population
 
 
@@ -68,16 +68,15 @@ def sample_spread(
     most: int = MOST_USERS,
     adopted: Collection[str] | None = None,
 ) -> Sample:
-    """The first cascade in ``events``, on the whole network if it has at most ``most`` users.
+    """Sample the first cascade in ``events``. A network of at most ``most`` users stays whole.
 
     Otherwise up to half are random adopters from the largest trees of who passed the item to whom,
     with their chains of senders, and the rest are random neighbours. The choice is repeatable.
     Entering a state in ``adopted``, by default any, counts as adopting.
     """
     log = _first_cascade(events, network)
-    adoptions = (log if adopted is None else log[log["state"].isin(adopted)]).drop_duplicates(
-        "user"
-    )
+    entries = log if adopted is None else log[log["state"].isin(adopted)]
+    adoptions = entries.drop_duplicates("user")
     size, random = len(network.users), np.random.default_rng(0)
     edges = network.edges[["source", "target"]].to_numpy()
     chosen: Positions = np.arange(size)
@@ -87,12 +86,12 @@ def sample_spread(
     place = np.full(size + 1, -1)  # The extra entry keeps a missing source at -1.
     place[chosen] = np.arange(len(chosen))
     log = log.assign(user=place[log["user"]], source=place[log["source"]])
-    links = np.unique(np.sort(place[edges[np.logical_and(*(place >= 0)[edges.T])]]), axis=0)
-    links, log = random.permutation(links), log[log["user"] >= 0]
-    # A sample has no shape of its own to keep, so it is laid out along the spread.
-    skeleton = (
-        spanning_links(_passes(log)[["source", "user"]].to_numpy(), links) if size > most else links
-    )
+    is_inside = np.logical_and(*(place >= 0)[edges.T])
+    links = random.permutation(np.unique(np.sort(place[edges[is_inside]]), axis=0))
+    log = log[log["user"] >= 0]
+    skeleton = links
+    if size > most:  # A sample has no shape of its own to keep, so it is laid out along the spread.
+        skeleton = spanning_links(_passes(log)[["source", "user"]].to_numpy(), links)
     return Sample(
         users=network.users[chosen].tolist(),
         points=layout(len(chosen), skeleton, random),
@@ -111,7 +110,7 @@ def _passes(log: pd.DataFrame) -> pd.DataFrame:
 
 
 def _first_cascade(events: pd.DataFrame, network: Network) -> pd.DataFrame:
-    """With users as positions in the network."""
+    """Return the first cascade's events, with users as positions in the network."""
     labels = [name for name in ("strategy", "item", "replicate") if name in events]
     events = rows_with(events, **dict.fromkeys(labels))
     source, has_source = np.full(len(events), -1), events["source"].notna().to_numpy()
@@ -122,7 +121,7 @@ def _first_cascade(events: pd.DataFrame, network: Network) -> pd.DataFrame:
 
 
 def _chains(adoptions: pd.DataFrame, size: int, most: int, random: Generator) -> Positions:
-    """Adopters picked at random, so that early and late ones are both there, and their senders."""
+    """Pick adopters at random, so that some are early and some late, and add their senders."""
     users, senders = adoptions["user"].to_numpy(), np.full(size, -1)
     senders[users] = adoptions["source"]
     reached = users[senders[users] >= 0]

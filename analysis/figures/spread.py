@@ -1,4 +1,4 @@
-"""The network itself, as its users turn from susceptible to adopted."""
+"""Draws the network itself, as its users turn from susceptible to adopted."""
 
 from collections.abc import Mapping
 
@@ -28,7 +28,7 @@ def plot_spread(
     unit: str | None = None,
     states: Mapping[str, str] | None = None,
 ) -> Axes:
-    """The first cascade in ``events`` at one time, by default its end. See `sample_spread`.
+    """Draw the first cascade in ``events`` at one time, by default its end. See `sample_spread`.
 
     ``states`` lists the model's states in order, with what to call each.
     """
@@ -53,7 +53,7 @@ def plot_phases(
     unit: str | None = None,
     states: Mapping[str, str] | None = None,
 ) -> AxesGrid:
-    """`plot_spread` at four times: the start, a third and two thirds of the way, and the end."""
+    """Draw `plot_spread` at the start, a third and two thirds of the way, and the end."""
     sample, states = sample_spread(events, network), states or _states_in(events)
     return draw_phases(figure or new_figure(*PHASES_SIZE), sample, unit, states)
 
@@ -70,7 +70,7 @@ def draw_phases(
 
 
 def phase_times(sample: Sample) -> list[float]:
-    """The middle two split the adoptions that follow the start into thirds."""
+    """Return four times. The middle two split the adoptions after the start into thirds."""
     start, end = sample.span
     later = sample.adoption_times[sample.adoption_times > start]
     middle = np.quantile(later if len(later) else [start, end], [1 / 3, 2 / 3])
@@ -83,7 +83,7 @@ def moment(sample: Sample, time: float, unit: str | None) -> str:
 
 
 def dot_size(sample: Sample) -> float:
-    """A user's diameter, as a share of the picture's width."""
+    """Return a user's diameter, as a share of the picture's width."""
     return min(0.06, 0.34 / float(np.sqrt(len(sample.users))))
 
 
@@ -99,9 +99,13 @@ def _draw_network(ax: Axes, sample: Sample, time: float, states: Mapping[str, st
     x, y = sample.points.T
     ax.scatter(x, y, diameter**2, fills, edgecolors="white", linewidths=0.4, zorder=3)
     is_named = len(sample.users) <= _MOST_NAMED
-    for user, point in zip(sample.users, sample.points, strict=True) if is_named else ():
-        name, above = shortened(user, 12), (0, diameter / 2 + 2)
-        ax.annotate(name, point, above, textcoords="offset points", ha="center", **literal(name))
+    if is_named:
+        above = (0, diameter / 2 + 2)
+        for user, point in zip(sample.users, sample.points, strict=True):
+            name = shortened(user, 12)
+            ax.annotate(
+                name, point, above, textcoords="offset points", ha="center", **literal(name)
+            )
     margin = 0.16 if is_named else 0.04
     ax.set(xlim=(-margin, 1 + margin), ylim=(1 + margin, -margin))
     ax.set_axis_off()
@@ -120,5 +124,5 @@ def _extent(sample: Sample) -> list[str]:
 
 
 def _states_in(events: pd.DataFrame) -> dict[str, str]:
-    """Events never name the state that everyone starts in, unless someone returns to it."""
+    """List the states, starting with S, which events name only if someone returns to it."""
     return {state: state for state in ("S", *events["state"].unique())}

@@ -1,4 +1,4 @@
-"""What changes over the points of a sweep."""
+"""Draws what changes over the points of a sweep."""
 
 from collections.abc import Iterable
 from itertools import cycle
@@ -28,9 +28,9 @@ def plot_sweep(
     measure: str = "reach",
     legend: bool = True,
 ) -> Axes:
-    """Each point's mean and 95% interval. Dots are joined only if no other key varies."""
+    """Draw each point's mean and 95% interval. Dots are joined only if no other key varies."""
     rows = rows_with(summary, measure=measure)
-    key, ax, lines = _checked(rows, key), styled(ax), []
+    key, ax, lines = _swept_key(rows, key), styled(ax), []
     is_number = rows[key].dtype.kind in "iuf"
     values = pd.Index(rows[key].unique())
     is_alone = all(rows[other].nunique() == 1 for other in swept_keys(rows) if other != key)
@@ -64,11 +64,11 @@ def plot_heat_map(
     strategy: str | None = None,
     measure: str = "reach",
 ) -> Axes:
-    """One strategy's means on a grid of two keys. All strategies share one colour scale."""
+    """Draw one strategy's means on a grid of two keys. All strategies share one colour scale."""
     everyone = rows_with(summary, measure=measure)
     keys = swept_keys(everyone)
-    x = _checked(everyone, x or next((key for key in keys if key != y), None))
-    y = _checked(everyone, y or next((key for key in keys if key != x), None))
+    x = _swept_key(everyone, x or next((key for key in keys if key != y), None))
+    y = _swept_key(everyone, y or next((key for key in keys if key != x), None))
     rows = rows_with(everyone, strategy=strategy)
     if x == y or rows.duplicated([x, y]).any():
         raise InputError("A heat map needs two swept keys, and one value of each other key.")
@@ -101,9 +101,9 @@ def plot_sweep_curves(
     unit: str | None = None,
     legend: bool = True,
 ) -> Axes:
-    """One strategy's curve and band at each point, in that point's first bin."""
+    """Draw one strategy's curve and band at each point, in that point's first bin."""
     everyone = rows_with(curves, by="all", measure=measure)
-    rows, keys = rows_with(everyone, strategy=strategy), swept_keys(curves) or [_checked(curves)]
+    rows, keys = rows_with(everyone, strategy=strategy), swept_keys(curves) or [_swept_key(curves)]
     parts = {
         _point_label(point): rows_with(part, bin=None).drop_duplicates("time")
         for point, part in rows.groupby(keys, sort=False)
@@ -121,7 +121,7 @@ def plot_sweep_curves(
 
 
 def swept_keys(table: pd.DataFrame) -> list[str]:
-    """In a summary or a table of curves, they are the columns that follow the interval."""
+    """Return the swept keys of a summary or of curves: the columns that follow the interval."""
     columns = list(table.columns)
     return columns[columns.index("high") + 1 :]
 
@@ -136,7 +136,8 @@ def _point_label(point: Iterable[object]) -> str:
     return ", ".join(value if isinstance(value, str) else value_label(value) for value in point)
 
 
-def _checked(table: pd.DataFrame, key: str | None = None) -> str:
+def _swept_key(table: pd.DataFrame, key: str | None = None) -> str:
+    """Return the key if it was swept, or by default the first that was."""
     if not (keys := swept_keys(table)):
         raise InputError("The result has no swept keys. Set sweep in the scenario.")
     if key is not None and key not in keys:
@@ -145,7 +146,7 @@ def _checked(table: pd.DataFrame, key: str | None = None) -> str:
 
 
 def _in_order(values: pd.Series) -> list[object]:
-    """Numbers rise; other values stay as the scenario lists them."""
+    """Return the distinct values: numbers rising, and others as the scenario lists them."""
     return list((values.sort_values() if values.dtype.kind in "iuf" else values).unique())
 
 
@@ -154,7 +155,7 @@ def _are_percentages(values: pd.Index) -> bool:
 
 
 def _suits_log_scale(values: NDArray[np.float64]) -> bool:
-    """Whether they span a wide range, and a linear scale would crowd them at its low end."""
+    """Say whether they span a wide range, and a linear scale would crowd them at its low end."""
     low, high = values.min(), values.max()
     return bool(0 < low * _LOG_SPAN <= high and np.median(values) < low + (high - low) / 3)
 

@@ -1,1 +1,1 @@
-"""The frame of a report, and the blocks that fill it."""
+"""This folder holds the frame of a report, and the blocks that fill it."""

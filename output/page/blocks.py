@@ -1,4 +1,4 @@
-"""What a page is made of. Everything here is plain text, which the template escapes."""
+"""Defines the blocks of a page. They hold plain text, which the template escapes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Numbers as the page writes them."""
+"""Writes numbers as the page shows them."""
 
 from collections.abc import Callable
 
@@ -13,15 +13,15 @@ def plain(value: float) -> str:
 
 
 def signed(value: float) -> str:
-    return "+" * bool(value > 0) + plain(value)
+    return f"+{plain(value)}" if value > 0 else plain(value)
 
 
 def share(value: float) -> str:
-    return points(value) + "%" * pd.notna(value)
+    return points(value) if pd.isna(value) else f"{points(value)}%"
 
 
 def points(value: float) -> str:
-    """A share, or a difference between two, in percentage points."""
+    """Write a share, or a difference between two, in percentage points."""
     return plain(round(100 * value, 4))
 
 
@@ -32,7 +32,7 @@ def estimate(
     write: Callable[[float], str] = plain,
     is_strong: bool = False,
 ) -> NumberCell:
-    """The interval is left out where there is none, or it is too narrow to write."""
+    """Write a value above its interval, unless there is none or it is too narrow to write."""
     ends = write(low), write(high)
     return NumberCell(write(value), "" if ends[0] == ends[1] else " to ".join(ends), is_strong)
 

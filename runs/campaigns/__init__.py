@@ -1,1 +1,1 @@
-"""What a scenario will do, worked out before anything is simulated."""
+"""Works out what a scenario will do, and defines what takes part in each replicate."""

@@ -15,7 +15,7 @@ from recspread.scenarios.schema.interventions import Intervention, Selection
 
 @dataclass(frozen=True)
 class Action:
-    """An intervention with its users found. ``reach`` is its condition, as a count."""
+    """Holds an intervention with its users found. ``reach`` is its condition, as a count."""
 
     intervention: Intervention
     number: int
@@ -24,7 +24,7 @@ class Action:
 
     @property
     def links_items(self) -> bool:
-        """Whether what happens to one item can set it off for another."""
+        """Say whether what happens to one item can set it off for another."""
         when = self.intervention.when
         if self.intervention.process is not None:
             return True
@@ -53,7 +53,7 @@ def resolve(rule: Intervention, contagion: Contagion, number: int) -> Action:
 
 def _audiences(selection: Selection, contagion: Contagion) -> list[Audience]:
     network, users = contagion.network, len(contagion.network.users)
-    network.find_arcs(selection.edges or ())
+    network.find_arcs(selection.edges or ())  # This refuses an edge that does not exist.
     audiences = [Audience(network.find(selection.users or []))]
     if selection.random is not None:
         audiences.append(top_users(np.zeros(users), count_of(selection.random, users)))

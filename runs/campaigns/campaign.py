@@ -1,4 +1,4 @@
-"""A scenario with its inputs read and every name in it resolved."""
+"""A campaign is a scenario with its inputs read and every name in it resolved."""
 
 import hashlib
 import math
@@ -67,11 +67,10 @@ class Campaign:
 
     @cached_property
     def fingerprint(self) -> str | None:
-        """A hash of all that the outcome depends on. None if that includes the user's own code."""
-        if any(
-            isinstance(s, Ranking | Schedule) and s.is_foreign for s in self.strategies.values()
-        ):
-            return None
+        """Hash all that the outcome depends on. Return None if that includes the user's code."""
+        for strategy in self.strategies.values():
+            if isinstance(strategy, Ranking | Schedule) and strategy.is_foreign:
+                return None
         settings = self.scenario.as_dict() | dict.fromkeys([*PRESENTATION_KEYS, "sweep"])
         text = repr([settings, self.contagion.step, self.inputs.notes.hashes(), versions()])
         return None if FROM_PYTHON in text else hashlib.sha256(text.encode()).hexdigest()
@@ -88,17 +87,17 @@ class Campaign:
 
     @property
     def ceilings(self) -> list[str]:
-        """The names of the strategies that are optimal."""
+        """List the names of the strategies that are optimal."""
         return [name for name, kind in self.strategies.items() if isinstance(kind, Optimal)]
 
     @property
     def baseline(self) -> str | None:
-        """The name of the strategy that shows nothing."""
+        """Return the name of the strategy that shows nothing, if there is one."""
         return next((name for name, kind in self.strategies.items() if kind is NOBODY), None)
 
     @property
     def together(self) -> list[list[Item]]:
-        """The items, in groups that one job must run side by side."""
+        """Return the items, in groups that one job must run side by side."""
         is_linked = any(action.links_items for action in self.actions)
         is_linked = is_linked or self.seeding.rounds is not None or self.cocoon is not None
         return [self.contagion.items] if is_linked else self.contagion.queues()
@@ -115,9 +114,10 @@ class Campaign:
 
     @property
     def cocoon_times(self) -> NDArray[np.float64]:
-        """The ends of the finest bins, or of every so many of them."""
+        """Return the ends of the finest bins, or of every so many of them, and the horizon."""
         edges = self.grid.edges(self.grid.finest)
-        return np.append(edges[: -1 : math.ceil((len(edges) - 1) / COCOON_POINTS)], edges[-1])
+        stride = math.ceil((len(edges) - 1) / COCOON_POINTS)
+        return np.append(edges[:-1:stride], edges[-1])
 
     @property
     def always_accepts(self) -> bool:
@@ -125,7 +125,7 @@ class Campaign:
 
     @property
     def holds_out(self) -> bool:
-        """Whether the world is made of held-out interactions."""
+        """Say whether the world is made of held-out interactions."""
         return holds_out(self.scenario, self.inputs)
 
     @property
@@ -135,5 +135,5 @@ class Campaign:
 
     @property
     def clusters(self) -> int:
-        """How many independent pieces of evidence the replicates are."""
+        """Count the independent pieces of evidence among the replicates."""
         return self.splits if self.splits > 1 else self.scenario.replicates

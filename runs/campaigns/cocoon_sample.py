@@ -1,4 +1,4 @@
-"""The users whom the cocoon measures follow, and what they had before the run."""
+"""Draws the users whom the cocoon measures follow, and finds what they had before the run."""
 
 import numpy as np
 import pandas as pd
@@ -50,10 +50,11 @@ def _diets(
     lots: NDArray[np.float64],
     window: int,
 ) -> Diets | None:
-    """Only users with a full window count, since a shorter one has less entropy by chance."""
+    """Sample users with a full window, since a shorter one has less entropy by chance."""
     label, shares = _labels(categories)
     counts = data.matrix @ (label >= 0)
-    if not len(users := _drawn(counts >= window, lots)):
+    users = _drawn(counts >= window, lots)
+    if not len(users):
         return None
     pairs = data.matrix[users].tocoo()
     rows = pd.DataFrame({"row": pairs.row, "user": users[pairs.row], "item": pairs.col})
@@ -69,7 +70,10 @@ def _diets(
 
 
 def _labels(categories: pd.Series) -> tuple[NDArray[np.intp], sparse.csr_array]:
-    """Each item's label, and each label's share of each category: ``jazz|bop`` is half of both."""
+    """Return each item's label, and each label's share of each category.
+
+    The label ``jazz|bop`` is half of both. An item without a category has the label -1.
+    """
     label, names = pd.factorize(categories, sort=True)
     parts = split_values(pd.Series(names.astype("str")))
     rows, sizes = parts.index.to_numpy(), np.bincount(parts.index, minlength=len(names) + 1)

@@ -59,7 +59,7 @@ def _halves(
     """Give the training part and the held-out part. Without a key, no row is held out."""
 
     def is_held_out(users: Positions, items: Positions) -> NDArray[np.bool_]:
-        """Cold users get the same share, or they would be five times as easy to win."""
+        """Draw the same share for cold users, or they would be five times as easy to win."""
         if key is None:
             return np.zeros(len(users), bool)
         pairs = chance.keys(user_hashes[users], past.item_hashes[items])

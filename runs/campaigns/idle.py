@@ -1,4 +1,4 @@
-"""Warnings about what a scenario may say, though it can have no effect."""
+"""Warns of what a scenario may say, though it can have no effect."""
 
 from collections.abc import Iterator
 
@@ -17,8 +17,11 @@ def idle_rounds(campaign: Campaign) -> Iterator[str]:
         if isinstance(strategy, Schedule) and max(strategy.phases) > times[-1]:
             yield f"A phase of “{name}” starts after the last round, so it never takes over."
     active = seeding.rounds.active
-    by_budget = min((campaign.budget or 0) / campaign.users, active)
-    if len(times) * (active * seeding.lists / len(items) if seeding.lists else by_budget) >= 1:
+    if seeding.lists:
+        share_per_round = active * seeding.lists / len(items)
+    else:
+        share_per_round = min((campaign.budget or 0) / campaign.users, active)
+    if len(times) * share_per_round >= 1:
         yield (
             "These rounds can show everyone every item, and then strategies differ only in speed. "
             "To compare their reach, spread more items or show fewer."
@@ -26,8 +29,11 @@ def idle_rounds(campaign: Campaign) -> Iterator[str]:
 
 
 def unused_seeds(campaign: Campaign, name: str, listing: Listing) -> Iterator[str]:
+    """Warn of listed users who come after the horizon, or who already have the item."""
+    if listing.rows.empty:
+        return
     late = known = 0
-    for item in campaign.contagion.items if len(listing.rows) else ():
+    for item in campaign.contagion.items:
         rows = listing.for_item(item)
         late += (rows["time"] > campaign.contagion.horizon).sum()
         if past := campaign.inputs.past:
@@ -36,12 +42,12 @@ def unused_seeds(campaign: Campaign, name: str, listing: Listing) -> Iterator[st
     if late:
         yield f"Seeds of {name} after the horizon, left out: {late:,}."
     if known:
-        unless = ", unless that row is held out" * campaign.holds_out
+        unless = ", unless that row is held out" if campaign.holds_out else ""
         yield f"Listed in “{name}”, but not shown an item that they have{unless}: {known:,}."
 
 
 def idle_inputs(campaign: Campaign) -> Iterator[str]:
-    """What is allowed, but can have no effect."""
+    """Warn of edges, rates and interventions that can have no effect."""
     contagion, edges = campaign.contagion, campaign.inputs.network.edges
     if "start" in edges and edges["start"].min() > contagion.horizon:
         yield (

@@ -1,4 +1,4 @@
-"""Campaigns for a series of scenarios, such as the points of a sweep."""
+"""Plans campaigns for a series of scenarios, such as the points of a sweep."""
 
 from recspread.common.progress import SILENT, Progress
 from recspread.inputs.assembly import Inputs, inputs_key, load_inputs
@@ -22,9 +22,10 @@ class Planner:
     def plan(self, scenario: Scenario, data: Data | None = None) -> Campaign:
         scenario.require(*NEEDED)
         if self._inputs is None or inputs_key(scenario) != self._key:
-            progress, self._inputs = SILENT if self._inputs else self.progress, None
+            progress = SILENT if self._inputs else self.progress  # Only the first load is shown.
+            self._inputs = None  # The next inputs need the memory.
             self._key, self._inputs = inputs_key(scenario), load_inputs(scenario, progress, data)
-            self._inputs.memo.room = SHARED_BYTES * self.shares_fits
+            self._inputs.memo.room = SHARED_BYTES if self.shares_fits else 0
         campaign = plan_campaign(scenario, self._inputs)
         for warning in campaign.inputs.notes.warnings:
             if warning not in self.notes.warnings:

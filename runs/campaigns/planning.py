@@ -1,4 +1,4 @@
-"""From a scenario to its campaign, so that no mistake waits until the middle of a run."""
+"""Turns a scenario into its campaign, so that no mistake waits until the middle of a run."""
 
 import copy
 import math
@@ -16,6 +16,7 @@ from recspread.engine.sampler import check_reversible
 from recspread.engine.settings import count_of
 from recspread.inputs.assembly import Inputs
 from recspread.inputs.readers import InputNotes
+from recspread.recommenders import Interactions
 from recspread.runs.campaigns.actions import resolve
 from recspread.runs.campaigns.campaign import Campaign
 from recspread.runs.campaigns.hold_outs import hold_out
@@ -23,6 +24,7 @@ from recspread.runs.campaigns.idle import idle_inputs, idle_rounds, unused_seeds
 from recspread.runs.seeding.strategies import NOBODY, Chooser, Listing, load_strategies
 from recspread.scenarios.schema import Scenario
 from recspread.scenarios.schema.cocoon import Cocoon
+from recspread.scenarios.schema.scenario import Items
 from recspread.scenarios.schema.seeding import NONE, Seeding
 
 NEEDED = ("network", "model", "seeding", "time.horizon")
@@ -54,7 +56,8 @@ def plan_campaign(scenario: Scenario, inputs: Inputs, split: int = 0) -> Campaig
     with about("seeding.budget"):
         budget = None if seeding.budget is None else count_of(seeding.budget, users)
     with about("model"):
-        time, is_steered_by_item = scenario.time, scenario.interventions or scenario.keep_exposures
+        time = scenario.time
+        is_steered_by_item = scenario.interventions or scenario.keep_exposures
         contagion = Contagion(
             inputs.network,
             model,
@@ -87,6 +90,7 @@ def plan_campaign(scenario: Scenario, inputs: Inputs, split: int = 0) -> Campaig
 
 
 def _items(scenario: Scenario, inputs: Inputs, strategies: dict[str, Chooser]) -> list[Item]:
+    """Return the items to spread: those that are named, those that seeds list, or the top ones."""
     section, past = scenario.items, inputs.past
     tables = [strategy.rows for strategy in strategies.values() if isinstance(strategy, Listing)]
     listed = sorted({item for rows in tables if "item" in rows for item in rows["item"].unique()})
@@ -97,19 +101,7 @@ def _items(scenario: Scenario, inputs: Inputs, strategies: dict[str, Chooser]) -
     elif past is None:
         raise KeyedError("top", "The top items come from interactions, so this needs data.")
     else:
-        popularity = pd.Series(past.interactions.popularity, index=past.interactions.items)
-        ranked = popularity.sort_values(ascending=False, kind="stable")
-        count = section.top if section and section.top else DEFAULT_ITEMS
-        if section is None:
-            inputs.notes.add(f"No items were named, so the top {count} were spread.")
-        elif count > len(ranked):
-            raise KeyedError("top", f"The data has only {len(ranked):,} items.")
-        by_group = (
-            ranked.groupby(inputs.attribute(section.per, "item"), dropna=False)
-            if section and section.per
-            else ranked
-        )
-        items = [Item(id=item) for item in by_group.head(count).index]
+        items = _top_items(section, inputs, past.interactions)
     ids = [item.id for item in items]
     if past is not None:
         positions(past.interactions.items, ids, "These items are not in the data")
@@ -118,8 +110,24 @@ def _items(scenario: Scenario, inputs: Inputs, strategies: dict[str, Chooser]) -
     return items
 
 
+def _top_items(section: Items | None, inputs: Inputs, data: Interactions) -> list[Item]:
+    """Return the most adopted items, overall or in each group of ``section.per``."""
+    popularity = pd.Series(data.popularity, index=data.items)
+    ranked = popularity.sort_values(ascending=False, kind="stable")
+    count = section.top if section and section.top else DEFAULT_ITEMS
+    if section is None:
+        inputs.notes.add(f"No items were named, so the top {count} were spread.")
+    elif count > len(ranked):
+        raise KeyedError("top", f"The data has only {len(ranked):,} items.")
+    if section and section.per:
+        top = ranked.groupby(inputs.attribute(section.per, "item"), dropna=False).head(count)
+    else:
+        top = ranked.head(count)
+    return [Item(id=item) for item in top.index]
+
+
 def _cocoon(scenario: Scenario, seeding: Seeding, inputs: Inputs) -> Cocoon | None:
-    """With its categories resolved, if it is to be measured."""
+    """Return the cocoon's settings with its categories resolved, or None if it is not measured."""
     if scenario.cocoon is None and seeding.rounds is None:
         return None
     if seeding.affinity == "own":

@@ -1,4 +1,4 @@
-"""One running replicate, as the processes that take part in it see it."""
+"""Presents one running replicate to the processes that take part in it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -57,10 +57,14 @@ class Replicate:
         return self._adoptions_after(self._read)
 
     def _adoptions_after(self, read: dict[int, int]) -> Adoptions:
-        """``read`` has each log's length as it was, by its first item, and is kept up to date."""
+        """Give the first adoptions beyond what was ``read``, and bring that up to date.
+
+        ``read`` has each log's length as it was, by the position of its first item.
+        """
         nodes, times, first_item = [], [], 0
         for items, log in self.simulation.logs():
-            start, read[first_item] = read.get(first_item, 0), len(log.time)
+            start = read.get(first_item, 0)
+            read[first_item] = len(log.time)
             events = start + np.flatnonzero(log.is_first[start:])
             nodes.append(log.node[events] + first_item * log.stride)
             times.append(log.time[events])

@@ -1,4 +1,4 @@
-"""The training data that strategies learn from, and the affinities they are then judged by."""
+"""A world holds the data that strategies learn from, and the affinities that judge them."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -22,19 +22,19 @@ class World:
     """Equal for worlds with the same training data."""
 
     def history(self, item: str) -> NDArray[np.int32]:
-        """The users who have the item in the training data."""
+        """Return the users who have the item in the training data."""
         if self.training is None:
             return np.empty(0, np.int32)
         return self.training.adopters(self.training.column(item))
 
     def prior_adopters(self, item: str) -> NDArray[np.int32]:
-        """The users who start as adopters because they had the item before."""
+        """Return the users who start as adopters because they had the item before."""
         if self.campaign.seeding.history == "spreading":
             return self.history(item)
         return np.empty(0, np.int32)
 
     def affinity(self, item: str, own: Affinity = None) -> Affinity:
-        """Each user's factor on the hazard, or None if it is 1 for all."""
+        """Return each user's factor on the hazard, or None if it is 1 for all."""
         campaign = self.campaign
         affinity = self._shared(item) if own is None else own
         if len(history := self.history(item)):

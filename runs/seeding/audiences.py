@@ -1,4 +1,4 @@
-"""Who is shown an item in each replicate, and who takes it up."""
+"""Draws who is shown an item in each replicate, and who takes it up."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -41,28 +41,35 @@ class Audience:
         return len(self.sure) + self.slots + len(self.turns)
 
     def chances(self, users: int) -> NDArray[np.float64]:
-        """Each user's probability of being shown the item."""
+        """Return each user's probability of being shown the item."""
         chances = np.zeros(users)
         chances[self.sure] = 1.0
-        _, tied, room = self.turns.T
-        chances[self.tied] = room / tied if len(self.turns) else self.slots / max(len(self.tied), 1)
+        if len(self.turns):
+            _, tied_items, room = self.turns.T
+            chances[self.tied] = room / tied_items
+        else:
+            chances[self.tied] = self.slots / max(len(self.tied), 1)
         return chances
 
 
 def top_users(scores: NDArray[np.float64], budget: int) -> Audience:
-    """The highest scores. Minus infinity rules a user out."""
+    """Return the ``budget`` users with the highest scores. Minus infinity rules a user out."""
     budget = min(budget, int(np.count_nonzero(scores > -np.inf)))
     if budget == 0:
         return Audience(_nobody())
     cut = scores.max() if scores.min() == scores.max() else np.partition(scores, -budget)[-budget]
-    sure, tied = (np.flatnonzero(part).astype(np.int32) for part in (scores > cut, scores == cut))
+    sure = np.flatnonzero(scores > cut).astype(np.int32)
+    tied = np.flatnonzero(scores == cut).astype(np.int32)
     return Audience(sure, tied, budget - len(sure))
 
 
 def top_lists(
     scores_of: Callable[[str], NDArray[np.float64]], items: Sequence[str], length: int
 ) -> dict[str, Audience]:
-    """Each user's highest-scoring items. Scores are asked for twice, rather than all held."""
+    """Return each item's audience when every user is shown their ``length`` best items.
+
+    Scores are asked for twice, rather than all held at once.
+    """
     best: Any = None
     for item in items:
         scores = scores_of(item)
@@ -101,7 +108,7 @@ class Showing:
 
     @property
     def replicate(self) -> NDArray[np.int64]:
-        """The replicate of each row."""
+        """Return the replicate of each row."""
         return np.repeat(np.arange(len(self.first) - 1), np.diff(self.first))
 
 
@@ -121,7 +128,9 @@ def show(
     item_hash, user_hashes = contagion.item_hashes[item.id], contagion.network.user_hashes
     who = audience.sure, audience.tied.copy(), audience.slots, audience.turns
     _pick(who, keys, item_hash, picks, user_hashes, first, users)
-    likes, never = (np.empty(0) if always or p is None else p for p in (affinity, contagion.never))
+    no_values = np.empty(0)  # Numba needs an array here, and reads an empty one as none.
+    likes = no_values if always or affinity is None else affinity
+    never = no_values if always or contagion.never is None else contagion.never
     _take_up(first, users, keys, item_hash, user_hashes, likes, never, accepted)
     if audience.times is None:
         times = np.full(first[-1], item.launch)
@@ -180,14 +189,14 @@ def _take_up(
         for at in range(first[replicate], first[replicate + 1]):
             user = users[at]
             likes = affinity[user] if len(affinity) else 1.0
-            deafness = never[user] if len(never) else 0.0
-            accepted[at] = accepts(keys[replicate], item_hash, user_hashes[user], likes, deafness)
+            refuses = never[user] if len(never) else 0.0
+            accepted[at] = accepts(keys[replicate], item_hash, user_hashes[user], likes, refuses)
 
 
 @hot
 def accepts(
     key: np.uint64, item_hash: np.uint64, user_hash: np.uint64, affinity: float, never: float
 ) -> bool:
-    """The draw is the same whenever, and by whichever strategy, the user is shown the item."""
+    """Say whether a shown user adopts. The draw is the same at any time, under any strategy."""
     likes = uniform(stream(fold(key, item_hash), Purpose.TAKE_UP), user_hash) < affinity
     return likes and not (never > 0.0 and never_adopts(key, user_hash, never))

@@ -1,4 +1,4 @@
-"""A scenario's strategies, as rankings of users or as lists of them."""
+"""Turns a scenario's strategies into rankings of users or lists of them."""
 
 import itertools
 from collections.abc import Callable, Hashable, Iterator
@@ -31,12 +31,12 @@ Scores = Callable[[str], NDArray[np.float64]]
 
 @dataclass(frozen=True)
 class Listing:
-    """``rows`` has ``user`` as a position, and perhaps ``item`` and ``time``."""
+    """Lists users. ``rows`` has ``user`` as a position, and perhaps ``item`` and ``time``."""
 
     rows: pd.DataFrame
 
     def for_item(self, item: Item) -> pd.DataFrame:
-        """Each user once, with the earliest ``time``."""
+        """Return the item's rows, with each user once, at their earliest ``time``."""
         rows = self.rows[self.rows["item"] == item.id] if "item" in self.rows else self.rows
         rows = rows.assign(time=rows.get("time", item.launch)).fillna({"time": item.launch})
         if (rows["time"] < item.launch).any():
@@ -46,7 +46,7 @@ class Listing:
 
 @dataclass(frozen=True)
 class Ranking:
-    """``fit`` takes the training data. Random rankings differ by their ``stream``."""
+    """Scores users once ``fit`` has the training data. Random rankings differ by ``stream``."""
 
     fit: Callable[[Interactions | None], Scores]
     identity: Hashable
@@ -111,7 +111,8 @@ def load_strategies(seeding: Seeding, inputs: Inputs, unit: str) -> dict[str, Ch
             raise InputError(f"{name} learns from interactions, so it needs data.")
         identity = type(recommender), repr(method.options), id(method.recommender)
         is_foreign = not is_built_in(recommender)
-        return Ranking(_Fitter(name, recommender), identity, 0, is_foreign, recommender)
+        fit = _Fitter(name, recommender)
+        return Ranking(fit, identity, is_foreign=is_foreign, recommender=recommender)
 
     for at, (name, strategy) in enumerate(seeding.named.items()):
         with about(f"seeding.strategies.{at}" if seeding.strategies else f"seeding.{name}"):
@@ -130,7 +131,7 @@ def load_strategies(seeding: Seeding, inputs: Inputs, unit: str) -> dict[str, Ch
 
 
 def random_scores(inputs: Inputs, seed: int, stream: int) -> Scores:
-    """What a random strategy has for scores, where they are to be the affinities."""
+    """Return the scores of a random strategy, for when they are to be the affinities."""
     users = inputs.network.user_hashes
     return lambda item: chance.draws(
         chance.keys(seed, Purpose.SCORE, stream, hashes(item))[0], users
@@ -138,8 +139,13 @@ def random_scores(inputs: Inputs, seed: int, stream: int) -> Scores:
 
 
 def _fixed(kind: str, make: Callable[[], NDArray[np.float64]], stream: int = 0) -> Ranking:
+    """Make a ranking whose scores depend neither on the training data nor on the item."""
     scores = cache(make)
-    return Ranking(lambda data: lambda item: scores(), kind, stream)
+
+    def fit(data: Interactions | None) -> Scores:
+        return lambda item: scores()
+
+    return Ranking(fit, kind, stream)
 
 
 def _listing(strategy: Strategy, inputs: Inputs, unit: str) -> Listing:
@@ -157,7 +163,7 @@ def _listing(strategy: Strategy, inputs: Inputs, unit: str) -> Listing:
 
 @contextmanager
 def explaining(name: str) -> Iterator[None]:
-    """A recommender objects to its data with a ValueError. This says whose objection it is."""
+    """Name the strategy in any ValueError, with which a recommender objects to its data."""
     try:
         yield
     except ValueError as error:

@@ -1,4 +1,4 @@
-"""What a scenario may say. The docstrings here are the reference page and the editors' hints."""
+"""Defines what a scenario may say. Its docstrings are the reference page and the editors' hints."""
 
 from recspread.scenarios.schema.scenario import Scenario
 

@@ -1,4 +1,4 @@
-"""What `recspread cascades` measures."""
+"""Defines the settings of `recspread cascades`."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""Settings for the cocoon measures, and for the groups of users that are found by taste."""
+"""Defines the settings of the cocoon measures, and of the groups that are found by taste."""
 
 from typing import Annotated, Any
 

@@ -1,4 +1,4 @@
-"""Settings for `recspread evaluate`."""
+"""Defines the settings of `recspread evaluate`."""
 
 from typing import Annotated, Literal, Self
 

@@ -1,4 +1,4 @@
-"""What `recspread fit` estimates."""
+"""Defines the settings of `recspread fit`."""
 
 from typing import Annotated, Literal, Self
 

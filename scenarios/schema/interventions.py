@@ -1,4 +1,4 @@
-"""Changes made while an item spreads."""
+"""Defines the changes that a scenario can make while an item spreads."""
 
 from inspect import iscoroutinefunction, isgenerator
 from typing import Annotated, Any, Self

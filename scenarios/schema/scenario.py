@@ -1,4 +1,4 @@
-"""The whole scenario, and its smaller sections."""
+"""Defines the whole scenario, and its smaller sections."""
 
 import math
 from collections.abc import Callable
@@ -63,7 +63,7 @@ class Time(Settings):
 
     @property
     def bin_widths(self) -> dict[str, Fraction]:
-        """Each bin's width in the unit, by its name."""
+        """Return each bin's width in the unit, by its name."""
         with time_unit(self.unit):
             return {name: as_fraction(float(duration(name))) for name in self.bin or [self.unit]}
 
@@ -199,21 +199,22 @@ class Scenario(Settings):
             return validate(value)
 
     def lacks(self, *keys: str) -> list[str]:
-        """Those of these dotted keys that are not set."""
+        """List those of these dotted keys that are not set."""
         return [key for key in keys if attrgetter(key)(self) is None]
 
     def require(self, *keys: str) -> None:
-        for key in self.lacks(*keys):
-            raise KeyedError(key, "This key is needed.")
+        missing = self.lacks(*keys)
+        if missing:
+            raise KeyedError(missing[0], "This key is needed.")
 
     def as_dict(self) -> dict[str, Any]:
-        """Plain values that validate to the same scenario, unless it holds Python objects."""
+        """Return plain values that validate to the same scenario, unless it holds objects."""
         values: dict[str, Any] = plain(self)
         return values
 
 
 def plain(value: Any, other: Callable[[Any], Any] = lambda thing: FROM_PYTHON) -> Any:
-    """Settings as what YAML can hold. ``other`` stands in for any other object."""
+    """Turn settings into what YAML can hold. ``other`` gives a stand-in for any other object."""
     if isinstance(value, Settings):
         keys = {key: field.alias or key for key, field in type(value).model_fields.items()}
         value = {keys[key]: part for key, part in value if part is not None}

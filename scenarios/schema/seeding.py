@@ -1,4 +1,4 @@
-"""Who is shown each item, and the world in which they take it up."""
+"""Defines who is shown each item, and the world in which they take it up."""
 
 import math
 from typing import Annotated, Any, Literal, Self
@@ -36,7 +36,10 @@ class Kind(Settings):
         return {"kind" if isinstance(value, str) else "recommender": value}
 
     def _require_one_source(self, *others: str) -> None:
-        self.require_one("kind", *others, *["recommender"] * (self.recommender is not None))
+        sources = ["kind", *others]
+        if self.recommender is not None:  # Only Python can give one, so a file's error omits it.
+            sources.append("recommender")
+        self.require_one(*sources)
         if self.kind != "optimal" and self.kind in (None, *OTHER_KINDS):
             self.refuse(["options"], "Only a recommender named by its kind takes options.")
 
@@ -81,13 +84,13 @@ class Strategy(Kind):
         starts = [phase.start for phase in self.schedule or ()]
         if starts != sorted(set(starts)):
             raise KeyedError("schedule", "Each phase needs a later `from` than the one before.")
-        if self.name == NONE != self.kind:
+        if self.name == NONE and self.kind != NONE:
             raise KeyedError("name", "This name is kept for showing nothing.")
         return self
 
     @property
     def ranks(self) -> bool:
-        """Whether it orders all users, so that a budget or a list length must cut it off."""
+        """Say whether it orders all users, so that a budget or a list length must cut it off."""
         return self.users is None and self.file is None and self.kind != NONE
 
     @property
@@ -152,9 +155,10 @@ class Seeding(Settings):
             self.refuse(["lists"], "Give only one of budget, lists.")
         if not self.ranks:
             self.refuse(["budget", "lists", "rounds"], "The users to show are already listed.")
-        if self.rounds is None and any(s.schedule for s in self.named.values()):
+        strategies = self.named.values()
+        if self.rounds is None and any(strategy.schedule for strategy in strategies):
             raise KeyedError("rounds", "A schedule needs this key, such as `rounds: day`.")
-        if self.affinity == "own" and not all(s.ranks for s in self.named.values()):
+        if self.affinity == "own" and not all(strategy.ranks for strategy in strategies):
             raise InputError("`affinity: own` needs scores, which a list of users does not have.")
         return self
 
@@ -164,11 +168,12 @@ class Seeding(Settings):
 
     @property
     def named(self) -> dict[str, Strategy]:
-        """Every strategy by its name. Repeats are numbered: `random`, `random 2`."""
+        """Return every strategy by its name. Repeats are numbered: `random`, `random 2`."""
         named: dict[str, Strategy] = {}
         for strategy in self.strategies or [Strategy(users=self.users, file=self.file)]:
             name, number = strategy.label, 1
             while name in named:
-                name = f"{strategy.label} {(number := number + 1)}"
+                number += 1
+                name = f"{strategy.label} {number}"
             named[name] = strategy
         return named

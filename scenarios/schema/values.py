@@ -1,4 +1,4 @@
-"""The kinds of value that only scenarios have: paths, lists of ids, and numbers of users."""
+"""Defines the values that only scenarios have: paths, lists of ids, and numbers of users."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -38,6 +38,7 @@ def relative_to(folder: Path) -> Iterator[None]:
 
 
 def live(value: Any) -> Any:
+    """Return the value, unless it is what a saved scenario says in place of an object."""
     if isinstance(value, str) and value == FROM_PYTHON:
         raise InputError("This was an object passed from Python. Pass it again, or name a file.")
     return value
@@ -54,7 +55,7 @@ def _source(value: Any) -> Path | pd.DataFrame:
 
 
 def _entry(value: Any) -> Any:
-    """A tuple is the id of a node, as in NetworkX's grids."""
+    """Make a list's entry plain. A tuple is a node's id, as in NetworkX's grids, so it is text."""
     if isinstance(value, np.generic):
         return value.item()
     return str(value) if isinstance(value, tuple) else value
@@ -68,7 +69,7 @@ def _listed(value: Any) -> Any:
     return [value]
 
 
-def _whole(value: Any) -> Any:
+def _refuse_boolean(value: Any) -> Any:
     if isinstance(value, bool):
         raise InputError(f"{value} is not a number.")
     return value
@@ -82,12 +83,12 @@ DateOrder = Literal["day_first", "month_first"] | None
 Source = Annotated[Path | pd.DataFrame, PlainValidator(_source, json_schema_input_type=str)]
 Names = Annotated[list[str], one_or_more(str | int)]
 HowMany = Annotated[int | str, PlainValidator(how_many, json_schema_input_type=float | str)]
-Whole = Annotated[int, Field(ge=0, lt=2**63), BeforeValidator(_whole)]
-Count = Annotated[int, Field(ge=1, le=100_000_000), BeforeValidator(_whole)]
+Whole = Annotated[int, Field(ge=0, lt=2**63), BeforeValidator(_refuse_boolean)]
+Count = Annotated[int, Field(ge=1, le=100_000_000), BeforeValidator(_refuse_boolean)]
 
 
 def shortest(value: Any) -> Any:
-    """A plain value in its short form, such as a rate for an exponential wait."""
+    """Return a plain value in its short form, such as a rate for an exponential wait."""
     if isinstance(value, list):
         return [shortest(part) for part in value]
     if isinstance(value, dict) and set(value) in ({"default"}, {"kind"}, {"distribution", "rate"}):

@@ -1,4 +1,4 @@
-"""The page of a run or a sweep."""
+"""Lays out the page of a run or a sweep."""
 
 from recspread.studies.run.findings import RunFindings
 from recspread.studies.run.page.cocoon import cocoon_section

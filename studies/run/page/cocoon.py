@@ -1,4 +1,4 @@
-"""Whether the strategies narrow what users consume."""
+"""Shows whether the strategies narrow what users consume."""
 
 from collections.abc import Iterator
 
@@ -48,13 +48,17 @@ def _table(context: RunContext, last: pd.DataFrame, measures: list[str]) -> Tabl
         if (strategy, measure) not in last.index:
             return NumberCell("–")
         row = last.loc[[(strategy, measure)]].iloc[0]
+        if strategy == baseline or pd.isna(row["difference"]):
+            return NumberCell(plain(row["mean"]))
         change = with_error(row["difference"], row["difference_se"], signed)
-        is_compared = strategy != baseline and pd.notna(row["difference"])
-        return NumberCell(plain(row["mean"]), f"{change.value} {change.detail}" * is_compared)
+        return NumberCell(plain(row["mean"]), f"{change.value} {change.detail}")
 
     return Table(
-        ["Strategy", *map(TITLES.__getitem__, measures)],
-        [[context.named(s), *(cell(s, m) for m in measures)] for s in context.strategies],
+        ["Strategy", *(TITLES[measure] for measure in measures)],
+        [
+            [context.named(strategy), *(cell(strategy, measure) for measure in measures)]
+            for strategy in context.strategies
+        ],
         f"At the horizon. Below each value is its difference from “{baseline}”, which shows "
         "nothing, on shared random draws, with its standard error.",
     )

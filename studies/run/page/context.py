@@ -14,13 +14,13 @@ from recspread.studies.shared.page.context import ReportContext
 class RunContext(ReportContext[RunFindings]):
     @property
     def clusters(self) -> int:
-        """How many independent pieces of evidence the replicates are."""
+        """Count the independent pieces of evidence among the replicates."""
         splits = self.findings.splits or 1
         return splits if splits > 1 else int(self.result.scenario["replicates"])
 
     @property
     def with_intervals(self) -> str:
-        """The end of a caption's first sentence."""
+        """Return the words about intervals that end a caption's first sentence."""
         if self.result.scenario["replicates"] == 1:
             return "; one replicate gives no intervals"
         if self.findings.splits == 1:
@@ -29,7 +29,7 @@ class RunContext(ReportContext[RunFindings]):
 
     @cached_property
     def strategies(self) -> list[str]:
-        """By reach if they may be ranked, and otherwise as the scenario lists them."""
+        """List the strategies by reach if they may be ranked, or else as the scenario does."""
         rows = self.result.summary[self.result.summary["measure"] == "reach"]
         reach = rows.groupby("strategy", sort=False)["mean"].mean()  # A sweep has a row per point.
         if self.same_world:
@@ -38,21 +38,22 @@ class RunContext(ReportContext[RunFindings]):
 
     @cached_property
     def colours(self) -> dict[str, str]:
-        """Of the strategies that are drawn: no more than have a colour of their own."""
+        """Colour the strategies that are drawn: no more than can have a colour of their own."""
         drawn = [name for name in self.strategies if name != NONE][: len(STRATEGIES)]
         return strategy_colours(name for name in self.strategies if name in (*drawn, NONE))
 
     def drawn(self, table: pd.DataFrame) -> pd.DataFrame:
-        """The rows of those strategies, in their order."""
+        """Return the rows of the strategies that are drawn, in their order."""
         return pd.concat([table[table["strategy"] == name] for name in self.colours])
 
     @property
     def left_out(self) -> str:
-        """A sentence for captions, if some strategies are not drawn."""
+        """Return a sentence for captions if some strategies are not drawn."""
         if len(self.colours) == len(self.strategies):
             return ""
         which = "with the largest reach" if self.same_world else "listed first"
-        which += ", and the baseline" * (NONE in self.colours)
+        if NONE in self.colours:
+            which += ", and the baseline"
         return f" Of {len(self.strategies)} strategies, these are the {len(STRATEGIES)} {which}."
 
     def named(self, strategy: str) -> Cell:

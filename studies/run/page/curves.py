@@ -1,4 +1,4 @@
-"""How far and how fast: the adoption curves, and the curves of the states."""
+"""Shows how far and how fast items spread: the curves of adoption and of the states."""
 
 from collections.abc import Iterator
 
@@ -27,48 +27,52 @@ def curves_section(context: RunContext) -> Iterator[Block]:
             + mark(context, ax)
             + context.left_out,
         )
-    if not context.only_adopts:
-        yield (_all_states if len(context.strategies) == 1 else _each_state)(context, curves)
+    if context.only_adopts:
+        return
+    if len(context.strategies) == 1:
+        yield _states_in_one_panel(context, curves)
+    else:
+        yield _a_panel_for_each_state(context, curves)
 
 
 def numbered(name: str, at: int) -> str:
-    """``curves``, ``curves-2``, ..."""
+    """Name the figures of a series ``curves``, ``curves-2`` and so on."""
     return f"{name}-{at + 1}" if at else name
 
 
 def _every(bin_name: str, unit: str) -> str:
-    """A bin may be written ``week``, ``2 days`` or, in the scenario's unit, ``10``."""
+    """Put a bin in words. It may be ``week``, ``2 days`` or, in the scenario's unit, ``10``."""
     if bin_name[-1].isdigit():
         bin_name = unit if bin_name == "1" else f"{bin_name} {unit}s"
     return f"every {bin_name}"
 
 
 def bands(context: RunContext, averages_items: bool = True) -> str:
+    """Return the sentences that explain a figure's lines and bands."""
     replicates, items = context.result.scenario["replicates"], context.findings.items
-    averaged = f" Shares are averaged over the {len(items):,} items." * (
-        averages_items and len(items) > 1
-    )
+    averaged = ""
+    if averages_items and len(items) > 1:
+        averaged = f" Shares are averaged over the {len(items):,} items."
     if replicates == 1:
         return f"There is one replicate, so there are no bands.{averaged}"
     mean = f"A line is the mean of {count(replicates, 'replicate')}"
     return f"{mean}, and its band runs from their 5% to their 95% point.{averaged}"
 
 
-def _all_states(context: RunContext, curves: pd.DataFrame) -> Picture:
+def _states_in_one_panel(context: RunContext, curves: pd.DataFrame) -> Picture:
     states = curves[curves["measure"].isin(list(context.states)[:MOST_STATES])]
     ax = plot_states(states, blank_axes(), unit=context.unit, states=context.states)
     return context.gallery.add("states", ax, _states_caption(context))
 
 
-def _each_state(context: RunContext, curves: pd.DataFrame) -> Picture:
+def _a_panel_for_each_state(context: RunContext, curves: pd.DataFrame) -> Picture:
     states = list(context.states.items())[:MOST_STATES]
     rows = (len(states) + 1) // 2
     figure = blank(height=0.6 + 2.1 * rows)
     for at, (state, name) in enumerate(states):
         ax = figure.add_subplot(rows, 2, at + 1)
-        set_title(
-            plot_curves(curves, ax, measure=state, unit=context.unit, legend=False), shortened(name)
-        )
+        plot_curves(curves, ax, measure=state, unit=context.unit, legend=False)
+        set_title(ax, shortened(name))
     add_legend(figure, zip(ax.lines, context.colours, strict=True))
     caption = f"{_states_caption(context)} Each panel has its own scale.{context.left_out}"
     return context.gallery.add("states", figure, caption)

@@ -1,4 +1,4 @@
-"""Each item's reach, which the means over items hide."""
+"""Shows each item's reach, which the means over items hide."""
 
 from collections.abc import Iterator
 
@@ -12,19 +12,20 @@ MOST_OPEN_ROWS, MOST_ROWS = 6, 50
 
 
 def headline(context: RunContext) -> list[str]:
-    """For the top of the page, where the verdict is only a mean over unlike or rival items."""
+    """Return the range of reach for the top of the page, if the verdict's mean would hide it."""
     is_needed = len(context.strategies) == 1 or context.model.cross_effect is not None
     return _range(context) if is_needed else []
 
 
 def _reach(context: RunContext) -> pd.DataFrame:
-    """Items × strategies."""
+    """Return the mean reach, as items × strategies."""
     reach = context.result.runs.pivot_table("reach", "item", "strategy")
     return reach.reindex(index=context.findings.items, columns=list(context.colours))
 
 
 def _range(context: RunContext) -> list[str]:
-    reach = _reach(context)[leader := context.strategies[0]]
+    leader = context.strategies[0]
+    reach = _reach(context)[leader]
     if reach.nunique() == 1:
         return []
     least = f"{plain(reach.min())} for item “{reach.idxmin()}”"
@@ -44,6 +45,7 @@ def items_section(context: RunContext) -> Iterator[Block]:
         for item, *means in reach.head(MOST_ROWS).itertuples()
     ]
     caption = "Mean reach, above its share of all users."
-    caption += f" These are the first {MOST_ROWS} items in runs.csv." * (len(reach) > MOST_ROWS)
+    if len(reach) > MOST_ROWS:
+        caption += f" These are the first {MOST_ROWS} items in runs.csv."
     table = Table(["Item", *map(context.named, context.colours)], rows, caption + context.left_out)
     yield table if len(rows) <= MOST_OPEN_ROWS else Folded("Reach by item", [table])

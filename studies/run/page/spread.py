@@ -1,4 +1,4 @@
-"""One cascade on the network: four phases, and an animation."""
+"""Shows one cascade on the network, in four phases and as an animation."""
 
 from collections.abc import Iterator
 
@@ -49,7 +49,7 @@ def spread_section(context: RunContext) -> Iterator[Block]:
 
 
 def _cascade(context: RunContext) -> pd.DataFrame:
-    """The first item of the leading strategy, or of the next if it has no events."""
+    """Return the events of the first item under the best strategy that has any."""
     events = context.result.events
     for strategy in context.strategies:
         if (is_own := events["strategy"].eq(strategy)).any():
@@ -65,14 +65,17 @@ def _who_is_grey(context: RunContext) -> str:
         "hold another item": model.cross_effect is not None,
     }
     found = [reason for reason, holds in reasons.items() if holds]
-    return f" Grey includes users who {' or '.join(found)}." * bool(found)
+    return f" Grey includes users who {' or '.join(found)}." if found else ""
 
 
 def _introduction(context: RunContext, events: pd.DataFrame, sample: Sample) -> str:
     first = events.iloc[0]
     text = f"This is one run, not an average: replicate {first['replicate']}"
-    text += f" of item “{first['item']}”" * (len(context.findings.items) > 1)
-    text += f" under “{first['strategy']}”" * (len(context.strategies) > 1) + "."
+    if len(context.findings.items) > 1:
+        text += f" of item “{first['item']}”"
+    if len(context.strategies) > 1:
+        text += f" under “{first['strategy']}”"
+    text += "."
     if not sample.is_whole:
         text += (
             f" It is drawn on a sample of {len(sample.users)} of the {sample.population:,} users. "

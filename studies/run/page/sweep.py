@@ -1,7 +1,7 @@
-"""How the outcome changes over the points of a sweep."""
+"""Shows how the outcome changes over the points of a sweep."""
 
 from collections.abc import Iterable, Iterator
-from math import prod
+from math import ceil, prod
 
 import numpy as np
 import pandas as pd
@@ -26,7 +26,7 @@ MOST_KEYS, MOST_CURVES, MOST_OPEN_ROWS, MOST_ROWS = 4, 8, 12, 60
 def sweep_section(context: RunContext) -> Iterator[Block]:
     points, summary = context.result.points, context.drawn(context.result.summary)
     keys, measures = context.findings.swept, _measures(context)
-    varied = [key for key in keys if points[key].nunique() > 1] or keys[:1]
+    varied = [key for key in keys if points[key].nunique() > 1] or [keys[0]]
     if len(varied) == 2 and prod(points[varied].nunique()) == len(points):
         summary = summary.drop_duplicates([*keys, "strategy", "measure"])
         for at, measure in enumerate(measures):
@@ -36,21 +36,26 @@ def sweep_section(context: RunContext) -> Iterator[Block]:
     if len(points) <= MOST_CURVES:
         yield _curves(context, keys, measures[-1])
     tables = [_means(context, summary, keys, measure) for measure in measures]
-    yield from tables if len(points) <= MOST_OPEN_ROWS else [Folded("Each point's means", tables)]
-    rows = [[*map(_written, point)] for point in _first(points[[*keys, "verdict"]])]
-    table = Table([*keys, "Verdict"], rows, _rest(points, "points.csv"), len(keys) + 1)
+    if len(points) <= MOST_OPEN_ROWS:
+        yield from tables
+    else:
+        yield Folded("Each point's means", tables)
+    rows = [[*map(_written, point)] for point in _first_rows(points[[*keys, "verdict"]])]
+    table = Table([*keys, "Verdict"], rows, _where_the_rest_is(points, "points.csv"), len(keys) + 1)
     yield Folded("Each point's verdict", [table])
 
 
 def _measures(context: RunContext) -> list[str]:
-    """Reach, unless it never varies, and the final count of senders if they can recover."""
+    """Choose reach, unless it never varies, and the final count of senders if they can recover."""
     summary, sending = context.result.summary, context.findings.sending
     if not sending:
         return ["reach"]
     varies = summary.loc[summary["measure"] == "reach", "mean"].nunique() > 1
     # An outbreak that always burns out leaves only zeros.
     lasts = summary.loc[summary["measure"] == sending, "mean"].any()
-    return ["reach"] * (varies or not lasts) + [sending] * bool(lasts)
+    if not lasts:
+        return ["reach"]
+    return ["reach", sending] if varies else [sending]
 
 
 def _lines(
@@ -65,13 +70,15 @@ def _lines(
     caption = f"The mean at each point{context.with_intervals}."
     if threshold := context.findings.threshold:
         caption += _mark_threshold(axes[0], threshold.value)
-    caption += " Each row shows the same points: the other keys vary too." * (len(keys) > 1)
-    caption += f" These are the first {MOST_KEYS} of {len(keys)} keys." * (drawn != keys)
+    if len(keys) > 1:
+        caption += " Each row shows the same points: the other keys vary too."
+    if len(keys) > MOST_KEYS:
+        caption += f" These are the first {MOST_KEYS} of {len(keys)} keys."
     return context.gallery.add("sweep", figure, caption + context.left_out)
 
 
 def _mark_threshold(axes: Iterable[Axes], value: float) -> str:
-    """Draw it if it lies among or near the points, and give a sentence for the caption."""
+    """Draw the threshold if it lies near the points, and return a sentence for the caption."""
     sentence = f" The epidemic threshold, at {value:.3g}, lies beyond these points."
     for ax in axes:
         low, high = ax.get_xlim()
@@ -82,10 +89,10 @@ def _mark_threshold(axes: Iterable[Axes], value: float) -> str:
 
 
 def _panels(context: RunContext, columns: int, height: float) -> tuple[Figure, dict[str, Axes]]:
-    """One for each strategy."""
+    """Make a figure with a panel for each strategy."""
     names = list(context.colours)
     columns = min(columns, len(names))
-    rows = -(-len(names) // columns)
+    rows = ceil(len(names) / columns)
     figure = blank(height=0.9 + height * rows)
     return figure, {name: figure.add_subplot(rows, columns, n) for n, name in enumerate(names, 1)}
 
@@ -100,12 +107,16 @@ def _heat_maps(
         plot_heat_map(summary, ax, x=x, y=y, strategy=strategy, measure=measure)
         set_title(ax, shortened(strategy))
     figure.suptitle(meaning(measure), fontsize=SIZE, weight="bold", parse_math=False)
-    caption = "The mean at each point." + " The panels share one colour scale." * (len(panels) > 1)
+    caption = "The mean at each point."
+    if len(panels) > 1:
+        caption += " The panels share one colour scale."
     return context.gallery.add(name, figure, caption + context.left_out)
 
 
 def _curves(context: RunContext, keys: list[str], measure: str) -> Picture:
-    curves, measure = context.result.curves, "adopted" if measure == "reach" else measure
+    if measure == "reach":
+        measure = "adopted"
+    curves = context.result.curves
     curves = curves[curves["measure"] == measure]
     figure, panels = _panels(context, 2, 2.6)
     lines, first = dict[str, Line2D](), next(iter(panels.values()))
@@ -130,20 +141,21 @@ def _means(context: RunContext, summary: pd.DataFrame, keys: list[str], measure:
     }
     rows: list[list[Cell]] = [
         [*map(_written, point), *(cells.get((name, *point), "–") for name in context.colours)]
-        for point in _first(context.result.points[keys])
+        for point in _first_rows(context.result.points[keys])
     ]
     caption = f"{meaning(measure)}{context.with_intervals}. "
-    caption += _rest(context.result.points, "summary.csv")
+    caption += _where_the_rest_is(context.result.points, "summary.csv")
     return Table([*keys, *map(context.named, context.colours)], rows, caption.strip(), len(keys))
 
 
-def _first(points: pd.DataFrame) -> list[tuple[object, ...]]:
+def _first_rows(points: pd.DataFrame) -> list[tuple[object, ...]]:
     return list(points.head(MOST_ROWS).itertuples(index=False, name=None))
 
 
-def _rest(points: pd.DataFrame, file: str) -> str:
-    shown = f"These are the first {MOST_ROWS} of {len(points):,} points; {file} has them all."
-    return shown * (len(points) > MOST_ROWS)
+def _where_the_rest_is(points: pd.DataFrame, file: str) -> str:
+    if len(points) <= MOST_ROWS:
+        return ""
+    return f"These are the first {MOST_ROWS} of {len(points):,} points; {file} has them all."
 
 
 def _written(value: object) -> str:

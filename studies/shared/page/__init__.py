@@ -1,1 +1,1 @@
-"""The sections that several studies' pages have, and what every section is given."""
+"""This folder holds the sections that several pages share, and what every section is given."""

@@ -1,4 +1,4 @@
-"""What the result rests on: the model in words, the notes on the inputs, and the defaults."""
+"""Says what the result rests on: the model in words, the notes on the inputs, and the defaults."""
 
 import re
 from collections.abc import Iterator
@@ -121,7 +121,8 @@ def _own_values(context: ReportContext[Findings]) -> Table:
         for item in items
         if (keys := [key for key in Item.model_validate(item).given() if key != "id"])
     ]
-    caption = f"The scenario lists {len(rows) - _MOST_ITEMS:,} more." * (len(rows) > _MOST_ITEMS)
+    more = len(rows) - _MOST_ITEMS
+    caption = f"The scenario lists {more:,} more." if more > 0 else ""
     return Table(["Item", "Values of its own"], rows[:_MOST_ITEMS], caption, text_columns=2)
 
 
@@ -136,14 +137,17 @@ def _defaults(scenario: dict[str, Any]) -> Table:
 
 
 def _meaning(description: str | None) -> str:
-    """Without the default in brackets, which would be taken for the value."""
+    """Return a key's description without its default, which would be taken for the value."""
     return re.sub(r"`| \(\d+\)(?=\.)", "", description or "")
 
 
 def written(value: object) -> str:
-    """A setting, in the shortest form that a scenario could give it."""
+    """Write a setting in the shortest form that a scenario could give it."""
     value = shortest(value)
-    if isinstance(value, float | str):
-        return value if isinstance(value, str) else f"{value:.6g}"
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    # Within a list, YAML keeps a value on one line. The list's brackets, and a mapping's, then go.
     text = yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, sort_keys=False)
     return text.strip()[2:-2] if isinstance(value, dict) else text.strip()[1:-1]

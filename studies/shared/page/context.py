@@ -1,4 +1,4 @@
-"""What every section of a report is given, and what a study's page gives back."""
+"""Defines what every section of a report is given, and what a study's page gives back."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -47,21 +47,21 @@ class ReportContext(Generic[OwnFindings]):
 
     @property
     def same_world(self) -> bool:
-        """Only then may strategies be ranked."""
+        """Say whether all strategies face the same affinities. Only then may they be ranked."""
         return bool(self.result.scenario["seeding"]["affinity"] != "own")
 
     @property
     def history(self) -> str | None:
-        """What becomes of users who already have an item. None without interactions."""
+        """Say what becomes of users who already have an item, or None without interactions."""
         has_interactions = {"path", "synthetic"} & set(self.result.scenario.get("data", {}))
         return str(self.result.scenario["seeding"]["history"]) if has_interactions else None
 
     @property
     def which_point(self) -> list[str]:
-        """A paragraph for sections that can describe only one point of a sweep."""
-        return ["This section describes the sweep's first point."] * (
-            "points" in self.result.tables
-        )
+        """Return the paragraph, if any, for a section that describes only one point of a sweep."""
+        if "points" in self.result.tables:
+            return ["This section describes the sweep's first point."]
+        return []
 
     @cached_property
     def model(self) -> ScenarioModel:
@@ -69,12 +69,12 @@ class ReportContext(Generic[OwnFindings]):
 
     @property
     def only_adopts(self) -> bool:
-        """Whether the states say no more than who has adopted."""
+        """Say whether the states tell no more than who has adopted."""
         return len(self.model.scheme.states) == 2 and not self.model.scheme.transitions
 
     @property
     def states(self) -> dict[str, str]:
-        """What to call each state."""
+        """Return what the page calls each state."""
         states = self.model.scheme.states
         if self.model.kind == "custom":
             return {state: state for state in states}

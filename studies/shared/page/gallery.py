@@ -1,4 +1,4 @@
-"""The folder of figures. Each is laid out once, for its PNG, its SVG and the page."""
+"""Saves a report's figures. Each is laid out once, for its PNG, its SVG and the page."""
 
 import threading
 import warnings
@@ -53,17 +53,20 @@ class Gallery:
     is_synthetic: bool
 
     def add(self, name: str, drawing: Figure | Axes, caption: str) -> Picture:
-        """``name`` becomes a file name, so it never comes from the user."""
+        """Save a figure, and return its block. ``name`` names files, so it is never the user's."""
         figure = drawing if isinstance(drawing, Figure) else drawing.figure
         assert isinstance(figure, Figure)
         width, height = figure.get_size_inches()
+        footer = 0.0
         if self.is_synthetic:
             place = 1 - 0.08 / width, 0.06 / height
             figure.text(*place, "Synthetic data", ha="right", size=8.5, style="italic", color=MUTED)
-        _lay_out(figure, footer=self.is_synthetic * _STAMP_INCHES / height)
+            footer = _STAMP_INCHES / height
+        _lay_out(figure, footer)
         self.folder.mkdir(parents=True, exist_ok=True)
         figure.savefig(self.folder / f"{name}.png", pil_kwargs={"compress_level": 3})
-        figure.savefig(svg := self.folder / f"{name}.svg", metadata={"Date": None})
+        svg = self.folder / f"{name}.svg"
+        figure.savefig(svg, metadata={"Date": None})
         return Picture(svg.read_bytes(), (width, height), caption)
 
 

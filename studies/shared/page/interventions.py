@@ -1,4 +1,4 @@
-"""A scenario's interventions, in words and as marks on its curves."""
+"""Describes a scenario's interventions in words, and marks them on its curves."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -14,7 +14,7 @@ from recspread.studies.shared.privacy.settings import LeftOut
 
 
 def described(context: ReportContext[Findings]) -> list[str]:
-    """A sentence for each."""
+    """Return a sentence for each intervention."""
     return [
         "A SimPy process, passed from Python."
         if "process" in rule
@@ -24,12 +24,12 @@ def described(context: ReportContext[Findings]) -> list[str]:
 
 
 def mark(context: ReportContext[Findings], ax: Axes) -> str:
-    """Draw those that have a set time within the curves, and return a sentence for the caption."""
+    """Draw the interventions with a set time, and return a sentence for the caption."""
     times = {rule["at"] for rule in context.result.scenario["interventions"] if "at" in rule}
     times = {time for time in times if time <= ax.dataLim.x1}
     for time in sorted(times):
         ax.axvline(time, color=MUTED, linestyle=":", linewidth=1)
-    return " A dotted line marks an intervention at a set time." * bool(times)
+    return " A dotted line marks an intervention at a set time." if times else ""
 
 
 def _trigger(rule: dict[str, Any], unit: str) -> str:

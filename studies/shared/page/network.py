@@ -1,4 +1,4 @@
-"""The network in a few figures."""
+"""Describes the network in a few numbers."""
 
 from collections.abc import Iterator
 
@@ -17,7 +17,7 @@ MOST_USERS, MOST_EDGES = 50_000, 500_000
 def network_section(
     context: ReportContext[Findings], explains_threshold: bool = False
 ) -> Iterator[Block]:
-    """``explains_threshold`` is for a model whose users recover, to which it applies."""
+    """Describe the network. ``explains_threshold`` is for models whose users recover."""
     if (network := context.result.network) is None:
         return
     yield from context.which_point

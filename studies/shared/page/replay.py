@@ -1,4 +1,4 @@
-"""How to get the same result again."""
+"""Says how to get the same result again."""
 
 import re
 from collections.abc import Iterator

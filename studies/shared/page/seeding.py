@@ -1,4 +1,4 @@
-"""Who is shown each item and who takes it up, in words."""
+"""Says in words who is shown each item and who takes it up."""
 
 from collections.abc import Iterator
 from typing import Any

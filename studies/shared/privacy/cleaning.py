@@ -1,4 +1,4 @@
-"""The one step that takes folders and users out of a result, before any section reads it."""
+"""Takes folders and users out of a result, in one step, before any section reads it."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable

@@ -17,7 +17,7 @@ _CODE = r"\d{1,4}"  # Ages, years and the numbers of cities coincide with ids th
 
 
 class GroupLabels:
-    """What the page calls each value of each user attribute."""
+    """Decides what the page calls each value of each user attribute."""
 
     def __init__(self, result: Result, people: People) -> None:
         self._result, self._people = result, people

@@ -17,7 +17,7 @@ _USER_ROLES = ("user", "source", "target")
 
 
 class People:
-    """Everyone whom a result knows. For one that was loaded, that is everyone in its tables."""
+    """Knows a result's users. For one that was loaded, those are everyone in its tables."""
 
     def __init__(self, result: Result) -> None:
         self.ids = _everyone(result)

@@ -47,7 +47,7 @@ _FROM_IGRAPH = re.compile(r"(?is)\bIn (.+?\.(?:graphml|gml|net|pajek)(?:\.\w+)?)
 
 
 def without_users(sentence: str, people: People) -> str:
-    """Return the sentence without its examples of users, and mended where they stood."""
+    """Return the sentence without its examples of users, and reworded where they stood."""
     sentence = _FROM_IGRAPH.sub(r"Reading \1 gave a warning, which is in manifest.json.", sentence)
     columns = [
         name

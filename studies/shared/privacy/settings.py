@@ -23,7 +23,7 @@ class LeftOut(list[Any]):
 
 @dataclass(frozen=True)
 class UserFilter:
-    """It knows where a scenario can hold users."""
+    """Knows where a scenario can hold users, and what to show in their place."""
 
     scenario: dict[str, Any]
     people: People
@@ -73,7 +73,7 @@ class UserFilter:
 
 @dataclass(frozen=True)
 class SettingsFilter:
-    """It shortens the paths in settings, and with ``users`` it leaves those out too."""
+    """Shortens the paths in settings and, given ``users``, leaves the users out too."""
 
     users: UserFilter | None = None
 

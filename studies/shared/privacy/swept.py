@@ -1,4 +1,4 @@
-"""A sweep's values are also columns of every table and words in the verdict."""
+"""Relabels a sweep's values, which are also columns of every table and words in the verdict."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from recspread.studies.shared.privacy.settings import LeftOut, SettingsFilter
 
 
 class SweptLabels:
-    """What the page calls each swept key, and each value that it may not show as it is."""
+    """Decides what the page calls each swept key, and each value that it may not show as it is."""
 
     def __init__(self, result: Result, settings: SettingsFilter) -> None:
         self.keys: dict[str, str] = {
