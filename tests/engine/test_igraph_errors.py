@@ -62,6 +62,6 @@ def test_igraphs_warnings_about_a_file_become_notes(tmp_path):
     path.write_text(
         "graph [ node [ id 1 graphics [ x 1 ] ] node [ id 2 ] edge [ source 1 target 2 ] ]"
     )
-    notes = [note for note in read_edges(path).notes if note.startswith("In drawn.gml: ")]
+    notes = [note for note in read_edges(path).sentences if note.startswith("In drawn.gml: ")]
     assert len(notes) == 1
     assert "'graphics' ignored" in notes[0]

@@ -74,7 +74,7 @@ def test_samples_are_met_in_proportion_to_the_reach_that_seeds_add(name, launch)
     model, setting, columns = (*CASES[name], WEIGHTED)[:3]
     item, affinity = Item(launch=launch), np.linspace(0.4, 1, USERS)
     contagion = Contagion(small_network(**columns), Model(**model), [item], **setting)
-    prior_adopters = np.array([9] * bool(launch), np.int32)
+    prior_adopters = np.array([9] if launch else [], np.int32)
     sampler = Sampler(
         contagion, item, affinity, np.ones(USERS), prior_adopters, False, np.uint64(7)
     )

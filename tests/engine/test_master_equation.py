@@ -176,7 +176,7 @@ CASES = {
     "recovery and outside scaled": Case(
         SIS | {"outside": 0.3},
         timers={"IS": lambda t: 0.8 if t < 1 else 0.2},
-        outside=lambda t: 0.3 * (t < 1.5),
+        outside=lambda t: 0.3 if t < 1.5 else 0,
         steer={1: lambda s: s.scale("recovery", 0.25), 1.5: lambda s: s.scale("outside", 0)},
     ),
     "user blocked for a while": Case(
@@ -279,7 +279,7 @@ def test_layers_and_edges_that_come_and_go(model):
             for a, b in ((source, target), (target, source)):
                 if state[a] == "I" and state[b] == "S":
                     yield (
-                        BETA0 * weight * decaying(time) * (start < time < end),
+                        BETA0 * weight * decaying(time) if start < time < end else 0,
                         changed(state, b, "I"),
                     )
         for user in range(3):

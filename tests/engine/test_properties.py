@@ -81,7 +81,8 @@ def setups(draw):
         model["probability"] = draw(st.sampled_from([0.6, 1]))
     elif kind[0] == "s":
         model["beta0"] = draw(st.sampled_from([0.7, 3]))
-    for extra in draw(st.lists(st.sampled_from(EXTRAS), max_size=3 * (kind != "lt"))):
+    most_extras = 0 if kind == "lt" else 3
+    for extra in draw(st.lists(st.sampled_from(EXTRAS), max_size=most_extras)):
         model |= extra
     setup = {
         "network": Network.of(table[columns], directed=draw(st.booleans())),
@@ -174,17 +175,23 @@ def test_the_queue_is_only_a_cache(case, time):
 
 @settings(max_examples=300 * EFFORT)
 @given(setups(), st.lists(st.tuples(moments, st.booleans(), users, users), min_size=2, max_size=8))
-def test_mending_the_queue_after_blocks_gives_what_rebuilding_it_would(case, changes):
+def test_requeuing_after_blocks_gives_what_rebuilding_the_queue_would(case, changes):
     setup, script = case
     arcs = setup["network"].arcs[["source", "target"]].to_numpy()
-    for time, blocks, user, pick in changes:
+    for time, stays_blocked, user, pick in changes:
         chosen = ([user], []) if pick % 2 else ([], [arcs[(8 * user + pick) % len(arcs)]])
         script = [*script, (time, ("block", *chosen))]
-        script += [(min(time + 0.25 * pick, HORIZON), ("unblock", *chosen))] * (not blocks)
+        if not stays_blocked:
+            script.append((min(time + 0.25 * pick, HORIZON), ("unblock", *chosen)))
     script.sort(key=lambda step: step[0])
-    mended, usual = play(setup, script).events(), Steering.block
-    with mock.patch.object(Steering, "block", lambda *arguments: usual(*arguments) or True):
-        assert_same_log(mended, play(setup, script).events())
+    requeued, block = play(setup, script).events(), Steering.block
+
+    def block_and_ask_for_a_rebuild(*arguments):
+        block(*arguments)
+        return True
+
+    with mock.patch.object(Steering, "block", block_and_ask_for_a_rebuild):
+        assert_same_log(requeued, play(setup, script).events())
 
 
 @settings(max_examples=150 * EFFORT)

@@ -67,7 +67,7 @@ STEPPED = {
     "power law": ({"power_law": {"exponent": 2}}, lambda t: (1 + t) ** -2, {}),
     "table": (
         {"table": {0: 0.3, 0.6: 0, 0.9: 2}},
-        lambda t: 0.3 if t < 0.59 else 2 * (t > 0.89),
+        lambda t: 0.3 if t < 0.59 else 2 if t > 0.89 else 0,
         {},
     ),
     "cycle": (
@@ -203,7 +203,8 @@ def test_timed_contacts_each_transmit_with_a_probability():
     def outcomes(state, time, user):
         met = [a + b - user for a, b, when in contacts if when == time and user in (a, b)]
         chance = 0.6 * AFFINITY[user] * math.exp(-0.2 * time)
-        escape = (1 - chance) ** sum(state[other] == "I" for other in met) * (state[user] == "S")
+        senders = sum(state[other] == "I" for other in met)
+        escape = (1 - chance) ** senders if state[user] == "S" else 0
         return {state: p for state, p in {"S": escape, "I": 1 - escape}.items() if p}
 
     graph = side_by_side(pd.DataFrame(contacts, columns=["source", "target", "time"]))

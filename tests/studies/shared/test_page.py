@@ -11,12 +11,15 @@ import pytest
 
 import recspread
 from recspread.common.wording import amount
-from recspread.output.page import write_report
 from recspread.studies.shared.page import network
 
 from support import edges, generated
 
 pytestmark = pytest.mark.filterwarnings("error")
+
+
+def write_report(result, folder):
+    result.presenter.write_page(result, folder)
 
 
 def page_in(folder):

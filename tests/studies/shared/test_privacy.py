@@ -12,7 +12,7 @@ import pytest
 
 import recspread
 from recspread.common.errors import InputError
-from recspread.output.page import write_report
+from recspread.studies.shared.privacy.cleaning import fit_to_send
 
 from support import ROOT, generated, run
 
@@ -37,15 +37,8 @@ def everything_in(folder):
 
 def sent(result, folder, **settings):
     folder.mkdir(exist_ok=True)
-    write_report(replace(result, scenario=result.scenario | settings), folder)
+    result.presenter.write_page(replace(result, scenario=result.scenario | settings), folder)
     return everything_in(folder)
-
-
-def to_send(result):
-    # Imported here, so that the tests of whole pages can also be run on the last release.
-    from recspread.studies.shared.privacy.cleaning import fit_to_send
-
-    return fit_to_send(result)
 
 
 def all_of(result):
@@ -179,7 +172,7 @@ def test_no_page_names_a_user_or_a_folder(project, command, tmp_path):
     text = sent(result, tmp_path)
     assert project.secrets.findall(text) == []
     assert [words for words in [*SAID[command], "name_users: true"] if words not in text] == []
-    assert project.secrets.findall(all_of(to_send(result))) == []
+    assert project.secrets.findall(all_of(fit_to_send(result))) == []
     assert all_of(result) == before
 
 
@@ -202,12 +195,12 @@ def test_the_tables_keep_the_ids_and_a_loaded_result_hides_them_too(project, tmp
     replace(result, scenario=result.scenario | {"report": False}).save(tmp_path)
     for name in "groups.csv", "seeds.csv", "scenario.yaml":
         assert project.users[2] in (tmp_path / name).read_text()
-    assert project.secrets.findall(all_of(to_send(recspread.load(tmp_path)))) == []
+    assert project.secrets.findall(all_of(fit_to_send(recspread.load(tmp_path)))) == []
 
 
 def test_a_label_means_the_same_in_every_table(projects):
     real = projects["e-mail"].run()
-    shown = to_send(real)
+    shown = fit_to_send(real)
     labels = dict(zip(real.network.users, shown.network.users, strict=True))
     assert set(labels.values()) == {f"person {at + 1}" for at in range(USERS)}
     for column in "user", "source":
@@ -233,12 +226,12 @@ def test_only_labels_that_point_to_people_are_hidden():
         attributes["floor"] = str(user % 2)
     model = {"beta0": 1, "never": {"by": "city", "values": {"Rome": 0.1, "Hamlet": 0.2}}}
     keys = {"network": graph, "seeding": {"users": [0]}, "model": model}
-    shown = to_send(run(**keys, group_by=["user.city", "user.name", "user.floor"]))
+    shown = fit_to_send(run(**keys, group_by=["user.city", "user.name", "user.floor"]))
     groups = shown.groups.groupby("by")["group"].agg(set)
     assert groups["user.city"] == {"Rome", "unnamed 1"}
     assert groups["user.name"] == {f"unnamed {at}" for at in range(1, 11)}
     assert groups["user.floor"] == {"0", "1"}
-    for result in shown, to_send(run(**keys)):
+    for result in shown, fit_to_send(run(**keys)):
         assert result.scenario["model"]["never"]["values"] == {"Rome": 0.1, "unnamed 1": 0.2}
 
 
@@ -255,7 +248,7 @@ def test_every_way_to_sweep_over_users_is_hidden(projects):
         {f"model.never.values.{first}": [0.1, 0.9]},
         {"network": [{"file": path} for path in sorted(project.folder.glob("*/friends.csv"))]},
     ]:
-        shown = to_send(recspread.run(project.scenario(sweep=sweep, **blocking)))
+        shown = fit_to_send(recspread.run(project.scenario(sweep=sweep, **blocking)))
         assert project.secrets.findall(all_of(shown)) == [], sweep
         (key,) = shown.manifest["swept"]
         assert shown.points[key].nunique() == 2
@@ -266,7 +259,7 @@ def test_a_verdict_loses_swept_ids_and_keeps_the_numbers_that_look_like_them():
     result = run(**keys, sweep={"seeding.users.0": [2, 3]})
     verdict = "Of 2, reach is 3 (seeding.users.0 {1}). It lasts at seeding.users.0 {0}, {1}."
     result = replace(result, manifest=result.manifest | {"verdict": verdict.format(2, 3)})
-    assert to_send(result).verdict == verdict.format("#1: 1 user", "#2: 1 user")
+    assert fit_to_send(result).verdict == verdict.format("#1: 1 user", "#2: 1 user")
 
 
 @pytest.mark.parametrize(
@@ -305,7 +298,7 @@ def test_notes_about_odd_files_lose_their_examples(tmp_path_factory, files, note
         (folder / f"{key}.csv").write_text(text)
     graph = nx.path_graph([f"zq{at}@example.org" for at in range(1, 5)])
     data = {key: folder / f"{key}.csv" for key in files}
-    shown = to_send(run(network=graph, data=data, seeding={"users": ["zq2@example.org"]}))
+    shown = fit_to_send(run(network=graph, data=data, seeding={"users": ["zq2@example.org"]}))
     assert not re.search(f"zq\\d|77001234|{PRIVATE}", "\n".join(shown.notes))
     assert any(note in sentence for sentence in shown.notes), shown.notes
 
@@ -349,7 +342,7 @@ def test_notes_about_odd_files_lose_their_examples(tmp_path_factory, files, note
 def test_a_quotation_stays_only_if_it_is_known_to_hold_no_user(written, shown):
     result = run()  # Its users are a and b.
     result = replace(result, manifest=result.manifest | {"notes": [written], "caveats": [written]})
-    manifest = to_send(result).manifest
+    manifest = fit_to_send(result).manifest
     assert manifest["notes"] == manifest["caveats"] == [shown or written]
 
 
@@ -360,7 +353,7 @@ def test_a_plug_ins_options_and_a_columns_name_can_hold_users_too():
         "seeding": {"strategies": [{"kind": "own", "options": options}]},
         "network": {"file": "../up/e.csv", "columns": {"source": "a", "target": "2"}},
     }
-    shown = to_send(replace(result, scenario=scenario)).scenario
+    shown = fit_to_send(replace(result, scenario=scenario)).scenario
     assert shown["seeding"]["strategies"][0]["options"] == {
         "exclude": [0],
         "vip_users": [0],
@@ -373,7 +366,7 @@ def test_a_plug_ins_options_and_a_columns_name_can_hold_users_too():
 
 @pytest.mark.parametrize("name", ["run", "cascades"])
 def test_a_result_of_the_last_release_names_nobody(name, tmp_path):
-    released = ROOT / "tests" / "released" / "cd340e2"
+    released = ROOT / "tests" / "output" / "released" / "cd340e2"
     result = recspread.load(shutil.copytree(released / "saved" / name, tmp_path / "old"))
     assert "name_users" not in result.scenario
     text = sent(result, tmp_path)
