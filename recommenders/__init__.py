@@ -1,4 +1,4 @@
-"""Interactions in; scores out. `catalogue` names the recommenders."""
+"""Recommenders take interactions and give scores. `catalogue` names them."""
 
 from recspread.recommenders.interactions import Interactions
 from recspread.recommenders.protocol import Recommender

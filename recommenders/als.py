@@ -1,15 +1,19 @@
-"""Alternating least squares on adoptions, by the ``implicit`` library."""
+"""Factorises the adoptions by alternating least squares, with the ``implicit`` library."""
 
 import warnings
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import NonNegativeInt, PositiveInt, validate_call
 from scipy import sparse
 
 from recspread.common.arrays import Positions
 from recspread.recommenders.factors import Factors, noise_level
 from recspread.recommenders.interactions import Interactions
-from recspread.recommenders.options import at_least, positive, whole
+from recspread.recommenders.options import (
+    AtLeastOne,
+    Positive,
+)
 from recspread.recommenders.protocol import Scorer
 
 with warnings.catch_warnings():
@@ -23,19 +27,16 @@ warnings.filterwarnings("ignore", ".* is configured to use", RuntimeWarning, "im
 class Als(Scorer):
     """Fits 1 to each adoption, with weight ``confidence``, and 0 to every other pair."""
 
+    @validate_call
     def __init__(
         self,
         *,
-        factors: int = 32,
-        penalty: float | None = None,
-        confidence: float = 4.0,
-        iterations: int = 10,
-        seed: int = 0,
+        factors: PositiveInt = 32,
+        penalty: Positive | None = None,
+        confidence: AtLeastOne = 4.0,
+        iterations: PositiveInt = 10,
+        seed: NonNegativeInt = 0,
     ) -> None:
-        whole(1, factors=factors, iterations=iterations)
-        whole(0, seed=seed)
-        positive(penalty=penalty)
-        at_least(1, confidence=confidence)
         self.factors, self.penalty, self.confidence = factors, penalty, confidence
         self.iterations, self.seed = iterations, seed
 
@@ -50,8 +51,10 @@ class Als(Scorer):
             random_state=self.seed,
         )
         model.fit(sparse.csr_matrix(data.matrix, dtype=np.float32), show_progress=False)
-        found = model.user_factors, model.item_factors
-        self.data, self._factors = data, Factors(data.matrix, *found, self.confidence, penalty)
+        self.data = data
+        self._factors = Factors(
+            data.matrix, model.user_factors, model.item_factors, self.confidence, penalty
+        )
 
     def update(self, data: Interactions, users: Positions, items: Positions) -> None:
         if self._factors.is_outgrown_by(data.matrix):

@@ -1,25 +1,28 @@
-"""The plainest rating model, which the others must beat."""
+"""Predicts ratings from biases alone, which is the floor that other models must beat."""
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import validate_call
 
 from recspread.common.arrays import Positions
-from recspread.recommenders.interactions import Interactions, holding, reciprocal
-from recspread.recommenders.options import at_least
+from recspread.recommenders.interactions import Interactions, reciprocal, with_values
+from recspread.recommenders.options import (
+    NonNegative,
+)
 from recspread.recommenders.protocol import Scorer
 
 _SWEEPS = 10
 
 
 class Bias(Scorer):
-    """``mean + item_bias + user_bias``, by least squares.
+    """Fits ``mean + item_bias + user_bias`` by least squares.
 
     Each bias is drawn towards 0 as if it had ``damping`` more ratings, all as expected. Without
     ratings, scores fit the whole table of adoptions, with 0 for every other pair.
     """
 
-    def __init__(self, *, damping: float = 5.0) -> None:
-        at_least(0, damping=damping)
+    @validate_call
+    def __init__(self, *, damping: NonNegative = 5.0) -> None:
         self.damping = damping
 
     def fit(self, data: Interactions) -> None:
@@ -38,21 +41,21 @@ class Bias(Scorer):
             self.item_bias = data.popularity / max(1, len(data.users)) - self.mean
             return
         self.mean = float(ratings.data.mean()) if ratings.nnz else 0.0
-        rated = holding(ratings, np.ones(ratings.nnz))
+        rated = with_values(ratings, np.ones(ratings.nnz))
         everyone, everything = (np.ones(size) for size in ratings.shape)
         user_sums, user_counts = ratings @ everything, np.diff(ratings.indptr)
         item_sums, item_counts = everyone @ ratings, everyone @ rated
         for _ in range(sweeps):
-            left = item_sums - (self.mean + self.user_bias) @ rated
-            self.item_bias = left * reciprocal(item_counts + self.damping)
-            left = user_sums - rated @ (self.mean + self.item_bias)
-            self.user_bias = left * reciprocal(user_counts + self.damping)
+            unexplained = item_sums - (self.mean + self.user_bias) @ rated
+            self.item_bias = unexplained * reciprocal(item_counts + self.damping)
+            unexplained = user_sums - rated @ (self.mean + self.item_bias)
+            self.user_bias = unexplained * reciprocal(user_counts + self.damping)
 
     def scores(self, users: Positions, items: Positions) -> NDArray[np.float64]:
         return np.asarray(self.mean + self.user_bias[users, None] + self.item_bias[items])
 
     def expected(self, users: Positions, items: Positions) -> NDArray[np.float64]:
-        """For each pair, before it is clipped to the ``scale`` of the ratings."""
+        """Return each pair's rating, before it is clipped to the ``scale`` of the ratings."""
         return np.asarray(self.mean + self.user_bias[users] + self.item_bias[items])
 
     def predict(self, users: Positions, items: Positions) -> NDArray[np.float64]:

@@ -1,4 +1,4 @@
-"""Recommenders by name. Each is imported when asked for, since some need heavy libraries."""
+"""Finds recommenders by name. Each is imported when asked for, since some need heavy libraries."""
 
 from importlib.metadata import entry_points
 from pkgutil import resolve_name
@@ -37,10 +37,12 @@ def names() -> list[str]:
 
 
 def class_named(name: str) -> Any:
-    """None if there is no such recommender."""
+    """Return the class of a built-in recommender or a plug-in, or None if there is none."""
     if name in BUILT_IN:
         return resolve_name(f"recspread.recommenders.{BUILT_IN[name]}")
-    return next((found.load() for found in entry_points(group=PLUG_INS, name=name)), None)
+    for plug_in in entry_points(group=PLUG_INS, name=name):
+        return plug_in.load()
+    return None
 
 
 def is_built_in(recommender: object) -> bool:

@@ -1,4 +1,9 @@
-"""Finding and changing a few cells of a large sparse table, at the cost of one copy."""
+"""Finds and changes a few cells of a large sparse table, at the cost of one copy.
+
+Every post and every round comes through here. For a few hundred cells among a million, SciPy's
+sum with a table of changes takes twice as long and drops stored ratings of 0, and its assignment
+takes twenty times as long. Finding the pairs with pandas takes ten times as long.
+"""
 
 from typing import Any
 
@@ -15,13 +20,14 @@ _FILTER_BITS = 19
 
 
 def pair_keys(rows: Positions, columns: Positions) -> NDArray[np.int64]:
-    """Numbers that sort as the pairs do."""
+    """Return one number for each pair. The numbers sort as the pairs do."""
     return np.asarray(np.asarray(rows, np.int64) << 32 | np.asarray(columns, np.int64))
 
 
 def last_of_each(rows: Positions, columns: Positions) -> NDArray[np.intp]:
-    """Where each distinct pair last occurs, in the order of the pairs."""
-    return len(rows) - 1 - np.unique(pair_keys(rows, columns)[::-1], return_index=True)[1]
+    """Return where each distinct pair last occurs, in the order of the pairs."""
+    _, from_the_end = np.unique(pair_keys(rows, columns)[::-1], return_index=True)
+    return len(rows) - 1 - from_the_end
 
 
 def with_cells(
@@ -31,30 +37,32 @@ def with_cells(
     values: NDArray[np.floating],
     is_stored: Marks,
 ) -> sparse.csr_array:
-    """A copy with these distinct cells set, or removed where ``is_stored`` is false."""
+    """Return a copy with these distinct cells set, or removed where ``is_stored`` is false."""
     matrix = matrix if matrix.has_canonical_format else matrix.sorted_indices()
     order = np.argsort(pair_keys(rows, columns))
     rows, columns, values, is_stored = rows[order], columns[order], values[order], is_stored[order]
     places, was_stored = _locate(matrix.indptr, matrix.indices, rows, columns)
-    growth = np.bincount(rows + 1, 1 * is_stored - was_stored, len(matrix.indptr)).cumsum()
-    starts = matrix.indptr + growth.astype(matrix.indptr.dtype)
-    data, indices = (np.empty(starts[-1], old.dtype) for old in (matrix.data, matrix.indices))
-    for new, old, given in (data, matrix.data, values), (indices, matrix.indices, columns):
-        _splice(new, old, given.astype(old.dtype), places, was_stored, is_stored)
+    growth = is_stored.astype(np.int64) - was_stored
+    shifts = np.bincount(rows + 1, growth, len(matrix.indptr)).cumsum()
+    starts = matrix.indptr + shifts.astype(matrix.indptr.dtype)
+    data = np.empty(starts[-1], matrix.data.dtype)
+    indices = np.empty(starts[-1], matrix.indices.dtype)
+    _splice(data, matrix.data, values.astype(data.dtype), places, was_stored, is_stored)
+    _splice(indices, matrix.indices, columns.astype(indices.dtype), places, was_stored, is_stored)
     changed = sparse.csr_array((data, indices, starts), matrix.shape)
     changed.has_canonical_format = True
     return changed
 
 
 def with_rows(matrix: sparse.csr_array, rows: Positions, new: sparse.csr_array) -> sparse.csr_array:
-    """A copy with ``new`` in place of these distinct rows."""
+    """Return a copy with ``new`` in place of these distinct rows."""
     order = np.arange(matrix.shape[0])
     order[rows] = len(order) + np.arange(len(rows))
     return sparse.vstack([matrix, new], format="csr")[order]
 
 
 def column_counts(matrix: sparse.csr_array) -> Positions:
-    """How many cells each column stores."""
+    """Count the cells that each column stores."""
     counts = np.zeros(matrix.shape[1], np.int64)
     _count(matrix.indices, counts)
     return counts
@@ -70,6 +78,7 @@ def _count(columns: Positions, counts: Positions) -> None:
 def _locate(
     starts: Positions, stored: Positions, rows: Positions, columns: Positions
 ) -> tuple[NDArray[np.int64], Marks]:
+    """Return each cell's place among the stored ones, and whether it is stored there."""
     places, is_there = np.empty(len(rows), np.int64), np.empty(len(rows), np.bool_)
     for n, row in enumerate(rows):
         places[n] = starts[row] + np.searchsorted(stored[starts[row] : starts[row + 1]], columns[n])
@@ -86,14 +95,16 @@ def _splice(
     was_stored: Marks,
     is_stored: Marks,
 ) -> None:
+    """Copy ``old`` to ``new``, and insert, replace or drop one value at each of the places."""
     read = written = 0
     for n in range(len(places) + 1):
-        source, target = old[read : places[n] if n < len(places) else len(old)], new[written:]
+        end = places[n] if n < len(places) else len(old)
+        source, target = old[read:end], new[written:]
         for at in range(len(source)):  # Numba's slice assignment is several times slower.
             target[at] = source[at]
         written += len(source)
         if n < len(places):
-            read = places[n] + was_stored[n]
+            read = end + 1 if was_stored[n] else end
             if is_stored[n]:
                 new[written] = given[n]
                 written += 1
@@ -101,7 +112,7 @@ def _splice(
 
 @vectorised
 def places_among(rows: Positions, columns: Positions, wanted: NDArray[np.int64]) -> Positions:
-    """Where each of a few sorted ``pair_keys`` is in a long unsorted list of pairs, or -1."""
+    """Return where each of a few sorted ``pair_keys`` is in a long list of pairs, or -1."""
     # A small table of hashes rules out nearly every pair before any search.
     places, may_be_wanted = np.full(len(wanted), -1), np.zeros(1 << _FILTER_BITS, np.bool_)
     for key in wanted:

@@ -1,7 +1,8 @@
-"""Groups of users with like tastes, by k-means++ on their recent adoptions."""
+"""Groups users with like tastes, by k-means++ on their recent adoptions."""
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import NonNegativeInt, PositiveInt, validate_call
 from scipy import sparse
 from sklearn.cluster import KMeans
 from sklearn.utils.extmath import randomized_svd
@@ -10,12 +11,14 @@ from threadpoolctl import threadpool_limits
 from recspread.common.arrays import Numbers, Positions
 from recspread.recommenders.interactions import (
     Interactions,
-    holding,
     indicator,
     reciprocal,
     scaled_rows,
+    with_values,
 )
-from recspread.recommenders.options import Days, positive, whole
+from recspread.recommenders.options import (
+    Days,
+)
 from recspread.recommenders.products import times_sparse
 from recspread.recommenders.protocol import Scorer
 
@@ -27,7 +30,7 @@ _MOST_HALVINGS = 300
 def user_clusters(
     data: Interactions, *, count: int = 8, half_life: Days | None = None, seed: int = 0
 ) -> NDArray[np.intp]:
-    """Each user's cluster, from 0 for the largest, or -1 for a user with no adoption.
+    """Return each user's cluster, from 0 for the largest, or -1 for a user with no adoption.
 
     An adoption's weight halves every ``half_life`` days. Few distinct users give fewer clusters.
     """
@@ -43,10 +46,10 @@ class Cluster(Scorer):
     are found again whenever the adoptions have doubled.
     """
 
-    def __init__(self, *, count: int = 8, half_life: Days | None = None, seed: int = 0) -> None:
-        whole(1, count=count)
-        whole(0, seed=seed)
-        positive(half_life=half_life)
+    @validate_call
+    def __init__(
+        self, *, count: PositiveInt = 8, half_life: Days | None = None, seed: NonNegativeInt = 0
+    ) -> None:
         self.count, self.half_life, self.seed = count, half_life, seed
 
     def fit(self, data: Interactions) -> None:
@@ -56,12 +59,11 @@ class Cluster(Scorer):
         weights, users = self._decayed(data), np.flatnonzero(data.activity)
         if len(users):
             histories = weights[users]
-            lengths = np.sqrt(holding(histories, histories.data**2).sum(axis=1))
+            lengths = np.sqrt(with_values(histories, histories.data**2).sum(axis=1))
             histories = scaled_rows(histories, reciprocal(lengths))
             rng = np.random.RandomState(np.random.MT19937(self.seed))
-            self._basis = randomized_svd(histories, _DIMENSIONS, n_iter=4, random_state=rng)[
-                2
-            ].T.copy()
+            _, _, directions = randomized_svd(histories, _DIMENSIONS, n_iter=4, random_state=rng)
+            self._basis = directions.T.copy()
             self._centres = _centres(self._points(histories), self.count, rng)
         self._assign(weights, users)
 
@@ -84,11 +86,12 @@ class Cluster(Scorer):
         return sparse.csr_array((weights, (pairs["user"], pairs["item"])), data.matrix.shape)
 
     def _points(self, histories: sparse.csr_array) -> Numbers:
-        """On the unit sphere, so that distance follows the cosine."""
+        """Place histories on the unit sphere, so that distance follows the cosine."""
         points = histories @ self._basis
         return np.asarray(points * reciprocal(np.linalg.norm(points, axis=1))[:, None])
 
     def _assign(self, weights: sparse.csr_array, users: Positions) -> None:
+        """Move these users to their nearest clusters, and score the items for each cluster."""
         nearness = (
             self._points(weights[users]) @ self._centres.T - (self._centres**2).sum(axis=1) / 2
         )
@@ -97,21 +100,19 @@ class Cluster(Scorer):
         shape = len(self._centres), len(self.labels)
         membership = indicator(self.labels[members], members, shape)
         sums = times_sparse(membership, np.arange(shape[0]), weights, dtype=np.float64)
-        sums, sizes = (
-            np.vstack([sums, sums.sum(axis=0)]),
-            np.append(np.diff(membership.indptr), len(members)),
-        )
-        self._liking = (sums * reciprocal(sizes)[:, None]).astype(np.float32)  # Row -1 is everyone.
+        # One more row holds everyone, and the label -1 picks it.
+        sums = np.vstack([sums, sums.sum(axis=0)])
+        sizes = np.append(np.diff(membership.indptr), len(members))
+        self._liking = (sums * reciprocal(sizes)[:, None]).astype(np.float32)
 
     def scores(self, users: Positions, items: Positions) -> NDArray[np.float32]:
         return np.asarray(self._liking.take(items, axis=1).take(self.labels[users], axis=0))
 
 
 def _centres(points: Numbers, count: int, rng: np.random.RandomState) -> Numbers:
-    """The centre of the largest cluster comes first."""
+    """Return the centres of up to ``count`` clusters, that of the largest first."""
     count = min(count, len(np.unique(points.round(6), axis=0)))
     with threadpool_limits(1, "openmp"):  # Threads would add up in an order that varies.
         found = KMeans(count, n_init=3, random_state=rng).fit(points)
-    return np.asarray(
-        found.cluster_centers_[np.argsort(-np.bincount(found.labels_), kind="stable")]
-    )
+    largest_first = np.argsort(-np.bincount(found.labels_), kind="stable")
+    return np.asarray(found.cluster_centers_[largest_first])

@@ -1,18 +1,21 @@
-"""Item–item collaborative filtering, with help from a user's groups."""
+"""Scores items by item–item collaborative filtering, with help from a user's groups."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pydantic import PositiveInt, validate_call
 from scipy import sparse
 
 from recspread.common.arrays import Positions
 from recspread.recommenders.cells import with_rows
 from recspread.recommenders.interactions import Interactions, indicator, reciprocal, scaled_rows
 from recspread.recommenders.neighbours import nearest
-from recspread.recommenders.options import at_least, whole
-from recspread.recommenders.products import Table, times_dense
+from recspread.recommenders.options import (
+    NonNegative,
+)
+from recspread.recommenders.products import Floats, times_dense
 from recspread.recommenders.similar_items import SimilarItems
 
 USUAL_GROUPS = ("language", "city", "genre")
@@ -26,15 +29,14 @@ class Collaborative:
     user attribute gives one group; an item attribute gives the groups of the user's items.
     """
 
+    @validate_call
     def __init__(
         self,
         *,
-        neighbours: int = 200,
+        neighbours: PositiveInt = 200,
         groups: str | Sequence[str] | None = None,
-        group_weight: float = 5.0,
+        group_weight: NonNegative = 5.0,
     ) -> None:
-        whole(1, neighbours=neighbours)
-        at_least(0, group_weight=group_weight)
         self.neighbours, self.group_weight = neighbours, group_weight
         self.groups = [groups] if isinstance(groups, str) else groups
 
@@ -42,29 +44,31 @@ class Collaborative:
         known = {*data.user_attributes, *data.item_attributes}
         if unknown := set(self.groups or ()) - known:
             raise ValueError(f"There is no user or item attribute {unknown.pop()!r} to group by.")
-        names = (
-            [name for name in USUAL_GROUPS if name in known] if self.groups is None else self.groups
-        )
+        names = self.groups
+        if names is None:
+            names = [name for name in USUAL_GROUPS if name in known]
         of_users, of_items = data.user_attributes, data.item_attributes
         self._user_groups = [_one_hot(of_users[name]) for name in names if name in of_users]
         self._item_groups = [_one_hot(of_items[name]) for name in names if name not in of_users]
         self._similar: SimilarItems | None = None
-        self._take(data, self._membership_of(data, np.arange(len(data.users))))
+        self._set_data(data, self._membership_of(data, np.arange(len(data.users))))
 
     def update(self, data: Interactions, users: Positions, items: Positions) -> None:
         if self._similar:
             self._similar.update(data, users, items)
         users = np.unique(users)
-        self._take(data, with_rows(self._membership, users, self._membership_of(data, users)))
+        self._set_data(data, with_rows(self._membership, users, self._membership_of(data, users)))
 
-    def _take(self, data: Interactions, membership: sparse.csr_array) -> None:
+    def _set_data(self, data: Interactions, membership: sparse.csr_array) -> None:
         self._data, self._membership = data, membership
         self._padding = self.group_weight * reciprocal(data.activity @ membership)
-        self._typical: Table | None = None
+        self._typical: Floats | None = None
 
     def _membership_of(self, data: Interactions, users: Positions) -> sparse.csr_array:
-        """Users by groups, each row adding up to 1. Users in no group count as everyone."""
-        parts, histories = [sparse.csr_array(np.full((len(users), 1), 1e-6))], data.matrix[users]
+        """Return users by groups, in rows that add up to 1. One in no group counts as everyone."""
+        histories = data.matrix[users]
+        everyone = sparse.csr_array(np.full((len(users), 1), 1e-6))
+        parts = [everyone]
         parts += [groups[users] for groups in self._user_groups]
         parts += [_row_shares(histories @ groups) for groups in self._item_groups]
         return _row_shares(sparse.hstack(parts, format="csr"))
@@ -75,9 +79,9 @@ class Collaborative:
         own = (near.sorted_indices() @ data.by_item).toarray()[0]
         return np.asarray(own + self._membership @ (self._padding * (own @ self._membership)))
 
-    def scores(self, users: Positions, items: Positions) -> Table:
+    def scores(self, users: Positions, items: Positions) -> Floats:
         data, membership = self._data, self._membership
-        if not (self._similar and np.array_equal(self._similar.items, items)):
+        if self._similar is None or not np.array_equal(self._similar.items, items):
             self._similar, self._typical = SimilarItems(data, items, self.neighbours), None
         own = self._similar.summed(data.matrix, users)
         if self._typical is None:

@@ -1,18 +1,18 @@
-"""Matching an item's features to those of what a user already has."""
+"""Matches an item's features to those of what a user already has."""
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
 from recspread.common.arrays import Positions
-from recspread.recommenders.interactions import Interactions, holding, reciprocal
-from recspread.recommenders.products import MOST_CELLS, Table, times_dense, times_sparse
+from recspread.recommenders.interactions import Interactions, reciprocal, with_values
+from recspread.recommenders.products import MOST_CELLS, Floats, times_dense, times_sparse
 
 _USERS_AT_ONCE = 4096
 
 
 class Content:
-    """The cosine between an item's TF-IDF vector and the sum of those of the user's items."""
+    """Scores by the cosine between an item's TF-IDF vector and the sum of the user's items'."""
 
     def fit(self, data: Interactions) -> None:
         if data.features.nnz == 0:
@@ -24,7 +24,8 @@ class Content:
         vectors = data.features.log1p() @ sparse.diags_array(rarity)
         self._vectors = sparse.diags_array(reciprocal(_row_lengths(vectors))) @ vectors
         self._inverse_lengths = np.zeros(len(data.users))
-        self._asked = np.empty(0, np.intp), np.empty((len(data.items), 0), np.float32)
+        self._last_items = np.empty(0, np.intp)
+        self._last_weights = np.empty((len(data.items), 0), np.float32)
         self.update(data, np.arange(len(data.users)), np.empty(0, np.intp))
 
     def update(self, data: Interactions, users: Positions, items: Positions) -> None:
@@ -40,21 +41,21 @@ class Content:
         similarity = self._vectors @ self._vectors[[item]].toarray().ravel()
         return np.asarray((self._matrix @ similarity) * self._inverse_lengths)
 
-    def scores(self, users: Positions, items: Positions) -> Table:
+    def scores(self, users: Positions, items: Positions) -> Floats:
         is_small = len(items) * self._vectors.shape[0] <= MOST_CELLS
-        if not np.array_equal(self._asked[0], items):
+        if not np.array_equal(self._last_items, items):
             weights = self._vectors[items].T.tocsr()
             if is_small:
                 weights = times_sparse(self._vectors, np.arange(self._vectors.shape[0]), weights)
-            self._asked = np.array(items), weights
+            self._last_items, self._last_weights = np.array(items), weights
         if is_small:
-            table = times_dense(self._matrix, users, self._asked[1])
+            table = times_dense(self._matrix, users, self._last_weights)
         else:
-            table = times_sparse(self._profiles(users), np.arange(len(users)), self._asked[1])
+            table = times_sparse(self._profiles(users), np.arange(len(users)), self._last_weights)
         table *= self._inverse_lengths[users, None].astype(table.dtype)
         return table
 
 
 def _row_lengths(product: sparse.csr_array) -> NDArray[np.float64]:
-    """SciPy's own norm first sorts each row, which takes longer than the product did."""
-    return np.asarray(np.sqrt(holding(product, product.data**2) @ np.ones(product.shape[1])))
+    """Measure each row. SciPy's norm would sort it first, which takes longer than the product."""
+    return np.asarray(np.sqrt(with_values(product, product.data**2) @ np.ones(product.shape[1])))

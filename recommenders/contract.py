@@ -1,4 +1,4 @@
-"""The tests that every recommender must pass. To run them on your own, with pytest:
+"""Holds the tests that every recommender must pass. To run them on your own, with pytest:
 
 class TestMine(RecommenderContract):
     def make(self):
@@ -18,11 +18,10 @@ from numpy.typing import NDArray
 from pandas.testing import assert_frame_equal
 from scipy.stats import rankdata
 
+from recspread.common.arrays import Numbers
 from recspread.recommenders.interactions import Interactions
 from recspread.recommenders.planted import planted_tastes
 from recspread.recommenders.protocol import Recommender, item_scores, score_table, update
-
-Table = NDArray[np.float64]
 
 
 class RecommenderContract:
@@ -32,7 +31,7 @@ class RecommenderContract:
     """Set it to False if users of different tastes get the same order of items."""
 
     def make(self) -> Any:
-        """A new recommender, with the same options and seed each time."""
+        """Return a new recommender, with the same options and seed each time."""
         raise NotImplementedError("Override make() to return the recommender under test.")
 
     @pytest.fixture
@@ -47,11 +46,13 @@ class RecommenderContract:
 
     def test_cold_users_and_items_get_finite_scores(self, data: Interactions) -> None:
         data = data.keeping(lambda users, items: (users > 0) & (items > 0))
-        data = replace(data, source=data.source and data.source.keeping(lambda users, _: users > 0))
+        if data.source is not None:
+            data = replace(data, source=data.source.keeping(lambda users, _: users > 0))
         assert np.ptp(_table(self.fitted(data), data)) > 0, "All scores are equal."
 
     def test_it_works_without_ratings_or_times(self, data: Interactions) -> None:
-        data = replace(data, pairs=None, source=data.source and replace(data.source, pairs=None))
+        source = replace(data.source, pairs=None) if data.source else None
+        data = replace(data, pairs=None, source=source)
         assert np.ptp(_table(self.fitted(data), data)) > 0, "All scores are equal."
 
     def test_an_empty_log_gives_finite_scores(self, data: Interactions) -> None:
@@ -133,15 +134,15 @@ class RecommenderContract:
         assert lead > 0.1, f"Hidden adopters lead by only {lead:.0%} of an item's ranking."
 
 
-def _table(recommender: Any, data: Interactions) -> Table:
-    """Users by items, from ``score``."""
+def _table(recommender: Any, data: Interactions) -> Numbers:
+    """Return a table of users by items, from ``score``."""
     table = np.array([item_scores(recommender, at, data.users) for at in range(len(data.items))]).T
     assert np.isfinite(table).all(), "Scores must be finite."
     return table
 
 
-def _answers(recommender: Any, data: Interactions) -> Table:
-    """All that it can say about each pair."""
+def _answers(recommender: Any, data: Interactions) -> Numbers:
+    """Return all that the recommender can say about each pair."""
     users, items = np.indices(data.matrix.shape)
     answers = [
         _table(recommender, data),
@@ -153,7 +154,7 @@ def _answers(recommender: Any, data: Interactions) -> Table:
 
 
 def _earlier(data: Interactions) -> tuple[Interactions, NDArray[np.intp], NDArray[np.intp]]:
-    """The data before every fourth user met most of their items, and the pairs that came since."""
+    """Return the data before every fourth user met most of their items, and the later pairs."""
     is_later = np.random.default_rng(0).random(data.matrix.shape) < 0.9
     is_later[np.arange(len(data.users)) % 4 > 0] = False
     users, items = (ends.astype(np.intp) for ends in data.ratings.tocoo().coords)

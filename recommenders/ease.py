@@ -1,12 +1,15 @@
-"""EASE (Steck 2019): each item's adoptions, regressed on those of the others."""
+"""Regresses each item's adoptions on those of the others, as in EASE (Steck 2019)."""
 
 import numpy as np
+from pydantic import PositiveInt, validate_call
 from scipy.linalg import lapack
 
 from recspread.common.arrays import Positions
 from recspread.recommenders.interactions import Interactions
-from recspread.recommenders.options import positive, whole
-from recspread.recommenders.products import MOST_CELLS, Table, times_dense, times_sparse
+from recspread.recommenders.options import (
+    Positive,
+)
+from recspread.recommenders.products import MOST_CELLS, Floats, times_dense, times_sparse
 from recspread.recommenders.protocol import Scorer
 
 _MOST_PREDICTORS = 10_000
@@ -21,9 +24,8 @@ class Ease(Scorer):
     adoptions have grown by a fifth.
     """
 
-    def __init__(self, *, penalty: float = 100.0, predictors: int = 3000) -> None:
-        positive(penalty=penalty)
-        whole(1, predictors=predictors)
+    @validate_call
+    def __init__(self, *, penalty: Positive = 100.0, predictors: PositiveInt = 3000) -> None:
         if predictors > _MOST_PREDICTORS:
             raise ValueError(
                 f"predictors may be at most {_MOST_PREDICTORS:,}: memory grows as its square."
@@ -31,53 +33,57 @@ class Ease(Scorer):
         self.penalty, self.predictors = penalty, predictors
 
     def fit(self, data: Interactions) -> None:
-        self.data = self._learnt = data
-        top = np.argsort(-data.popularity, kind="stable")[: self.predictors]
-        self._top = top = np.sort(top[data.popularity[top] > 0])
-        gram = times_sparse(data.by_item, top, data.matrix, top, np.float64)
-        gram[np.diag_indices(len(top))] += self.penalty
+        self.data = self._fitted_data = data
+        popular = np.argsort(-data.popularity, kind="stable")[: self.predictors]
+        popular = np.sort(popular[data.popularity[popular] > 0])
+        self._predictor_items = popular
+        gram = times_sparse(data.by_item, popular, data.matrix, popular, np.float64)
+        gram[np.diag_indices(len(popular))] += self.penalty
         self._inverse = _inverted(gram).astype(np.float32, order="C")
         self._places = np.full(len(data.items), -1)
-        self._places[top] = np.arange(len(top))
-        self._asked = top[:0], self._inverse[:, :0]
-        self._histories = self._predicting = data.matrix[:, top]
+        self._places[popular] = np.arange(len(popular))
+        self._last_items, self._last_weights = popular[:0], self._inverse[:, :0]
+        self._histories = self._fitted_histories = data.matrix[:, popular]
 
     def update(self, data: Interactions, users: Positions, items: Positions) -> None:
-        if data.matrix.nnz > _GROWTH_BEFORE_REFIT * self._learnt.matrix.nnz:
+        if data.matrix.nnz > _GROWTH_BEFORE_REFIT * self._fitted_data.matrix.nnz:
             self.fit(data)
         else:
-            self.data, self._histories = data, data.matrix[:, self._top]
+            self.data, self._histories = data, data.matrix[:, self._predictor_items]
 
-    def scores(self, users: Positions, items: Positions) -> Table:
-        if len(items) * len(self._top) > MOST_CELLS:
+    def scores(self, users: Positions, items: Positions) -> Floats:
+        if len(items) * len(self._predictor_items) > MOST_CELLS:
             return self._without_weights(users, items)
-        if not np.array_equal(self._asked[0], items):
-            self._asked = np.array(items), self._weights(items)
-        return times_dense(self._histories, users, self._asked[1])
+        if not np.array_equal(self._last_items, items):
+            self._last_items, self._last_weights = np.array(items), self._weights(items)
+        return times_dense(self._histories, users, self._last_weights)
 
-    def _weights(self, items: Positions) -> Table:
-        """With P the inverse, those of a predictor are I − P/diag(P), and of another item P Xᵀy."""
+    def _weights(self, items: Positions) -> Floats:
+        """Return a table of weights, as predictors by these items.
+
+        With P the inverse, those of a predictor are I − P/diag(P), and of another item P Xᵀy.
+        """
         is_predictor = self._places[items] >= 0
-        own, data = self._places[items[is_predictor]], self._learnt
-        weights = np.empty((len(items), len(self._top)), np.float32)
+        own, data = self._places[items[is_predictor]], self._fitted_data
+        weights = np.empty((len(items), len(self._predictor_items)), np.float32)
         weights[is_predictor] = self._inverse[own] / -self._inverse[own, own, None]
         weights[np.flatnonzero(is_predictor), own] = 0.0
-        shared = times_sparse(data.by_item, items[~is_predictor], data.matrix, self._top)
+        shared = times_sparse(
+            data.by_item, items[~is_predictor], data.matrix, self._predictor_items
+        )
         weights[~is_predictor] = shared @ self._inverse
         return weights.T.copy()
 
-    def _without_weights(self, users: Positions, items: Positions) -> Table:
-        """The same products, taken from the users' end, where the weights would not fit."""
+    def _without_weights(self, users: Positions, items: Positions) -> Floats:
+        """Take the same products from the users' end, where the weights would not fit in memory."""
         is_predictor = self._places[items] >= 0
-        own, data = self._places[items[is_predictor]], self._learnt
+        own, data = self._places[items[is_predictor]], self._fitted_data
         table = np.empty((len(users), len(items)), np.float32)
         for start in range(0, len(users), _USERS_AT_ONCE):
-            some, rows = (
-                users[start : start + _USERS_AT_ONCE],
-                table[start : start + _USERS_AT_ONCE],
-            )
+            block = slice(start, start + _USERS_AT_ONCE)
+            some, rows = users[block], table[block]
             mixed = times_dense(self._histories, some, self._inverse)
-            likeness = times_dense(self._predicting, np.arange(len(data.users)), mixed.T)
+            likeness = times_dense(self._fitted_histories, np.arange(len(data.users)), mixed.T)
             rows[:] = times_dense(data.by_item, items, likeness).T
             rows[:, is_predictor] = (
                 self._histories[some].toarray()[:, own] - mixed[:, own] / self._inverse[own, own]
@@ -85,8 +91,8 @@ class Ease(Scorer):
         return table
 
 
-def _inverted(gram: Table) -> Table:
-    """By Cholesky's method, in place, which takes half the time of a general inverse."""
+def _inverted(gram: Floats) -> Floats:
+    """Invert in place by Cholesky's method, which takes half the time of a general inverse."""
     if len(gram) == 0:
         return gram
     factor, failed = lapack.dpotrf(gram.T, overwrite_a=True)

@@ -1,4 +1,4 @@
-"""Factors whose products rank every pair, rated or not."""
+"""Fits factors whose products rank every pair, rated or not."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,12 +15,14 @@ _SMALL_UPDATE = 20_000
 
 
 def noise_level(table: sparse.csr_array) -> float:
-    """About the largest singular value that unit noise in the stored cells would have.
+    """Estimate the largest singular value that unit noise in the stored cells would have.
 
     A penalty removes the singular values below it, so this one suits data of any size.
     """
-    sides = np.diff(table.indptr), column_counts(table)
-    return sum(float(np.sqrt(np.sum(n**2.0) / max(1, table.nnz))) for n in sides) or 1.0
+    stored = max(1, table.nnz)
+    row_size = np.sum(np.diff(table.indptr) ** 2.0) / stored
+    column_size = np.sum(column_counts(table) ** 2.0) / stored
+    return float(np.sqrt(row_size) + np.sqrt(column_size)) or 1.0
 
 
 class Factors:
@@ -36,11 +38,11 @@ class Factors:
     ) -> None:
         self.users, self.items = np.array(users, np.float64), np.array(items, np.float64)
         self._confidence, self._penalty, self._first_size = confidence, penalty, targets.nnz
-        self._backlogs = Backlog(len(users)), Backlog(len(items))
-        self._publish(targets)
+        self._user_backlog, self._item_backlog = Backlog(len(users)), Backlog(len(items))
+        self._prepare_scoring(targets)
 
     def is_outgrown_by(self, targets: sparse.csr_array) -> bool:
-        """Solving single rows cannot find tastes that the first fit did not see."""
+        """Say whether a new fit is due, since solving single rows cannot find new tastes."""
         return bool(targets.nnz > 2 * self._first_size)
 
     def alternate(self, targets: sparse.csr_array, iterations: int) -> None:
@@ -48,7 +50,7 @@ class Factors:
         for _ in range(iterations):
             self.users = self._solve(targets, self.items)
             self.items = self._solve(by_item, self.users)
-        self._publish(targets)
+        self._prepare_scoring(targets)
 
     def update(
         self,
@@ -57,25 +59,27 @@ class Factors:
         items: Positions,
         by_item: sparse.csr_array | None = None,
     ) -> None:
-        """``by_item`` is ``targets`` transposed, if that is at hand."""
+        """Solve the changed rows again. ``by_item`` is ``targets`` transposed, if at hand."""
         budget = _REVISITED * len(users) + _SMALL_UPDATE
-        due = self._backlogs[0].due(users, np.diff(targets.indptr), budget)
+        due = self._user_backlog.due(users, np.diff(targets.indptr), budget)
         self.users[due] = self._solve(targets[due], self.items)
         sizes = column_counts(targets) if by_item is None else np.diff(by_item.indptr)
-        due = self._backlogs[1].due(items, sizes, budget)
+        due = self._item_backlog.due(items, sizes, budget)
         columns = targets[:, due].T.tocsr() if by_item is None else by_item[due]
         self.items[due] = self._solve(columns, self.users)
-        self._publish(targets)
+        self._prepare_scoring(targets)
 
     def _solve(self, targets: sparse.csr_array, others: NDArray[np.float64]) -> NDArray[np.float64]:
         return solve_rows(targets, others, self._penalty, weights=self._confidence, background=1.0)
 
-    def _publish(self, targets: sparse.csr_array) -> None:
-        self._single = self.users.astype(np.float32), self.items.astype(np.float32)
+    def _prepare_scoring(self, targets: sparse.csr_array) -> None:
+        self._scoring_users = self.users.astype(np.float32)
+        self._scoring_items = self.items.astype(np.float32)
         # A cold user is given an average user's taste, with the strength of one pair.
-        self._single[0][np.diff(targets.indptr) == 0] = self.users.sum(axis=0) / max(1, targets.nnz)
+        is_cold = np.diff(targets.indptr) == 0
+        self._scoring_users[is_cold] = self.users.sum(axis=0) / max(1, targets.nnz)
 
     def scores(self, users: Positions, items: Positions) -> NDArray[np.float32]:
         return np.asarray(
-            self._single[0].take(users, axis=0) @ self._single[1].take(items, axis=0).T
+            self._scoring_users.take(users, axis=0) @ self._scoring_items.take(items, axis=0).T
         )

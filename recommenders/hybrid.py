@@ -1,45 +1,51 @@
-"""Neighbours and factors, blended by the evidence for each pair."""
+"""Blends neighbours and factors, by the evidence for each pair."""
+
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field, NonNegativeInt, PositiveInt, validate_call
 
 from recspread.common.arrays import Positions
 from recspread.recommenders.cells import column_counts
 from recspread.recommenders.interactions import Interactions
 from recspread.recommenders.mf import Factorisation
-from recspread.recommenders.options import positive
+from recspread.recommenders.options import (
+    AtLeastOne,
+    Positive,
+)
 from recspread.recommenders.preparation import without_outliers
-from recspread.recommenders.products import Table
+from recspread.recommenders.products import Floats
 from recspread.recommenders.protocol import Scorer
 from recspread.recommenders.user_knn import Normalisation, Similarity, UserKnn
 
 
 class Hybrid(Scorer):
-    """``w × user_knn + (1 − w) × mf``, where w is ``weight × u/(u + evidence) × i/(i + evidence)``.
+    """Scores by ``w × user_knn + (1 − w) × mf``.
+
+    The share w is ``weight × u/(u + evidence) × i/(i + evidence)``.
 
     u and i count the ratings of the user and of the item. Neighbours need many of both, while
     factors fall back on what is usual. The other options are those of the two parts.
     """
 
+    @validate_call
     def __init__(
         self,
         *,
-        weight: float = 0.3,
-        evidence: float = 2.0,
-        neighbours: int = 50,
+        weight: Annotated[float, Field(ge=0, le=1)] = 0.3,
+        evidence: Positive = 2.0,
+        neighbours: PositiveInt = 50,
         similarity: Similarity = "adjusted_cosine",
         normalise: Normalisation = "z_score",
-        factors: int = 16,
-        penalty: float | None = None,
-        confidence: float = 4.0,
-        rating_penalty: float | None = None,
-        iterations: int = 10,
-        outliers: float | None = None,
-        seed: int = 0,
+        factors: PositiveInt = 16,
+        penalty: Positive | None = None,
+        confidence: AtLeastOne = 4.0,
+        rating_penalty: Positive | None = None,
+        iterations: PositiveInt = 10,
+        outliers: Positive | None = None,
+        seed: NonNegativeInt = 0,
     ) -> None:
-        if not 0 <= weight <= 1:
-            raise ValueError(f"weight must be from 0 to 1, not {weight}.")
-        positive(evidence=evidence, outliers=outliers)
         self.weight, self.evidence, self.outliers = weight, evidence, outliers
         self.user_knn = UserKnn(neighbours=neighbours, similarity=similarity, normalise=normalise)
         self.mf = Factorisation(
@@ -52,22 +58,22 @@ class Hybrid(Scorer):
         )
 
     def fit(self, data: Interactions) -> None:
-        self._take(data)
+        self._set_data(data)
         self.user_knn.fit(self.data)
         self.mf.fit(self.data)
 
     def update(self, data: Interactions, users: Positions, items: Positions) -> None:
-        self._take(data)
+        self._set_data(data)
         self.user_knn.update(self.data, users, items)
         self.mf.update(self.data, users, items)
 
-    def _take(self, data: Interactions) -> None:
+    def _set_data(self, data: Interactions) -> None:
         self.data = without_outliers(data, self.outliers)
         of_user, of_item = np.diff(self.data.ratings.indptr), column_counts(self.data.ratings)
         self._user_weights = (self.weight * of_user / (of_user + self.evidence)).astype(np.float32)
         self._item_weights = (of_item / (of_item + self.evidence)).astype(np.float32)
 
-    def scores(self, users: Positions, items: Positions) -> Table:
+    def scores(self, users: Positions, items: Positions) -> Floats:
         table, shift = self.mf.scores(users, items), self.user_knn.scores(users, items)
         shift -= table
         shift *= self._user_weights[users, None]

@@ -1,4 +1,4 @@
-"""Who has adopted what, and what is known about both."""
+"""Holds who has adopted what, and what is known about the users and the items."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -44,21 +44,21 @@ class Interactions:
 
     @cached_property
     def by_item(self) -> sparse.csr_array:
-        """``matrix``, transposed."""
+        """This is ``matrix``, transposed."""
         return self.matrix.T.tocsr()
 
     @property
     def popularity(self) -> NDArray[np.int64]:
-        """How many users have each item."""
+        """Count the users who have each item."""
         return np.asarray(np.diff(self.by_item.indptr), np.int64)
 
     @property
     def activity(self) -> NDArray[np.int64]:
-        """How many items each user has."""
+        """Count the items that each user has."""
         return np.asarray(np.diff(self.matrix.indptr), np.int64)
 
     def column(self, item: str) -> int:
-        """An item's index, from its id."""
+        """Return an item's position, given its id."""
         return cast(int, self.items.get_loc(item))
 
     def adopters(self, item: int) -> NDArray[np.int32]:
@@ -67,12 +67,12 @@ class Interactions:
 
     @property
     def has_ratings(self) -> bool:
-        """Clicks count, as 0 and 1. Play counts do not."""
+        """Say whether the pairs are rated. Clicks count, as 0 and 1. Play counts do not."""
         return self.pairs is not None and "rating" in self.pairs
 
     @cached_property
     def ratings(self) -> sparse.csr_array:
-        """Users by items, with a stored value, even 0, for each rated pair. Else ``matrix``."""
+        """Return users by items, storing each rating, even 0. Without any, return ``matrix``."""
         if self.pairs is None or not self.has_ratings:
             return self.matrix
         cells = self.pairs["user"].to_numpy(), self.pairs["item"].to_numpy()
@@ -80,32 +80,33 @@ class Interactions:
 
     @cached_property
     def scale(self) -> tuple[float, float]:
-        """The lowest and the highest of ``ratings``."""
+        """Return the lowest and the highest of ``ratings``."""
         values = self.ratings.data
         return (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
 
     def keeping(
         self, is_kept: Callable[[Positions, Positions], NDArray[np.bool_]]
     ) -> "Interactions":
-        """With no trace of the pairs that ``is_kept(users, items)`` does not mark."""
+        """Return a copy with only the pairs that ``is_kept(users, items)`` marks."""
         matrix, pairs = self.matrix.copy(), self.pairs
-        matrix.data *= is_kept(np.repeat(np.arange(len(self.users)), self.activity), matrix.indices)
+        users = np.repeat(np.arange(len(self.users)), self.activity)
+        matrix.data[:] = np.where(is_kept(users, matrix.indices), matrix.data, 0)
         matrix.eliminate_zeros()
         if pairs is not None:
             pairs = pairs[is_kept(pairs["user"].to_numpy(), pairs["item"].to_numpy())]
         return replace(self, matrix=matrix, pairs=pairs)
 
     def adding(self, rows: pd.DataFrame) -> "Interactions":
-        """With more pairs, in place of what was known about them.
+        """Return a copy with more pairs, in place of what was known about them.
 
         ``rows`` has the columns of ``pairs``, and needs only ``user`` and ``item``: by default a
         row is an adoption at the time of the latest, with the mean rating of the adoptions (or of
         the other rows, if it is not one). A pair given twice counts as its last row.
         """
         users, items = (rows[name].to_numpy(np.int64) for name in ("user", "item"))
-        if (
-            (users < 0) | (users >= len(self.users)) | (items < 0) | (items >= len(self.items))
-        ).any():
+        is_user = (users >= 0) & (users < len(self.users))
+        is_item = (items >= 0) & (items < len(self.items))
+        if not (is_user & is_item).all():
             raise ValueError("user and item must be positions in data.users and data.items.")
         last = last_of_each(users, items)
         given = {str(name): column.to_numpy()[last] for name, column in rows.items()}
@@ -121,13 +122,14 @@ class Interactions:
         if "by_item" in vars(self):
             vars(data)["by_item"] = with_cells(self.by_item, items, users, ones, adopted)
         if "ratings" in vars(self) and self.has_ratings:
+            all_stored = np.ones(len(users), np.bool_)
             vars(data)["ratings"] = with_cells(
-                self.ratings, users, items, given["rating"], ones > 0
+                self.ratings, users, items, given["rating"], all_stored
             )
         return data
 
     def over(self, users: "pd.Index[str]") -> "Interactions":
-        """With a row for each of these users. Those it did not have are cold."""
+        """Return a copy with a row for each of these users. Those it did not have are cold."""
         rows, cells, pairs = users.get_indexer(self.users), self.matrix.tocoo(), self.pairs
         is_kept, shape = rows[cells.row] >= 0, (len(users), len(self.items))
         if pairs is not None:
@@ -138,26 +140,26 @@ class Interactions:
             matrix=indicator(rows[cells.row[is_kept]], cells.col[is_kept], shape),
             user_attributes=self.user_attributes.reindex(users),
             pairs=pairs,
-            source=self.source and self.source.over(users),
+            source=self.source.over(users) if self.source else None,
         )
 
 
 def by_pair(rows: pd.DataFrame) -> pd.DataFrame:
-    """One row for each pair, in order: adopted if ever, with its highest rating and first time."""
+    """Merge each pair's rows, in order: adopted if ever, with the top rating and first time."""
     keys = pair_keys(rows["user"].to_numpy(), rows["item"].to_numpy())
     order = np.argsort(keys)
     starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
-    merged = {
-        name: (np.fmin if name == "time" else np.fmax).reduceat(column.to_numpy()[order], starts)
-        for name, column in rows.items()
-    }
+    merged = {}
+    for name, column in rows.items():
+        combine = np.fmin if name == "time" else np.fmax
+        merged[name] = combine.reduceat(column.to_numpy()[order], starts)
     return pd.DataFrame(merged, copy=False)
 
 
 def indicator(
     rows: NDArray[np.integer], columns: NDArray[np.integer], shape: tuple[int, int]
 ) -> sparse.csr_array:
-    """A matrix with 1 wherever a pair occurs."""
+    """Make a matrix with 1 wherever a pair occurs."""
     cells = np.asarray(rows, np.int32), np.asarray(columns, np.int32)
     matrix = sparse.csr_array((np.ones(len(rows)), cells), shape=shape)
     matrix.data[:] = 1.0
@@ -165,14 +167,15 @@ def indicator(
 
 
 def reciprocal(values: NDArray[np.number]) -> NDArray[np.float64]:
-    """``1 / values``, and 0 where there is nothing to divide by."""
+    """Return ``1 / values``, and 0 where there is nothing to divide by."""
     return np.asarray(np.divide(1.0, values, out=np.zeros(len(values)), where=values > 0))
 
 
-def holding(matrix: sparse.csr_array, values: NDArray[np.floating]) -> sparse.csr_array:
-    """The same stored cells, with these values."""
+def with_values(matrix: sparse.csr_array, values: NDArray[np.floating]) -> sparse.csr_array:
+    """Return a matrix that stores these values in the same cells."""
     return sparse.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
 
 
 def scaled_rows(matrix: sparse.csr_array, factors: NDArray[np.floating]) -> sparse.csr_array:
-    return holding(matrix, matrix.data * factors.repeat(np.diff(matrix.indptr)))
+    """Return the matrix with each row multiplied by its factor."""
+    return with_values(matrix, matrix.data * factors.repeat(np.diff(matrix.indptr)))

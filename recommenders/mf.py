@@ -1,12 +1,16 @@
-"""Matrix factorisation of ratings, which also learns from what each user chose to rate."""
+"""Factorises the ratings, and also learns from what each user chose to rate."""
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import NonNegativeInt, PositiveInt, validate_call
 
 from recspread.common.arrays import Positions
 from recspread.recommenders.factors import Factors, noise_level
 from recspread.recommenders.interactions import Interactions
-from recspread.recommenders.options import at_least, positive, whole
+from recspread.recommenders.options import (
+    AtLeastOne,
+    Positive,
+)
 from recspread.recommenders.preparation import liking, without_outliers
 from recspread.recommenders.protocol import Scorer
 from recspread.recommenders.rating_factors import RatingFactors
@@ -15,27 +19,24 @@ _NOISE_SHARE = 0.75
 
 
 class Factorisation(Scorer):
-    """Two factorisations, since the best predictor of ratings ranks badly.
+    """Keeps two factorisations, since the best predictor of ratings ranks badly.
 
     Scores fit each rating as a share of the highest, and 0 to every unrated pair. Predictions fit
     the ratings alone, with biases, and with factors drawn towards a linear map of the first ones.
     """
 
+    @validate_call
     def __init__(
         self,
         *,
-        factors: int = 16,
-        penalty: float | None = None,
-        confidence: float = 4.0,
-        rating_penalty: float | None = None,
-        iterations: int = 10,
-        outliers: float | None = None,
-        seed: int = 0,
+        factors: PositiveInt = 16,
+        penalty: Positive | None = None,
+        confidence: AtLeastOne = 4.0,
+        rating_penalty: Positive | None = None,
+        iterations: PositiveInt = 10,
+        outliers: Positive | None = None,
+        seed: NonNegativeInt = 0,
     ) -> None:
-        whole(1, factors=factors, iterations=iterations)
-        whole(0, seed=seed)
-        positive(penalty=penalty, rating_penalty=rating_penalty, outliers=outliers)
-        at_least(1, confidence=confidence)
         self.factors, self.penalty, self.confidence = factors, penalty, confidence
         self.rating_penalty, self.iterations = rating_penalty, iterations
         self.outliers, self.seed = outliers, seed

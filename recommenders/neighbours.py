@@ -1,4 +1,4 @@
-"""The users, or the items, that are nearest by the cosine of their adoptions."""
+"""Finds the users, or the items, that are nearest by the cosine of their adoptions."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,14 +6,16 @@ from scipy import sparse
 
 from recspread.common.arrays import Numbers, Positions
 from recspread.common.jit import vectorised
+from recspread.common.shortlists import least_of_best
 from recspread.recommenders.interactions import Interactions, reciprocal
 from recspread.recommenders.threads import in_parts
 
 _ROUNDING = 1e-13
+_JUST_ABOVE_ZERO = 1e-300
 
 
 def nearest_users(data: Interactions, count: int, of: Positions | None = None) -> NDArray[np.intp]:
-    """Pairs of each user and their ``count`` nearest by cosine, among those who share an item."""
+    """Pair each user with their ``count`` nearest by cosine, among those who share an item."""
     users = np.arange(len(data.users)) if of is None else of
     near = nearest(data.matrix, data.by_item, users, count).tocoo()
     return np.column_stack([users[near.row], near.col]).astype(np.intp)
@@ -28,7 +30,7 @@ def nearest(
     keep_ties: bool = False,
     overlaps: NDArray[np.float32] | None = None,
 ) -> sparse.csr_array:
-    """For each of ``rows``, its cosines with the ``count`` nearest other rows of ``matrix``.
+    """Return the cosines of each of ``rows`` with the ``count`` nearest other rows.
 
     Of equally near rows, either all are kept, or they are taken from the next row on, so that none
     becomes a hub. ``overlaps`` is ``matrix[rows] @ transposed``, if that is already known.
@@ -63,30 +65,34 @@ def _nearest(
     count: int,
     keep_ties: bool,
 ) -> tuple[Numbers, Positions, Positions]:
+    """Return the neighbours of ``rows`` as the data, indices and row starts of a CSR matrix."""
     total = len(inverse_norms)
-    shared, others, values = (
-        np.zeros(total, np.int32),
-        np.empty(total + 1, np.uint32),
-        np.empty(total),
-    )
+    shared = np.zeros(total, np.int32)
+    others = np.empty(total + 1, np.uint32)
+    values = np.empty(total)
     cosines, columns, starts = np.empty(0), np.empty(0, np.int32), np.zeros(len(rows) + 1, np.int64)
     for n, row in enumerate(rows):
-        met = np.int64(0)
+        found = np.int64(0)
         if len(overlaps):
             for other in range(total):
-                shared[other], others[met] = overlaps[n, other], other
-                met += shared[other] > 0
+                shared[other], others[found] = overlaps[n, other], other
+                found += shared[other] > 0  # Counting without a branch is faster.
         else:
-            met = _count_shared(matrix, transposed, row, shared, others)
+            found = _count_shared(matrix, transposed, row, shared, others)
         shared[row] = 0
-        for at in range(met):
+        for at in range(found):
             values[at] = shared[others[at]] * (inverse_norms[others[at]] * inverse_norms[row])
             shared[others[at]] = 0
-        least = max(_least_of_best(values[:met], count) - (0.0 if keep_ties else _ROUNDING), 1e-300)
-        near = np.flatnonzero(values[:met] >= least)
+        least = least_of_best(values[:found], count)
+        if not keep_ties:
+            least -= _ROUNDING
+        least = max(least, _JUST_ABOVE_ZERO)
+        near = np.flatnonzero(values[:found] >= least)
         if len(near) > count and not keep_ties:
+            # Rows that are clearly nearer go first. The tied ones follow from the next row on.
+            is_tied = values[near] < least + 2 * _ROUNDING
             turns = (others[near].astype(np.int64) - row) % total
-            near = near[np.argsort(turns * (values[near] < least + 2 * _ROUNDING))[:count]]
+            near = near[np.argsort(np.where(is_tied, turns, 0))[:count]]
         first = starts[n]
         starts[n + 1] = last = first + len(near)
         if last > len(cosines):
@@ -105,27 +111,14 @@ def _count_shared(
     shared: Positions,
     others: Positions,
 ) -> np.int64:
-    """Lists in ``others`` the rows that share a column with this one, and returns how many."""
-    met = np.uint64(0)
-    for column in matrix[1][matrix[0][row] : matrix[0][row + 1]]:
-        for at in range(np.uint64(transposed[0][column]), np.uint64(transposed[0][column + 1])):
-            others[met] = other = np.uint32(transposed[1][at])
-            met += np.uint64(shared[other] == 0)
+    """List in ``others`` the rows that share a column with this one, and return how many."""
+    found = np.uint64(0)
+    row_starts, columns = matrix
+    column_starts, rows = transposed
+    for column in columns[row_starts[row] : row_starts[row + 1]]:
+        for at in range(np.uint64(column_starts[column]), np.uint64(column_starts[column + 1])):
+            other = np.uint32(rows[at])
+            others[found] = other
+            found += np.uint64(shared[other] == 0)
             shared[other] += 1
-    return np.int64(met)
-
-
-@vectorised
-def _least_of_best(values: Numbers, count: int) -> float:
-    """The ``count``-th largest, or 0. A heap rejects most values with one comparison."""
-    heap = np.zeros(count)
-    for value in values:
-        if value > heap[0]:
-            at, child = 0, 1
-            while child < count:
-                child += child + 1 < count and heap[child + 1] < heap[child]
-                if heap[child] >= value:
-                    break
-                heap[at], at, child = heap[child], child, 2 * child + 1
-            heap[at] = value
-    return float(heap[0])
+    return np.int64(found)

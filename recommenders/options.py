@@ -1,34 +1,18 @@
-"""Checks of a recommender's options."""
+"""Declares the ranges that recommenders' options may take, for pydantic to check.
 
-from collections.abc import Collection
-from math import inf
-from numbers import Integral
+A value out of range raises a ``ValueError`` that names the option.
+"""
+
 from typing import Annotated
 
-Days = Annotated[float, "days"]
+from pydantic import ConfigDict, Field
+
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+NonNegative = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+AtLeastOne = Annotated[float, Field(ge=1, allow_inf_nan=False)]
+
+Days = Annotated[Positive, "days"]
 """The type of an option that a scenario may also write as a duration, such as ``4 weeks``."""
 
-
-def at_least(least: float, **options: float) -> None:
-    for name, value in options.items():
-        if not least <= value < inf:
-            raise ValueError(f"{name} must be a finite number of {least:g} or more, not {value}.")
-
-
-def whole(least: int, **options: int) -> None:
-    for name, value in options.items():
-        if not isinstance(value, Integral) or value < least:
-            raise ValueError(f"{name} must be a whole number of {least} or more, not {value}.")
-
-
-def positive(**options: float | None) -> None:
-    """None is for an option that is switched off."""
-    for name, value in options.items():
-        if value is not None and not 0 < value < inf:
-            raise ValueError(f"{name} must be a finite number above 0, not {value}.")
-
-
-def one_of(choices: Collection[str], **options: str) -> None:
-    for name, value in options.items():
-        if value not in choices:
-            raise ValueError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
+NO_UNKNOWN_OPTIONS = ConfigDict(extra="forbid")
+"""Without this, a pydantic dataclass ignores a misspelt option. Its subclasses inherit it."""

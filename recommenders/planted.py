@@ -1,4 +1,4 @@
-"""Interactions with planted tastes, for testing recommenders."""
+"""Makes interactions with planted tastes, for testing recommenders."""
 
 from dataclasses import replace
 

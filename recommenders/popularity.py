@@ -1,4 +1,4 @@
-"""Recommending what most users already have."""
+"""Recommends what most users already have."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +22,7 @@ class Popularity(Scorer):
 
 
 class Mainstream(Scorer):
-    """Popularity as a ranking of users: by the summed popularity of what they already have."""
+    """Ranks users by the summed popularity of what they already have."""
 
     def fit(self, data: Interactions) -> None:
         self.data, self._sums = data, data.matrix @ data.popularity.astype(np.float64)

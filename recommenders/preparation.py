@@ -1,4 +1,4 @@
-"""Ratings made ready for learning: outliers removed, and scales made alike."""
+"""Prepares ratings for learning, by removing outliers and making scales alike."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,11 +6,11 @@ from scipy import sparse
 
 from recspread.recommenders.bias import Bias
 from recspread.recommenders.cells import pair_keys
-from recspread.recommenders.interactions import Interactions, holding, reciprocal
+from recspread.recommenders.interactions import Interactions, reciprocal, with_values
 
 
 def without_outliers(data: Interactions, deviations: float | None) -> Interactions:
-    """Without ratings over this many standard deviations from what their user and item suggest."""
+    """Drop ratings over this many standard deviations from what their user and item suggest."""
     if deviations is None or not data.has_ratings or data.ratings.nnz == 0:
         return data
     bias, rated = Bias(), data.ratings.tocoo()
@@ -22,21 +22,21 @@ def without_outliers(data: Interactions, deviations: float | None) -> Interactio
 
 
 def liking(data: Interactions) -> sparse.csr_array:
-    """Ratings as shares of the highest, measured from 0, or from the lowest if that is negative."""
+    """Return ratings as shares of the highest, from 0, or from the lowest if that is negative."""
     lowest, highest = data.scale
     zero = min(lowest, 0.0)
     if (zero, highest) == (0, 1):
         return data.ratings
-    return holding(data.ratings, (data.ratings.data - zero) / (highest - zero or 1.0))
+    return with_values(data.ratings, (data.ratings.data - zero) / (highest - zero or 1.0))
 
 
 def means_and_spreads(ratings: sparse.csr_array) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Of each user's ratings. A user with none has the mean of all.
+    """Return the mean and the spread of each user's ratings. One with none has the mean of all.
 
     A spread counts one more rating with the usual variance, so that it is not 0 by chance.
     """
     counts, ones = np.diff(ratings.indptr), np.ones(ratings.shape[1])
     sums, total = ratings @ ones, max(1, ratings.nnz)
     means = np.where(counts > 0, sums * reciprocal(counts), sums.sum() / total)
-    squares = (holding(ratings, ratings.data**2) @ ones - sums * means).clip(0)
+    squares = (with_values(ratings, ratings.data**2) @ ones - sums * means).clip(0)
     return means, np.sqrt((squares + (squares.sum() / total or 1.0)) / (counts + 1))

@@ -1,4 +1,4 @@
-"""What a recommender must do, and what it may. A class needs two methods, and no base class.
+"""Says what a recommender must do, and what it may. A class needs two methods, and no base.
 
 These three are optional:
 
@@ -25,11 +25,11 @@ class Recommender(Protocol):
         """Learn from ``data``, forgetting any earlier fit. It is called once for each hold-out."""
 
     def score(self, item: int) -> ArrayLike:
-        """A finite score for each of ``data.users`` for ``data.items[item]``. Higher is better."""
+        """Give each of ``data.users`` a finite score for this item. Higher is better."""
 
 
 class Scorer(ABC):
-    """A base for recommenders that score whole tables. ``fit`` must set ``data``."""
+    """Derives ``score`` for a recommender that scores whole tables. ``fit`` must set ``data``."""
 
     data: Interactions
 
@@ -38,39 +38,43 @@ class Scorer(ABC):
 
     @abstractmethod
     def scores(self, users: Positions, items: Positions) -> NDArray[np.floating]:
-        """A new array of users by items."""
+        """Return a new array of users by items."""
 
     def score(self, item: int) -> NDArray[np.floating]:
         return self.scores(np.arange(len(self.data.users)), np.array([item]))[:, 0]
 
 
 def has_method(recommender: Any, name: str) -> bool:
-    """An attribute that only holds numbers, such as ``self.scores``, is none."""
+    """Say whether it has this method. An array that is named ``scores`` does not count."""
     return callable(getattr(recommender, name, None))
 
 
 def not_finite(item: str | None = None) -> ValueError:
+    """Make the error for a recommender that gave a score which is not finite."""
     which = "each item" if item is None else f"item {item!r}"
     return ValueError(f"It must give a finite score for each user and {which}.")
 
 
 def item_scores(recommender: Any, item: int, users: "pd.Index[str]") -> NDArray[np.float64]:
-    """For the ``users`` that it was fitted on. A Series or a dict goes by its ids or positions."""
-    scores, everyone = recommender.score(item), len(users)
+    """Return an item's score for each of the ``users`` that the recommender was fitted on.
+
+    A Series or a dict goes by its ids or positions.
+    """
+    scores, user_count = recommender.score(item), len(users)
     if isinstance(scores, pd.Series | Mapping):
         scores = pd.Series(scores)
         by_position = pd.api.types.is_integer_dtype(scores.index)
-        scores = scores.reindex(range(everyone) if by_position else users)
+        scores = scores.reindex(range(user_count) if by_position else users)
     scores = np.array(scores, np.float64)
-    if scores.shape != (everyone,):
-        raise ValueError(f"It must give {everyone:,} scores for an item, one for each user.")
+    if scores.shape != (user_count,):
+        raise ValueError(f"It must give {user_count:,} scores for an item, one for each user.")
     return scores
 
 
 def score_table(
     recommender: Any, users: Positions, items: Positions, everyone: "pd.Index[str]"
 ) -> NDArray[np.floating]:
-    """Users by items, from any recommender that was fitted on ``everyone``."""
+    """Return scores as users by items, from any recommender that was fitted on ``everyone``."""
     if has_method(recommender, "scores"):
         table = recommender.scores(users, items)
         if isinstance(table, pd.DataFrame) or np.shape(table) != (len(users), len(items)):

@@ -1,4 +1,4 @@
-"""Ridge regression for each row of a sparse table: the step of every factorisation."""
+"""Solves a ridge regression for each row of a sparse table, as every factorisation must."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,7 +21,7 @@ def solve_rows(
     prior: ArrayLike | None = None,
     background: float = 0.0,
 ) -> Numbers:
-    """For each row u of ``targets``, with q the rows of ``factors``, the p that minimises
+    """For each row u of ``targets``, with q the rows of ``factors``, find the p that minimises
 
         Σ stored w_ui (t_ui − p·q_i)² + background Σ unstored (p·q_i)² + penalty_u |p − prior_u|²
 
@@ -35,12 +35,21 @@ def solve_rows(
     solutions = _filled(0.0 if prior is None else prior, rows, size)
     starts, penalties = targets.indptr.astype(np.int64), _filled(penalty, rows)
     columns, values = targets.indices.astype(np.uint32), np.require(targets.data, float, ["C", "W"])
-    weighing = _filled(1.0 if weights is None else weights, targets.nnz)
-    shared = background * (factors.T @ factors) if background else np.zeros((size, size))
+    cell_weights = _filled(1.0 if weights is None else weights, targets.nnz)
+    background_gram = background * (factors.T @ factors) if background else np.zeros((size, size))
 
     def solve(part: slice) -> None:
-        own = penalties[part], float(background), shared, solutions[part]
-        _solve(starts[part.start :], columns, values, weighing, factors, *own)
+        _solve(
+            starts[part.start :],
+            columns,
+            values,
+            cell_weights,
+            factors,
+            penalties[part],
+            float(background),
+            background_gram,
+            solutions[part],
+        )
 
     in_parts(solve, rows)
     return solutions
@@ -59,7 +68,7 @@ def _solve(
     factors: Numbers,
     penalties: Numbers,
     background: float,
-    shared: Numbers,
+    background_gram: Numbers,
     solutions: Numbers,
 ) -> None:
     """``solutions`` comes holding the priors, and each row is moved by the best step from there."""
@@ -70,7 +79,7 @@ def _solve(
         for a in range(size):
             step[a] = 0.0
             for b in range(size):
-                normal[a, b] = shared[a, b]
+                normal[a, b] = background_gram[a, b]
         for first in range(starts[row], starts[row + 1], _GATHERED):
             count = min(_GATHERED, starts[row + 1] - first)
             for n in range(count):
@@ -97,7 +106,7 @@ def _solve(
 
 @vectorised
 def _cholesky_solve(matrix: Numbers, vector: Numbers) -> None:
-    """In place. A direction that the matrix leaves open gets 0, where LAPACK would fail."""
+    """Solve in place. A direction that the matrix leaves open gets 0, where LAPACK would fail."""
     size = len(vector)
     for a in range(size):
         pivot, rest = matrix[a, a], vector[a]

@@ -1,4 +1,4 @@
-"""Each of some items' nearest neighbours, kept up to date as adoptions come in."""
+"""Keeps some items' nearest neighbours up to date as adoptions come in."""
 
 from functools import cached_property
 
@@ -7,15 +7,15 @@ from scipy import sparse
 
 from recspread.common.arrays import Positions
 from recspread.recommenders.cells import last_of_each
-from recspread.recommenders.interactions import Interactions, holding
+from recspread.recommenders.interactions import Interactions, with_values
 from recspread.recommenders.neighbours import nearest
-from recspread.recommenders.products import MOST_CELLS, Table, times_dense, times_sparse
+from recspread.recommenders.products import MOST_CELLS, Floats, times_dense, times_sparse
 
 _STALE_SHARE = 0.01
 
 
 class SimilarItems:
-    """Exact while a dense table of ``items`` by all items fits in ``MOST_CELLS``.
+    """The neighbours are exact while a table of ``items`` by all items fits in ``MOST_CELLS``.
 
     Beyond that, neighbours are found again whenever 1% of the adoptions are new.
     """
@@ -27,19 +27,20 @@ class SimilarItems:
             self._overlaps = times_sparse(data.by_item, items, data.matrix)
 
     @cached_property
-    def _weights(self) -> Table | sparse.csr_array:
-        """All items by these."""
+    def _weights(self) -> Floats | sparse.csr_array:
+        """Return the similarities, as all items by these."""
         data, known = self._data, self._overlaps
         near = nearest(
             data.by_item, data.matrix, self.items, self._count, keep_ties=True, overlaps=known
         )
-        near = holding(near, near.data.astype(np.float32)).T
+        near = with_values(near, near.data.astype(np.float32)).T
         return near.tocsr() if known is None else near.toarray(order="C")
 
-    def summed(self, histories: sparse.csr_array, rows: Positions) -> Table:
-        """For each of these rows and each of the items, the summed similarity."""
-        times = times_sparse if self._overlaps is None else times_dense
-        return times(histories, rows, self._weights)
+    def summed(self, histories: sparse.csr_array, rows: Positions) -> Floats:
+        """Return the summed similarity of each of these histories to each of the items."""
+        if self._overlaps is None:
+            return times_sparse(histories, rows, self._weights)
+        return times_dense(histories, rows, self._weights)
 
     def update(self, data: Interactions, users: Positions, items: Positions) -> None:
         before, self._data = self._data.matrix, data
@@ -55,4 +56,4 @@ class SimilarItems:
             self._overlaps[:, changed] += times_sparse(change, changed, before, self.items).T
         if self._overlaps is not None or self._unseen > _STALE_SHARE * data.matrix.nnz:
             self._unseen = 0
-            vars(self).pop("_weights", None)
+            vars(self).pop("_weights", None)  # The cached property finds them again.

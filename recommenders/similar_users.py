@@ -1,11 +1,12 @@
-"""How alike users' ratings are, found one user at a time so that no square table is needed."""
+"""Measures how alike users' ratings are, one user at a time, so as to need no square table."""
 
 import numpy as np
 from scipy import sparse
 
 from recspread.common.arrays import Numbers, Positions
 from recspread.common.jit import vectorised
-from recspread.recommenders.interactions import holding
+from recspread.common.shortlists import least_of_best
+from recspread.recommenders.interactions import with_values
 
 Stored = tuple[Positions, Positions, Numbers]
 
@@ -13,10 +14,11 @@ Stored = tuple[Positions, Positions, Numbers]
 def similarities(
     values: sparse.csr_array, is_pearson: bool, users: Positions, near: sparse.csr_array
 ) -> Numbers:
-    """Between each of ``users`` and those in their row of ``near``, in the order of its data."""
-    pairs = near.indptr, near.indices, np.empty(near.nnz)
+    """Compare each of ``users`` with those in their row of ``near``, in the order of its data."""
+    found = np.empty(near.nnz)
+    pairs = near.indptr, near.indices, found
     _fill_pairs(_stored(values), values.shape[1], _lengths(values), is_pearson, users, pairs)
-    return pairs[2]
+    return found
 
 
 def neighbour_sums(
@@ -27,18 +29,26 @@ def neighbour_sums(
     items: Positions,
     count: int,
 ) -> Numbers:
-    """The sums of similarity × deviation, and of similarity, for each pair.
+    """Return the sums of similarity × deviation, and of similarity, for each pair.
 
     They are over the item's ``count`` most similar raters, of those above 0. ``deviations`` are in
     the order of ``values.data``.
     """
     users, items = np.arange(values.shape[0])[users], np.arange(values.shape[1])[items]
-    places = holding(values, np.arange(values.nnz, dtype=float)).T.tocsr()
+    places = with_values(values, np.arange(values.nnz, dtype=float)).T.tocsr()
     order = places.data.astype(np.intp)
     by_item = places.indptr, places.indices, values.data[order]
-    pairs = np.argsort(users), users, items
-    tables = _stored(values), by_item, deviations[order]
-    return _sum_nearest(*tables, _lengths(values), is_pearson, *pairs, min(count, values.shape[0]))
+    return _sum_nearest(
+        _stored(values),
+        by_item,
+        deviations[order],
+        _lengths(values),
+        is_pearson,
+        np.argsort(users),
+        users,
+        items,
+        min(count, values.shape[0]),
+    )
 
 
 def _stored(matrix: sparse.csr_array) -> Stored:
@@ -46,11 +56,14 @@ def _stored(matrix: sparse.csr_array) -> Stored:
 
 
 def _lengths(values: sparse.csr_array) -> Numbers:
-    return np.asarray(np.sqrt(holding(values, values.data**2) @ np.ones(values.shape[1])))
+    return np.asarray(np.sqrt(with_values(values, values.data**2) @ np.ones(values.shape[1])))
 
 
 @vectorised
-def _add(sums: Numbers, row: int | np.uint32, x: float, y: float, is_pearson: bool) -> None:
+def _add_shared_item(
+    sums: Numbers, row: int | np.uint32, x: float, y: float, is_pearson: bool
+) -> None:
+    """Add two users' ratings of an item to a row of sums: of xy, 1, x, y, xx and yy."""
     sums[row, 0] += x * y
     if is_pearson:
         sums[row, 1] += 1.0
@@ -78,17 +91,18 @@ def _fill_pairs(
     by_user: Stored, items: int, lengths: Numbers, is_pearson: bool, users: Positions, pairs: Stored
 ) -> None:
     starts, columns, values = by_user
+    pair_starts, other_users, found = pairs
     own, sums = np.full(items, np.nan), np.zeros((1, 6))
     for n, user in enumerate(users):
         own[columns[starts[user] : starts[user + 1]]] = values[starts[user] : starts[user + 1]]
-        for pair in range(pairs[0][n], pairs[0][n + 1]):
-            other = pairs[1][pair]
+        for pair in range(pair_starts[n], pair_starts[n + 1]):
+            other = other_users[pair]
             sums.fill(0.0)
             for at in range(np.uint64(starts[other]), np.uint64(starts[other + 1])):
                 x = own[np.uint32(columns[at])]
                 if not np.isnan(x):
-                    _add(sums, 0, x, values[at], is_pearson)
-            pairs[2][pair] = _similarity(sums, 0, lengths[user] * lengths[other], is_pearson)
+                    _add_shared_item(sums, 0, x, values[at], is_pearson)
+            found[pair] = _similarity(sums, 0, lengths[user] * lengths[other], is_pearson)
         own[columns[starts[user] : starts[user + 1]]] = np.nan
 
 
@@ -104,16 +118,18 @@ def _sum_nearest(
     items: Positions,
     count: int,
 ) -> Numbers:
-    (starts, raters, values), user = by_item, -1
+    user_starts, rated_items, user_values = by_user
+    starts, raters, values = by_item
+    user = -1
     sums, found = np.zeros((len(lengths), 6 if is_pearson else 1)), np.zeros((2, len(users)))
     for pair in order:
         if users[pair] != user:
             user = users[pair]
             sums.fill(0.0)
-            for own in range(by_user[0][user], by_user[0][user + 1]):
-                item, x = by_user[1][own], by_user[2][own]
+            for own in range(user_starts[user], user_starts[user + 1]):
+                item, x = rated_items[own], user_values[own]
                 for at in range(np.uint64(starts[item]), np.uint64(starts[item + 1])):
-                    _add(sums, np.uint32(raters[at]), x, values[at], is_pearson)
+                    _add_shared_item(sums, np.uint32(raters[at]), x, values[at], is_pearson)
             sums[user] = 0.0
         first, last = starts[items[pair]], starts[items[pair] + 1]
         alike = np.empty(last - first)
@@ -121,10 +137,11 @@ def _sum_nearest(
             alike[n] = max(
                 0.0, _similarity(sums, other, lengths[user] * lengths[other], is_pearson)
             )
-        least = np.partition(alike, len(alike) - count)[-count] if len(alike) > count else 0.0
+        least = least_of_best(alike, count) if len(alike) > count else 0.0
         ties_left = count - np.count_nonzero(alike > least)
         for n, weight in enumerate(alike):
-            ties_left -= weight == least
+            if weight == least:
+                ties_left -= 1
             if weight > least or (weight == least and ties_left >= 0):
                 found[0, pair] += weight * deviations[first + n]
                 found[1, pair] += weight

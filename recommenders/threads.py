@@ -1,4 +1,4 @@
-"""Sharing rows that do not depend on each other among threads. The result stays the same."""
+"""Shares rows that do not depend on each other among threads. The result stays the same."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -17,7 +17,7 @@ _threads = ContextVar("threads", default=1)
 
 @contextmanager
 def using_threads(count: int) -> Iterator[None]:
-    """For fits in the calling thread. Those in others, such as the replicates', stay in theirs."""
+    """Let fits in the calling thread use this many threads. Fits in other threads still use one."""
     token = _threads.set(count)
     try:
         yield
@@ -26,7 +26,7 @@ def using_threads(count: int) -> Iterator[None]:
 
 
 def in_parts(work: Callable[[slice], Part], rows: int) -> list[Part]:
-    """``work`` must release the GIL."""
+    """Call ``work``, which must release the GIL, on slices of the rows, and list its results."""
     count = min(_threads.get(), rows // FEWEST_ROWS)
     if count < 2:
         return [work(slice(0, rows))]

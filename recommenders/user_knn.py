@@ -1,18 +1,19 @@
-"""User-based collaborative filtering."""
+"""Scores and predicts by user-based collaborative filtering."""
 
-from typing import Literal, get_args
+from typing import Literal
 
 import numpy as np
+from pydantic import PositiveInt, validate_call
 from scipy import sparse
 
 from recspread.common.arrays import Numbers, Positions
 from recspread.recommenders.backlog import Backlog
 from recspread.recommenders.cells import with_rows
-from recspread.recommenders.interactions import Interactions, holding, reciprocal, scaled_rows
+from recspread.recommenders.interactions import Interactions, reciprocal, scaled_rows, with_values
 from recspread.recommenders.neighbours import nearest
-from recspread.recommenders.options import one_of, positive, whole
+from recspread.recommenders.options import Positive
 from recspread.recommenders.preparation import liking, means_and_spreads, without_outliers
-from recspread.recommenders.products import Table, times_dense, times_sparse
+from recspread.recommenders.products import Floats, times_dense, times_sparse
 from recspread.recommenders.protocol import Scorer
 from recspread.recommenders.similar_users import neighbour_sums, similarities
 
@@ -21,8 +22,10 @@ Normalisation = Literal["mean", "z_score"]
 
 _CROWD_WEIGHT = 0.1
 """The average user counts as one more neighbour of this weight, so cold users get a ranking."""
-_SEARCHED, _SMALL_UPDATE = 5_000, 2_000_000
-"""An update's search for neighbours reads this many adoptions for each new pair, and at least."""
+_SEARCHED = 5_000
+"""An update's search for neighbours reads this many adoptions for each new pair."""
+_SMALL_UPDATE = 2_000_000
+"""Every update may read this many more."""
 
 
 class UserKnn(Scorer):
@@ -32,38 +35,35 @@ class UserKnn(Scorer):
     liking of the users whose adoptions overlap most, with 0 from those who have not met the item.
     """
 
+    @validate_call
     def __init__(
         self,
         *,
-        neighbours: int = 50,
+        neighbours: PositiveInt = 50,
         similarity: Similarity = "adjusted_cosine",
         normalise: Normalisation = "z_score",
-        outliers: float | None = None,
+        outliers: Positive | None = None,
     ) -> None:
-        whole(1, neighbours=neighbours)
-        one_of(get_args(Similarity), similarity=similarity)
-        one_of(get_args(Normalisation), normalise=normalise)
-        positive(outliers=outliers)
         self.neighbours, self.similarity = neighbours, similarity
         self.normalise, self.outliers = normalise, outliers
 
     def fit(self, data: Interactions) -> None:
-        self._take(data)
+        self._set_data(data)
         self._backlog = Backlog(len(data.users))
         self._weights: sparse.csr_array | None = None  # Predictions do not need them.
 
     def update(self, data: Interactions, users: Positions, items: Positions) -> None:
-        self._take(data)
+        self._set_data(data)
         if self._weights is not None:
             costs = self.data.matrix @ self.data.popularity.astype(float)
             due = self._backlog.due(users, costs, _SEARCHED * len(users) + _SMALL_UPDATE)
             self._weights = with_rows(self._weights, due, self._weights_of(due))
 
-    def _take(self, data: Interactions) -> None:
+    def _set_data(self, data: Interactions) -> None:
         self.data = without_outliers(data, self.outliers)
         self._liking, everyone = liking(self.data), len(data.users)
         self._crowd = (np.ones(everyone) @ self._liking / max(1, everyone)).astype(np.float32)
-        self._shares: tuple[sparse.csr_array, Table] | None = None
+        self._shares: tuple[sparse.csr_array, Floats] | None = None
 
     def _weights_of(self, users: Positions) -> sparse.csr_array:
         near = nearest(self.data.matrix, self.data.by_item, users, self.neighbours)
@@ -72,13 +72,15 @@ class UserKnn(Scorer):
         return near
 
     def _compared(self) -> tuple[sparse.csr_array, bool]:
+        """Return the values that users are compared by, and whether to correlate them."""
         ratings = self.data.ratings
         if self.similarity == "adjusted_cosine":
-            means = means_and_spreads(ratings)[0].repeat(np.diff(ratings.indptr))
-            return holding(ratings, ratings.data - means), False
+            means, _ = means_and_spreads(ratings)
+            centred = ratings.data - means.repeat(np.diff(ratings.indptr))
+            return with_values(ratings, centred), False
         return ratings, self.similarity == "pearson"
 
-    def scores(self, users: Positions, items: Positions) -> Table:
+    def scores(self, users: Positions, items: Positions) -> Floats:
         everyone = np.arange(len(self.data.users))
         if self._weights is None:
             self._weights = self._weights_of(everyone)
@@ -89,17 +91,18 @@ class UserKnn(Scorer):
                 (_CROWD_WEIGHT * inverse).astype(np.float32),
             )
         shares, crowd_shares = self._shares
-        table: Table = np.multiply.outer(crowd_shares[users], self._crowd[items])
+        table: Floats = np.multiply.outer(crowd_shares[users], self._crowd[items])
         if len(users) < len(everyone) / 8:
             return table + times_sparse(shares, users, self._liking, items)
         asked = self._liking[:, items]
-        asked = holding(asked, asked.data.astype(np.float32)).toarray()  # astype would sort it.
+        asked = with_values(asked, asked.data.astype(np.float32)).toarray()  # astype would sort it.
         return times_dense(shares, users, asked, onto=table)
 
     def predict(self, users: Positions, items: Positions) -> Numbers:
         ratings, counts = self.data.ratings, np.diff(self.data.ratings.indptr)
         means, spreads = means_and_spreads(ratings)
-        spreads = spreads if self.normalise == "z_score" else np.ones(len(means))
+        if self.normalise == "mean":
+            spreads = np.ones(len(means))
         deviations = (ratings.data - means.repeat(counts)) / spreads.repeat(counts)
         total, support = neighbour_sums(
             *self._compared(), deviations, users, items, self.neighbours

@@ -1,4 +1,4 @@
-"""A recommender over HTTP."""
+"""Serves a recommender over HTTP."""
 
 from recspread.serving.server import serve
 

@@ -1,4 +1,4 @@
-"""The queue in front of the model.
+"""Queues requests, and hands them to the model in batches.
 
 One thread does all of the model's work, a batch at a time. So no reader sees half an update, a
 recommender need not be thread-safe, and a burst of posts costs one update and one write to disk.
@@ -12,10 +12,11 @@ from time import monotonic
 from typing import Any
 
 from recspread.serving.messages import Interaction, Recommendations
-from recspread.serving.model import LiveRecommender, Wish
+from recspread.serving.model import ListRequest, LiveRecommender
 from recspread.serving.state import State
 
-POSTING_TURN, READING_TURN = 0.08, 0.03  # seconds
+POSTING_TURN = 0.08  # seconds
+READING_TURN = 0.03  # seconds
 
 
 class UnavailableError(Exception):
@@ -23,6 +24,8 @@ class UnavailableError(Exception):
 
 
 class RequestBatcher:
+    """Takes posts and requests for lists, and answers them from the model's thread."""
+
     def __init__(
         self, model: LiveRecommender, state: State, thread: Executor, warn: Callable[[str], None]
     ) -> None:
@@ -30,49 +33,57 @@ class RequestBatcher:
         self.fault: str | None = None
         """Set if the model could not be restored after a failed update."""
         self._posts: list[tuple[Interaction, asyncio.Future[None]]] = []
-        self._wishes: deque[tuple[Wish, asyncio.Future[Recommendations]]] = deque()
-        self._owed_a_list: set[str] = set()
-        self._clerk: asyncio.Task[None] | None = None
+        self._list_requests: deque[tuple[ListRequest, asyncio.Future[Recommendations]]] = deque()
+        self._just_posted: set[str] = set()
+        self._worker: asyncio.Task[None] | None = None
 
     async def post(self, interaction: Interaction) -> None:
-        """Return once it is on the disk and in the model."""
-        self._posts.append((interaction, done := self._ticket()))
+        """Return once the interaction is on the disk and in the model."""
+        done: asyncio.Future[None] = self._future_answer()
+        self._posts.append((interaction, done))
         await done
-        self._owed_a_list.add(interaction.user)
+        self._just_posted.add(interaction.user)
 
     async def recommend(self, user: str, length: int) -> Recommendations:
-        """A user's first list after a post skips the queue, so that they see its effect."""
-        ticket: asyncio.Future[Recommendations] = self._ticket()
-        join = self._wishes.appendleft if user in self._owed_a_list else self._wishes.append
-        self._owed_a_list.discard(user)
-        join(((user, length), ticket))
-        return await ticket
+        """Return a user's list. Their first after a post skips the queue, to show its effect."""
+        future: asyncio.Future[Recommendations] = self._future_answer()
+        if user in self._just_posted:
+            self._just_posted.remove(user)
+            self._list_requests.appendleft(((user, length), future))
+        else:
+            self._list_requests.append(((user, length), future))
+        return await future
 
-    def _ticket(self) -> "asyncio.Future[Any]":
-        if self._clerk is None or self._clerk.done():
-            self._clerk = asyncio.create_task(self._work())
-        return self._clerk.get_loop().create_future()
+    def _future_answer(self) -> "asyncio.Future[Any]":
+        """Make a future for one request, and start the worker if it is idle."""
+        if self._worker is None or self._worker.done():
+            self._worker = asyncio.create_task(self._work())
+        return self._worker.get_loop().create_future()
 
     async def _work(self) -> None:
         """Posts and lists take turns, so that a stream of either cannot starve the other."""
-        while self._posts or self._wishes:
+        while self._posts or self._list_requests:
             turn_ends = monotonic() + POSTING_TURN
             while self._posts and monotonic() < turn_ends:
                 posts, self._posts = self._posts, []
-                await self._settle(self._learn, posts)
+                await self._run_batch(self._learn, posts)
             # The turn is timed from the second batch: the first may pay for a lazy update.
-            await self._answer_some()
+            await self._answer_lists()
             turn_ends = monotonic() + READING_TURN
-            while self._wishes and not (self._posts and monotonic() > turn_ends):
-                await self._answer_some()
+            while self._list_requests:
+                if self._posts and monotonic() > turn_ends:
+                    break
+                await self._answer_lists()
 
-    async def _answer_some(self) -> None:
-        if count := min(len(self._wishes), self.model.lists_at_once):
-            await self._settle(self.model.lists, [self._wishes.popleft() for _ in range(count)])
+    async def _answer_lists(self) -> None:
+        if count := min(len(self._list_requests), self.model.lists_at_once):
+            batch = [self._list_requests.popleft() for _ in range(count)]
+            await self._run_batch(self.model.lists, batch)
 
-    async def _settle(
+    async def _run_batch(
         self, job: Callable[[list[Any]], list[Any]], batch: "list[tuple[Any, asyncio.Future[Any]]]"
     ) -> None:
+        """Run a job on the model's thread, and give each request its answer or the failure."""
         failure, answers = self.fault, [None] * len(batch)
         if not failure:
             try:
@@ -83,15 +94,16 @@ class RequestBatcher:
                 failure = (
                     "The recommender or its state file failed. The server's terminal says why."
                 )
-        for (_, ticket), answer in zip(batch, answers, strict=True):
-            if ticket.cancelled():
+        for (_, future), answer in zip(batch, answers, strict=True):
+            if future.cancelled():
                 continue
             if failure:
-                ticket.set_exception(UnavailableError(failure))
+                future.set_exception(UnavailableError(failure))
             else:
-                ticket.set_result(answer)
+                future.set_result(answer)
 
     def _learn(self, posted: list[Interaction]) -> list[None]:
+        """Save and learn the posts. If that fails, fit the model again without them."""
         try:
             with self._state.adding(posted):
                 self.model.learn(posted)

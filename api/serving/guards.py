@@ -1,4 +1,4 @@
-"""What keeps web pages and oversized requests out."""
+"""Refuses requests that come from web pages, or that are too large."""
 
 import re
 from collections.abc import Collection
@@ -22,7 +22,7 @@ _PORT = re.compile(r":\d*$")
 
 
 class BrowserGuard:
-    """Any page can make a browser send requests to this machine, but not with these headers.
+    """Refuses, by their headers, the requests that a web page could make a browser send.
 
     ``hosts`` are the server's names, or None for any. A page that has pointed its own domain at
     this machine still names that domain as the host.
@@ -32,7 +32,11 @@ class BrowserGuard:
         self._app, self._hosts = app, hosts
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await (self._refusal(scope) or self._app)(scope, receive, send)
+        refusal = self._refusal(scope)
+        if refusal is None:
+            await self._app(scope, receive, send)
+        else:
+            await refusal(scope, receive, send)
 
     def _refusal(self, scope: Scope) -> JSONResponse | None:
         headers = dict(scope["headers"])
@@ -49,11 +53,16 @@ class BrowserGuard:
 
 
 def problem(status: int, detail: str) -> JSONResponse:
+    """Make the answer to a request that was refused or has failed."""
     return JSONResponse({"detail": detail}, status)
 
 
 class BoundedProtocol(HttpToolsProtocol):
-    """Uvicorn's fast parser would otherwise keep an endless URL or header in memory."""
+    """Refuses an endless URL or header, which uvicorn's fast parser would keep in memory.
+
+    Uvicorn has a setting for this only with its other parser, h11. With that one, a list costs the
+    server about 45% more processor time.
+    """
 
     _head_bytes = 0
 

@@ -1,4 +1,4 @@
-"""The socket, and the HTTP server on it."""
+"""Opens the socket, and runs the HTTP server on it."""
 
 import errno
 import logging
@@ -16,10 +16,12 @@ from starlette.types import ASGIApp
 from recspread.common.errors import InputError
 from recspread.serving.guards import RESPONSE_HEADERS, BoundedProtocol, BrowserGuard
 
-BACKLOG, OPEN_FILES = 4096, 65_535
+BACKLOG = 4096
+OPEN_FILES = 65_535
 
 
 def listen(host: str, port: int) -> socket.socket:
+    """Return a listening socket, or raise an `InputError` that names the option to change."""
     try:
         found = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)
         family, *_, address = min(found)  # For `localhost`, IPv4.
@@ -54,7 +56,7 @@ def _bracketed(host: str) -> str:
 
 
 def allow_many_files() -> None:
-    """Each connection is an open file, and the usual allowance is 1,024, or 256 on macOS."""
+    """Raise the limit on open files, usually 1,024 or 256, since each connection is one."""
     if sys.platform != "win32":
         import resource
 
@@ -62,12 +64,12 @@ def allow_many_files() -> None:
         for wanted in (OPEN_FILES, hard, 10_240):  # macOS grants less than its hard limit.
             with suppress(ValueError, OSError):
                 if 0 <= soft < wanted:
-                    return resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
-    return None
+                    resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+                    return
 
 
 def run(app: ASGIApp, listener: socket.socket, host: str, announce: Callable[[], None]) -> None:
-    """Until Ctrl-C or SIGTERM, and then until the requests in hand are answered."""
+    """Serve until Ctrl-C or SIGTERM, and then until the requests in hand are answered."""
     names = {_bracketed(name.lower()) for name in ("localhost", host, listener.getsockname()[0])}
     server = uvicorn.Server(
         uvicorn.Config(
@@ -86,9 +88,13 @@ def run(app: ASGIApp, listener: socket.socket, host: str, announce: Callable[[],
             timeout_graceful_shutdown=5,
         )
     )
+
+    def stop(*_: object) -> None:
+        server.should_exit = True
+
     # Uvicorn raises the signal again once it has stopped, which would end us before the clean-up.
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, lambda *_: setattr(server, "should_exit", True))
+    signal.signal(signal.SIGINT, stop)
+    signal.signal(signal.SIGTERM, stop)
     allow_many_files()
     # Out of files, asyncio tries again each second, with a traceback for each place in the backlog.
     logging.getLogger("asyncio").addFilter(lambda log: "out of system resource" not in str(log.msg))

@@ -1,4 +1,4 @@
-"""What clients send and receive."""
+"""Declares what clients send and receive."""
 
 from datetime import UTC, datetime
 from typing import Annotated
@@ -17,7 +17,9 @@ def _as_text(value: object) -> object:
 
 
 def _legible(user: str) -> str:
-    if user.strip() in ("", ".", "..") or min(user) < " ":  # Clients drop dots from a URL's path.
+    has_control_characters = any(character < " " for character in user)
+    # Clients drop dots from a URL's path.
+    if user.strip() in ("", ".", "..") or has_control_characters:
         raise ValueError("an id cannot be blank, be . or .., or hold control characters")
     return user
 

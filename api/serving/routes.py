@@ -1,4 +1,4 @@
-"""The HTTP interface."""
+"""Declares the HTTP requests that the server answers."""
 
 from importlib.metadata import version
 from typing import Annotated, Any
@@ -27,6 +27,7 @@ _PROBLEMS: dict[int | str, dict[str, Any]] = {
 
 
 def build_app(batcher: RequestBatcher, strategy: str) -> FastAPI:
+    """Make the application that passes requests to the batcher."""
     app = FastAPIOffline(
         title="recspread",
         version=version("recspread"),
@@ -69,7 +70,7 @@ def build_app(batcher: RequestBatcher, strategy: str) -> FastAPI:
 
 
 async def _invalid(request: Request, error: RequestValidationError) -> Response:
-    """FastAPI's own answer quotes the input, and fails if that is NaN."""
+    """Name the first mistake. FastAPI's own answer quotes the input, and fails on NaN."""
     first = error.errors()[0]
     key = [part for part in first["loc"] if isinstance(part, str)][-1]
     reason = first["msg"].removeprefix("Value error, ")

@@ -1,4 +1,4 @@
-"""Which posted ratings make sense for the data, and which of them are adoptions."""
+"""Decides which posted ratings make sense for the data, and which of them are adoptions."""
 
 import math
 from dataclasses import dataclass
@@ -22,8 +22,8 @@ class Scale:
             limit, highest = usual_scale(least, most) or (0.0, 10 ** math.ceil(math.log10(most)))
             if least < 0:
                 lowest = min(least, -highest)
-        above = math.nextafter(limit, math.inf)
-        return cls(lowest, highest, above if min_rating is None else min_rating)
+        threshold = math.nextafter(limit, math.inf) if min_rating is None else min_rating
+        return cls(lowest, highest, threshold)
 
     def holds(self, rating: float | None) -> bool:
         return rating is None or self.lowest <= rating <= self.highest

@@ -1,4 +1,4 @@
-"""From a scenario to a running server."""
+"""Fits one of a scenario's recommenders, and serves it."""
 
 import gc
 from concurrent.futures import ThreadPoolExecutor
@@ -37,26 +37,26 @@ def serve(
     progress = terminal.progress()
     with loaded.origin.located():
         loaded.scenario.require("data", "seeding.strategies")
-        name, recommender, others = _choose(loaded.scenario, strategy)
+        name, recommender, others = _choose_recommender(loaded.scenario, strategy)
     with (
         listening.listen(host, port) as listener,
-        open_state(state or _usual_state(loaded.origin)) as kept,
+        open_state(state or _default_state_file(loaded.origin)) as saved,
     ):
         with loaded.origin.located():
-            model = _fitted(loaded.scenario, name, recommender, kept, progress)
+            model = _fitted(loaded.scenario, name, recommender, saved, progress)
         gc.freeze()  # Scanning what lives for good would stall requests.
         url = listening.url_of(listener)
         if not listening.is_private(listener):
             progress.warn(f"There is no password: whoever can reach {url} can read and post.")
 
         def announce() -> None:
-            _say(f"State: {kept.path} (posted so far: {model.posted:,})")
+            _say(f"State: {saved.path} (posted so far: {model.posted:,})")
             if others and strategy is None:
                 _say(f"Others, for --strategy: {some(others)}")
             _say(f"Serving {name} at {url} (try it at /docs; Ctrl-C stops it)")
 
         with ThreadPoolExecutor(1) as thread:
-            app = build_app(RequestBatcher(model, kept, thread, progress.warn), name)
+            app = build_app(RequestBatcher(model, saved, thread, progress.warn), name)
             listening.run(app, listener, host, announce)
     _say("Stopped.")
 
@@ -65,8 +65,10 @@ def _say(line: str) -> None:
     print(printable(line), flush=True)
 
 
-def _choose(scenario: Scenario, wanted: str | None) -> tuple[str, Recommender, list[str]]:
-    """The name, its recommender, and the other names that could be served."""
+def _choose_recommender(
+    scenario: Scenario, wanted: str | None
+) -> tuple[str, Recommender, list[str]]:
+    """Return the name to serve, its recommender, and the other names that could be served."""
     assert scenario.seeding is not None
     named = scenario.seeding.named
     names = [name for name, strategy in named.items() if strategy.is_recommender]
@@ -82,16 +84,18 @@ def _choose(scenario: Scenario, wanted: str | None) -> tuple[str, Recommender, l
         return name, recommender_of(named[name]), [other for other in names if other != name]
 
 
-def _usual_state(origin: Origin) -> Path:
-    """Beside the scenario's file, so that it is found again from any folder."""
+def _default_state_file(origin: Origin) -> Path:
+    """Name a file beside the scenario's own, so that it is found again from any folder."""
     file = Path(origin.file or "").expanduser()
     is_own = file.is_file() and file.resolve() not in bundled.scenarios().values()
-    return (file.parent if is_own else Path()) / f"{origin.name}.state.sqlite"
+    folder = file.parent if is_own else Path()
+    return folder / f"{origin.name}.state.sqlite"
 
 
 def _fitted(
     scenario: Scenario, name: str, recommender: Recommender, state: State, progress: Progress
 ) -> LiveRecommender:
+    """Load the data, and fit the recommender on it and on what was posted before."""
     source = scenario.data
     assert source is not None
     data = load_data(source, scenario.seed, progress)
@@ -103,10 +107,8 @@ def _fitted(
         progress.warn(warning)
     interactions = data.interactions
     state.bind(Identity.of(source, interactions), progress.warn)
-    model, posted = (
-        LiveRecommender(recommender, interactions, Scale.of(interactions, source.min_rating)),
-        state.interactions(),
-    )
+    model = LiveRecommender(recommender, interactions, Scale.of(interactions, source.min_rating))
+    posted = state.interactions()
     with progress.stage("Fitting"):
         if has_method(recommender, "update") and is_built_in(recommender):
             model.rehearse()

@@ -1,4 +1,4 @@
-"""The file that keeps posted interactions."""
+"""Keeps posted interactions in an SQLite file."""
 
 import hashlib
 import sqlite3
@@ -48,7 +48,8 @@ class Identity:
         ).hexdigest()
         if isinstance(source.path, Path):
             return cls(str(source.path.resolve()), digest)
-        return cls(f"{'synthetic data' if source.synthetic else 'a table'} {digest[:8]}", digest)
+        kind = "synthetic data" if source.synthetic else "a table"
+        return cls(f"{kind} {digest[:8]}", digest)
 
 
 class State:
@@ -58,11 +59,13 @@ class State:
     def bind(self, data: Identity, warn: Callable[[str], None]) -> None:
         """Tie the file to this data, unless it holds rows that were posted about other data."""
         with self._database as database:
-            earlier = database.execute("SELECT place, digest FROM data, interactions").fetchone()
-            if earlier and earlier[1] != data.digest:
-                if earlier[0] != data.place:
+            # The join gives no row while nothing has been posted.
+            row = database.execute("SELECT place, digest FROM data, interactions").fetchone()
+            earlier = Identity(*row) if row else data
+            if earlier.digest != data.digest:
+                if earlier.place != data.place:
                     raise InputError(
-                        f"{self.path} holds interactions about other data ({earlier[0]}). "
+                        f"{self.path} holds interactions about other data ({earlier.place}). "
                         + _ELSEWHERE
                     )
                 warn(f"{data.place} has changed. What was posted before is applied on top of it.")
@@ -74,12 +77,13 @@ class State:
             "SELECT user, item, rating, time FROM interactions ORDER BY id"
         )
         return [
-            Interaction.model_construct(user=u, item=i, rating=r, time=t) for u, i, r, t in rows
+            Interaction.model_construct(user=user, item=item, rating=rating, time=time)
+            for user, item, rating, time in rows
         ]
 
     @contextmanager
     def adding(self, posted: Sequence[Interaction]) -> Iterator[None]:
-        """The rows are on the disk once the block has ended, and nowhere if it failed."""
+        """Write the rows to the disk once the block has ended, or not at all if it fails."""
         with self._database as database:
             database.executemany(
                 "INSERT INTO interactions (user, item, rating, time) VALUES (?, ?, ?, ?)",
@@ -90,6 +94,7 @@ class State:
 
 @contextmanager
 def open_state(path: Path) -> Iterator[State]:
+    """Open or create the state file, and lock other servers out of it during the block."""
     path = path.expanduser().resolve()
     _create(path)
     with ExitStack() as stack:
@@ -115,7 +120,7 @@ def open_state(path: Path) -> Iterator[State]:
 
 
 def _create(path: Path) -> None:
-    """For its owner's eyes only, since it tells what people did."""
+    """Create the file for its owner's eyes only, since it tells what people did."""
     try:
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,1 +1,1 @@
-"""Recommenders that also learn from a second domain."""
+"""These recommenders also learn from a second domain."""

@@ -1,4 +1,4 @@
-"""The least that a second domain can tell: who is generous with their ratings."""
+"""Learns the least that a second domain can tell: who is generous with their ratings."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from recspread.recommenders.interactions import Interactions, reciprocal
 
 
 class SourceBias(Bias):
-    """The item's bias plus the user's, which is drawn towards their bias in the source.
+    """Adds the item's bias to the user's, which is drawn towards their bias in the source.
 
     A cold user has only the latter. The domains' scales may differ, so it is multiplied by its
     least-squares slope among the users in both.
@@ -17,7 +17,8 @@ class SourceBias(Bias):
     def fit(self, data: Interactions) -> None:
         source = Bias(damping=self.damping)
         source.fit(source_of(data))
-        self._source_bias = source.user_bias * (np.diff(source.data.ratings.indptr) > 0)
+        has_rated = np.diff(source.data.ratings.indptr) > 0
+        self._source_bias = np.where(has_rated, source.user_bias, 0.0)
         super().fit(data)
 
     def _learn(self, data: Interactions, sweeps: int) -> None:

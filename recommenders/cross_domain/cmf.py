@@ -1,14 +1,19 @@
-"""Collective matrix factorisation (Singh and Gordon, 2008)."""
+"""Implements collective matrix factorisation (Singh and Gordon, 2008)."""
 
-from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field
+from pydantic.dataclasses import dataclass
 from scipy import sparse
 
 from recspread.common.arrays import Numbers, Positions
 from recspread.recommenders.cross_domain.embedding import Space, source_of, typical
 from recspread.recommenders.cross_domain.factorising import Factorising
 from recspread.recommenders.cross_domain.feedback import Feedback, random_start
+from recspread.recommenders.options import (
+    Positive,
+)
 from recspread.recommenders.ridge import solve_rows
 
 
@@ -19,13 +24,8 @@ class Cmf(Factorising):
     The penalty draws users to their mean, so that a short history leans on what is popular.
     """
 
-    penalty: float = 38.0
-    source_share: float = 0.5
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if not 0 < self.source_share < 1:
-            raise ValueError(f"source_share must be between 0 and 1, not {self.source_share}.")
+    penalty: Positive = 38.0
+    source_share: Annotated[float, Field(gt=0, lt=1)] = 0.5
 
     def _learn(self, rng: np.random.Generator) -> Space:
         self._theirs, ours = self._loss(source_of(self.data)), self._loss(self.data)
@@ -41,7 +41,7 @@ class Cmf(Factorising):
         return self._best_for_both(theirs, ours, self.space.items)
 
     def _best_for_both(self, theirs: Feedback, ours: Feedback, items: Numbers) -> Numbers:
-        """The two regressions side by side. A domain's share also weighs its penalty."""
+        """Solve both domains' regressions as one. A domain's share also weighs its penalty."""
         targets, factors, penalties = [], [], np.zeros(len(ours.knows))
         for loss, vectors, share in (
             (theirs, self._their_items, self.source_share),

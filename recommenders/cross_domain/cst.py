@@ -1,15 +1,17 @@
-"""Coordinate system transfer (Pan, Xiang, Liu and Yang, 2010)."""
-
-from dataclasses import dataclass
+"""Implements coordinate system transfer (Pan, Xiang, Liu and Yang, 2010)."""
 
 import numpy as np
+from pydantic import PositiveInt
+from pydantic.dataclasses import dataclass
 from sklearn.utils.extmath import randomized_svd
 
 from recspread.common.arrays import Numbers, Positions
 from recspread.recommenders.cross_domain.embedding import Space, source_of, typical
 from recspread.recommenders.cross_domain.factorising import Factorising
 from recspread.recommenders.interactions import Interactions
-from recspread.recommenders.options import positive
+from recspread.recommenders.options import (
+    Positive,
+)
 
 _CONSTANT_LENGTH = 3.0
 
@@ -22,12 +24,8 @@ class Cst(Factorising):
     ``V Bᵀ`` can be any matrix, and one ridge regression finds both: it is ``space.items``.
     """
 
-    factors: int = 16
-    pull: float = 3.0
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        positive(pull=self.pull)
+    factors: PositiveInt = 16
+    pull: Positive = 3.0
 
     def _learn(self, rng: np.random.Generator) -> Space:
         loss = self._loss(self.data)
@@ -53,7 +51,7 @@ class Cst(Factorising):
 
 
 def coordinates(source: Interactions, count: int, rng: np.random.Generator) -> Numbers:
-    """A constant, and the centred left singular vectors. Those beyond the rank are 0."""
+    """Return a constant and the centred left singular vectors. Those beyond the rank are 0."""
     vectors, known = np.zeros((len(source.users), count)), source.activity > 0
     if known.any():
         left, values, _ = randomized_svd(source.matrix, count, random_state=rng.integers(2**32))

@@ -1,35 +1,34 @@
-"""What the methods that end in a vector for each user and item have in common."""
+"""Holds what is common to the methods that give each user and item a vector."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import NonNegativeInt, PositiveInt
+from pydantic.dataclasses import dataclass
 
 from recspread.common.arrays import Numbers, Positions
 from recspread.recommenders.interactions import Interactions
-from recspread.recommenders.options import whole
+from recspread.recommenders.options import (
+    NO_UNKNOWN_OPTIONS,
+)
 from recspread.recommenders.protocol import Scorer
 
 
 class Space(NamedTuple):
-    """One domain's vectors."""
+    """Holds one domain's vectors."""
 
     users: Numbers
     items: Numbers
 
 
-@dataclass(kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False, config=NO_UNKNOWN_OPTIONS)
 class Embedding(Scorer):
     """Scores are dot products. An update places the changed users again; items stay put."""
 
-    factors: int = 32
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        whole(1, factors=self.factors)
-        whole(0, seed=self.seed)
+    factors: PositiveInt = 32
+    seed: NonNegativeInt = 0
 
     def fit(self, data: Interactions) -> None:
         self.data = data
@@ -45,11 +44,11 @@ class Embedding(Scorer):
 
     @abstractmethod
     def _learn(self, rng: np.random.Generator) -> Space:
-        """The target's vectors, from ``self.data``."""
+        """Return the target's vectors, learnt from ``self.data``."""
 
     @abstractmethod
     def _place(self, users: Positions) -> Numbers:
-        """These users' vectors, given the items'."""
+        """Return these users' vectors, given the items'."""
 
 
 def source_of(data: Interactions) -> Interactions:
@@ -62,7 +61,7 @@ def source_of(data: Interactions) -> Interactions:
 
 
 def typical(vectors: Numbers, among: NDArray[np.bool_]) -> Numbers:
-    """The mean of some rows, which stands in for a user of whom nothing is known."""
+    """Return the mean of some rows, which stands in for a user of whom nothing is known."""
     return np.asarray(vectors[among].sum(axis=0) / max(1, among.sum()))
 
 
@@ -71,5 +70,5 @@ def unit_length(vectors: Numbers) -> Numbers:
 
 
 def dots(left: Numbers, right: Numbers) -> Numbers:
-    """Row by row."""
+    """Return the dot product of each row on the left with the same row on the right."""
     return np.asarray(np.einsum("ij,ij->i", left, right))

@@ -1,16 +1,15 @@
-"""Embedding and mapping (Man, Shen, Jin and Cheng, 2017)."""
+"""Implements embedding and mapping (Man, Shen, Jin and Cheng, 2017)."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from pydantic.dataclasses import dataclass
 
 from recspread.common.arrays import Positions
 from recspread.recommenders.cross_domain.embedding import Space
 from recspread.recommenders.cross_domain.factorising import Factorising
 from recspread.recommenders.cross_domain.mapping import Map, Mapping
 from recspread.recommenders.cross_domain.maps import linear_map, squared_distance, tanh_map
-from recspread.recommenders.options import one_of
 
 
 @dataclass(kw_only=True, eq=False)
@@ -18,10 +17,6 @@ class Emcdr(Factorising, Mapping):
     """Factorises each domain, and regresses the shared users' target vectors on their source's."""
 
     map: Literal["network", "linear"] = "network"
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        one_of(["network", "linear"], map=self.map)
 
     def _map(self, theirs: Space, ours: Space, shared: Positions, rng: np.random.Generator) -> Map:
         inputs, goals = theirs.users[shared], ours.users[shared]

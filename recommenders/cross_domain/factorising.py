@@ -1,9 +1,11 @@
-"""The base of the methods that lower a squared error, on adoptions or on ratings."""
+"""Holds the base of the methods that lower a squared error, on adoptions or on ratings."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
+from pydantic import PositiveInt
+from pydantic.dataclasses import dataclass
 
 from recspread.common.arrays import Numbers, Positions
 from recspread.recommenders.bias import Bias
@@ -11,7 +13,9 @@ from recspread.recommenders.cross_domain.baseline import SourceBias
 from recspread.recommenders.cross_domain.embedding import Embedding, Space, dots
 from recspread.recommenders.cross_domain.feedback import Feedback
 from recspread.recommenders.interactions import Interactions
-from recspread.recommenders.options import one_of, positive, whole
+from recspread.recommenders.options import (
+    Positive,
+)
 
 
 @dataclass(kw_only=True, eq=False)
@@ -23,21 +27,13 @@ class Factorising(Embedding):
     """
 
     feedback: Literal["adoptions", "ratings"] = "adoptions"
-    confidence: float = 8.0
-    penalty: float = 30.0
-    rating_penalty: float = 9.0
-    iterations: int = 8
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        one_of(["adoptions", "ratings"], feedback=self.feedback)
-        positive(
-            confidence=self.confidence, penalty=self.penalty, rating_penalty=self.rating_penalty
-        )
-        whole(1, iterations=self.iterations)
+    confidence: Positive = 8.0
+    penalty: Positive = 30.0
+    rating_penalty: Positive = 9.0
+    iterations: PositiveInt = 8
 
     def fit(self, data: Interactions) -> None:
-        self._rater: Factorising | None = None
+        self._rating_model: Factorising | None = None
         self._bias: Bias | None = None
         if self.feedback == "ratings":
             if not data.has_ratings:
@@ -47,7 +43,7 @@ class Factorising(Embedding):
         super().fit(data)
 
     def update(self, data: Interactions, users: Positions, items: Positions) -> None:
-        for part in self._bias, self._rater:
+        for part in self._bias, self._rating_model:
             if part is not None:
                 part.update(data, users, items)
         super().update(data, users, items)
@@ -65,11 +61,11 @@ class Factorising(Embedding):
             )
         if not self.data.has_ratings:
             return matches.clip(0.0, 1.0)
-        if self._rater is None:
-            rater = replace(self, feedback="ratings")
-            rater.fit(self.data)
-            self._rater = rater
-        return self._rater.predict(users, items)
+        if self._rating_model is None:
+            rating_model = replace(self, feedback="ratings")
+            rating_model.fit(self.data)
+            self._rating_model = rating_model
+        return self._rating_model.predict(users, items)
 
     def _loss(self, domain: Interactions) -> Feedback:
         if self._bias is None or not domain.has_ratings:
@@ -83,8 +79,8 @@ class Factorising(Embedding):
     def _embed(self, domain: Interactions, rng: np.random.Generator) -> Space:
         return self._loss(domain).factorised(self.factors, self.iterations, rng)
 
-    def _history(self, domain: Interactions) -> Positions:
+    def _history_sizes(self, domain: Interactions) -> Positions:
         return domain.activity if self._bias is None else np.diff(domain.ratings.indptr)
 
-    def _own(self, users: Positions) -> Numbers:
+    def _own_vectors(self, users: Positions) -> Numbers:
         return self._loss(self.data).among(users).best_users(self.space.items)

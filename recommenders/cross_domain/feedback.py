@@ -1,4 +1,4 @@
-"""One domain's squared error, and the steps that lower it."""
+"""Defines one domain's squared error, and the steps that lower it."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,13 +10,15 @@ from scipy import sparse
 from recspread.common.arrays import Numbers, Positions
 from recspread.recommenders.bias import Bias
 from recspread.recommenders.cross_domain.embedding import Space, dots
-from recspread.recommenders.interactions import Interactions, holding
+from recspread.recommenders.interactions import Interactions, with_values
 from recspread.recommenders.ridge import solve_rows
 
 
 @dataclass(frozen=True)
 class Feedback:
-    """``weight Σ stored (target − p·q)² + background Σ unstored (p·q)² + penalty Σ |vector|²``
+    """Holds the targets and the weights of this loss:
+
+    ``weight Σ stored (target − p·q)² + background Σ unstored (p·q)² + penalty Σ |vector|²``
 
     A user with nothing stored is unknown to the domain, and is in neither sum. Counted as a row of
     zeros, they would teach that people like them want nothing.
@@ -33,11 +35,11 @@ class Feedback:
 
     @classmethod
     def of_ratings(cls, data: Interactions, penalty: float, bias: Bias) -> "Feedback":
-        """What the biases leave unexplained. The penalty is in units of its size."""
+        """Fit what the biases leave unexplained. The penalty is in units of its size."""
         ratings = data.ratings.tocoo()
-        left = ratings.data - bias.expected(*ratings.coords)
-        size = np.sqrt(left @ left / max(1, len(left))) or 1.0
-        return cls(holding(data.ratings, left), penalty * size)
+        unexplained = ratings.data - bias.expected(*ratings.coords)
+        size = np.sqrt(unexplained @ unexplained / max(1, len(unexplained))) or 1.0
+        return cls(with_values(data.ratings, unexplained), penalty * size)
 
     @property
     def knows(self) -> NDArray[np.bool_]:
@@ -51,7 +53,7 @@ class Feedback:
         return replace(self, targets=self.targets[users])
 
     def best_users(self, items: Numbers, prior: ArrayLike = 0.0, pull: ArrayLike = 0.0) -> Numbers:
-        """With the added loss ``pull |p − prior|²``. An unknown user gets their prior."""
+        """Solve for the users, with ``pull |p − prior|²`` added. Unknown ones get the prior."""
         best = self._solve(self.targets, items, prior, pull)
         return np.where(self.knows[:, None], best, prior)
 
@@ -68,21 +70,23 @@ class Feedback:
         )
 
     def factorised(self, factors: int, iterations: int, rng: np.random.Generator) -> Space:
-        """By alternating least squares."""
+        """Return vectors that lower the loss, by alternating least squares."""
         items = random_start(self.targets.shape[1], factors, rng)
         for _ in range(iterations):
             items = self.best_items(self.best_users(items))
         return Space(self.best_users(items), items)
 
     def gradient(self, users: Numbers, items: Numbers, gram: Numbers) -> Numbers:
-        """Of half the error, by the vectors of known users. ``gram`` is ``items.T @ items``."""
+        """Differentiate half the error by known users' vectors. ``gram`` is ``items.T @ items``."""
         rows = np.repeat(np.arange(len(users)), np.diff(self.targets.indptr))
         fitted = dots(users[rows], items[self.targets.indices])
         errors = (self.weight - self.background) * fitted - self.weight * self.targets.data
-        return np.asarray(holding(self.targets, errors) @ items + self.background * users @ gram)
+        return np.asarray(
+            with_values(self.targets, errors) @ items + self.background * users @ gram
+        )
 
     def as_plain_regression(self, items: Numbers) -> tuple[sparse.csr_array, Numbers]:
-        """Targets and factors that give each user the same loss with no weights or background.
+        """Return targets and factors that give the same loss with no weights or background.
 
         The background is ``|R p|²``, where R is the triangle of the items' QR decomposition. So
         the rows of R stand in for all items, each with a stored target of 0.
@@ -92,6 +96,7 @@ class Feedback:
         if not self.background:
             return targets, root * items
         triangle = np.sqrt(self.background) * np.linalg.qr(items, mode="r")
+        # Multiplying by 0 keeps the cells stored, which a table of zeros would not.
         zeros = 0.0 * sparse.csr_array(np.outer(self.knows, np.ones(len(triangle))))
         return sparse.hstack([targets, zeros], format="csr"), np.vstack([root * items, triangle])
 

@@ -1,11 +1,14 @@
-"""Kernel-induced knowledge transfer (Zhang, Lu, Wu and Zhang, 2019), partly reconstructed."""
+"""Partly reconstructs kernel-induced knowledge transfer (Zhang, Lu, Wu and Zhang, 2019)."""
 
+import dataclasses
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field, PositiveInt
+from pydantic.dataclasses import dataclass
 from scipy import sparse
 from scipy.linalg import orthogonal_procrustes
 
@@ -15,12 +18,14 @@ from recspread.recommenders.cross_domain.factorising import Factorising
 from recspread.recommenders.cross_domain.feedback import Feedback
 from recspread.recommenders.cross_domain.kernels import diffused, similarity_graph
 from recspread.recommenders.interactions import reciprocal
-from recspread.recommenders.options import at_least, whole
+from recspread.recommenders.options import (
+    NonNegative,
+)
 
 _JOINT_SWEEPS = 3
 
 
-@dataclass
+@dataclasses.dataclass
 class _Domain:
     loss: Feedback
     space: Space
@@ -37,24 +42,19 @@ class Kerkt(Factorising):
     ``pull`` times the penalty.
     """
 
-    neighbours: int = 20
-    diffusion: float = 0.5
-    pull: float = 0.5
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        whole(1, neighbours=self.neighbours)
-        at_least(0, pull=self.pull)
-        if not 0 < self.diffusion <= 20:
-            raise ValueError(f"diffusion must be above 0 and at most 20, not {self.diffusion}.")
+    neighbours: PositiveInt = 20
+    diffusion: Annotated[float, Field(gt=0, le=20)] = 0.5
+    pull: NonNegative = 0.5
 
     def _learn(self, rng: np.random.Generator) -> Space:
-        losses = self._loss(source_of(self.data)), self._loss(self.data)
-        own = [loss.factorised(self.factors, self.iterations, rng).users for loss in losses]
-        shared = losses[0].knows & losses[1].knows
+        their_loss, our_loss = self._loss(source_of(self.data)), self._loss(self.data)
+        their_users = their_loss.factorised(self.factors, self.iterations, rng).users
+        our_users = our_loss.factorised(self.factors, self.iterations, rng).users
+        shared = their_loss.knows & our_loss.knows
         if shared.any():
-            own[0] = own[0] @ orthogonal_procrustes(own[0][shared], own[1][shared])[0]
-        theirs, ours = map(self._domain, losses, own)
+            rotation, _ = orthogonal_procrustes(their_users[shared], our_users[shared])
+            their_users = their_users @ rotation
+        theirs, ours = self._domain(their_loss, their_users), self._domain(our_loss, our_users)
         for _ in range(_JOINT_SWEEPS):
             self._refit(theirs, ours, shared)
             self._prior, self._pull = self._refit(ours, theirs, shared)
@@ -81,14 +81,14 @@ class Kerkt(Factorising):
     def _across(
         self, to: _Domain, of: _Domain, shared: NDArray[np.bool_], rows: Numbers
     ) -> Numbers:
-        """The kernel between two domains' users, times ``rows``. It is too large to be formed."""
+        """Multiply ``rows`` by the kernel between two domains' users, without forming it."""
         at_shared = diffused(of.user_graph, rows, self.diffusion) * shared[:, None]
         return diffused(to.user_graph, at_shared, self.diffusion)
 
     def _refit(
         self, own: _Domain, other: _Domain, shared: NDArray[np.bool_]
     ) -> tuple[Numbers, Numbers]:
-        """One sweep. Gives what each user was drawn to, and how hard."""
+        """Make one sweep, and return what each user was drawn to, and how hard."""
         users, items = own.space
         strength = self.pull * own.loss.penalty
         prior, weight = _mean(own.item_graph.dot, items)
@@ -103,6 +103,6 @@ class Kerkt(Factorising):
 
 
 def _mean(weighted_sums: Callable[..., Numbers], *vectors: Numbers) -> tuple[Numbers, Numbers]:
-    """Each row's weighted mean of the vectors, and its total weight."""
+    """Return each row's weighted mean of the vectors, and its total weight."""
     sums = weighted_sums(*(np.column_stack([rows, np.ones(len(rows))]) for rows in vectors))
     return sums[:, :-1] * reciprocal(sums[:, -1])[:, None], sums[:, -1]

@@ -1,4 +1,4 @@
-"""Graphs of similar users or items, and diffusion over them."""
+"""Builds graphs of similar users or items, and diffuses values over them."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from recspread.recommenders.interactions import reciprocal
 
 
 def similarity_graph(vectors: Numbers, among: NDArray[np.bool_], count: int) -> sparse.csr_array:
-    """A Gaussian kernel between each row's ``count`` nearest, as ``D^-½ W D^-½``.
+    """Return a Gaussian kernel between each row's ``count`` nearest, as ``D^-½ W D^-½``.
 
     Its width is their median distance. Length mostly tells activity, so only directions count.
     """
@@ -29,7 +29,7 @@ def similarity_graph(vectors: Numbers, among: NDArray[np.bool_], count: int) -> 
 
 
 def diffused(graph: sparse.csr_array, values: Numbers, time: float) -> Numbers:
-    """``exp(−time (I − graph)) @ values``, as a Poisson mixture of walks.
+    """Return ``exp(−time (I − graph)) @ values``, as a Poisson mixture of walks.
 
     SciPy's ``expm_multiply`` would draw from NumPy's global generator.
     """

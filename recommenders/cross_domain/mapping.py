@@ -1,15 +1,17 @@
-"""Embed each domain alone, then learn where a user of one stands in the other."""
+"""Embeds each domain alone, then learns where a user of one stands in the other."""
 
 from abc import abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
+from pydantic.dataclasses import dataclass
 
 from recspread.common.arrays import Numbers, Positions
 from recspread.recommenders.cross_domain.embedding import Embedding, Space, source_of, typical
 from recspread.recommenders.interactions import Interactions
-from recspread.recommenders.options import positive
+from recspread.recommenders.options import (
+    Positive,
+)
 
 Map = Callable[[Numbers], Numbers]
 
@@ -22,33 +24,31 @@ class Mapping(Embedding):
     does not know has the target's mean user in its place.
     """
 
-    source_weight: float = 3.0
-    map_penalty: float = 100.0
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        positive(source_weight=self.source_weight, map_penalty=self.map_penalty)
+    source_weight: Positive = 3.0
+    map_penalty: Positive = 100.0
 
     def _learn(self, rng: np.random.Generator) -> Space:
-        theirs = self._embed(source := source_of(self.data), rng)
+        source = source_of(self.data)
+        theirs = self._embed(source, rng)
         ours = self._embed(self.data, rng)
-        in_source, in_target = self._history(source) > 0, self._history(self.data) > 0
+        in_source, in_target = self._history_sizes(source) > 0, self._history_sizes(self.data) > 0
         self.mapped = np.tile(typical(ours.users, in_target), (len(ours.users), 1))
-        if len(shared := np.flatnonzero(in_source & in_target)):
+        shared = np.flatnonzero(in_source & in_target)
+        if len(shared):
             carry = self._map(theirs, ours, shared, rng)
             self.mapped[in_source] = carry(self._to_be_mapped(theirs)[in_source])
         return Space(self._blended(np.arange(len(ours.users)), ours.users), ours.items)
 
     def _place(self, users: Positions) -> Numbers:
-        return self._blended(users, self._own(users))
+        return self._blended(users, self._own_vectors(users))
 
     def _blended(self, users: Positions, own: Numbers) -> Numbers:
-        count = self._history(self.data)[users, None]
+        count = self._history_sizes(self.data)[users, None]
         total = count * own + self.source_weight * self.mapped[users]
         return np.asarray(total / (count + self.source_weight))
 
-    def _history(self, domain: Interactions) -> Positions:
-        """How many rows each user's vector rests on."""
+    def _history_sizes(self, domain: Interactions) -> Positions:
+        """Count the rows that each user's vector rests on."""
         return domain.activity
 
     def _to_be_mapped(self, theirs: Space) -> Numbers:
@@ -56,12 +56,12 @@ class Mapping(Embedding):
 
     @abstractmethod
     def _embed(self, domain: Interactions, rng: np.random.Generator) -> Space:
-        """Called for the source, and then for the target."""
+        """Return one domain's vectors. It is called for the source, and then for the target."""
 
     @abstractmethod
     def _map(self, theirs: Space, ours: Space, shared: Positions, rng: np.random.Generator) -> Map:
-        """From the source's space to the target's, learnt on the users in both."""
+        """Learn a map from the source's space to the target's, on the users in both."""
 
     @abstractmethod
-    def _own(self, users: Positions) -> Numbers:
-        """These users' vectors by their target history alone."""
+    def _own_vectors(self, users: Positions) -> Numbers:
+        """Return these users' vectors by their target history alone."""

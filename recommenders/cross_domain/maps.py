@@ -1,4 +1,4 @@
-"""Small maps from one space to another, and how they are fitted."""
+"""Fits small maps from one space to another."""
 
 from collections.abc import Callable
 
@@ -15,7 +15,7 @@ _MOST_STEPS = 60
 
 
 def spread(vectors: Numbers) -> float:
-    """Dividing by this frees a penalty from the vectors' scale."""
+    """Return the vectors' typical deviation. Dividing by it frees a penalty from their scale."""
     return float(np.sqrt(vectors.var(axis=0).mean())) or 1.0
 
 
@@ -25,7 +25,7 @@ def standardiser(sample: Numbers) -> Map:
 
 
 def linear_map(inputs: Numbers, goals: Numbers, penalty: float) -> Map:
-    """Ridge regression, with an intercept."""
+    """Fit a map by ridge regression, with an intercept."""
     standard = standardiser(inputs)
     known = standard(inputs)
     matrix = np.linalg.solve(known.T @ known + penalty * np.eye(known.shape[1]), known.T @ goals)
@@ -39,7 +39,7 @@ def squared_distance(goals: Numbers) -> Loss:
 def tanh_map(
     inputs: Numbers, goals: Numbers, loss: Loss, penalty: float, rng: np.random.Generator
 ) -> Map:
-    """One tanh layer, twice as wide as the vectors, and a linear one, fitted by L-BFGS.
+    """Fit one tanh layer, twice as wide as the vectors, and a linear one, by L-BFGS.
 
     ``goals`` give the outputs their centre and scale. Only ``loss`` says what they should be.
     """
@@ -74,7 +74,7 @@ def tanh_map(
 
 
 class Adam:
-    """Kingma and Ba's steps for one array, which is changed in place."""
+    """Takes Kingma and Ba's steps on one array, which it changes in place."""
 
     def __init__(self, values: Numbers) -> None:
         self.values, self._steps = values, 0

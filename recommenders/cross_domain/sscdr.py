@@ -1,8 +1,8 @@
-"""Semi-supervised mapping between metric spaces (Kang, Hwang, Lee and Yu, 2019)."""
-
-from dataclasses import dataclass
+"""Implements semi-supervised mapping between metric spaces (Kang, Hwang, Lee and Yu, 2019)."""
 
 import numpy as np
+from pydantic import NonNegativeInt, PositiveInt
+from pydantic.dataclasses import dataclass
 from scipy import sparse
 
 from recspread.common.arrays import Numbers, Positions
@@ -12,7 +12,10 @@ from recspread.recommenders.cross_domain.mapping import Map, Mapping
 from recspread.recommenders.cross_domain.maps import squared_distance, tanh_map
 from recspread.recommenders.cross_domain.metric import descend, distances, hinge
 from recspread.recommenders.interactions import Interactions
-from recspread.recommenders.options import at_least, positive, whole
+from recspread.recommenders.options import (
+    NonNegative,
+    Positive,
+)
 
 _UPDATE_STEPS = 20
 
@@ -25,18 +28,11 @@ class Sscdr(Mapping):
     they are averaged with their source items for ``hops`` rounds.
     """
 
-    margin: float = 0.5
-    epochs: int = 120
-    map_penalty: float = 30.0
-    item_weight: float = 0.05
-    hops: int = 1
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        positive(margin=self.margin)
-        at_least(0, item_weight=self.item_weight)
-        whole(1, epochs=self.epochs)
-        whole(0, hops=self.hops)
+    margin: Positive = 0.5
+    epochs: PositiveInt = 120
+    map_penalty: Positive = 30.0
+    item_weight: NonNegative = 0.05
+    hops: NonNegativeInt = 1
 
     def scores(self, users: Positions, items: Positions) -> Numbers:
         return -distances(self.space.users[users], self.space.items[items])
@@ -65,11 +61,9 @@ class Sscdr(Mapping):
     def _to_be_mapped(self, theirs: Space) -> Numbers:
         return smoothed(theirs, source_of(self.data).matrix, self.hops).users
 
-    def _own(self, users: Positions) -> Numbers:
-        start, rng = (
-            Space(self._unblended[users], self.space.items),
-            np.random.default_rng(self.seed),
-        )
+    def _own_vectors(self, users: Positions) -> Numbers:
+        start = Space(self._unblended[users], self.space.items)
+        rng = np.random.default_rng(self.seed)
         seen = self.data.matrix[users]
         moved = descend(start, seen, self.margin, _UPDATE_STEPS, rng, moves_items=False)
         self._unblended[users] = moved.users

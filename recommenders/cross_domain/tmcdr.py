@@ -1,10 +1,11 @@
-"""The transfer-meta framework (Zhu and others, 2021)."""
+"""Implements the transfer-meta framework (Zhu and others, 2021)."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from pydantic import PositiveInt
+from pydantic.dataclasses import dataclass
 
 from recspread.common.arrays import Numbers, Positions
 from recspread.recommenders.cross_domain.embedding import Space
@@ -12,7 +13,9 @@ from recspread.recommenders.cross_domain.factorising import Factorising
 from recspread.recommenders.cross_domain.feedback import Feedback
 from recspread.recommenders.cross_domain.mapping import Map, Mapping
 from recspread.recommenders.cross_domain.maps import Adam, spread, standardiser
-from recspread.recommenders.options import at_least, whole
+from recspread.recommenders.options import (
+    NonNegative,
+)
 
 Gradient = Callable[[Numbers], Numbers]
 
@@ -22,19 +25,14 @@ _RATE = 0.03
 
 @dataclass(kw_only=True, eq=False)
 class Tmcdr(Factorising, Mapping):
-    """A linear map, judged by the target's own loss and fitted by meta-learning (MAML).
+    """Fits a linear map by meta-learning (MAML), and judges it by the target's own loss.
 
     Each of the ``tasks`` adapts the map to one group of shared users by a step of ``inner_rate``,
     and asks how well it then serves another group, who play the cold users.
     """
 
-    tasks: int = 300
-    inner_rate: float = 0.01
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        whole(1, tasks=self.tasks)
-        at_least(0, inner_rate=self.inner_rate)
+    tasks: PositiveInt = 300
+    inner_rate: NonNegative = 0.01
 
     def _map(self, theirs: Space, ours: Space, shared: Positions, rng: np.random.Generator) -> Map:
         standard, loss = standardiser(theirs.users[shared]), self._loss(self.data).among(shared)
@@ -58,16 +56,19 @@ class Tmcdr(Factorising, Mapping):
         layer = np.zeros((self.factors + 1, self.factors))
         layer[-1] = ours.users[shared].mean(axis=0) / scale
         adam = Adam(layer)
-        for task in range(self.tasks if size else 0):
+        tasks = self.tasks if size else 0  # One shared user cannot make two groups.
+        for task in range(tasks):
             groups = rng.choice(len(shared), (2, size), replace=False)
-            support, query = (partial(gradient, loss.among(g), inputs[g]) for g in groups)
+            support, query = (
+                partial(gradient, loss.among(group), inputs[group]) for group in groups
+            )
             step = meta_gradient(layer, support, query, self.inner_rate)
             adam.step(step, _RATE * (1.0 - task / self.tasks))
         return lambda vectors: scale * extended(vectors) @ layer
 
 
 def meta_gradient(layer: Numbers, support: Gradient, query: Gradient, rate: float) -> Numbers:
-    """Of the query's loss after one step on the support's, through that step.
+    """Differentiate the query's loss after one step on the support's, through that step.
 
     The loss is quadratic, so a difference of gradients is exactly a product with the Hessian.
     """

@@ -1,1 +1,1 @@
-"""Cross-domain recommenders that need PyTorch."""
+"""These cross-domain recommenders need PyTorch."""

@@ -1,12 +1,13 @@
-"""Collaborative deep learning (Wang, Wang and Yeung, 2015)."""
+"""Implements collaborative deep learning (Wang, Wang and Yeung, 2015)."""
 
-from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from pydantic import PositiveInt
+from pydantic.dataclasses import dataclass
 from scipy import sparse
 from torch import Tensor, nn
 
@@ -15,9 +16,12 @@ from recspread.recommenders.cross_domain.embedding import Embedding, Space, sour
 from recspread.recommenders.cross_domain.feedback import Feedback
 from recspread.recommenders.cross_domain.maps import spread
 from recspread.recommenders.deep.layers import Dense, Sparse, rows_of, weights
-from recspread.recommenders.deep.training import Trained
-from recspread.recommenders.interactions import holding, reciprocal
-from recspread.recommenders.options import at_least, one_of, positive
+from recspread.recommenders.deep.training import LearningRate, Trained
+from recspread.recommenders.interactions import reciprocal, with_values
+from recspread.recommenders.options import (
+    NonNegative,
+    Positive,
+)
 
 _HIDDEN = 200
 _MASKED = 0.3
@@ -27,7 +31,8 @@ _COLUMNS_AT_ONCE = 1024
 class Autoencoder(nn.Module):
     def __init__(self, rng: np.random.Generator, columns: int, size: int) -> None:
         super().__init__()
-        self.first, self.last = (weights(rng, columns, _HIDDEN, scale=s) for s in (0.03, 0.0))
+        self.first = weights(rng, columns, _HIDDEN, scale=0.03)
+        self.last = weights(rng, columns, _HIDDEN, scale=0.0)
         self.inward, self.outward = Dense(rng, _HIDDEN, size), Dense(rng, size, _HIDDEN)
 
     def encode(self, rows: Sparse) -> Tensor:
@@ -39,7 +44,7 @@ class Autoencoder(nn.Module):
 
 @dataclass(kw_only=True, eq=False)
 class Cdl(Trained, Embedding):
-    """Alternating least squares, with each vector drawn to a denoising autoencoder's code.
+    """Alternates least squares, with each vector drawn to a denoising autoencoder's code.
 
     With ``content: features`` the codes are of the items' features, as in the paper. With
     ``source`` they are of the users' source histories, which is the default if there are any. The
@@ -47,19 +52,12 @@ class Cdl(Trained, Embedding):
     """
 
     content: Literal["source", "features"] | None = None
-    confidence: float = 8.0
-    penalty: float = 30.0
-    pull: float = 0.3
-    reconstruction: float = 1.0
-    batches: int = 20
-    learning_rate: float = 0.003
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._check_training()
-        one_of(["source", "features"], content=self.content or "source")
-        positive(confidence=self.confidence, penalty=self.penalty, pull=self.pull)
-        at_least(0, reconstruction=self.reconstruction)
+    confidence: Positive = 8.0
+    penalty: Positive = 30.0
+    pull: Positive = 0.3
+    reconstruction: NonNegative = 1.0
+    batches: PositiveInt = 20
+    learning_rate: LearningRate = 0.003
 
     def _learn(self, rng: np.random.Generator) -> Space:
         data, loss, pull = self.data, self._loss(), self.pull * self.penalty
@@ -111,13 +109,12 @@ class Cdl(Trained, Embedding):
         size: int,
         rng: np.random.Generator,
     ) -> Tensor:
-        """On a batch of rows, with some inputs masked, and a sample of the columns rebuilt."""
+        """Return the loss on a batch of rows, with some inputs masked and some columns rebuilt."""
         rows, width = rng.integers(len(goals), size=size), content.shape[1]
-        clean, columns = (
-            content[rows],
-            rng.choice(width, min(width, _COLUMNS_AT_ONCE), replace=False),
-        )
-        noisy = holding(clean, clean.data * (rng.random(clean.nnz) >= _MASKED) / (1.0 - _MASKED))
+        clean = content[rows]
+        columns = rng.choice(width, min(width, _COLUMNS_AT_ONCE), replace=False)
+        is_kept = rng.random(clean.nnz) >= _MASKED
+        noisy = with_values(clean, np.where(is_kept, clean.data, 0.0) / (1.0 - _MASKED))
         codes = self.network.encode(Sparse(noisy, self.device))
         rebuilt = self.network.decode(codes, self._tensor(columns))
         wanted, goal, counted = (

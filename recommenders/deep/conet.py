@@ -1,9 +1,10 @@
-"""Collaborative cross networks (Hu, Zhang and Yang, 2018)."""
+"""Implements collaborative cross networks (Hu, Zhang and Yang, 2018)."""
 
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from pydantic import PositiveInt
+from pydantic.dataclasses import dataclass
 from torch import Tensor, nn
 
 from recspread.common.arrays import Positions
@@ -12,7 +13,9 @@ from recspread.recommenders.deep.joint import Joint, JointModule
 from recspread.recommenders.deep.layers import Dense, product, start_as_comparison, weights
 from recspread.recommenders.deep.training import own_items
 from recspread.recommenders.interactions import Interactions
-from recspread.recommenders.options import at_least, whole
+from recspread.recommenders.options import (
+    NonNegative,
+)
 
 
 class CrossedTowers(JointModule):
@@ -46,19 +49,14 @@ class CrossedTowers(JointModule):
 
 @dataclass(kw_only=True, eq=False)
 class Conet(Joint):
-    """A tower for each domain. At each layer, one matrix feeds each tower into the other.
+    """Each domain has a tower. At each layer, one matrix feeds each tower into the other.
 
     ``sparsity`` is the L1 penalty on those matrices. A score needs a source item too, so it is
     the mean logit over a fixed few of the user's own, their ``companions``.
     """
 
-    sparsity: float = 1e-5
-    companions: int = 2
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        at_least(0, sparsity=self.sparsity)
-        whole(1, companions=self.companions)
+    sparsity: NonNegative = 1e-5
+    companions: PositiveInt = 2
 
     def _network(self, rng: np.random.Generator) -> JointModule:
         everyone = np.arange(len(self.data.users))
@@ -67,6 +65,6 @@ class Conet(Joint):
         return CrossedTowers(rng, self.data, self.factors, self.sparsity)
 
     def _target_logits(self, users: Positions, items: Tensor) -> Tensor:
-        vectors = self._vectors[0][self._tensor(users), None]
-        companions = self._vectors[1][self._tensor(self._companions[users].T), None]
+        vectors = self._user_vectors[self._tensor(users), None]
+        companions = self._source_item_vectors[self._tensor(self._companions[users].T), None]
         return sum(self.network(vectors, each, items)[1] for each in companions) / self.companions

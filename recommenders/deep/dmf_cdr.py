@@ -1,9 +1,8 @@
-"""Deep matrix factorisation in each domain, and a map between them: a reconstruction."""
-
-from dataclasses import dataclass
+"""Reconstructs deep matrix factorisation in each domain, with a map between them."""
 
 import numpy as np
 import torch
+from pydantic.dataclasses import dataclass
 from scipy import sparse
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy, normalize
@@ -14,13 +13,17 @@ from recspread.recommenders.cross_domain.mapping import Map, Mapping
 from recspread.recommenders.cross_domain.maps import squared_distance, tanh_map
 from recspread.recommenders.deep.layers import Dense, Sparse, rows_of, weights
 from recspread.recommenders.deep.training import Trained, candidates
-from recspread.recommenders.interactions import Interactions, holding, reciprocal
+from recspread.recommenders.interactions import Interactions, reciprocal, with_values
+from recspread.recommenders.options import (
+    NonNegative,
+    Positive,
+)
 
 _FLOOR = 1e-6
 
 
 class Encoder(nn.Module):
-    """From rows of ratings to codes of length 1."""
+    """Turns rows of ratings into codes of length 1."""
 
     def __init__(self, rng: np.random.Generator, columns: int, size: int) -> None:
         super().__init__()
@@ -38,12 +41,8 @@ class DmfCdr(Trained, Mapping):
     It is trained by cross-entropy against the rating as a share of the scale.
     """
 
-    weight_decay: float = 2.0
-    map_penalty: float = 30.0
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._check_training()
+    weight_decay: NonNegative = 2.0
+    map_penalty: Positive = 30.0
 
     def scores(self, users: Positions, items: Positions) -> Numbers:
         return unit_length(self.space.users[users]) @ self.space.items[items].T
@@ -57,7 +56,8 @@ class DmfCdr(Trained, Mapping):
         steps, size = self._schedule(len(pool))
 
         def loss() -> Tensor:
-            items, labels = candidates(shares, users := rng.choice(pool, size), rng)
+            users = rng.choice(pool, size)
+            items, labels = candidates(shares, users, rng)
             codes = (encode(side) for encode, side in zip(encoders, sides, strict=True))
             left, right = map(rows_of, codes, map(self._tensor, (users[:, None], items)))
             cosines = _FLOOR + (1.0 - 3.0 * _FLOOR) * (left * right).sum(dim=-1)
@@ -71,10 +71,10 @@ class DmfCdr(Trained, Mapping):
         goals = ours.users[shared]
         return tanh_map(theirs.users[shared], goals, squared_distance(goals), self.map_penalty, rng)
 
-    def _history(self, domain: Interactions) -> Positions:
+    def _history_sizes(self, domain: Interactions) -> Positions:
         return np.asarray(np.diff(rating_shares(domain).indptr))
 
-    def _own(self, users: Positions) -> Numbers:
+    def _own_vectors(self, users: Positions) -> Numbers:
         return _codes(self._user_encoder, self._inputs(rating_shares(self.data)[users]))
 
     def _inputs(self, rows: sparse.csr_array) -> Sparse:
@@ -84,9 +84,9 @@ class DmfCdr(Trained, Mapping):
 
 
 def rating_shares(domain: Interactions) -> sparse.csr_array:
-    """Each rating over the highest. Those of 0 or less count as unseen."""
+    """Divide each rating by the highest. Those of 0 or less count as unseen."""
     ratings = domain.ratings.data.clip(min=0.0)
-    shares = holding(domain.ratings, ratings / (ratings.max(initial=0.0) or 1.0)).copy()
+    shares = with_values(domain.ratings, ratings / (ratings.max(initial=0.0) or 1.0)).copy()
     shares.eliminate_zeros()
     return shares
 

@@ -1,7 +1,6 @@
-"""One network with a head for each domain, trained on both at once."""
+"""Trains one network, with a head for each domain, on both domains at once."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
 from functools import partial
 from math import ceil
 from typing import ClassVar
@@ -9,15 +8,19 @@ from typing import ClassVar
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from pydantic import NonNegativeInt, PositiveInt
+from pydantic.dataclasses import dataclass
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from recspread.common.arrays import Positions
 from recspread.recommenders.cross_domain.embedding import source_of
 from recspread.recommenders.deep.layers import rows_of, weights
-from recspread.recommenders.deep.training import Trained, candidates
+from recspread.recommenders.deep.training import LearningRate, Trained, candidates
 from recspread.recommenders.interactions import Interactions
-from recspread.recommenders.options import at_least, whole
+from recspread.recommenders.options import (
+    NonNegative,
+)
 from recspread.recommenders.protocol import Scorer
 
 _LAYERS_SHARE = 0.005
@@ -29,7 +32,7 @@ _PAIRS_AT_ONCE = 16_384
 
 
 class JointModule(nn.Module):
-    """Vectors for the users, the source's items and the target's, and two heads on them."""
+    """Holds vectors for the users, the source's items and the target's, and two heads on them."""
 
     def __init__(self, rng: np.random.Generator, data: Interactions, size: int) -> None:
         super().__init__()
@@ -43,14 +46,14 @@ class JointModule(nn.Module):
         return self.users, self.source_items, self.items
 
     def read(self, data: Interactions) -> None:
-        """For a network that holds some of the data itself."""
+        """Take in the data, if the network holds some of it itself."""
 
     def vectors(self, rng: np.random.Generator | None = None) -> tuple[Tensor, ...]:
-        """What the heads see of the tables. The generator is given only in training."""
+        """Return what the heads see of the tables. The generator is given only in training."""
         return self.tables
 
     def forward(self, users: Tensor, source_items: Tensor, items: Tensor) -> tuple[Tensor, Tensor]:
-        """From vectors that broadcast, the source's logits and the target's."""
+        """Turn vectors that broadcast into the source's logits and the target's."""
         return self.source_head(users, source_items), self.target_head(users, items)
 
     def penalty(self) -> Tensor | float:
@@ -65,17 +68,11 @@ class Joint(Trained, Scorer):
     probabilities. An update takes a few steps on the changed users' vectors.
     """
 
-    factors: int = 16
-    penalty: float = 5.0
-    learning_rate: float = 0.05
-    seed: int = 0
+    factors: PositiveInt = 16
+    penalty: NonNegative = 5.0
+    learning_rate: LearningRate = 0.05
+    seed: NonNegativeInt = 0
     positive_weight: ClassVar[float] = 1.0
-
-    def __post_init__(self) -> None:
-        self._check_training()
-        whole(1, factors=self.factors)
-        whole(0, seed=self.seed)
-        at_least(0, penalty=self.penalty)
 
     @abstractmethod
     def _network(self, rng: np.random.Generator) -> JointModule: ...
@@ -89,7 +86,7 @@ class Joint(Trained, Scorer):
         layers = (values for part in network.children() for values in part.parameters())
         loss = partial(self._loss, pool, size)
         self._descend(loss, steps, (network.tables, 1.0), (layers, _LAYERS_SHARE))
-        self._settle()
+        self._prepare_scoring()
 
     def update(self, data: Interactions, users: Positions, items: Positions) -> None:
         self.data, table = data, self.network.users
@@ -99,31 +96,32 @@ class Joint(Trained, Scorer):
             self._descend(partial(self._loss, pool, size), _UPDATE_STEPS, ([table], 1.0))
         others = self._tensor(np.setdiff1d(np.arange(len(table)), pool))
         table.detach()[others] = before[others]
-        self._settle()
+        self._prepare_scoring()
 
     def scores(self, users: Positions, items: Positions) -> NDArray[np.float64]:
         table = np.empty((len(users), len(items)))
         block = max(1, _PAIRS_AT_ONCE // max(1, len(items)))
         with torch.no_grad():
-            item_vectors = self._vectors[2][self._tensor(items)][None]
+            item_vectors = self._item_vectors[self._tensor(items)][None]
             for start in range(0, len(users), block):
                 logits = self._target_logits(users[start : start + block], item_vectors)
                 table[start : start + block] = logits.cpu().double().sigmoid().numpy()
         return table
 
     def _target_logits(self, users: Positions, items: Tensor) -> Tensor:
-        return self.network.target_head(self._vectors[0][self._tensor(users), None], items)
+        return self.network.target_head(self._user_vectors[self._tensor(users), None], items)
 
-    def _settle(self) -> None:
+    def _prepare_scoring(self) -> None:
         with torch.no_grad():
-            self._vectors = [table.clone() for table in self.network.vectors()]
+            vectors = [table.clone() for table in self.network.vectors()]
+        self._user_vectors, self._source_item_vectors, self._item_vectors = vectors
         # No sample has trained the network on a user with no history, so they get the mean.
         known = self._tensor(self.data.activity + source_of(self.data).activity, torch.bool)
-        users = self._vectors[0]
+        users = self._user_vectors
         users[~known] = users[known].sum(dim=0) / known.sum().clamp(min=1)
 
     def _pool(self, users: Positions) -> Positions:
-        """Each user, once for each adoption in either domain."""
+        """List each user once for each of their adoptions in either domain."""
         return np.repeat(users, (self.data.activity + source_of(self.data).activity)[users])
 
     def _loss(self, pool: Positions, size: int) -> Tensor:

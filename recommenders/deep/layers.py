@@ -1,4 +1,4 @@
-"""Parts of networks. Every draw comes from the caller's generator, never from PyTorch's own."""
+"""Provides parts of networks. Every draw comes from the caller's generator, not PyTorch's."""
 
 from itertools import pairwise
 from typing import Any
@@ -11,7 +11,7 @@ from torch.nn import functional
 
 
 def weights(rng: np.random.Generator, *shape: int, scale: float | None = None) -> nn.Parameter:
-    """Normal, by default with He's scale for a layer of ``shape[0]`` inputs."""
+    """Draw normal weights, by default with He's scale for a layer of ``shape[0]`` inputs."""
     scale = (2.0 / max(1, shape[0])) ** 0.5 if scale is None else scale
     return nn.Parameter(torch.tensor(rng.normal(scale=scale, size=shape), dtype=torch.float32))
 
@@ -27,7 +27,7 @@ class Dense(nn.Module):
 
 
 def product(matrix: Tensor, *parts: Tensor, offset: Tensor | None = None) -> Tensor:
-    """The parts, joined end to end, times the matrix.
+    """Multiply the parts, joined end to end, by the matrix.
 
     They are multiplied apart and then broadcast, so a user is not multiplied once for each item.
     """
@@ -39,7 +39,7 @@ def product(matrix: Tensor, *parts: Tensor, offset: Tensor | None = None) -> Ten
 
 
 class Tower(nn.Module):
-    """Dense layers of these widths, with ReLU after each but the last."""
+    """Stacks dense layers of these widths, with ReLU after each but the last."""
 
     def __init__(self, rng: np.random.Generator, *widths: int) -> None:
         super().__init__()
@@ -73,7 +73,7 @@ def start_as_comparison(first: Dense, second: Dense, *others: Dense) -> None:
 
 
 class Sparse:
-    """A fixed sparse matrix that multiplies tensors.
+    """Multiplies tensors by a fixed sparse matrix.
 
     PyTorch's own sparse tensors cannot be copied, and are transposed anew for each gradient.
     """
@@ -110,5 +110,5 @@ def _weighted_sums(dense: Tensor, indices: Tensor, starts: Tensor, values: Tenso
 
 
 def rows_of(table: Tensor, positions: Tensor) -> Tensor:
-    """Unlike plain indexing, this adds up its gradient in a fixed order on the CPU."""
+    """Pick rows. Unlike plain indexing, this adds up its gradient in a fixed order on the CPU."""
     return table.index_select(0, positions.reshape(-1)).view(*positions.shape, table.shape[1])

@@ -1,9 +1,9 @@
-"""The preference propagation graph network (Zhao, Li and Fu, 2019)."""
-
-from dataclasses import dataclass
+"""Implements the preference propagation graph network (Zhao, Li and Fu, 2019)."""
 
 import numpy as np
 import torch
+from pydantic import PositiveInt
+from pydantic.dataclasses import dataclass
 from scipy import sparse
 from torch import Tensor, nn
 from torch.nn.functional import leaky_relu
@@ -12,7 +12,6 @@ from recspread.recommenders.cross_domain.embedding import source_of
 from recspread.recommenders.deep.joint import Joint, JointModule
 from recspread.recommenders.deep.layers import Dense, Sparse, Tower, start_as_comparison
 from recspread.recommenders.interactions import Interactions
-from recspread.recommenders.options import whole
 
 _DROPOUT = 0.1
 
@@ -28,7 +27,7 @@ class Propagation(JointModule):
             start_as_comparison(*tower.layers)
 
     def read(self, data: Interactions) -> None:
-        """One graph of users, source items and target items, where each node averages its own."""
+        """Build one graph of users and both domains' items, where each node averages its own."""
         edges = sparse.hstack([source_of(data).matrix, data.matrix])
         graph = sparse.block_array([[None, edges], [edges.T, None]], format="csr")
         graph += sparse.eye_array(graph.shape[0])
@@ -56,12 +55,8 @@ class Propagation(JointModule):
 class Ppgn(Joint):
     """Vectors pass ``hops`` times over the graph of both domains, and a head reads every stage."""
 
-    hops: int = 3
+    hops: PositiveInt = 3
     positive_weight = 5.0
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        whole(1, hops=self.hops)
 
     def _network(self, rng: np.random.Generator) -> JointModule:
         return Propagation(rng, self.data, self.factors, self.hops)

@@ -1,8 +1,7 @@
-"""A deep network whose middle layers serve both domains: a reconstruction."""
-
-from dataclasses import dataclass
+"""Reconstructs a deep network whose middle layers serve both domains."""
 
 import numpy as np
+from pydantic.dataclasses import dataclass
 from torch import Tensor, nn
 
 from recspread.recommenders.deep.joint import Joint, JointModule

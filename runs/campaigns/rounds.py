@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from recspread.common.arrays import Users
 from recspread.common.errors import InputError
 from recspread.common.jit import entry
+from recspread.common.shortlists import Shortlists, consider
 from recspread.common.units import DAYS
 from recspread.engine import chance
 from recspread.engine.contagion import Contagion
@@ -23,7 +24,6 @@ from recspread.runs.campaigns.launches import Launch
 from recspread.runs.campaigns.replicate import Replicate
 from recspread.runs.campaigns.worlds import World
 from recspread.runs.seeding.audiences import accepts
-from recspread.runs.seeding.shortlists import Shortlists, consider
 from recspread.runs.seeding.strategies import Listing, Ranking, Schedule, explaining
 
 

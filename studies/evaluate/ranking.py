@@ -1,4 +1,4 @@
-"""Each user's best items among all that they have not seen, in bounded memory."""
+"""Finds each user's best items among all that they have not seen, in bounded memory."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -9,19 +9,22 @@ from scipy import sparse
 
 from recspread.common.arrays import Positions
 from recspread.common.jit import entry
+from recspread.common.shortlists import Shortlists, consider
 from recspread.engine import chance
 from recspread.engine.ids import hashes
 from recspread.engine.kernel.draws import Purpose, uniform
 from recspread.recommenders.interactions import Interactions, indicator
 from recspread.recommenders.protocol import has_method, not_finite, score_table
-from recspread.runs.seeding.shortlists import Shortlists, consider
 from recspread.studies.evaluate.splits import rows_of
 
 SCORES_AT_ONCE = 4_000_000
 
 
 class Ranker:
-    """Ties go by a lot that is drawn for each user and item, the same for all recommenders."""
+    """Ranks the unseen items of some users, by any recommender that was fitted on ``training``.
+
+    Ties go by a lot that is drawn for each user and item, the same for all recommenders.
+    """
 
     def __init__(self, training: Interactions, users: Positions, seed: int) -> None:
         self.training, self.users, self._seed = training, users, seed
@@ -32,18 +35,27 @@ class Ranker:
         self._user_hashes, self._item_hashes = hashes(training.users)[users], hashes(training.items)
 
     def lists(self, recommender: Any, length: int, stream: int = 0) -> NDArray[np.int32]:
-        """Users by ranks, with -1 where a user has seen all the other items."""
+        """Return items as users by ranks, with -1 where a user has seen all the other items."""
         lists = Shortlists.empty(len(self.users), length)
         keys = chance.keys(self._seed, Purpose.PICK, stream, self._user_hashes)
         starts, seen = self._seen.indptr.astype(np.int64), self._seen.indices.astype(np.int32)
         for rows, items, table in self._blocks(recommender):
-            own = keys[rows], starts[rows.start :], seen, rows.start, lists
-            if (bad := _take_in(table, items[0], self._item_hashes[items], *own)) >= 0:
-                raise not_finite(self.training.items[bad])
+            bad_item = _consider_block(
+                table,
+                rows.start,
+                items[0],
+                keys[rows],
+                self._item_hashes[items],
+                starts[rows.start :],
+                seen,
+                lists,
+            )
+            if bad_item >= 0:
+                raise not_finite(self.training.items[bad_item])
         return lists.best_first()
 
     def _blocks(self, recommender: Any) -> Iterator[tuple[slice, Positions, NDArray[np.float64]]]:
-        """Whole rows of the table, or whole columns for a recommender that scores item by item."""
+        """Yield the scores in whole rows, or whole columns if it scores item by item."""
         users, items = len(self.users), len(self.training.items)
         if not users:  # A small fold may hold only low ratings.
             return
@@ -60,31 +72,32 @@ class Ranker:
 
 
 @entry
-def _take_in(
+def _consider_block(
     table: NDArray[np.float64],
-    first: int,
+    first_list: int,
+    first_item: int,
+    user_keys: chance.Words,
     item_hashes: chance.Words,
-    keys: chance.Words,
-    starts: NDArray[np.int64],
+    seen_starts: NDArray[np.int64],
     seen: NDArray[np.int32],
-    top: int,
     lists: Shortlists,
 ) -> int:
-    """Merge the scores of items from ``first`` on into the lists from ``top`` on.
+    """Merge the scores of items from ``first_item`` on into the lists from ``first_list`` on.
 
     Returns an item with a score that is not finite, or -1.
     """
-    worst = lists.score
+    listed_scores = lists.score
     for row in range(len(table)):
-        next_seen, end = starts[row], starts[row + 1]
+        next_seen, end = seen_starts[row], seen_starts[row + 1]
         for column in range(table.shape[1]):
-            score, item = table[row, column], first + column
+            score, item = table[row, column], first_item + column
             if not np.isfinite(score):
                 return item
-            if score < worst[top + row, 0]:
+            if score < listed_scores[first_list + row, 0]:  # The worst comes first.
                 continue
             while next_seen < end and seen[next_seen] < item:
                 next_seen += 1
             if next_seen == end or seen[next_seen] != item:
-                consider(lists, top + row, score, uniform(keys[row], item_hashes[column]), item)
+                lot = uniform(user_keys[row], item_hashes[column])
+                consider(lists, first_list + row, score, lot, item)
     return -1

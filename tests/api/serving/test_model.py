@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from recspread.common.shortlists import best_columns
 from recspread.inputs.data import load_data
 from recspread.inputs.synthetic import music_platform
 from recspread.recommenders import catalogue
@@ -16,7 +17,6 @@ from recspread.scenarios.schema.sources import DataSource
 from recspread.serving.batching import RequestBatcher, UnavailableError
 from recspread.serving.messages import Interaction
 from recspread.serving.model import LiveRecommender
-from recspread.serving.ranking import best_columns
 from recspread.serving.scale import Scale
 from recspread.serving.state import open_state
 

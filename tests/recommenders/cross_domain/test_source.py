@@ -91,8 +91,21 @@ def test_mistakes_name_their_key_and_cure(keys, message):
 
 
 def test_a_source_that_holds_the_targets_rows_is_refused():
-    with pytest.raises(InputError, match="It has 80% of the target's pairs"):
+    with pytest.raises(InputError, match=r"It has \d+ of the target's \d+ pairs"):
         load(path=log(range(100)), source=log(range(20, 300)))
+
+
+def test_a_source_that_leaks_a_few_items_is_refused_and_one_with_like_ids_is_not():
+    rng = np.random.default_rng(0)
+    target, source = (
+        pd.DataFrame({"user": rng.integers(0, 300, 4000), "item": rng.zipf(1.3, 4000) % 200})
+        for _ in range(2)
+    )
+    source["item"] = rng.permutation(200)[source["item"]]
+    load(path=target, source=source)
+    leaked = pd.concat([source, target[target["item"].between(5, 12)]])
+    with pytest.raises(InputError, match="would see the answers"):
+        load(path=target, source=leaked)
 
 
 def test_cold_users_are_no_easier_to_win_than_others():
@@ -175,7 +188,7 @@ class NoTorch:
 
 sys.meta_path.insert(0, NoTorch())
 from recspread.scenarios.schema.seeding import Strategy
-from recspread.scenarios.seeding.building import recommender_of
+from recspread.runs.seeding.building import recommender_of
 
 for name in {PLAIN + DEEP}:
     try:
@@ -193,3 +206,9 @@ def test_douban_has_its_published_overlap():
     data = load(path=folder / "book.dat", source=folder / "music.dat")[0].interactions
     assert (data.ratings.nnz, data.source.ratings.nnz) == (96_041, 69_709)
     assert len(set(data.pairs["user"]) & set(data.source.pairs["user"])) == 1566
+
+
+@pytest.mark.parametrize("name", PLAIN + DEEP)
+def test_a_misspelt_option_is_refused(name):
+    with pytest.raises(ValueError, match="factrs"):
+        method(name, factrs=8)
