@@ -1,4 +1,4 @@
-"""Whom a strategy serves, and whom it misses."""
+"""Measures whom a strategy serves, and whom it misses."""
 
 import math
 from collections.abc import Sequence
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from recspread.analysis.comparison import LEVEL
 from recspread.analysis.groups import UNKNOWN, Groups
 from recspread.analysis.uncertainty import p_value, standard_error
+from recspread.common.arrays import Numbers
 from recspread.common.tables import typed_table
 from recspread.engine.ids import named
 
@@ -31,9 +32,14 @@ def equity_tables(
     groups: Groups,
     shown: NDArray[np.int64],
     adopted: NDArray[np.int64],
+    by_user: NDArray[np.int64],
     clusters: int,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Each group's shares and each grouping's gaps, from strategies × replicates × cells."""
+    """Give each group's shares and each grouping's gaps.
+
+    ``shown`` and ``adopted`` are strategies × replicates × cells, and ``by_user`` is each
+    strategy's adoptions by each user.
+    """
     pairs, names = groups.pairs, groups.table["group"].tolist()
     shares, exposure = (adopted / pairs).swapaxes(0, 1), shown.mean(axis=1) / pairs
     means, (row, cell) = shares.mean(axis=0), np.indices(exposure.shape).reshape(2, -1)
@@ -44,7 +50,8 @@ def equity_tables(
         | {"se": standard_error(shares, clusters).ravel()}
     )
     known = groups.table[1:][groups.table["group"][1:] != UNKNOWN]
-    rows = []
+    user_shares = by_user / (len(shares) * groups.table["items"][0])
+    rows, significant = [], []
     for (at, strategy), (by, cells) in product(
         enumerate(strategies), known.groupby("by", sort=False).groups.items()
     ):
@@ -53,19 +60,29 @@ def equity_tables(
         ginis = [gini(share[at, cells], pairs[cells]) for share in (exposure, means)]
         error = float(standard_error(gap, clusters))
         rows.append([strategy, by, names[best], names[worst], gap.mean(), error, *ginis])
-    texts, numbers = (
-        ["strategy", "by", "best", "worst"],
-        ["gap", "se", "gini_exposure", "gini_adoption"],
-    )
-    equity = typed_table(rows, texts, numbers)
-    return by_group, equity.assign(significant=clear_gaps(equity, groups.table, clusters))
+        is_clear = _is_clear(gap.mean(), error, clusters, len(cells))
+        if is_clear and str(by).lower().startswith("user."):
+            members = [(groups.user_cells == cell).any(axis=0) for cell in (best, worst)]
+            is_clear = _differ_as_groups(user_shares[at], members, len(cells))
+        significant.append(is_clear)
+    texts = ["strategy", "by", "best", "worst"]
+    equity = typed_table(rows, texts, ["gap", "se", "gini_exposure", "gini_adoption"])
+    return by_group, equity.assign(significant=np.array(significant, bool))
 
 
-def clear_gaps(equity: pd.DataFrame, groups: pd.DataFrame, clusters: int) -> NDArray[np.bool_]:
-    """Say which gaps are beyond the noise, given that each is the widest of all its pairs."""
-    counts = groups[groups["group"] != UNKNOWN].groupby("by")["group"].nunique()
-    is_clear = [
-        p_value(gap, error, clusters) * math.comb(int(counts[by]), 2) < LEVEL and gap > 0
-        for by, gap, error in zip(equity["by"], equity["gap"], equity["se"], strict=True)
-    ]
-    return np.array(is_clear, bool)
+def _is_clear(gap: float, error: float, evidence: int, groups: int) -> bool:
+    """Test a gap, allowing for its being the widest of all pairs of the groups."""
+    return bool(gap > 0 and p_value(gap, error, evidence) * math.comb(groups, 2) < LEVEL)
+
+
+def _differ_as_groups(shares: Numbers, members: list[NDArray[np.bool_]], groups: int) -> bool:
+    """Say whether two groups differ by more than users put into groups at random would.
+
+    Some users adopt more than others in every replicate, so any two groups differ a little.
+    """
+    best, worst = (shares[is_member] for is_member in members)
+    if (smallest := min(len(best), len(worst))) < 2:
+        return False
+    # A small group's own spread may be tiny by luck, or wide because of one hub.
+    variance = sum(max(own.var(ddof=1), shares.var()) / len(own) for own in (best, worst))
+    return _is_clear(best.mean() - worst.mean(), math.sqrt(variance), smallest, groups)

@@ -1,6 +1,7 @@
 """Runs that either die out early or take off, which a mean over all of them describes badly."""
 
 from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -12,8 +13,18 @@ from recspread.analysis.uncertainty import interval, share_interval
 from recspread.common.arrays import Numbers
 from recspread.common.tables import typed_table
 
-DIP_LEVEL = 0.01
-_NUMBERS = ["chance", "chance_low", "chance_high", "reach", "low", "high", "reach_otherwise"]
+DIP_LEVEL = 0.005
+LEAST_OUTBREAK = 5  # users won, on average
+_NUMBERS = [
+    "chance",
+    "chance_low",
+    "chance_high",
+    "reach",
+    "low",
+    "high",
+    "half_time",
+    "reach_otherwise",
+]
 
 
 def outbreak_table(runs: Runs, items: Sequence[str], users: int, clusters: int) -> pd.DataFrame:
@@ -27,35 +38,34 @@ def outbreak_table(runs: Runs, items: Sequence[str], users: int, clusters: int) 
             chance = share_interval(taking_off, clusters)
             size = interval(np.where(taking_off, own["reach"], np.nan), clusters, (0, users))
             numbers = [*chance, size["mean"], size["low"], size["high"]]
+            numbers.append(own["half_time"][taking_off].mean())
             rows.append([strategy, item, *numbers, own["reach"][~taking_off].mean()])
     return typed_table(rows, ["strategy", "item"], _NUMBERS)
 
 
 def _taking_off(won: Numbers) -> NDArray[np.bool_] | None:
-    """Say which runs took off, from how many users each won by spreading, or None if no kind did.
+    """Say which runs took off, from how many users each won by spreading.
 
-    The runs are cut into the two groups with the least variance. They are two kinds if the lower
-    group won little, and far fewer runs end halfway between the groups than around the upper one.
-    A heavy tail fails that test, since it only ever thins out.
+    The runs are counted in classes of doubling size. They are of two kinds if some classes hold
+    clearly fewer than a class on either side; otherwise this gives None. A heavy tail fails that
+    test, since it only ever thins out.
     """
-    ordered = np.sort(won)
-    if ordered[0] == ordered[-1]:
+    classes = np.log2(won.clip(min=0) + 1).astype(int)
+    counts = np.bincount(classes)
+    clearest, cut = DIP_LEVEL, None
+    for first, end in combinations(range(1, len(counts)), 2):
+        dip = counts[first:end]
+        doubt = max(_doubt(dip, counts[:first]), _doubt(dip, counts[end:]))
+        if doubt < clearest:
+            clearest, cut = doubt, first + int(dip.argmin())
+    if cut is None or won[classes >= cut].mean() < LEAST_OUTBREAK:
         return None
-    below = np.arange(1, len(ordered))
-    sums = ordered.cumsum()
-    lower, upper = sums[:-1] / below, (sums[-1] - sums[:-1]) / below[::-1]
-    cut = np.argmax(below * below[::-1] * (upper - lower) ** 2)
-    small, large = lower[cut], upper[cut]
-    width = (large - small) // 3
-    if small > large / 4 or not width:
-        return None
+    return np.asarray(classes >= cut)
 
-    def runs_around(size: float) -> int:
-        first = np.ceil(size - width / 2)
-        return int(np.count_nonzero((first <= won) & (won < first + width)))
 
-    between, at_the_top = runs_around((small + large) / 2), runs_around(large)
-    is_dip = 0 < at_the_top >= 2 * between
-    if is_dip and special.bdtr(between, between + at_the_top, 0.5) < DIP_LEVEL:
-        return np.asarray(won > ordered[cut])
-    return None
+def _doubt(dip: NDArray[np.intp], side: NDArray[np.intp]) -> float:
+    """Give the chance of so deep a dip beside the side's fullest class, were they all alike."""
+    peak, inside = int(side.max()), int(dip.sum())
+    if peak < 2 * dip.mean():
+        return 1.0
+    return float(special.bdtr(inside, inside + peak, len(dip) / (len(dip) + 1)))

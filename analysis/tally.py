@@ -40,8 +40,8 @@ class Tally:
     """The counts of some replicates of the items that share a queue.
 
     ``cells`` has a row for each way of grouping users, which gives each user's cell; cell 0 is
-    everyone. ``prior_adopters`` are each item's users who start as adopters but are not counted as seeds.
-    ``counts`` is replicates × items × cells × measures × times.
+    everyone. ``prior_adopters`` are each item's users who start as adopters but are not counted as
+    seeds. ``counts`` is replicates × items × cells × measures × times.
     """
 
     def __init__(
@@ -60,6 +60,8 @@ class Tally:
         self._placed = new_counts(*shape, len(self.times))  # first adoptions that were put there
         self._seeds, self._halfway = np.zeros(shape, np.int64), np.full(shape, np.nan)
         self._is_prior = np.zeros((len(items), cells.shape[1]), np.bool_)
+        self.by_user = np.zeros(cells.shape[1] if len(cells) else 0, np.int64)
+        """Each user's adoptions in all, if users are grouped."""
         for row, users in zip(self._is_prior, prior_adopters, strict=True):
             row[users] = True
 
@@ -79,7 +81,7 @@ class Tally:
         self._added = rows.stop
         events = tuple(getattr(log, name) for name in ("first_event", *COLUMNS))
         totals = self._counts[rows], self._placed[rows], self._seeds[rows], self._halfway[rows]
-        _count(events, log.stride, self.cells, self._is_prior, self.times, totals)
+        _count(events, log.stride, self.cells, self._is_prior, self.times, totals, self.by_user)
 
     def runs(self, item: int) -> dict[str, NDArray[Any]]:
         """The summary of each replicate of one item."""
@@ -132,6 +134,7 @@ def _count(
     is_prior: NDArray[np.bool_],
     times: NDArray[np.float64],
     totals: tuple[NDArray[Any], ...],
+    by_user: NDArray[np.int64],
 ) -> None:
     first_event, time, node, source, state, previous, is_first = events
     counts, placed, seeds, halfway = totals
@@ -147,6 +150,8 @@ def _count(
             user, event = node[at] - item * stride, (is_first[at], state[at], previous[at])
             everyone = (replicate * items + item) * groups * cell_size + point
             _add(flat, everyone, points, event)
+            if len(cells):
+                by_user[user] += is_first[at]
             for grouping in range(len(cells)):
                 _add(flat, everyone + cells[grouping, user] * cell_size, points, event)
             if source[at] == FROM_SEED and is_first[at]:

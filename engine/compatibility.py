@@ -10,7 +10,6 @@ from recspread.engine.network import Network
 
 MOST_STEPS = 10**11  # Beyond this, floats cannot tell one step from the next.
 MOST_FADING_STEPS = 1_000_000
-MOST_ATTEMPTS = 1_000_000
 _FADED = 20.0  # After this many times 1 / decay, a hazard has nothing left.
 
 
@@ -23,7 +22,6 @@ def check_combination(
         _shapes(model, items),
         _timing(network, model, items, horizon, step),
         _too_many_steps(model, items, horizon, step),
-        _too_many_attempts(network, model, items, horizon, step),
     ):
         for problem in problems:
             raise InputError(problem)
@@ -126,29 +124,3 @@ def _too_many_steps(
             f"{MOST_FADING_STEPS:,} while the hazard fades, and {MOST_STEPS:,} in all. Use one of "
             f"at least {shortest:g}, or leave time.step out for exact continuous time."
         )
-
-
-def _too_many_attempts(
-    network: Network, model: Model, items: Sequence[Item], horizon: float, step: float | None
-) -> Iterator[str]:
-    """Where an attempt can fail and a later one succeed, an edge goes through every one of them."""
-    scheme = model.scheme
-    may_be_in_vain = model.friends is not None and not model.friends.per_friend(1000).all()
-    if not (scheme.has_second_chances or may_be_in_vain) or model.kind in STEPPED:
-        return
-    stays = dict.fromkeys(scheme.infectious, horizon)
-    for move in scheme.transitions.values():
-        if move.source in stays:
-            stays[move.source] = min(stays[move.source], move.wait.scale)
-    sending = max(stays.values())
-    weight = network.edges["weight"].median() if "weight" in network.edges else 1.0
-    for item, decay in zip(items, _decays(model, items), strict=True):
-        rate = weight * ((model.beta0 if item.beta0 is None else item.beta0) or 0.0)
-        span = min(sending, 1.0 / decay) if decay else sending
-        attempts = span * (min(rate, 1.0 / step) if step else rate)
-        if MOST_ATTEMPTS < attempts < math.inf:
-            yield (
-                f"At this beta0, an edge would fire about {attempts:.2g} times while its sender "
-                f"is infectious, and in this model the limit is {MOST_ATTEMPTS:,}. Check the "
-                "units of beta0 and of the weights."
-            )

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from recspread.common.errors import InputError
 from recspread.engine import contagion as limits
 from recspread.engine.contagion import Contagion
-from recspread.engine.endless import check_pace
+from recspread.engine.endless import check_attempts, check_pace, too_many_attempts
 from recspread.engine.kernel.draws import STREAMS
 from recspread.engine.kernel.loop import PAUSED, Orders, advance
 from recspread.engine.kernel.queue import grown, new_queue, reserve
@@ -68,7 +68,7 @@ class Driver:
         orders = self._order(keys, seeds, self._start_up_time(), forgets=True)
         log, told = self.log, 0
         while told < len(keys):
-            is_paused = self._loop(self.kernel, orders, math.inf) == PAUSED
+            is_paused = self._advance(math.inf) == PAUSED
             if orders.finished > told:
                 first_event = orders.first_event[told : orders.finished + 1]
                 yield self._events(first_event.copy())
@@ -79,6 +79,12 @@ class Driver:
                 told, first_event[-1], self._logged = orders.finished, 0, -1
             if is_paused:
                 self._make_room(math.inf)
+
+    def _advance(self, until: float) -> float:
+        time = self._loop(self.kernel, self._orders, until)
+        if self.kernel.has_given_up:
+            raise too_many_attempts()
+        return time
 
     def _events(self, first_event: NDArray[np.int64]) -> EventLog:
         columns = (getattr(self.log, name)[: first_event[-1]] for name in COLUMNS)
@@ -110,11 +116,13 @@ class Driver:
         self.heartbeat()
         kernel, log = self.kernel, self.log
         if kernel.work_left <= 0:
-            is_idle = log.size == self._logged and self.contagion.horizon == math.inf
-            self._calls_without_event = self._calls_without_event + 1 if is_idle else 0
+            self._calls_without_event = (
+                self._calls_without_event + 1 if log.size == self._logged else 0
+            )
             self._logged, kernel.work_left = log.size, WORK_PER_CALL
             check_pace(self.contagion, kernel, undisturbed_until)
-        if max(log.size, self._calls_without_event * WORK_PER_CALL) >= limits.MOST_EVENTS:
+            check_attempts(self.contagion, kernel, self._calls_without_event * WORK_PER_CALL)
+        if log.size >= limits.MOST_EVENTS:
             raise InputError(
                 f"One replicate passed the limit of {limits.MOST_EVENTS:,} events, so it may never "
                 "end. Set a shorter horizon."

@@ -1,4 +1,4 @@
-"""Telling early that a cascade could not finish: from its settings, or from its pace."""
+"""Tells from a cascade's pace that it could not finish, long before it meets a limit."""
 
 import math
 
@@ -9,7 +9,22 @@ from recspread.engine.kernel.state import KernelState
 
 EVENTS_BEFORE_JUDGING = 2_000_000
 EVENTS_PER_ADOPTER = 10
+LEAST_IN_VAIN, IN_VAIN_PER_EDGE = 20_000_000, 10_000
 STEADY = 1.1  # The most by which a stretch of events may take longer than the one before it.
+
+
+def too_many_attempts() -> InputError:
+    return InputError(
+        "Edges fire so often to no effect that a replicate cannot be followed. Check the units of "
+        "the rates, and the factors on them such as model.friends, or set a shorter horizon."
+    )
+
+
+def check_attempts(contagion: Contagion, kernel: KernelState, in_vain: int) -> None:
+    """Refuse a cascade whose latest ``in_vain`` attempts have changed nothing, if they are many."""
+    most = max(LEAST_IN_VAIN, IN_VAIN_PER_EDGE * kernel.items * contagion.edges.count)
+    if in_vain >= (most if contagion.horizon < math.inf else min(most, limits.MOST_EVENTS)):
+        raise too_many_attempts()
 
 
 def check_pace(contagion: Contagion, kernel: KernelState, undisturbed_until: float) -> None:

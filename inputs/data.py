@@ -132,13 +132,26 @@ def _check_apart(target: Interactions, source: Interactions) -> None:
     shared = source.matrix[rows[is_known], columns[is_known]].sum() if is_known.any() else 0
     if 0 < shared == target.matrix.nnz == source.matrix.nnz:
         raise KeyedError("data.source", "It has the same rows as data.path. Name another domain.")
-    if 2 * shared > target.matrix.nnz:
+    if 2 * shared > target.matrix.nnz or shared > _most_by_chance(target, source):
         raise KeyedError(
             "data.source",
-            f"It has {shared / target.matrix.nnz:.0%} of the target's pairs of user and item. It "
+            f"It has {shared:,.0f} of the target's {target.matrix.nnz:,} pairs of user and item. It "
             "is never held out, so cross-domain methods would see the answers. Remove those rows, "
             "or if they are other items with the same ids, rename them.",
         )
+
+
+def _most_by_chance(target: Interactions, source: Interactions) -> float:
+    """Bound the pairs that two domains would share if their items only happened to share ids."""
+
+    def matching(own: pd.Series, other: pd.Series) -> float:
+        return float((own / max(own.sum(), 1) * other).sum())
+
+    by_user = (pd.Series(data.activity, data.users) for data in (target, source))
+    by_item = (pd.Series(data.popularity, data.items) for data in (target, source))
+    sizes = target.matrix.nnz / max(source.matrix.nnz, 1)
+    expected = matching(*by_user) * matching(*by_item) * sizes
+    return 2 * expected + 4 * expected**0.5 + 10
 
 
 def _joined(target: Interactions, source: Interactions) -> Interactions:

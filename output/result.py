@@ -75,7 +75,7 @@ class Result:
 
     def save(self, folder: str | PathLike[str], *, force: bool = False) -> None:
         """Write the result folder. ``force`` replaces an earlier result, and no other file."""
-        with claimed_in_turn(Path(folder)) as place:
+        with claimed_in_turn(Path(folder).expanduser()) as place:
             write_result(self, place, force)
 
 

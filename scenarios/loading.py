@@ -136,7 +136,9 @@ def load_scenario(
     saved = loaded.scenario.as_dict()
     for key in origin.overridden:
         saved = _replaced(saved, key, 0, None)
-    replay = Replay(paths_in(saved), hashes)
+    # So is one that they have written into the file since.
+    places = [p for p in paths_in(saved) if any(path.is_relative_to(p) for path in hashes)]
+    replay = Replay(places, hashes)
     replay.check()
     return replace(loaded, replay=replay)
 

@@ -31,7 +31,7 @@ class Replay:
         ]
         if changed or missing:
             raise InputError(
-                f"This would not replay the result, as its input has changed since: "
+                "The result's input has changed since: "
                 f"{some([*changed, *missing])}. Restore it. To run on the input as it is now, "
-                f"name it with --set, or copy scenario.yaml out of the result's folder."
+                "name it with --set."
             )

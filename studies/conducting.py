@@ -47,7 +47,7 @@ def conduct(study: Study, loaded: Loaded, execution: Execution) -> Result:
 
 def load(folder: str | PathLike[str]) -> Result:
     """Open a result folder, or refuse if its tables are no longer what was written."""
-    tables, scenario, manifest = read_result(Path(folder))
+    tables, scenario, manifest = read_result(Path(folder).expanduser())
     if (command := manifest["command"]) not in STUDIES:
         raise InputError(f"{folder} is a result of `{command}`. Upgrade recspread to open it.")
     return Result(tables, scenario, manifest, _Presenter(STUDIES[command]))

@@ -23,6 +23,9 @@ from recspread.engine.kernel.state import (
     locate,
 )
 
+MOST_SKIPPED = 100_000
+"""How many attempts in a row an edge may make while its receiver cannot be reached."""
+
 
 @hot
 def sender_at(kernel: KernelState, node: int, start: float, now: float) -> Sender:
@@ -132,6 +135,7 @@ def attempt_time(kernel: KernelState, sender: Sender, edge: int, made: int) -> f
     if strength == 0.0 or now >= sender.limit:
         return math.inf
     start, piece = sender.start, Piece(sender.level, sender.end, sender.stretch)
+    gives_up_at = made + MOST_SKIPPED
     while True:
         draw = uniform(sender.key + np.uint64(made) * STRIDE, edges.salt[edge])
         if clocks.step or edges.timed:
@@ -143,6 +147,9 @@ def attempt_time(kernel: KernelState, sender: Sender, edge: int, made: int) -> f
         made += 1
         if time > now:
             break
+        if thinning.active and (made == gives_up_at or kernel.has_given_up):
+            kernel.has_given_up, kernel.work_left = True, 0
+            return math.inf
         start, piece = time, piece_at(clocks, sender.clock, sender.origin, time)
     if thinning.active:
         thinning.attempts[sender.item * edges.count + edge] = made

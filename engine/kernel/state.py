@@ -163,6 +163,7 @@ class KernelState(Struct):
     sender_clock: bool
     foretells: bool  # nothing can stop a move to a final state or see it, so it skips the queue
     work_left: int  # until the loop returns, so that Python can notice an interrupt
+    has_given_up: bool  # an edge fired too often to follow, so the events are not to be trusted
 
     items: int
     clocks_per_item: int

@@ -8,6 +8,8 @@ from typing import Any
 MANIFEST, SCENARIO = "manifest.json", "scenario.yaml"
 FORMAT = 2
 
+_OPENING = b'{"tool":"recspread"'
+
 Manifest = dict[str, Any]
 
 
@@ -24,6 +26,14 @@ def read_manifest(path: Path) -> Manifest | None:
         return None
     is_ours = isinstance(manifest, dict) and manifest.get("tool") == "recspread"
     return manifest if is_ours and isinstance(manifest.get("format"), int) else None
+
+
+def is_damaged(path: Path) -> bool:
+    """Say whether a file begins as our manifests do, yet cannot be read as one."""
+    if read_manifest(path) is not None or not path.is_file():
+        return False
+    with path.open("rb") as stream:
+        return _OPENING.startswith(b"".join(stream.read(100).split())[: len(_OPENING)])
 
 
 def has_hashes(manifest: Manifest) -> bool:

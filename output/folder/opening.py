@@ -23,7 +23,7 @@ from recspread.output.folder.manifest import (
 from recspread.output.folder.replacing import ASIDE
 from recspread.output.folder.tables import file_of, read_csv, write_csv
 
-_UNREADABLE = OSError, ValueError, pa.ArrowException, yaml.YAMLError
+_UNREADABLE = OSError, KeyError, TypeError, ValueError, pa.ArrowException, yaml.YAMLError
 
 
 class Stored(NamedTuple):
@@ -112,6 +112,7 @@ def _format_1(folder: Path, manifest: Manifest) -> Stored:
     file, tables = SCENARIO, {}
     try:
         scenario = yaml.safe_load(content(file))
+        replicates = scenario["replicates"]
         for name, types in manifest["tables"].items():
             file = file_of(name)
             tables[name] = _parsed(content(file), file, types)
@@ -119,7 +120,7 @@ def _format_1(folder: Path, manifest: Manifest) -> Stored:
         raise _changed(folder, file) from None
     if "runs" in tables and "swept" not in manifest:
         strategies = tables["summary"]["strategy"].nunique()
-        if len(tables["runs"]) != strategies * len(manifest["items"]) * scenario["replicates"]:
+        if len(tables["runs"]) != strategies * len(manifest["items"]) * replicates:
             raise InputError(
                 f"In {folder}, runs.csv does not have a row for each cascade of {SCENARIO}. One "
                 "of them was changed after the result was written. Restore it."

@@ -7,6 +7,7 @@ everything back, and readers find the earlier result in the scratch folder.
 """
 
 import itertools
+import os
 import shutil
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
@@ -17,6 +18,7 @@ from recspread.common.files import sha256_of
 from recspread.output.folder.manifest import (
     FORMAT,
     MANIFEST,
+    SCENARIO,
     Manifest,
     has_hashes,
     is_as_written,
@@ -53,6 +55,7 @@ def replaceable_files(folder: Path, force: bool, inputs: Collection[Path]) -> li
         )
     earlier = read_manifest(folder / MANIFEST)
     if earlier is None:
+        _check_room(folder, [MANIFEST, SCENARIO])
         return []
     if earlier["format"] > FORMAT:
         raise InputError(f"{folder} is from a later version of recspread. Choose another folder.")
@@ -71,9 +74,17 @@ def replaceable_files(folder: Path, force: bool, inputs: Collection[Path]) -> li
     return [MANIFEST, *names]
 
 
+def _check_room(folder: Path, names: list[str]) -> None:
+    if in_the_way := [name for name in names if os.path.lexists(folder / name)]:
+        raise InputError(
+            f"{folder} has {some(in_the_way)}, which recspread did not write. Choose another folder."
+        )
+
+
 def _is_file_in(folder: Path, name: str) -> bool:
     path = folder / name
-    return path.is_file() and path.resolve() == folder.resolve() / name
+    is_inside = not Path(name).is_absolute() and ".." not in Path(name).parts
+    return is_inside and path.is_file() and not path.is_symlink()
 
 
 def _edited(folder: Path, names: list[str]) -> InputError:
@@ -98,16 +109,7 @@ def replacing(
         write_manifest(manifest | record, folder / SCRATCH / MANIFEST)
 
         earlier = replaceable_files(folder, force, inputs)
-        in_the_way = [
-            name
-            for name in [*hashes, MANIFEST]
-            if name not in earlier and ((folder / name).exists() or (folder / name).is_symlink())
-        ]
-        if in_the_way:
-            raise InputError(
-                f"{folder} has {some(in_the_way)}, which recspread did not write. "
-                "Choose another folder."
-            )
+        _check_room(folder, [name for name in hashes if name not in earlier])
         _move(earlier, folder, folder / ASIDE)
         _move(list(hashes), draft, folder)
         _move([MANIFEST], folder / SCRATCH, folder)

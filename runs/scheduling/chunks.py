@@ -43,6 +43,8 @@ class Chunk:
     """Replicates × items × user cells × measures × times."""
     shown: NDArray[np.int64]
     """Replicates × items × user cells."""
+    by_user: NDArray[np.int64]
+    """Each user's adoptions in all, or empty if users are not grouped."""
     runs: NDArray[Any]
     """Replicates × items, with a named field for each measure."""
     events: NDArray[Any]

@@ -37,7 +37,7 @@ Beat = Callable[[int], None]
 
 @dataclass(frozen=True)
 class Job:
-    """Holds all that the work needs but the contagion, so that it can travel without the network."""
+    """Holds all that the work needs but the contagion, so that it travels without the network."""
 
     launches: list[Launch]
     replicates: NDArray[np.int64]
@@ -179,6 +179,7 @@ class _Work:
             replicates=self.job.replicates[:done],
             counts=np.concatenate(counts, axis=1),
             shown=self.shown_counts.shown[:done],
+            by_user=np.sum([tally.by_user for tally in self.tallies], axis=0),
             runs=np.stack(runs, axis=1),
             events=np.concatenate(self.events),
             seeds=np.concatenate(self.shown_counts.seeds),

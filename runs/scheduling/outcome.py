@@ -40,6 +40,9 @@ class Outcome:
         self.is_done = np.zeros(shape, bool)
         """Strategies × replicates × items."""
         self.shown = new_counts(*cells)
+        is_grouped = len(campaign.groups.user_cells) > 0
+        self.by_user = np.zeros((shape[0], campaign.users if is_grouped else 0), np.int64)
+        """Strategies × users: the adoptions in all, if users are grouped."""
         self._runs: Any = np.empty(0)  # The first chunk says which fields it has.
         self._events = [[np.empty(0, EVENT)] for _ in self._row]
         self._seeds = [[np.empty(0, SEED)] for _ in self._row]
@@ -64,6 +67,7 @@ class Outcome:
                 self.counts[row, ..., :points], chunk.replicates, item, chunk.counts[:, index]
             )
             groups.add(self.shown[row], chunk.replicates, item, chunk.shown[:, index])
+        self.by_user[row] += chunk.by_user
         if chunk.measured.size:
             if not self.measured.size:
                 self.measured = np.zeros((*self.is_done.shape[:2], *chunk.measured.shape[1:]))
@@ -87,6 +91,12 @@ class Outcome:
     def within_reach(self) -> float:
         """How many users could adopt an item, on average."""
         return float(self._runs["within_reach"].mean())
+
+    @property
+    def nothing_spread(self) -> bool:
+        """Whether every adopter in every run was a seed or had the item before."""
+        runs = self._runs
+        return bool((runs["reach"] <= runs["seeds"] + runs["prior_adopters"]).all())
 
     @property
     def clipped_share(self) -> float:

@@ -128,7 +128,7 @@ def _prevalence_bias(method: Method, exact: Method, setting: Setting) -> dict[st
     """Compare the highest and the last point of the mean curves of prevalence."""
     sending = FIRST_STATE + np.array(setting.sending)
     own, true = (m.shares[:, :, sending].sum(axis=2).mean(axis=0) for m in (method, exact))
-    peaks = (own.mean(axis=0) * method.is_read).argmax(), true.mean(axis=0).argmax()
+    peaks = own.mean(axis=0).argmax(), true.mean(axis=0).argmax()
     found = {}
     for name, (at, true_at) in {"peak": peaks, "final": (-1, -1)}.items():
         bias = interval(own[:, at] - true[:, true_at], setting.clusters)

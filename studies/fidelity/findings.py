@@ -15,7 +15,7 @@ class FidelityFindings(Findings):
     dispatch_agrees: bool
 
     def terminal_tables(self, result: Result) -> list[TextTable]:
-        table = result.fidelity
+        table, unit = result.fidelity, result.scenario["time"]["unit"]
         columns = {"Reach": ("reach_share", ".2%"), "Bias": ("bias_share", "+.2%")}
         if not np.allclose(table["final_prevalence"], table["reach_share"]):
             columns["Bias in peak"] = "peak_bias", "+.2%"
@@ -30,7 +30,7 @@ class FidelityFindings(Findings):
             ]
             for _, row in table.iterrows()
         ]
-        return [TextTable(["Method", "Step", *columns], rows)]
+        return [TextTable(["Method", f"Step ({unit}s)", *columns], rows)]
 
 
 FINDINGS = FidelityFindings

@@ -13,6 +13,8 @@ from recspread.analysis.tally import ADOPTED, FIRST_STATE
 from recspread.analysis.uncertainty import mean
 from recspread.common.arrays import Numbers
 from recspread.common.progress import Progress
+from recspread.engine.contagion import Contagion
+from recspread.engine.structure import adjacency
 from recspread.runs.campaigns.campaign import Campaign
 from recspread.runs.campaigns.launches import Launch, launches
 from recspread.runs.campaigns.worlds import world_of
@@ -21,15 +23,33 @@ from recspread.runs.seeding.strategies import Listing
 from recspread.studies.fidelity.bias import Method, half_time
 from recspread.studies.fidelity.equations import Equations, Start, why_no_equations
 
+MOST_TIME_SCALES = 30_000
+"""How many times the fastest rate's time scale may fit into the run. Each costs a step."""
 
-def why_unsolvable(campaign: Campaign) -> str | None:
+
+def why_unsolvable(campaign: Campaign, end: float) -> str | None:
+    """Name what keeps the equations from being solved up to ``end``, if anything does."""
     if campaign.actions:
         return "interventions"
     if campaign.seeding.rounds:
         return "rounds"
     if any(isinstance(s, Listing) and "time" in s.rows for s in campaign.strategies.values()):
         return "seeds at their own times"
-    return why_no_equations(campaign.contagion)
+    if obstacle := why_no_equations(campaign.contagion):
+        return obstacle
+    if _time_scales(campaign.contagion, end) > MOST_TIME_SCALES:
+        return "rates this fast over so long a time"
+    return None
+
+
+def _time_scales(contagion: Contagion, end: float) -> float:
+    waits = [move.wait.scale for move in contagion.scheme.transitions.values()]
+    scales = [end / wait for wait in waits] + [end * (contagion.model.outside or 0.0)]
+    most_incoming = adjacency(contagion.network).sum(axis=0).max()
+    for item in contagion.items:
+        lasting = min(end, 1.0 / decay) if (decay := contagion.decay(item)) else end
+        scales.append(contagion.rate(item) * most_incoming * lasting)
+    return float(max(scales))
 
 
 def solved(campaign: Campaign, times: Numbers, progress: Progress) -> list[Method]:

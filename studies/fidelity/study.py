@@ -69,7 +69,7 @@ def carry_out(loaded: Loaded, execution: Execution) -> Conclusion:
         [_simulated(outcome, times, scenario.time) for outcome in outcomes],
         caveats(outcomes[0]),
     )
-    if obstacle := why_unsolvable(campaign):
+    if obstacle := why_unsolvable(campaign, times[-1]):
         remarks.append(
             f"No mean-field equations were solved, since they cannot express {obstacle}."
         )
@@ -92,6 +92,8 @@ def carry_out(loaded: Loaded, execution: Execution) -> Conclusion:
     is_smothered = smothers(table, campaign.users) & contagion.users_return
     is_safe = (table["curve_error_bound"] <= tolerance) & ~is_smothered
     order, longest_safe = observed_order(table), largest_step(table, is_safe)
+    if outcomes[0].nothing_spread:
+        remarks.insert(0, "Nothing spread in this scenario, so it says nothing of word of mouth.")
     remarks.append("SimPy's event-by-event run of the first replicate equals the batched one.")
     verdict = fidelity_verdict(
         table.assign(is_smothered=is_smothered),

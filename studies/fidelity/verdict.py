@@ -7,6 +7,9 @@ import pandas as pd
 from recspread.common.wording import span
 from recspread.studies.fidelity.bias import Setting
 
+LEAST_ORDER = 0.2
+"""An error that shrinks more slowly than this says nothing about shorter steps."""
+
 
 def fidelity_verdict(
     table: pd.DataFrame,
@@ -43,13 +46,16 @@ def fidelity_verdict(
 
     goal = "the curve" if only_adopts else "every state's curve"
     relative = 100 * tolerance / exact["reach_share"]
-    goal += f" within {relative:.6g}% of the exact reach ({tolerance:.2%} of users)"
+    goal += f" within {relative:.6g}% of the exact reach ({100 * tolerance:.2g}% of users)"
     clear_error = shortest["curve_error"] - 2 * shortest["curve_error_se"]
     if largest_step is not None:
         sentences.append(f"Steps up to {length(largest_step)} keep {goal}.")
     elif clear_error > tolerance:
-        needed = shortest["step"] * tolerance / shortest["curve_error"]
-        sentences.append(f"No step tried keeps {goal}; at first order, {length(needed)} might.")
+        sentences.append(f"No step tried keeps {goal}.")
+        if order is not None and order > LEAST_ORDER:
+            shrinkage = tolerance / shortest["curve_error_bound"]
+            needed = shortest["step"] * shrinkage ** (1 / min(order, 1.0))
+            sentences.append(f"At that pace, try {length(needed)}.")
     elif shortest["is_smothered"]:
         sentences.append("So no step tried is safe.")
     else:

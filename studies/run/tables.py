@@ -21,7 +21,9 @@ def run_tables(outcome: Outcome) -> Tables:
     strategies, states, groups = list(runs), contagion.scheme.states, campaign.groups
     users, horizon, clusters = campaign.users, contagion.horizon, campaign.clusters
     adopted = outcome.counts[:, :, :, ADOPTED].sum(axis=-1)
-    by_group, equity = equity_tables(strategies, groups, outcome.shown, adopted, clusters)
+    by_group, equity = equity_tables(
+        strategies, groups, outcome.shown, adopted, outcome.by_user, clusters
+    )
     curves = curve_table(
         strategies, outcome.counts, groups, states, outcome.grid, outcome.last_event, clusters
     )

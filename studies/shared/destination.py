@@ -39,7 +39,11 @@ def destination(
         return bool(saved) and run not in saved
 
     usual = Path("results", name if command == "run" else f"{name}-{command}")
-    claim = claimed(folder or usual) if folder or force else first_free(usual, is_reserved)
+    claim = (
+        claimed((folder or usual).expanduser())
+        if folder or force
+        else first_free(usual, is_reserved)
+    )
     with claim as place:
         with writing_to(place):
             replaceable_files(place, force, loaded.paths)

@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from recspread.common.errors import InputError
 from recspread.common.files import sha256_of_input
-from recspread.output.folder.manifest import MANIFEST, SCENARIO, Manifest, read_manifest
+from recspread.output.folder.manifest import MANIFEST, SCENARIO, Manifest, is_damaged, read_manifest
 from recspread.scenarios.loading import Loaded, Log, ScenarioLike, load_scenario
 from recspread.scenarios.schema.values import with_paths
 
@@ -21,11 +23,15 @@ def open_scenario(
 def _as_saved(file: Path, values: Any) -> tuple[Any, dict[Path, str]]:
     """Point a saved scenario at where its inputs are now, and give the hashes that they must have.
 
-    Any other scenario is left as it is. Only ``scenario.yaml`` is a replay: the other scenarios
-    in a result are there to be run on whatever the inputs hold.
+    Any other scenario is left as it is. Only ``scenario.yaml`` is a replay. The other scenarios in
+    a result may run on inputs that have changed in place, but not on other files found elsewhere.
     """
-    folder = file.resolve().parent
-    manifest = read_manifest(folder / MANIFEST)
+    manifest = read_manifest(file.parent / MANIFEST)
+    if manifest is None and file.name == SCENARIO and is_damaged(file.parent / MANIFEST):
+        raise InputError(
+            f"{file.parent / MANIFEST} is damaged, so there is no telling whether the inputs have "
+            f"changed. Restore it, or delete it to run {SCENARIO} on the inputs as they are."
+        )
     if manifest is None or file.name not in manifest["files"]:
         return values, {}
     hashes = {}
@@ -36,28 +42,28 @@ def _as_saved(file: Path, values: Any) -> tuple[Any, dict[Path, str]]:
             for path, digest in manifest["inputs"].items()
             if Path(path).is_relative_to(old)
         }
-        new = _present_place(old, recorded, folder, manifest)
-        hashes.update({new / part: digest for part, digest in recorded.items()})
+        new = _present_place(old, recorded, file.parent, manifest)
+        if file.name == SCENARIO or new != old:
+            hashes.update({new / part: digest for part, digest in recorded.items()})
         return new
 
-    values = with_paths(values, relocated)
-    return values, hashes if file.name == SCENARIO else {}
+    return with_paths(values, relocated), hashes
 
 
 def _present_place(old: Path, recorded: dict[Path, str], folder: Path, manifest: Manifest) -> Path:
     """Look where it would be had it moved with the result, then where it was, then nearby."""
     if "folder" in manifest and old.anchor == Path(manifest["folder"]).anchor:
-        moved = (folder / os.path.relpath(old, manifest["folder"])).resolve()
+        moved = (folder.resolve() / os.path.relpath(old, manifest["folder"])).resolve()
         if any((moved / part).exists() for part in recorded or [Path()]):
             return moved
-    if old.exists() or not recorded:
-        return old
-    for start in range(1, len(old.parts)):
-        for parent in folder, *folder.parents:
-            place = parent.joinpath(*old.parts[start:]).resolve()
-            if all(
-                (place / part).is_file() and sha256_of_input(place / part) == digest
-                for part, digest in recorded.items()
-            ):
-                return place
+    # Through a link, the folder's own parents are not those of the project.
+    parents = dict.fromkeys([*folder.absolute().parents, *folder.resolve().parents])
+    endings = [old.parts[start:] for start in range(1, len(old.parts))]
+    nearby = (parent.joinpath(*ending) for ending in endings for parent in parents)
+    for place in chain([old], nearby):
+        if all(
+            (place / part).is_file() and sha256_of_input(place / part) == digest
+            for part, digest in recorded.items()
+        ):
+            return place.resolve()
     return old

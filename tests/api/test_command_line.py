@@ -128,7 +128,7 @@ def test_sweeps_and_fidelity_have_their_own_tables(call):
     words = call("run small.yaml --set sweep.model.beta0=[0,0.5]").words
     assert "Per item model.beta0 Reach ± 95% I at end random 0 1 ± 0 " in words
     words = call("fidelity small.yaml --set fidelity.steps=[0.5]").words
-    assert re.search(r"Method Step Reach Bias .* 0\.5 [\d.]+% [-+]", words)
+    assert re.search(r"Method Step \(days\) Reach Bias .* 0\.5 [\d.]+% [-+]", words)
 
 
 def test_a_long_sweep_shows_its_highest_rows(call):

@@ -19,7 +19,8 @@ def load(request, tmp_path, monkeypatch):
     path = tmp_path / "example.py"
 
     def load(factor=2):
-        source = f"from recspread.common.jit import {request.param} as jit\n@jit\ndef f(x): return {factor} * x\n"
+        source = f"from recspread.common.jit import {request.param} as jit\n"
+        source += f"@jit\ndef f(x): return {factor} * x\n"
         if not path.exists() or path.read_text() != source:
             path.write_text(source)
         jit._source_of.cache_clear()

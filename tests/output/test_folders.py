@@ -279,3 +279,36 @@ def test_the_manifest_has_the_hash_of_what_was_read(tmp_path, monkeypatch):
 
     monkeypatch.setattr(jobs.Job, "run", editing)
     assert recspread.run(tmp_path / "launch.yaml").manifest["inputs"] == expected
+
+
+def test_a_saved_scenario_can_be_edited_to_name_another_input(tmp_path):
+    write_project(tmp_path)
+    (tmp_path / "data" / "others.csv").write_text("source,target\na,z\n")
+    saved = tmp_path / "results" / "launch" / "scenario.yaml"
+    saved.write_text(saved.read_text().replace("friends.csv", "others.csv"))
+    assert recspread.run(saved).manifest["users"] == 2
+
+
+def test_a_damaged_manifest_does_not_switch_the_check_off(tmp_path):
+    write_project(tmp_path)
+    manifest = tmp_path / "results" / "launch" / "manifest.json"
+    manifest.write_bytes(manifest.read_bytes()[:200])
+    with pytest.raises(InputError, match=r"manifest\.json is damaged"):
+        recspread.run(manifest.with_name("scenario.yaml"))
+
+
+def test_a_project_whose_results_are_a_link_replays_after_a_move(tmp_path):
+    (tmp_path / "disk").mkdir()
+    (tmp_path / "project").mkdir()
+    (tmp_path / "project" / "results").symlink_to(tmp_path / "disk")
+    result = write_project(tmp_path / "project")
+    (tmp_path / "project").rename(tmp_path / "moved")
+    assert_same_tables(result, recspread.run(tmp_path / "moved/results/launch/scenario.yaml"))
+
+
+def test_a_folder_may_be_named_from_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    result = recspread.run(generated(), "~/first")
+    result.save("~/second")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["first", "second"]
+    assert_same_tables(result, recspread.load("~/second"))

@@ -166,7 +166,7 @@ def test_few_shared_ids_are_reported_before_the_run():
 )
 def test_an_endless_run_meets_the_event_limit(monkeypatch, model):
     monkeypatch.setattr(contagion, "MOST_EVENTS", 200_000)
-    with pytest.raises(InputError, match=r"limit of 200,000 events.*shorter horizon"):
+    with pytest.raises(InputError, match=r"(limit of 200,000 events|no effect).*shorter horizon"):
         recspread.run(generated(model=model, time={"horizon": "end", "bin": "year"}))
 
 
@@ -175,8 +175,6 @@ def test_an_endless_run_meets_the_event_limit(monkeypatch, model):
     [
         ({"time": {"horizon": 6, "step": 1e-12}}, "more steps than can be followed"),
         ({"time": {"horizon": "end", "step": 1e-7}}, "at least 0.0002,"),
-        ({"model": {"kind": "sis", "beta0": 1e9, "recovery": 1}}, "would fire about 1e.09 times"),
-        ({"model": {"beta0": 1e9, "friends": {"critical_mass": 2}}}, "would fire about"),
     ],
 )
 def test_what_cannot_finish_is_refused_before_it_starts(monkeypatch, changes, message):
@@ -186,6 +184,26 @@ def test_what_cannot_finish_is_refused_before_it_starts(monkeypatch, changes, me
 
 
 ENDEMIC = {"kind": "sis", "beta0": 0.4, "recovery": 1}
+
+
+@pytest.mark.parametrize("keep_events", [0, 1])
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"model": ENDEMIC | {"beta0": 1e9}},
+        {"model": ENDEMIC | {"outside": "1000/s"}},
+        {"model": ENDEMIC | {"table": {0: 1e300}}},
+        {"model": ENDEMIC, "interventions": [{"at": 1, "scale": {"beta0": 1e12}}]},
+        {"model": {"beta0": 1e9, "friends": {"critical_mass": 3}}},
+        {"model": {"beta0": 0.1, "friends": {"exponent": 20}}},
+        {"model": {"beta0": 0.1, "cross_effect": 1e12}, "items": ["a", "b"]},
+    ],
+)
+def test_edges_that_fire_without_end_are_refused(monkeypatch, changes, keep_events):
+    monkeypatch.setattr(endless, "LEAST_IN_VAIN", 1)
+    monkeypatch.setattr(endless, "IN_VAIN_PER_EDGE", 1)
+    with pytest.raises(InputError, match="fire so often to no effect"):
+        recspread.run(generated(replicates=1, keep_events=keep_events, **changes))
 
 
 @pytest.mark.parametrize(("horizon", "keep_events"), [("end", 0), ("end", 1), (1e7, 1)])

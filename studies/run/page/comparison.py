@@ -52,8 +52,8 @@ def _summary_table(context: RunContext) -> Table:
             estimates.insert(1, NumberCell(share(means["reach"] / most) if most else "–"))
         counts = [plain(means["shown"]), plain(means["eligible"])]
         rows.append([context.named(strategy), reached, *estimates, *counts])
-    eligible = " Eligible users did not have the item before." * bool(context.history)
-    earlier = ", those who had the item before included" * (context.history == "spreading")
+    eligible = " Eligible users did not have the item before." if context.history else ""
+    earlier = ", those who had the item before included" if context.history == "spreading" else ""
     return Table(
         ["Strategy", "Share", *titles, "Shown", "Eligible"],
         rows,
@@ -72,17 +72,25 @@ def _outbreak_table(context: RunContext) -> Table:
             Swatch(row["item"]),
             estimate(row["chance"], row["chance_low"], row["chance_high"], share),
             estimate(row["reach"], row["low"], row["high"]),
+            plain(row["half_time"]),
             plain(row["reach_otherwise"]),
         ]
         for row in outbreaks.head(MOST_OUTBREAKS).to_dict("records")
     ]
     caption = (
-        "These runs either die out early or take off, so few end near the means above. The "
-        "intervals are at 95%."
+        "In these cases, runs either die out early or take off, and the means above mix the two "
+        "kinds. The intervals are at 95%."
     )
     if len(outbreaks) > MOST_OUTBREAKS:
         caption += f" These are the first {MOST_OUTBREAKS} rows of outbreaks.csv."
-    headers = ["Strategy", "Item", "Takes off", "Reach if it does", "Reach otherwise"]
+    headers = [
+        "Strategy",
+        "Item",
+        "Takes off",
+        "Reach if it does",
+        "Its half time",
+        "Reach otherwise",
+    ]
     return Table(headers, rows, caption, text_columns=2)
 
 

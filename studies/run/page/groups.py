@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from recspread.analysis.equity import clear_gaps
 from recspread.analysis.figures import plot_equity, plot_group_grid
 from recspread.analysis.figures.groups import grid_size, largest
 from recspread.analysis.figures.labels import add_legend
@@ -18,7 +17,8 @@ COLUMNS, MOST_GROUPINGS, MOST_DOTS, MOST_ROWS = 3, 6, 10, 50
 _EQUITY = (
     "Below, the gap is between the shares adopted in the best and worst served groups, in "
     "percentage points ± its standard error. It is taken over every known group, drawn or not, so "
-    "the two are named only if chance cannot explain it, allowing for all pairs of groups. A Gini "
+    "the two are named only if neither the luck of the runs nor that of who is in which group can "
+    "explain it. A Gini "
     "weights groups by size, and is 0 when all are served alike."
 )
 
@@ -30,7 +30,8 @@ def groups_section(context: RunContext) -> Iterator[Block]:
     names = list(dict.fromkeys(context.result.scenario["group_by"]))
     groups = _in_order(groups, names)
     drawn, equity = names[:MOST_GROUPINGS], context.drawn(context.result.equity)
-    equity = equity.assign(significant=clear_gaps(equity, groups, context.clusters))
+    if "significant" not in equity:  # Format 1 has too little to tell which gaps are real.
+        equity = equity.iloc[:0].assign(significant=False)
     if len(equity):
         yield _widest_gap(context, equity)
     if drawn != names:
@@ -53,7 +54,9 @@ def _in_order(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
 def _grid(context: RunContext, groups: pd.DataFrame, at: int) -> Picture:
     figure = blank(*grid_size(groups))
     plot_group_grid(context.result.curves, groups, figure, unit=context.unit)
-    rows = " Each strategy has a row, and a column shares one scale." * (len(context.colours) > 1)
+    rows = ""
+    if len(context.colours) > 1:
+        rows = " Each strategy has a row, and a column shares one scale."
     return context.gallery.add(
         numbered("groups", at),
         figure,
@@ -67,7 +70,9 @@ def _shares_of(groups: pd.DataFrame) -> str:
     of_items = groups["by"].str.startswith("item")
     users = " For a group of users, the share is of its members."
     items = " For a group of items, the share is of all users, averaged over its items."
-    return users * (not of_items.all()) + items * bool(of_items.any())
+    if of_items.all():
+        return items
+    return users + items if of_items.any() else users
 
 
 def _final_shares(context: RunContext, groups: pd.DataFrame, names: list[str]) -> Picture:
@@ -78,7 +83,8 @@ def _final_shares(context: RunContext, groups: pd.DataFrame, names: list[str]) -
         plot_equity(groups, ax, by=by, most=MOST_DOTS, legend=False)
     add_legend(figure, zip(ax.lines, context.colours, strict=True))
     caption = "The share adopted at the end, from the largest group down."
-    caption += " A line spans two standard errors each way." * bool(groups["se"].notna().any())
+    if groups["se"].notna().any():
+        caption += " A line spans two standard errors each way."
     return context.gallery.add("equity", figure, caption + context.left_out)
 
 
@@ -87,7 +93,10 @@ def _widest_gap(context: RunContext, equity: pd.DataFrame) -> str:
     leader, groups = context.strategies[0], context.result.groups
     under = f"Under {leader}, the" if len(context.strategies) > 1 else "The"
     if (clear := equity[(equity["strategy"] == leader) & equity["significant"]]).empty:
-        return f"{under} gaps between groups are within the noise, so none is best or worst served."
+        return (
+            f"{under} gap between the highest and the lowest group is within the noise, so none is "
+            "called best or worst served."
+        )
     row = clear.sort_values("gap").iloc[-1]
     shares = groups[(groups["strategy"] == leader) & (groups["by"] == row["by"])]
     best, worst = shares.set_index("group")["adopted"][[row["best"], row["worst"]]]

@@ -33,7 +33,8 @@ def answer(outcome: Outcome, tables: Tables) -> tuple[str, str | None]:
             about_reach = []  # Everyone was seeded, so reach is no finding.
     sentences += about_reach
     if "cocoon" in tables and campaign.baseline:
-        tastes = cocoon_verdict(tables["cocoon"], campaign.baseline, campaign.clusters)
+        attribute = campaign.cocoon.categories if campaign.cocoon else None
+        tastes = cocoon_verdict(tables["cocoon"], campaign.baseline, campaign.clusters, attribute)
         sentences.insert(0 if scenario.cocoon else len(sentences), tastes)
     return " ".join(sentences), winner
 
@@ -61,6 +62,8 @@ def _about_reach(outcome: Outcome, tables: Tables) -> tuple[list[str], str | Non
         sentences = [kinds] if strategies == items == 1 else [contest, kinds]
     elif strategies == items == 1 and (spread := atypical_mean(first["reach"].ravel())):
         sentences.append(spread)
+    if outcome.nothing_spread and first["reach"].any():
+        sentences.append("Nothing spread: nobody adopted without being shown the item.")
     if prior := first["prior_adopters"].mean():
         sentences.append(f"Reach includes {amount(prior)} users per item who had it before.")
     return sentences, winner

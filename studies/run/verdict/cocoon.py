@@ -9,7 +9,9 @@ from recspread.analysis.uncertainty import p_value
 from recspread.common.wording import amount, listed
 
 
-def cocoon_verdict(cocoon: pd.DataFrame, baseline: str, clusters: int) -> str:
+def cocoon_verdict(
+    cocoon: pd.DataFrame, baseline: str, clusters: int, attribute: str | None
+) -> str:
     """Judge each strategy's final category entropy against the baseline's, on shared draws."""
     last = at_the_end(cocoon).reset_index()
     rows = last[last["measure"] == "entropy"].set_index("strategy")
@@ -39,7 +41,7 @@ def cocoon_verdict(cocoon: pd.DataFrame, baseline: str, clusters: int) -> str:
     if not is_clear.all():
         sentences.append(f"The change is within the noise under {described(changes[~is_clear])}.")
     sentences.append(
-        "These are changes in the category entropy of users' latest items, from "
+        f"These are changes in the entropy of {attribute} over users' latest items, from "
         f"{amount(usual)} nats with no recommender."
     )
     return " ".join(sentences)

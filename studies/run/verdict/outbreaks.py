@@ -14,7 +14,13 @@ def outbreak_verdict(outbreaks: pd.DataFrame, users: int, strategies: int, items
     """Give the chance of taking off and the size if it does, for the likeliest rows."""
     likeliest = outbreaks.sort_values("chance", ascending=False, kind="stable")
     described = likeliest.drop_duplicates("strategy").head(MOST_DESCRIBED)
+    cases = strategies * items
     sentences = ["Runs either die out early or take off."]
+    if len(outbreaks) < cases:
+        which = "strategies" if items == 1 else "items" if strategies == 1 else "launches"
+        sentences = [
+            f"For {len(outbreaks):,} of {cases:,} {which}, runs die out early or take off."
+        ]
     for _, row in described.iterrows():
         subject = f"item “{row['item']}”" if items > 1 else "the spread"
         subject = f"Under {row['strategy']}, {subject}" if strategies > 1 else subject
@@ -24,6 +30,8 @@ def outbreak_verdict(outbreaks: pd.DataFrame, users: int, strategies: int, items
             f"then reaches {amount(row['reach'])} users{with_interval(row)}, or "
             f"{percent(row['reach'] / users)} of all; otherwise {amount(row['reach_otherwise'])}."
         )
+    if strategies > 1:
+        sentences.append("Mean times mix the two kinds, so they do not say which is faster.")
     if more := len(outbreaks) - len(described):
         sentences.append(f"The outbreaks table has {count(more, 'more case')}.")
     return " ".join(sentences)

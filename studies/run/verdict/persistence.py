@@ -35,7 +35,7 @@ def persistence_verdict(
             )
         sentences.append(_COURSES[course(top)])
         if len(rows) > 1:
-            sentences.append(_others(rows["mean"].iloc[1:], str(rows["strategy"].iloc[1])))
+            sentences.append(_others(rows.iloc[1:]))
     if threshold_ratio is not None:
         sentences.append(
             f"The strength beta0 × λ₁ / recovery is {threshold_ratio:.3g}; below the epidemic "
@@ -44,7 +44,12 @@ def persistence_verdict(
     return " ".join(sentences)
 
 
-def _others(means: pd.Series, second: str) -> str:
-    if len(means) == 1:
-        return f"Under {second}, {amount(means.iloc[0])} are left."
-    return f"The other strategies leave {amount(means.min())} to {amount(means.max())}."
+def _others(rows: pd.DataFrame) -> str:
+    means, alive = rows["mean"], rows["alive"].min()
+    if len(rows) == 1:
+        text = f"Under {rows['strategy'].iloc[0]}, the mean is {amount(means.iloc[0])}"
+        return f"{text}, with the spread alive in {alive:.0%} of runs." if alive < 1 else f"{text}."
+    text = f"The other strategies leave a mean of {amount(means.min())} to {amount(means.max())}"
+    return (
+        f"{text}, and keep it alive in as few as {alive:.0%} of runs." if alive < 1 else f"{text}."
+    )

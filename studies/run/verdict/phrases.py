@@ -10,7 +10,8 @@ def percent(share: float) -> str:
 
 
 def users_per_item(count: float, users: int) -> str:
-    return f"{amount(count)} users per item ({percent(count / users)})"
+    noun = "user" if amount(count) == "1" else "users"
+    return f"{amount(count)} {noun} per item ({percent(count / users)})"
 
 
 def with_interval(row: pd.Series, form: str = " (95% interval {} to {})") -> str:

@@ -178,3 +178,10 @@ def test_a_step_sees_an_interval_as_it_is_at_the_steps_start():
     result = recspread.fidelity(scenario(**changes, fidelity={"steps": [2, 1, 0.5]}))
     expected = [2 - np.exp(-0.5), 1, 1.5, 2 - 0.75**2]
     assert result.fidelity["reach"].tolist() == pytest.approx(expected, abs=0.012)
+
+
+def test_equations_that_would_take_too_long_are_left_out():
+    model = {"kind": "sir", "beta0": 0.1, "recovery": "1/s"}
+    result = recspread.fidelity(generated(model=model, fidelity={"steps": 1}))
+    assert set(result.fidelity["method"]) == {"exact", "fixed_step"}
+    assert any("rates this fast" in caveat for caveat in result.manifest["caveats"])

@@ -11,6 +11,7 @@ from recspread.analysis.uncertainty import share_interval
 
 from support import edges, generated, platform, run, scenario
 
+RUN_FIELDS = "reach", "seeds", "prior_adopters", "half_time"
 ONE_SEED = {"strategies": "random", "budget": 1}
 EVERYONE = {"strategies": "random", "budget": "100%"}
 
@@ -43,9 +44,18 @@ def test_runs_that_die_out_or_take_off_get_a_chance_and_a_size():
 )
 def test_runs_of_one_kind_are_seldom_split_in_two(draw):
     rng = np.random.default_rng(0)
-    runs = np.zeros((500, 100), [(name, float) for name in ("reach", "seeds", "prior_adopters")])
+    runs = np.zeros((500, 100), [(name, float) for name in RUN_FIELDS])
     runs["reach"] = np.transpose([draw(rng) for _ in range(100)])
     assert len(outbreak_table({"a": runs}, ["item"] * 100, 10**15, 500)) <= 1
+
+
+@pytest.mark.parametrize(("outbreaks", "is_split"), [([700, 750, 800, 900], True), ([800], False)])
+def test_a_few_runs_far_beyond_the_rest_are_outbreaks(outbreaks, is_split):
+    runs = np.zeros((100, 1), [(name, float) for name in RUN_FIELDS])
+    runs["reach"][:, 0] = np.random.default_rng(0).geometric(0.5, 100) - 1
+    runs["reach"][: len(outbreaks), 0] = outbreaks
+    chances = outbreak_table({"a": runs}, ["item"], 1000, 100)["chance"].tolist()
+    assert chances == ([0.04] if is_split else [])
 
 
 def test_the_interval_for_a_chance_covers_a_small_one():
@@ -169,10 +179,25 @@ def test_groups_are_called_best_and_worst_served_only_beyond_the_noise(tmp_path)
     alike = [halves(group_by="user.fifth", seed=seed).equity for seed in range(40)]
     assert pd.concat(alike)["significant"].mean() <= 0.1
     halves(report=True).save(tmp_path)
-    assert "gaps between groups are within the noise" in (tmp_path / "report.html").read_text()
+    assert "and the lowest group is within the noise" in (tmp_path / "report.html").read_text()
     receptiveness = {"by": "user.half", "values": {1: 0.5}}
     unlike = halves(model={"beta0": 0, "outside": 0.3, "receptiveness": receptiveness})
     assert unlike.equity[["best", "worst", "significant"]].to_numpy().tolist() == [["2", "1", True]]
+
+
+def test_users_grouped_at_random_are_not_called_unequal_however_many_the_replicates():
+    labels = np.random.default_rng(0).integers(0, 3, (300, 40))
+    users = pd.DataFrame(labels).add_prefix("die").assign(user=range(300))
+    changes = {"data": {"users": users}, "group_by": [f"user.die{at}" for at in range(40)]}
+    changes["seeding"] = {"strategies": "degree", "budget": 5}
+    equity = recspread.run(generated(replicates=300, **changes)).equity
+    assert (equity["gap"] > 3 * equity["se"]).mean() > 0.6
+    assert equity["significant"].mean() <= 0.1
+
+
+def test_a_run_in_which_nothing_spread_says_so():
+    assert "Nothing spread" in recspread.run(generated(model={"beta0": 0})).verdict
+    assert "Nothing spread" not in recspread.run(generated()).verdict
 
 
 def test_intervals_stay_in_the_possible_range():
