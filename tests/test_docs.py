@@ -25,6 +25,7 @@ from support import ROOT, generated
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
+NOT_IN_THE_REPOSITORY = ("results/", "figures/", "earlier-result/", "../shared/", ".venv/")
 
 
 def read(page):
@@ -108,6 +109,30 @@ def test_relative_links_lead_somewhere(page):
         if not target.exists() or (anchor and anchor not in anchors(target)):
             broken.append(link)
     assert not broken
+
+
+def repository_paths(page):
+    """List the words in backticks that name a Python file or a folder, or lie in one of ours."""
+    words = " ".join(re.findall(r"`([^`]+)`", prose(page))).split()
+    paths = [word for word in words if re.fullmatch(r"[\w.][\w./-]*", word)]
+    return [
+        path
+        for path in paths
+        if not path.startswith(NOT_IN_THE_REPOSITORY)
+        and (path.endswith((".py", "/")) or ("/" in path and (ROOT / Path(path).parts[0]).is_dir()))
+    ]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_paths_in_backticks_exist(page):
+    """A path may leave out its first folders, as ``kernel/loop.py`` does. NAME is any name."""
+    folders = [path for path in ROOT.iterdir() if path.is_dir() and not path.name.startswith(".")]
+
+    def exists(path):
+        pattern = path.replace("NAME", "*")
+        return any(ROOT.glob(pattern)) or any(any(folder.rglob(pattern)) for folder in folders)
+
+    assert not [path for path in repository_paths(page) if not exists(path)]
 
 
 def test_generated_files_are_up_to_date():
