@@ -1,12 +1,14 @@
-"""Warns of what a scenario may say, though it can have no effect."""
+"""Warns of settings that a scenario may have, but that can have no effect."""
 
 from collections.abc import Iterator
 
+from recspread.common.wording import count
 from recspread.runs.campaigns.campaign import Campaign
 from recspread.runs.seeding.strategies import Listing, Schedule
 
 
 def idle_rounds(campaign: Campaign) -> Iterator[str]:
+    """Warn of items and phases that no round reaches, and of rounds that show everything."""
     seeding, items = campaign.seeding, campaign.contagion.items
     if seeding.rounds is None:
         return
@@ -38,12 +40,17 @@ def unused_seeds(campaign: Campaign, name: str, listing: Listing) -> Iterator[st
         late += (rows["time"] > campaign.contagion.horizon).sum()
         if past := campaign.inputs.past:
             had = past.interactions.adopters(past.interactions.column(item.id))
-            known += rows["user"].isin(had if past.cold is None else had[~past.cold[had]]).sum()
+            if past.cold is not None:
+                had = had[~past.cold[had]]  # What cold users had is hidden, so they are shown it.
+            known += rows["user"].isin(had).sum()
     if late:
         yield f"Seeds of {name} after the horizon, left out: {late:,}."
     if known:
-        unless = ", unless that row is held out" if campaign.holds_out else ""
-        yield f"Listed in “{name}”, but not shown an item that they have{unless}: {known:,}."
+        unless = ", unless that adoption is held out" if campaign.holds_out else ""
+        yield (
+            f"Users are not shown an item that they already have{unless}. This affects "
+            f"{count(int(known), 'seed')} listed in “{name}”."
+        )
 
 
 def idle_inputs(campaign: Campaign) -> Iterator[str]:

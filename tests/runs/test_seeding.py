@@ -321,7 +321,7 @@ def test_listed_users_who_have_the_item_are_counted_in_a_warning():
         *LOG.query("item == '3'")["user"][:4],
         *{*LOG["user"]} - {*LOG.query("item == '3'")["user"]},
     ]
-    with pytest.warns(UserWarning, match="that they have: 4"):
+    with pytest.warns(UserWarning, match="already have.* This affects 4 seeds listed in"):
         result = recspread.run(on_log({"users": users, "affinity": "uniform"}) | {"items": ["3"]})
     assert set(result.runs["shown"]) == {len(users) - 4}
 
