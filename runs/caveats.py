@@ -1,4 +1,4 @@
-"""What a reader must know before trusting an outcome."""
+"""Words the caveats of an outcome."""
 
 import math
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from recspread.runs.scheduling.outcome import Outcome
 
 
 def caveats(outcome: Outcome) -> list[str]:
-    """What a reader must know before trusting the verdict."""
+    """List what a reader must know before trusting the verdict."""
     campaign = outcome.campaign
     sentences: list[str] = []
     if campaign.holds_out:
@@ -45,7 +45,7 @@ def caveats(outcome: Outcome) -> list[str]:
 
 
 def _what_the_data_decides(campaign: Campaign, data: Interactions) -> Iterator[str]:
-    """Real data lends a figure authority, also where assumptions settle nearly all of it."""
+    """Warn where assumptions settle nearly all of a figure, though real data lends it authority."""
     active = np.count_nonzero(data.activity)
     if active < campaign.users / 2:
         yield (

@@ -30,9 +30,9 @@ class Preview:
     structure: Structure | None = None
     campaign: Campaign | None = None
     seeds: pd.DataFrame | None = None
-    """For each strategy, per item and on the first split: eligible, shown and expected seeds."""
+    """This has each strategy's eligible, shown and expected seeds per item, on the first split."""
     missing: list[str] = field(default_factory=list)
-    """The keys that `run` would need."""
+    """These are the further keys that `run` would need."""
 
 
 def preview(loaded: Loaded, progress: Progress) -> Preview:

@@ -1,4 +1,4 @@
-"""The versions that a result depends on."""
+"""Finds the versions that a result depends on."""
 
 import hashlib
 import platform

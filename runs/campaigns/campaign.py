@@ -31,7 +31,7 @@ COCOON_POINTS = 60
 
 
 class CampaignFacts(TypedDict):
-    """What the findings of every study that simulates have in common."""
+    """Holds what the findings of every study that simulates have in common."""
 
     items: list[str]
     states: list[str]
@@ -98,8 +98,11 @@ class Campaign:
     @property
     def together(self) -> list[list[Item]]:
         """Return the items, in groups that one job must run side by side."""
-        is_linked = any(action.links_items for action in self.actions)
-        is_linked = is_linked or self.seeding.rounds is not None or self.cocoon is not None
+        is_linked = (
+            any(action.links_items for action in self.actions)
+            or self.seeding.rounds is not None
+            or self.cocoon is not None
+        )
         return [self.contagion.items] if is_linked else self.contagion.queues()
 
     @cached_property

@@ -24,7 +24,7 @@ class HoldOut:
     training: Interactions | None
     held_out: Interactions | None = None
     identity: Hashable = None
-    """Equal for hold-outs with the same training data."""
+    """This is equal for hold-outs with the same training data."""
 
 
 def holds_out(scenario: Scenario, inputs: Inputs) -> bool:
@@ -44,7 +44,9 @@ def hold_out(scenario: Scenario, inputs: Inputs, split: int) -> HoldOut:
     identity = scenario.seed, split, hides_rows
     key = chance.keys(scenario.seed, split, Purpose.HOLD_OUT)[0] if hides_rows else None
     user_hashes, size = inputs.network.user_hashes, 80 * past.interactions.matrix.nnz
-    training, held_out = inputs.memo.get(identity, lambda: _halves(past, user_hashes, key), size)
+    training, held_out = inputs.memo.get(
+        identity, lambda: _training_and_held_out(past, user_hashes, key), size
+    )
     if (rebuild := inputs.rebuild) and inputs.built_for != identity:
         # Made from all the data, the network would lead strategies to the held-out adopters.
         size = 100 * len(inputs.network.edges)
@@ -53,13 +55,13 @@ def hold_out(scenario: Scenario, inputs: Inputs, split: int) -> HoldOut:
     return HoldOut(inputs, training, held_out, identity)
 
 
-def _halves(
+def _training_and_held_out(
     past: Data, user_hashes: chance.Words, key: np.uint64 | None
 ) -> tuple[Interactions, Interactions]:
     """Give the training part and the held-out part. Without a key, no row is held out."""
 
     def is_held_out(users: Positions, items: Positions) -> NDArray[np.bool_]:
-        """Draw the same share for cold users, or they would be five times as easy to win."""
+        """Hold out cold users' rows alike, or they would be five times as easy to win."""
         if key is None:
             return np.zeros(len(users), bool)
         pairs = chance.keys(user_hashes[users], past.item_hashes[items])

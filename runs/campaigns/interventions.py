@@ -14,7 +14,7 @@ from recspread.runs.campaigns.actions import Action
 from recspread.runs.campaigns.replicate import Replicate
 from recspread.runs.seeding.audiences import show
 
-# Apart from the strategies' picks, which are numbered from 0.
+# This keeps an intervention's draws apart from the strategies', which are numbered from 0.
 _FIRST_PICKS = 1 << 32
 
 
@@ -37,7 +37,7 @@ class InterventionProcess:
 
     def _users_process(self, simulation: Simulation) -> Generator[simpy.Event, Any, None]:
         """Run the user's generator, or a plain function, which may start processes of its own."""
-        yield simulation.at(0)  # So it comes after the first seeds.
+        yield simulation.at(0)  # The wait puts it after the first seeds.
         if isinstance(process := self.action.intervention.process(simulation), Generator):
             yield from process
 
@@ -63,7 +63,9 @@ class InterventionProcess:
     def _draw(self, name: str, replicate: Replicate, item: Item) -> Users:
         """Draw the users for the intervention's ``seed``, ``block`` or ``unblock``."""
         # Blocking draws alike in every intervention, so that `unblock` can undo a random `block`.
-        picks = _FIRST_PICKS + (1 + self.action.number if name == "seed" else 0)
+        picks = _FIRST_PICKS
+        if name == "seed":
+            picks += 1 + self.action.number
         contagion, keys = replicate.simulation.contagion, np.array([replicate.key])
         showings = [
             show(audience, contagion, item, keys, picks) for audience in self.action.audiences[name]

@@ -1,4 +1,4 @@
-"""What each strategy does with each item in one world."""
+"""Works out what each strategy does with each item in one world."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -34,7 +34,7 @@ class Launch:
     affinity: Affinity
     history: Users
     prior_adopters: Users
-    """The users who start as adopters without being seeds that the strategy won."""
+    """These users start as adopters without being seeds that the strategy won."""
     picks: int
     guarantee: float = 1.0
 
@@ -46,8 +46,8 @@ class Launch:
         audience: Audience | None = None,
     ) -> Showing:
         """Draw who is shown the item in each replicate, of its own or another audience."""
-        options = self.picks, self.affinity, always_accept
-        return show(audience or self.audience, contagion, self.item, keys, *options)
+        audience = audience or self.audience
+        return show(audience, contagion, self.item, keys, self.picks, self.affinity, always_accept)
 
     def seeded_by(self, showing: Showing) -> SeededItem:
         """Make seeds of those who accepted and of the prior adopters, in every replicate."""
@@ -61,7 +61,7 @@ class Launch:
         return SeededItem(self.item, self.affinity, Seeds(first, users, times))
 
     def seed_chances(self, contagion: Contagion, always_accept: bool) -> NDArray[np.float64]:
-        """Each user's probability of being shown the item and taking it up."""
+        """Return each user's probability of being shown the item and taking it up."""
         chances = self.audience.chances(contagion.edges.users)
         if self.affinity is not None and not always_accept:
             chances *= self.affinity.clip(max=1.0)
@@ -70,7 +70,7 @@ class Launch:
         return chances
 
     def most_reach(self, contagion: Contagion, always_accept: bool) -> float:
-        """About how many users would adopt if the spread won everyone that it could."""
+        """Estimate how many users would adopt if the spread won everyone that it could."""
         able = contagion.within_reach(self.affinity)
         able[self.prior_adopters] = 1.0
         return float((able + (1.0 - able) * self.seed_chances(contagion, always_accept)).sum())
@@ -106,11 +106,11 @@ def launches(world: World, name: str) -> Iterator[list[Launch]]:
         scores[world.history(item)] = -np.inf
         return scores
 
-    own = None
+    own_affinity = None
     if campaign.seeding.affinity == "own":
-        own = _calibrated(eligible_scores, campaign.contagion.item_ids)
+        own_affinity = _calibrated(eligible_scores, campaign.contagion.item_ids)
         if strategy.is_random:
-            own = random_scores(campaign.inputs, campaign.scenario.seed, strategy.stream)
+            own_affinity = random_scores(campaign.inputs, campaign.scenario.seed, strategy.stream)
     length = campaign.seeding.lists
     lists = top_lists(eligible_scores, campaign.contagion.item_ids, length) if length else {}
     for items in campaign.together:
@@ -118,7 +118,7 @@ def launches(world: World, name: str) -> Iterator[list[Launch]]:
             Launch(
                 item,
                 lists.get(item.id) or top_users(eligible_scores(item.id), campaign.budget or 0),
-                world.affinity(item.id, own(item.id) if own else None),
+                world.affinity(item.id, own_affinity(item.id) if own_affinity else None),
                 world.history(item.id),
                 world.prior_adopters(item.id),
                 strategy.stream,
@@ -154,14 +154,24 @@ def _optimal(world: World, optimal: Optimal, item: Item) -> Launch:
         key=chance.keys(campaign.scenario.seed, Purpose.REVERSE, contagion.item_hashes[item.id])[0],
     )
     return Launch(
-        item, Audience(choice.users), affinity, history, prior_adopters, 0, choice.guarantee
+        item,
+        Audience(choice.users),
+        affinity,
+        history,
+        prior_adopters,
+        picks=0,
+        guarantee=choice.guarantee,
     )
 
 
 def _calibrated(scores_of: Scores, items: list[str]) -> Scores:
-    """Scaled from 0 (or the worst eligible score, if lower) to the campaign's best."""
+    """Scale the scores so that the campaign's best is 1.
+
+    The scale starts at 0, or at the worst eligible score if that is lower.
+    """
     low = high = 0.0
     for item in items:
         scores = scores_of(item)
-        low, high = scores.min(initial=low, where=scores > -np.inf), scores.max(initial=high)
+        low = scores.min(initial=low, where=scores > -np.inf)
+        high = scores.max(initial=high)
     return lambda item: (scores_of(item) - low).clip(min=0.0) / ((high - low) or 1.0)

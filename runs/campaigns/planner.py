@@ -24,7 +24,8 @@ class Planner:
         if self._inputs is None or inputs_key(scenario) != self._key:
             progress = SILENT if self._inputs else self.progress  # Only the first load is shown.
             self._inputs = None  # The next inputs need the memory.
-            self._key, self._inputs = inputs_key(scenario), load_inputs(scenario, progress, data)
+            self._key = inputs_key(scenario)
+            self._inputs = load_inputs(scenario, progress, data)
             self._inputs.memo.room = SHARED_BYTES if self.shares_fits else 0
         campaign = plan_campaign(scenario, self._inputs)
         for warning in campaign.inputs.notes.warnings:

@@ -39,7 +39,7 @@ def plan_campaign(scenario: Scenario, inputs: Inputs, split: int = 0) -> Campaig
     model, seeding, users = scenario.model, scenario.seeding, len(inputs.network.users)
     assert model is not None
     assert seeding is not None
-    inputs = replace(inputs, notes=copy.deepcopy(inputs.notes))  # Its notes are this plan's.
+    inputs = replace(inputs, notes=copy.deepcopy(inputs.notes))  # Each plan has its own notes.
     if seeding.ranks:
         with about("seeding"):
             seeding.require_one("budget", "lists")
@@ -52,7 +52,11 @@ def plan_campaign(scenario: Scenario, inputs: Inputs, split: int = 0) -> Campaig
     with about("model.never"):
         never = inputs.per_user(model.never, usual=0.0, most=1.0) if model.never else None
     with about("model.receptiveness"):
-        receptive = inputs.per_user(model.receptiveness, 1.0, 1e6) if model.receptiveness else None
+        receptive = (
+            inputs.per_user(model.receptiveness, usual=1.0, most=1e6)
+            if model.receptiveness
+            else None
+        )
     with about("seeding.budget"):
         budget = None if seeding.budget is None else count_of(seeding.budget, users)
     with about("model"):

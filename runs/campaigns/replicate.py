@@ -15,7 +15,7 @@ from recspread.runs.seeding.audiences import Audience
 
 
 class Adoptions(NamedTuple):
-    """First adoptions. Items are positions among the replicate's launches."""
+    """Holds first adoptions. Items are positions among the replicate's launches."""
 
     items: Users
     users: Users
@@ -29,9 +29,9 @@ class Replicate:
     launches: Sequence[Launch]
     always_accept: bool
     record_shown: Callable[[Any, Users, Any, NDArray[np.bool_]], None]
-    """Takes the items, users and times of some showings, and who accepted."""
+    """This takes the items, users and times of some showings, and who accepted."""
     heartbeat: Callable[[], None]
-    """Is called between long pieces of work, and may raise to stop the run."""
+    """This is called between long pieces of work, and may raise to stop the run."""
     _read: dict[int, int] = field(default_factory=dict)
 
     def offer(self, item: Item, users: Users) -> None:
@@ -74,22 +74,22 @@ class Replicate:
 
 
 class Process(Protocol):
-    """Something that acts during each replicate, such as an intervention or a recommender."""
+    """Acts during each replicate, as an intervention or a recommender does."""
 
     @property
     def runs_users_code(self) -> bool:
-        """Whether it calls the user's own Python, which may react to every event."""
+        """Say whether it calls the user's own Python, which may react to every event."""
 
     def start(self, replicate: Replicate) -> None:
         """Add SimPy processes to the replicate, before it runs."""
 
 
 class Probe(Protocol):
-    """Something that is measured in each finished replicate."""
+    """Measures something in each finished replicate."""
 
     @property
     def times(self) -> Numbers:
-        """When it is measured."""
+        """Return the times at which it measures."""
 
     def measure(
         self, items: Positions, users: Positions, times: Numbers, shown: Positions

@@ -1,4 +1,4 @@
-"""The closed loop: recommenders that learn from the spread, and recommend again."""
+"""Runs the closed loop, in which recommenders learn from the spread and recommend again."""
 
 import copy
 from collections.abc import Generator, Sequence
@@ -37,7 +37,7 @@ class FittedPhase:
 
 @dataclass(frozen=True)
 class FittedRounds:
-    """One strategy's rounds in one world. Replicates share it, so it never changes."""
+    """Holds one strategy's rounds in one world. Replicates share it, so it never changes."""
 
     name: str
     phases: list[FittedPhase]
@@ -51,7 +51,7 @@ class FittedRounds:
 
     @cached_property
     def first_day(self) -> float:
-        """The run follows on from the data."""
+        """Return the day of the last interaction, since the run follows on from the data."""
         pairs = self.training.pairs if self.training else None
         return float(pairs["time"].max()) if pairs is not None and "time" in pairs else 0.0
 
@@ -73,7 +73,7 @@ class FittedRounds:
 
 
 def rounds_of(world: World, name: str) -> FittedRounds | None:
-    """With the recommenders fitted. None for a strategy that shows each item only once."""
+    """Fit a strategy for its rounds, or return None if it shows each item only once."""
     campaign, strategy = world.campaign, world.campaign.strategies[name]
     settings = campaign.seeding.rounds
     if settings is None or not isinstance(strategy, Ranking | Schedule):
@@ -111,7 +111,7 @@ def _copied(name: str, recommender: Recommender, training: Interactions | None) 
 
 
 class Platform:
-    """What the recommenders of one replicate know, and what they may still show to whom.
+    """Tracks what the recommenders of one replicate know, and what they may still show to whom.
 
     Items are positions among the launches.
     """
@@ -125,7 +125,7 @@ class Platform:
         self._launch = np.array([launch.item.launch for launch in launches])
         self._hashes = (
             contagion.network.user_hashes,
-            np.array([*map(contagion.item_hashes.get, ids)]),
+            np.array([contagion.item_hashes[item] for item in ids]),
         )
         self._had = np.zeros((users, len(ids)), bool)
         self._affinity = np.ones((len(ids), users))
@@ -135,39 +135,43 @@ class Platform:
                 self._affinity[item] = launch.affinity
         never = None if rounds.always_accept else contagion.never
         self._never = np.zeros(users) if never is None else never
-        self._is_open = ~self._had
+        self._may_be_shown = ~self._had
         self._data = data = rounds.training
         self._columns = np.array([data.column(item) if data else 0 for item in ids])
-        self._news: list[pd.DataFrame] = []
-        self._phase, self._ranker, self._learnt = -1, rounds.phases[0].ranker, 0
+        self._adoption_batches: list[pd.DataFrame] = []
+        self._phase = -1  # No phase has taken over yet.
+        self._ranker = rounds.phases[0].ranker
+        self._batches_learnt = 0
 
     def observe(self, items: Users, users: Users, times: NDArray[np.float64]) -> None:
         """Take note of first adoptions."""
-        self._is_open[users, items] = False
+        self._may_be_shown[users, items] = False
         if self._data is not None and (is_new := ~self._had[users, items]).any():
             days = self.rounds.first_day + times * self.rounds.days_per_unit
             rows = {"user": users, "item": self._columns[items], "time": days}
-            self._news.append(pd.DataFrame({name: part[is_new] for name, part in rows.items()}))
+            self._adoption_batches.append(
+                pd.DataFrame({name: part[is_new] for name, part in rows.items()})
+            )
 
     def show(self, number: int) -> tuple[Users, Users, NDArray[np.bool_]]:
-        """The items and users that a round pairs, in order of item, and who accepts."""
+        """Return the items and users that a round pairs, in order of item, and who accepts."""
         with explaining(self.rounds.name):
             items, users = self._pairs(number)
         order = np.argsort(items, kind="stable")
         items, users, accepted = items[order], users[order], np.empty(len(order), bool)
-        self._is_open[users, items] = False
+        self._may_be_shown[users, items] = False
         _take_up(items, users, self.key, self._hashes, self._affinity, self._never, accepted)
         return items, users, accepted
 
     def _pairs(self, number: int) -> tuple[Users, Users]:
         rounds, time = self.rounds, self.rounds.times[number]
         visits = chance.draws(chance.keys(self.key, Purpose.VISIT, number)[0], self._hashes[0])
-        is_wanted = (visits < rounds.active) & self._is_open.any(axis=1)
-        items, users = (
-            np.flatnonzero(a).astype(np.int32) for a in (self._launch <= time, is_wanted)
-        )
-        if not (len(users) and len(items)) or (ranker := self._up_to_date(time)) is None:
-            return items[:0], users[:0]
+        is_wanted = (visits < rounds.active) & self._may_be_shown.any(axis=1)
+        items = np.flatnonzero(self._launch <= time).astype(np.int32)
+        users = np.flatnonzero(is_wanted).astype(np.int32)
+        ranker = self._up_to_date(time) if len(users) and len(items) else None
+        if ranker is None:
+            return np.empty(0, np.int32), np.empty(0, np.int32)
         table: NDArray[np.floating]
         if isinstance(ranker, np.ndarray):
             table = np.broadcast_to(ranker[users, None], (len(users), len(items)))
@@ -179,23 +183,27 @@ class Platform:
             len(items if by_item else users), rounds.lists or rounds.budget or 0
         )
         key = chance.keys(self.key, Purpose.PICK, self.picks, number)[0]
-        if not _shortlist(table, users, items, self._is_open, key, self._hashes, by_item, lists):
+        if not _shortlist(
+            table, users, items, self._may_be_shown, key, self._hashes, by_item, lists
+        ):
             raise not_finite()
         owners, members = np.nonzero(lists.member >= 0)[0], lists.member[lists.member >= 0]
         return (items[owners], members) if by_item else (members, users[owners])
 
     def _up_to_date(self, time: float) -> Recommender | NDArray[np.float64] | None:
-        """The ranker in charge, after it has learnt all that happened since it last ran."""
+        """Return the ranker in charge, after it has learnt all that happened since it last ran."""
         rounds = self.rounds
         phase = sum(phase.start <= time for phase in rounds.phases) - 1
         if phase != self._phase:
             self._phase, self._ranker = phase, rounds.phases[phase].ranker
-            self._data, self._learnt = rounds.training, 0
+            self._data, self._batches_learnt = rounds.training, 0
             if isinstance(self._ranker, Recommender):
                 self._ranker = _copied(rounds.name, self._ranker, rounds.training)
-        if self._data and isinstance(self._ranker, Recommender) and self._news[self._learnt :]:
-            news = pd.concat(self._news[self._learnt :])
-            self._data, self._learnt = self._data.adding(news), len(self._news)
+        unlearnt = self._adoption_batches[self._batches_learnt :]
+        if self._data and isinstance(self._ranker, Recommender) and unlearnt:
+            news = pd.concat(unlearnt)
+            self._data = self._data.adding(news)
+            self._batches_learnt = len(self._adoption_batches)
             update(self._ranker, self._data, news["user"].to_numpy(), news["item"].to_numpy())
         return self._ranker
 
@@ -205,13 +213,16 @@ def _shortlist(
     table: NDArray[np.floating],
     users: Users,
     items: Users,
-    is_open: NDArray[np.bool_],
+    may_be_shown: NDArray[np.bool_],
     key: np.uint64,
     hashes: tuple[chance.Words, chance.Words],
     by_item: bool,
     lists: Shortlists,
 ) -> bool:
-    """Each item's best users, or each user's best items. Says whether all scores were finite."""
+    """Fill ``lists`` with each item's best users, or each user's best items.
+
+    Return whether all scores were finite.
+    """
     is_finite, worst = True, lists.score
     for row in range(len(users) if worst.size else 0):
         user = np.uint64(users[row])
@@ -220,7 +231,7 @@ def _shortlist(
             score, item = table[row, column], np.uint64(items[column])
             owner = column if by_item else row
             is_finite &= np.isfinite(score)
-            if (score >= worst[owner, 0]) & is_open[user, item]:
+            if (score >= worst[owner, 0]) & may_be_shown[user, item]:
                 lot = uniform(own_key, hashes[1][item])
                 consider(lists, owner, score, lot, users[row] if by_item else items[column])
     return is_finite

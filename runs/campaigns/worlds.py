@@ -19,7 +19,7 @@ class World:
     training: Interactions | None
     held_out: Interactions | None = None
     identity: Hashable = None
-    """Equal for worlds with the same training data."""
+    """This is equal for worlds with the same training data."""
 
     def history(self, item: str) -> NDArray[np.int32]:
         """Return the users who have the item in the training data."""

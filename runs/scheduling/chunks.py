@@ -1,4 +1,4 @@
-"""A finished piece of work, in a form that can be sent and saved."""
+"""Defines a chunk: a finished piece of work, in a form that can be sent and saved."""
 
 import io
 from dataclasses import dataclass, fields
@@ -26,6 +26,7 @@ EXPOSURE = np.dtype(
 
 
 def records(dtype: "np.dtype[np.void]", *columns: Any) -> NDArray[Any]:
+    """Make a record array from one column or constant for each field."""
     rows = np.empty(np.broadcast(*columns[:8]).shape, dtype)
     for name, column in zip(dtype.names or (), columns, strict=True):
         rows[name] = column
@@ -34,24 +35,24 @@ def records(dtype: "np.dtype[np.void]", *columns: Any) -> NDArray[Any]:
 
 @dataclass(frozen=True)
 class Chunk:
-    """What some replicates of one strategy gave, for the items that ran together."""
+    """Holds what some replicates of one strategy gave, for the items that ran together."""
 
     items: NDArray[np.int64]
-    """Their positions in the campaign."""
+    """These are the items' positions in the campaign."""
     replicates: NDArray[np.int64]
     counts: NDArray[np.int64]
-    """Replicates × items × user cells × measures × times."""
+    """The axes are replicates × items × user cells × measures × times."""
     shown: NDArray[np.int64]
-    """Replicates × items × user cells."""
+    """The axes are replicates × items × user cells."""
     by_user: NDArray[np.int64]
-    """Each user's adoptions in all, or empty if users are not grouped."""
+    """This counts each user's adoptions in all, and is empty if users are not grouped."""
     runs: NDArray[Any]
-    """Replicates × items, with a named field for each measure."""
+    """The axes are replicates × items, and each measure has a named field."""
     events: NDArray[Any]
     seeds: NDArray[Any]
     exposures: NDArray[Any]
     measured: NDArray[np.float64]
-    """What the job's probe found: replicates × measures × times, or empty."""
+    """This has what the job's probe found, as replicates × measures × times, or is empty."""
     last_event: NDArray[np.float64]
     seconds: NDArray[np.float64]
 

@@ -1,4 +1,4 @@
-"""Where and how a study runs."""
+"""Says where and how a study runs."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +14,7 @@ from recspread.runs.scheduling.runner import Runner
 
 @dataclass(frozen=True)
 class Execution:
-    """How to run. None of it changes a result. Work is saved in ``journal`` as it goes."""
+    """Says how to run, which never changes a result. Work is saved in ``journal`` as it goes."""
 
     progress: Progress = SILENT
     threads: int | None = None

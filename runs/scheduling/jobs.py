@@ -1,4 +1,4 @@
-"""One piece of work: some replicates of one strategy's launches, from seeds to counts."""
+"""Runs one job: some replicates of one strategy's launches, from seeds to counts."""
 
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
@@ -31,8 +31,8 @@ from recspread.runs.scheduling.shown_counts import ShownCounts
 SECONDS_PER_CHUNK = 3.0
 _DISPATCHING = Lock()  # Threads that traded the GIL at every event would be slower than one.
 
-Beat = Callable[[int], None]
-"""Is told of finished cascades, also of none, and may raise to stop the job."""
+Heartbeat = Callable[[int], None]
+"""This is told how many more cascades have finished, if any, and may raise to stop the job."""
 
 
 @dataclass(frozen=True)
@@ -52,18 +52,20 @@ class Job:
     processes: Sequence[Process] = ()
     probe: Probe | None = None
 
-    def run(self, contagion: Contagion, beat: Beat = lambda cascades: None) -> Chunk:
+    def run(self, contagion: Contagion, heartbeat: Heartbeat = lambda cascades: None) -> Chunk:
         """Run as many of the replicates as fit in a few seconds, and at least one."""
-        needs_python = self.dispatch == "each" or any(p.runs_users_code for p in self.processes)
+        needs_python = self.dispatch == "each" or any(
+            process.runs_users_code for process in self.processes
+        )
         with _DISPATCHING if needs_python else nullcontext(), time_unit(self.unit):
-            return _Work(self, contagion, beat).run()
+            return _Work(self, contagion, heartbeat).run()
 
 
 class _Work:
     """Runs a job, and counts each replicate's events as it finishes."""
 
-    def __init__(self, job: Job, contagion: Contagion, beat: Beat) -> None:
-        self.job, self.contagion, self.beat = job, contagion, beat
+    def __init__(self, job: Job, contagion: Contagion, heartbeat: Heartbeat) -> None:
+        self.job, self.contagion, self.heartbeat = job, contagion, heartbeat
         self.started = thread_time()
         self.position = {launch.item.id: at for at, launch in enumerate(job.launches)}
         self.columns = np.array([contagion.columns[item] for item in self.position])
@@ -86,7 +88,8 @@ class _Work:
         return Tally(job.grid, len(self.keys), items, prior_adopters, job.user_cells, states)
 
     def run(self) -> Chunk:
-        job, deadline, seeded = self.job, monotonic() + SECONDS_PER_CHUNK, []
+        job, deadline = self.job, monotonic() + SECONDS_PER_CHUNK
+        seeded = []
         for position, (launch, showing) in enumerate(zip(job.launches, self.showings, strict=True)):
             self.shown_counts.count(0, showing.replicate, position, showing.user, showing.time)
             seeded.append(launch.seeded_by(showing))
@@ -97,9 +100,9 @@ class _Work:
             watched=len(self.keys) if job.processes or job.probe else self.kept,
             prepare=self._prepare,
             dispatch=job.dispatch,
-            heartbeat=lambda: self.beat(0),
+            heartbeat=lambda: self.heartbeat(0),
         ):
-            self.beat(self._count(logs) * len(job.launches))
+            self.heartbeat(self._count(logs) * len(job.launches))
             if monotonic() >= deadline:
                 break
         return self._chunk()
@@ -124,7 +127,7 @@ class _Work:
             job.launches,
             job.always_accept,
             record,
-            lambda: self.beat(0),
+            lambda: self.heartbeat(0),
         )
         for process in job.processes:
             process.start(self.running)
@@ -143,7 +146,8 @@ class _Work:
 
     def _keep(self, items: Sequence[Item], log: EventLog) -> None:
         columns = np.array([self.contagion.columns[item.id] for item in items])
-        replicate, (item, user) = self.job.replicates[self.done], np.divmod(log.node, log.stride)
+        replicate = self.job.replicates[self.done]
+        item, user = np.divmod(log.node, log.stride)
         event = log.time, user, log.source, log.state
         self.events.append(records(EVENT, columns[item], replicate, *event))
         if self.job.keep_exposures:

@@ -1,4 +1,4 @@
-"""The file from which a run that was cut short picks up its finished chunks."""
+"""Keeps the file from which a run that was cut short picks up its finished chunks."""
 
 import sqlite3
 import time
@@ -78,7 +78,10 @@ class Journal:
 
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:
-        """A damaged file ends the block and is discarded, so that its work is simply done again."""
+        """Open the database for one transaction.
+
+        A damaged file ends the block and is discarded, so that its work is simply done again.
+        """
         with writing_to(self._path, sqlite3.Error):
             try:
                 with closing(self._connect()) as database, database:
@@ -97,7 +100,9 @@ class Journal:
         return database
 
     def _discard_if_damaged(self, error: sqlite3.Error) -> None:
-        if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF not in _DAMAGED:
+        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT)
+        primary_code = code & 0xFF  # The higher bits only refine it.
+        if primary_code not in _DAMAGED:
             raise error
         self._remove()
 
@@ -107,5 +112,5 @@ class Journal:
 
 
 def _checksum(strategy: object, data: bytes) -> int:
-    """SQLite reads the missing end of a file that was cut short as zeros, without a word."""
+    """Return a chunk's checksum, since SQLite silently reads a file's missing end as zeros."""
     return zlib.crc32(data, zlib.crc32(repr(strategy).encode()))

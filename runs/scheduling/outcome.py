@@ -18,17 +18,17 @@ MOST_RUNS = 20_000_000
 MOST_KEPT_EVENTS = 100_000_000
 _LABELS = ("strategy", "item", "replicate")
 _COUNTS, _SPEEDS = ("seeds", "reach"), ("half_time", "peak_speed", "peak_time")
-_SETTING = ("shown", "eligible", "split")
+_AUDIENCE = ("shown", "eligible")
 
 
 class Outcome:
-    """Whole numbers are added, so neither the size nor the order of chunks makes a difference."""
+    """Adds up chunks. They hold whole numbers, so their sizes and order make no difference."""
 
     def __init__(self, campaign: Campaign) -> None:
         self.campaign, self.contagion = campaign, campaign.contagion
         self.grid, self.last_event, self.seconds = campaign.grid, 0.0, 0.0
         states = self.contagion.scheme.states
-        if taken := set(states) & {*_LABELS, *_COUNTS, *_SPEEDS, *_SETTING}:
+        if taken := set(states) & {*_LABELS, *_COUNTS, *_SPEEDS, *_AUDIENCE, "split"}:
             raise KeyedError("model.compartments.states", f"{taken.pop()!r} names a result column.")
         self._row = {name: row for row, name in enumerate(campaign.strategies)}
         shape = len(self._row), campaign.scenario.replicates, len(self.contagion.items)
@@ -36,20 +36,20 @@ class Outcome:
             raise InputError(f"Strategies × items × replicates is over the limit of {MOST_RUNS:,}.")
         cells = *shape[:2], len(campaign.groups.table)
         self.counts = new_counts(*cells, FIRST_STATE + len(states), len(self.grid.times()))
-        """Strategies × replicates × cells × measures × times."""
+        """The axes are strategies × replicates × cells × measures × times."""
         self.is_done = np.zeros(shape, bool)
-        """Strategies × replicates × items."""
+        """The axes are strategies × replicates × items."""
         self.shown = new_counts(*cells)
         is_grouped = len(campaign.groups.user_cells) > 0
         self.by_user = np.zeros((shape[0], campaign.users if is_grouped else 0), np.int64)
-        """Strategies × users: the adoptions in all, if users are grouped."""
+        """If users are grouped, this counts their adoptions in all, as strategies × users."""
         self._runs: Any = np.empty(0)  # The first chunk says which fields it has.
         self._events = [[np.empty(0, EVENT)] for _ in self._row]
         self._seeds = [[np.empty(0, SEED)] for _ in self._row]
         self._exposures = [[np.empty(0, EXPOSURE)] for _ in self._row]
         self._kept = 0
         self.measured = np.empty(0)
-        """What the probe found, if there is one: strategies × replicates × measures × times."""
+        """This has what any probe found, as strategies × replicates × measures × times."""
 
     def add(self, strategy: str, chunk: Chunk) -> None:
         groups, row, points = self.campaign.groups, self._row[strategy], chunk.counts.shape[-1]
@@ -57,9 +57,8 @@ class Outcome:
         if self.is_done[cells].any():
             return  # Two runs have saved the same work in one journal.
         self.is_done[cells] = True
-        self._runs = (
-            self._runs if self._runs.size else np.zeros(self.is_done.shape, chunk.runs.dtype)
-        )
+        if not self._runs.size:
+            self._runs = np.zeros(self.is_done.shape, chunk.runs.dtype)
         self._runs[cells] = chunk.runs
         self.counts = widened(self.counts, points)
         for index, item in enumerate(chunk.items):
@@ -84,17 +83,17 @@ class Outcome:
             )
 
     def rows_done(self, strategy: str) -> NDArray[np.bool_]:
-        """Replicates × items."""
+        """Say which of a strategy's cascades are done, as replicates × items."""
         return np.asarray(self.is_done[self._row[strategy]])
 
     @property
     def within_reach(self) -> float:
-        """How many users could adopt an item, on average."""
+        """Return how many users could adopt an item, on average."""
         return float(self._runs["within_reach"].mean())
 
     @property
     def nothing_spread(self) -> bool:
-        """Whether every adopter in every run was a seed or had the item before."""
+        """Say whether every adopter in every run was a seed or had the item before."""
         runs = self._runs
         return bool((runs["reach"] <= runs["seeds"] + runs["prior_adopters"]).all())
 
@@ -104,12 +103,12 @@ class Outcome:
 
     @property
     def guarantee(self) -> float:
-        """The weakest that strategy optimal has, for any item and hold-out; else 1."""
+        """Return the weakest guarantee of strategy optimal over items and hold-outs, or else 1."""
         return float(self._runs["guarantee"].min())
 
     @property
     def runs(self) -> dict[str, NDArray[Any]]:
-        """For each strategy: replicates × items, with a field for each measure."""
+        """Return each strategy's runs, as replicates × items with a field for each measure."""
         return dict(zip(self._row, self._runs, strict=True))
 
     def kept_tables(self) -> Tables:
@@ -128,11 +127,11 @@ class Outcome:
         columns |= {name: runs[name].astype(np.int64) for name in _COUNTS}
         columns |= {name: runs[name] for name in _SPEEDS}
         columns |= {name: runs[state_field(at)].astype(np.int64) for at, name in enumerate(states)}
-        columns |= {name: runs[name].astype(np.int64) for name in _SETTING[:2]}
+        columns |= {name: runs[name].astype(np.int64) for name in _AUDIENCE}
         return pd.DataFrame(columns | {"split": replicate % self.campaign.splits})
 
     def _kept_table(self, parts: list[list[NDArray[Any]]]) -> pd.DataFrame:
-        """Built a column at a time, since it can be as large as the network."""
+        """Join the kept records a column at a time, since they can be as large as the network."""
 
         def column(name: str) -> NDArray[Any]:
             return np.concatenate([records[name] for part in parts for records in part])

@@ -1,4 +1,4 @@
-"""Cutting campaigns into jobs, keeping the workers busy, and adding up what comes back."""
+"""Cuts campaigns into jobs, keeps the workers busy, and adds up what comes back."""
 
 import math
 from collections import deque
@@ -30,11 +30,11 @@ class Runner:
     ) -> None:
         self.workers, self.progress, self.journal = workers, progress, journal
         self.resumed = 0
-        """How many cascades came from the journal."""
+        """This counts the cascades that came from the journal."""
         self._running: dict[Future[Chunk], tuple[Outcome, str, Job, Contagion]] = {}
 
     def outcomes(self, campaigns: Iterable[Campaign]) -> Iterator[Outcome]:
-        """In order. The next campaign starts while the last one's jobs finish."""
+        """Give the outcomes in order. The next campaign starts while the last one's jobs finish."""
         unfinished: deque[Outcome] = deque()
         for campaign in campaigns:
             self.workers.prepare(campaign.contagion)
@@ -54,7 +54,8 @@ class Runner:
         if self.journal and campaign.fingerprint:
             for strategy, chunk in self.journal.chunks(campaign.fingerprint):
                 outcome.add(strategy, chunk)
-            self.resumed += (cascades := int(outcome.is_done.sum()))
+            cascades = int(outcome.is_done.sum())
+            self.resumed += cascades
             self.progress.advance(cascades)
         return outcome
 
@@ -63,11 +64,14 @@ class Runner:
 
     def _collect(self) -> None:
         for future in wait(self._running, return_when=FIRST_COMPLETED).done:
-            (outcome, strategy, job, contagion), chunk = self._running.pop(future), future.result()
-            if len(rest := job.replicates[len(chunk.replicates) :]):
+            outcome, strategy, job, contagion = self._running.pop(future)
+            chunk = future.result()
+            rest = job.replicates[len(chunk.replicates) :]
+            if len(rest):
                 # Halving what is left lets an idle worker take a share.
-                idle = len(self._running) + 1 < self.workers.count
-                for piece in np.array_split(rest, min(1 + idle, len(rest))):
+                has_idle_worker = len(self._running) + 1 < self.workers.count
+                pieces = 2 if has_idle_worker and len(rest) > 1 else 1
+                for piece in np.array_split(rest, pieces):
                     self._submit(outcome, strategy, replace(job, replicates=piece), contagion)
             outcome.add(strategy, chunk)
             if self.journal and (fingerprint := outcome.campaign.fingerprint):
@@ -75,9 +79,12 @@ class Runner:
 
 
 def _jobs(outcome: Outcome, workers: int) -> Iterator[tuple[str, Job, Contagion]]:
-    """Lazily, so that recommenders are fitted while earlier jobs run, and few scores are held."""
+    """Cut what is not yet done into jobs.
+
+    This is lazy, so that recommenders are fitted while earlier jobs run, and few scores are held.
+    """
     campaign, scenario = outcome.campaign, outcome.campaign.scenario
-    units = campaign.splits * len(campaign.strategies) * len(campaign.together)
+    fewest_jobs = campaign.splits * len(campaign.strategies) * len(campaign.together)
     for split in range(campaign.splits):
         world = world_of(campaign, split)
         settings = Job(
@@ -101,7 +108,10 @@ def _jobs(outcome: Outcome, workers: int) -> Iterator[tuple[str, Job, Contagion]
                 wanted = job.replicates[~is_done[:, campaign.contagion.columns[group[0].item.id]]]
                 numbers = sum(launch.audience.most + len(launch.prior_adopters) for launch in group)
                 numbers += len(group) * outcome.counts[0, 0].size
-                pieces = math.ceil(max(numbers * len(wanted) / _NUMBERS_PER_JOB, workers / units))
-                for piece in filter(len, np.array_split(wanted, pieces)):
-                    part = replace(job, launches=group, replicates=piece)
-                    yield strategy, part, world.campaign.contagion
+                pieces = math.ceil(
+                    max(numbers * len(wanted) / _NUMBERS_PER_JOB, workers / fewest_jobs)
+                )
+                for piece in np.array_split(wanted, pieces):
+                    if len(piece):
+                        part = replace(job, launches=group, replicates=piece)
+                        yield strategy, part, world.campaign.contagion

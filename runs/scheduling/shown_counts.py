@@ -1,4 +1,4 @@
-"""A job's record of who was shown what."""
+"""Keeps a job's record of who was shown what."""
 
 from typing import Any
 
@@ -10,7 +10,9 @@ from recspread.runs.scheduling.chunks import SEED, records
 
 
 class ShownCounts:
-    """Items are positions among the job's launches, and ``columns`` theirs in the campaign.
+    """Counts showings by replicate, item and group of users, and over time.
+
+    Items are positions among the job's launches, and ``columns`` has theirs in the campaign.
 
     ``cells`` is as in `Tally`, and ``times`` are those of the job's probe, if it has one.
     """
@@ -29,7 +31,7 @@ class ShownCounts:
         self.seeds = [np.empty(0, SEED)]
 
     def count(self, first: int, rows: Any, items: Any, users: Users, times: Any) -> None:
-        """``rows`` are replicates, counted from the job's ``first``."""
+        """Count some showings. ``rows`` are their replicates, counted from the job's ``first``."""
         pairs = np.broadcast_to(rows * len(self.columns) + items, len(users))
         _add(self.shown[first:], pairs, 0)
         for cells in self.cells:

@@ -1,4 +1,4 @@
-"""Where jobs run: on this machine's threads, or on a Dask cluster."""
+"""Provides the workers that run jobs: this machine's threads, or a Dask cluster."""
 
 import os
 import pickle
@@ -28,7 +28,7 @@ class Workers:
 
 
 def thread_count(count: int | None) -> int:
-    """By default, one for each core."""
+    """Check a number of threads. The default is one for each core."""
     if count is None:
         affinity = getattr(os, "sched_getaffinity", None)
         return len(affinity(0)) if affinity else os.cpu_count() or 1
@@ -41,7 +41,7 @@ def thread_count(count: int | None) -> int:
 def threads(count: int, progress: Progress) -> Iterator[Workers]:
     stopped = threading.Event()
 
-    def beat(cascades: int) -> None:
+    def heartbeat(cascades: int) -> None:
         if stopped.is_set():
             raise CancelledError
         progress.advance(cascades)
@@ -53,7 +53,9 @@ def threads(count: int, progress: Progress) -> Iterator[Workers]:
     with ThreadPoolExecutor(count) as pool:
         try:
             yield Workers(
-                count, lambda job, contagion: pool.submit(job.run, contagion, beat), compile_for
+                count,
+                lambda job, contagion: pool.submit(job.run, contagion, heartbeat),
+                compile_for,
             )
         finally:
             stopped.set()
@@ -61,7 +63,7 @@ def threads(count: int, progress: Progress) -> Iterator[Workers]:
 
 @contextmanager
 def cluster(scheduler: Any, progress: Progress) -> Iterator[Workers]:
-    """``scheduler`` is an address or a `distributed.Client`."""
+    """Give a Dask cluster's workers. ``scheduler`` is an address or a `distributed.Client`."""
     with needs_extra("cluster", "distributed", "A cluster"):
         import distributed
         from distributed.protocol.pickle import dumps  # It also takes a notebook's functions.
@@ -77,7 +79,8 @@ def cluster(scheduler: Any, progress: Progress) -> Iterator[Workers]:
                 raise InputError(f"No Dask scheduler answers at {scheduler}: {error}") from None
         if not client.nthreads():
             progress.warn("The cluster has no workers yet. The run will wait for one.")
-        executor, sent = client.get_executor(pure=False), dict[Network, Any]()
+        executor = client.get_executor(pure=False)
+        sent: dict[Network, Any] = {}
         stack.callback(executor.shutdown, wait=False)
 
         def submit(job: Job, contagion: Contagion) -> Future[Chunk]:
@@ -91,10 +94,10 @@ def cluster(scheduler: Any, progress: Progress) -> Iterator[Workers]:
             future: Future[Chunk] = executor.submit(
                 _run_remotely, SOURCE_VERSION, dumps((job, contagion.recipe)), sent[network]
             )
-            future.add_done_callback(count)
+            future.add_done_callback(advance_progress)
             return future
 
-        def count(future: Future[Chunk]) -> None:
+        def advance_progress(future: Future[Chunk]) -> None:
             if not future.cancelled() and future.exception() is None:
                 progress.advance(future.result().runs.size)
 
@@ -102,7 +105,7 @@ def cluster(scheduler: Any, progress: Progress) -> Iterator[Workers]:
 
 
 def _unpacked(version: str, data: bytes) -> Any:
-    """Only the same code would give the same results, or even read the data alike."""
+    """Unpickle data on a worker, unless its code differs and so might give other results."""
     if version != SOURCE_VERSION:
         raise InputError(
             "A worker's copy of recspread differs from this one. Install the same on all, and "

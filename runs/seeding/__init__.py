@@ -1,1 +1,1 @@
-"""Strategies, and how their scores become the users who are shown an item."""
+"""Builds strategies, and turns their scores into the users who are shown an item."""

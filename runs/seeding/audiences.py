@@ -22,7 +22,7 @@ def _nobody() -> Users:
 
 @dataclass(frozen=True)
 class Audience:
-    """Those who are surely shown an item, and those tied at the cut, who are drawn each time.
+    """Holds the users who are surely shown an item, and those tied at the cut, who are drawn.
 
     Under a budget, ``slots`` of the tied are drawn. Under lists, ``turns`` has three numbers for
     each tied user: this item's place among their tied items, how many those are, and how many of
@@ -34,7 +34,7 @@ class Audience:
     slots: int = 0
     turns: NDArray[np.int32] = field(default_factory=lambda: np.empty((0, 3), np.int32))
     times: NDArray[np.float64] | None = None
-    """For each of ``sure``, where it is not the launch."""
+    """This says when each of ``sure`` is shown the item, if that is not at the launch."""
 
     @property
     def most(self) -> int:

@@ -23,13 +23,13 @@ def recommender_of(strategy: Kind, has_budget: bool = False) -> Recommender:
         kind = _class_named(strategy.kind)
         if has_budget and kind is Popularity:
             kind = Mainstream  # Popularity would rank all users alike, which is `random`.
-        recommender = built(kind, strategy.options or {})
+        recommender = instance_of(kind, strategy.options or {})
     if isinstance(recommender, type) or not isinstance(recommender, Recommender):
         raise InputError("A recommender is an instance with the methods fit(data) and score(item).")
     return recommender
 
 
-def built(kind: Any, options: dict[str, Any]) -> Any:
+def instance_of(kind: Any, options: dict[str, Any]) -> Any:
     """Make an instance of the class ``kind`` with these options.
 
     Options from a file are text, so they are converted to the types that the class declares.

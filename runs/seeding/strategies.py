@@ -22,11 +22,11 @@ from recspread.inputs.readers import read_seeds
 from recspread.recommenders import Interactions, Recommender
 from recspread.recommenders.catalogue import is_built_in
 from recspread.recommenders.protocol import item_scores, not_finite
-from recspread.runs.seeding.building import built, recommender_of
+from recspread.runs.seeding.building import instance_of, recommender_of
 from recspread.scenarios.schema.seeding import NONE, Kind, Seeding, Strategy
 
 Scores = Callable[[str], NDArray[np.float64]]
-"""From an item's id to a score for each user."""
+"""This takes an item's id, and gives a score for each user."""
 
 
 @dataclass(frozen=True)
@@ -50,12 +50,12 @@ class Ranking:
 
     fit: Callable[[Interactions | None], Scores]
     identity: Hashable
-    """Equal for rankings that give the same scores after the same fit."""
+    """This is equal for rankings that give the same scores after the same fit."""
     stream: int = 0
     is_foreign: bool = False
     """Its code is not ours, so it may have changed since a run was cut short."""
     recommender: Recommender | None = None
-    """What ``fit`` fits, if it learns at all."""
+    """This is what ``fit`` fits, if the ranking learns at all."""
 
     @property
     def is_random(self) -> bool:
@@ -76,7 +76,7 @@ class Optimal:
 @dataclass(frozen=True)
 class Schedule:
     phases: dict[float, Ranking | Listing]
-    """By the time from which each is in charge."""
+    """Each phase's key is the time from which it is in charge."""
 
     @property
     def rankings(self) -> list[Ranking]:
@@ -119,9 +119,10 @@ def load_strategies(seeding: Seeding, inputs: Inputs, unit: str) -> dict[str, Ch
             if strategy.users is not None or strategy.file is not None:
                 strategies[name] = _listing(strategy, inputs, unit)
             elif strategy.kind == "optimal":
-                strategies[name] = built(Optimal, strategy.options or {})
+                strategies[name] = instance_of(Optimal, strategy.options or {})
             elif strategy.schedule:
-                schedule = strategies[name] = Schedule({0.0: NOBODY})
+                schedule = Schedule({0.0: NOBODY})
+                strategies[name] = schedule
                 for number, phase in enumerate(strategy.schedule):
                     with about(f"schedule.{number}"):
                         schedule.phases[phase.start] = ranking(name, phase)
