@@ -1,4 +1,4 @@
-"""How far other methods are from the exact process."""
+"""Measures how far other methods are from the exact process."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,7 +16,9 @@ from recspread.common.tables import Tables
 
 @dataclass(frozen=True)
 class Method:
-    """``shares`` is strategies × replicates × measures × times, with the measures of `Tally`.
+    """Holds what one method gave.
+
+    ``shares`` is strategies × replicates × measures × times, with the measures of `Tally`.
 
     ``half_times`` is strategies × replicates. An equation gives the same for each replicate of a
     hold-out.
@@ -29,8 +31,8 @@ class Method:
     step: float = np.nan
     clipped_share: float = np.nan
     is_equation: bool = False
-    is_read: NDArray[np.bool_] | bool = True
-    """The times at which its curves are compared."""
+    is_compared: NDArray[np.bool_] | bool = True
+    """This marks the times at which its curves are compared."""
 
     @property
     def adopted(self) -> Numbers:
@@ -39,17 +41,17 @@ class Method:
 
 @dataclass(frozen=True)
 class Setting:
-    """What all the methods were run on."""
+    """Describes what all the methods were run on."""
 
     strategies: Sequence[str]
     states: Sequence[str]
     sending: Sequence[int]
-    """The numbers of the infectious states, whose summed share is the prevalence."""
+    """These are the numbers of the infectious states, whose summed share is the prevalence."""
     times: Numbers
     users: int
     clusters: int
     prior_share: float
-    """The share of users who start as adopters, having had the item before."""
+    """This share of users start as adopters, having had the item before."""
 
 
 def bias_tables(methods: Sequence[Method], setting: Setting) -> Tables:
@@ -74,8 +76,8 @@ def bias_tables(methods: Sequence[Method], setting: Setting) -> Tables:
             | _prevalence_bias(method, exact, setting)
         )
     table = pd.DataFrame(rows)
-    ladder = _measurable(table)
-    table["order"] = np.log(ladder["curve_error"]).diff() / np.log(ladder["step"]).diff()
+    steps = _measurable(table)
+    table["order"] = np.log(steps["curve_error"]).diff() / np.log(steps["step"]).diff()
     points = pd.concat(curves)[["method", "step", "state", "time", "mean", "bias", "se"]]
     is_state = points["state"] != "adopted"
     return {
@@ -93,7 +95,7 @@ def _curves(method: Method, exact: Method, setting: Setting) -> pd.DataFrame:
         gaps = shares - exact.shares[:, :, at].mean(axis=0)
         columns = {"state": name, "time": setting.times, "mean": shares.mean(axis=0)}
         columns |= {"bias": gaps.mean(axis=0), "se": standard_error(gaps, setting.clusters)}
-        parts.append(pd.DataFrame(columns)[np.broadcast_to(method.is_read, len(setting.times))])
+        parts.append(pd.DataFrame(columns)[np.broadcast_to(method.is_compared, len(setting.times))])
     return pd.concat(parts)
 
 
@@ -109,10 +111,11 @@ def _reach_bias(method: Method, exact: Method, setting: Setting) -> dict[str, fl
 
 
 def _worst_gap(method: Method, exact: Method, setting: Setting) -> dict[str, Any]:
-    """Look at each strategy's own curves, since errors in opposite directions cancel in a mean."""
+    """Find the largest gap in any one strategy's curves, since opposite errors cancel in a mean."""
     sizes, errors = np.zeros((2, len(setting.strategies), *method.shares.shape[2:]))
     for row, measure in np.ndindex(sizes.shape[:2]):
-        gaps = (method.shares[row, :, measure] - exact.shares[row, :, measure]) * method.is_read
+        gaps = method.shares[row, :, measure] - exact.shares[row, :, measure]
+        gaps = np.where(method.is_compared, gaps, 0.0)
         sizes[row, measure] = np.abs(gaps.mean(axis=0))
         errors[row, measure] = standard_error(gaps, setting.clusters)
     worst = np.unravel_index(sizes.round(12).argmax(), sizes.shape)
@@ -127,7 +130,8 @@ def _worst_gap(method: Method, exact: Method, setting: Setting) -> dict[str, Any
 def _prevalence_bias(method: Method, exact: Method, setting: Setting) -> dict[str, float]:
     """Compare the highest and the last point of the mean curves of prevalence."""
     sending = FIRST_STATE + np.array(setting.sending)
-    own, true = (m.shares[:, :, sending].sum(axis=2).mean(axis=0) for m in (method, exact))
+    own = method.shares[:, :, sending].sum(axis=2).mean(axis=0)
+    true = exact.shares[:, :, sending].sum(axis=2).mean(axis=0)
     peaks = own.mean(axis=0).argmax(), true.mean(axis=0).argmax()
     found = {}
     for name, (at, true_at) in {"peak": peaks, "final": (-1, -1)}.items():
@@ -138,18 +142,19 @@ def _prevalence_bias(method: Method, exact: Method, setting: Setting) -> dict[st
 
 
 def _timing_bias(method: Method, exact: Method, setting: Setting) -> dict[str, float]:
-    """An equation has no cascades to pair, so its curve is set against the exact mean curve."""
+    """Compare the half times.
+
+    An equation has no cascades to pair, so its curve is set against the exact mean curve.
+    """
     if not method.is_equation:
         return interval(mean(method.half_times - exact.half_times), setting.clusters)
-    own, true = (
-        half_time(setting.times, m.adopted.mean(axis=(0, 1)), 0.0, setting.prior_share)
-        for m in (method, exact)
-    )
+    own = half_time(setting.times, method.adopted.mean(axis=(0, 1)), 0.0, setting.prior_share)
+    true = half_time(setting.times, exact.adopted.mean(axis=(0, 1)), 0.0, setting.prior_share)
     return {"mean": own - true, "se": np.nan}
 
 
 def _keeps_ranking(method: Method, exact: Method, clusters: int) -> bool:
-    """Whether every pair that the exact process clearly orders is in the same order."""
+    """Say whether every pair that the exact process clearly orders is in the same order."""
     reach, other = exact.adopted[..., -1], method.adopted[..., -1].mean(axis=1)
     return not any(
         other[first] <= other[second]
@@ -159,7 +164,7 @@ def _keeps_ranking(method: Method, exact: Method, clusters: int) -> bool:
 
 
 def _measurable(table: pd.DataFrame) -> pd.DataFrame:
-    """The steps, longest first, whose error stands out from the noise.
+    """Return the steps, longest first, whose error stands out from the noise.
 
     Noise alone makes the largest of many gaps about three standard errors.
     """
@@ -167,28 +172,28 @@ def _measurable(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def observed_order(table: pd.DataFrame) -> float | None:
-    """The slope of log error on log step, over the three shortest steps that can be measured."""
-    ladder = _measurable(table).tail(3)
-    if len(ladder) < 2:
+    """Return the slope of log error on log step, over the three shortest measurable steps."""
+    steps = _measurable(table).tail(3)
+    if len(steps) < 2:
         return None
-    return float(np.polyfit(np.log(ladder["step"]), np.log(ladder["curve_error"]), 1)[0])
+    return float(np.polyfit(np.log(steps["step"]), np.log(steps["curve_error"]), 1)[0])
 
 
-def smothers(table: pd.DataFrame, users: int) -> "pd.Series[bool]":
+def loses_lasting_spread(table: pd.DataFrame, users: int) -> "pd.Series[bool]":
     """Say which methods lose over half of a spread that lasts, however few users it holds."""
     lasting = float(table["final_prevalence"].iloc[0])
     return (table["final_prevalence"] < lasting / 2) & (lasting * users >= 1)
 
 
 def largest_step(table: pd.DataFrame, is_safe: "pd.Series[bool]") -> float | None:
-    """The longest step that is safe, like all shorter ones."""
+    """Return the longest step that is safe, as all shorter ones are."""
     shortest_first = table["step"].dropna().iloc[::-1]
     within = is_safe[shortest_first.index].cummin()
     return float(shortest_first[within].max()) if within.any() else None
 
 
 def half_time(times: Numbers, shares: Numbers, launch: float, prior_share: float) -> float:
-    """When a smooth curve has gained half of what it gains on the prior share, from the launch."""
+    """Return how long after the launch a smooth curve has made half its gain on the prior share."""
     if shares[-1] <= prior_share + 1e-12:
         return np.nan
     after, half = times >= launch, (shares[-1] + prior_share) / 2

@@ -1,4 +1,4 @@
-"""A spread as differential equations: two mean-field approximations, and the master equation."""
+"""Solves a spread as differential equations: two mean fields, and the master equation."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -21,21 +21,23 @@ MOST_JOINT_STATES = 20_000
 
 
 def why_no_equations(contagion: Contagion) -> str | None:
-    """What the model has that these equations cannot express, if anything."""
+    """Name something in the model that these equations cannot express, or return None."""
     model = contagion.model
     waits = {move.wait.distribution for move in contagion.scheme.transitions.values()}
     obstacles = [
         f"model.{key}" for key in ("friends", "fatigue", "cross_effect") if key in model.given()
     ]
-    obstacles += ["a clock that runs from adoption"] * (model.clock == "adoption")
-    obstacles += ["timed edges"] if contagion.edges.timed else []
+    if model.clock == "adoption":
+        obstacles.append("a clock that runs from adoption")
+    if contagion.edges.timed:
+        obstacles.append("timed edges")
     obstacles += [f"a {wait} wait" for wait in sorted(waits - {"exponential"})]
     return obstacles[0] if obstacles else None
 
 
 @dataclass(frozen=True)
 class Start:
-    """How one item starts: each user's affinity, and their chance of being a seed."""
+    """Says how one item starts: each user's affinity, and their chance of being a seed."""
 
     item: Item
     affinity: Numbers
@@ -81,26 +83,24 @@ class Equations:
         return is_small and self.contagion.never is None
 
     def mean_field(self, start: Start) -> Numbers:
-        """Everyone mixes, at the rate beta0 × mean weighted degree × mean affinity."""
+        """Solve as if everyone mixed, at the rate beta0 × mean weighted degree × mean affinity."""
         degree = np.array([[self.inflow.sum() / self.inflow.shape[0]]])
         affinity = start.affinity.mean(keepdims=True)
         return self._independent(start.item, degree, affinity, self._phases(start).mean(1)[:, None])
 
     def network_mean_field(self, start: Start) -> Numbers:
-        """Each user has an equation of their own, as if their friends' states were independent."""
+        """Solve an equation for each user, as if their friends' states were independent."""
         return self._independent(start.item, self.inflow, start.affinity, self._phases(start))
 
     def master_equation(self, starts: Iterable[Start]) -> Numbers:
-        """Exact, over all joint states. ``starts`` are equally likely sets of seeds."""
+        """Solve exactly, over all joint states. ``starts`` are equally likely sets of seeds."""
         starts, users, count = list(starts), self.inflow.shape[0], len(self.adopted)
         joint = np.indices((count,) * users).reshape(users, -1)
         pushes, affinity = self.inflow @ self.infectious[joint], starts[0].affinity
 
         def for_user(rates: Numbers, user: int) -> Any:
-            before, after = (
-                sparse.eye_array(count**user),
-                sparse.eye_array(count ** (users - 1 - user)),
-            )
+            before = sparse.eye_array(count**user)
+            after = sparse.eye_array(count ** (users - 1 - user))
             return sparse.kron(sparse.kron(before, sparse.csr_array(rates)), after, format="csr")
 
         outside = self.contagion.model.outside or 0.0
@@ -120,13 +120,11 @@ class Equations:
         )
 
     def _phases(self, start: Start) -> Numbers:
-        """Phases × users at the launch. Those who never adopt are in none."""
+        """Return the launch's chances, as phases × users. Those who never adopt are in none."""
         phases = np.zeros((len(self.adopted), len(start.seeded)))
         never = 0.0 if self.contagion.never is None else self.contagion.never
-        phases[0], phases[self.seed_phase] = (
-            (1.0 - never - start.seeded).clip(min=0.0),
-            start.seeded,
-        )
+        phases[0] = (1.0 - never - start.seeded).clip(min=0.0)
+        phases[self.seed_phase] = start.seeded
         return phases
 
     def _independent(self, item: Item, inflow: Any, affinity: Numbers, first: Numbers) -> Numbers:
@@ -152,14 +150,14 @@ class Equations:
         share: Callable[[Numbers], Numbers],
     ) -> Numbers:
         hazard, model = hazard_of(self.contagion, item), self.contagion.model
-        rows = np.diff([*sorted(model.table or ()), model.repeat or np.inf])
+        row_lengths = np.diff([*sorted(model.table or ()), model.repeat or np.inf])
         tolerance = 1e-8 if len(first) <= MOST_JOINT_STATES // 10 else 1e-5
         solver = RK45(
             lambda time, now: slope(hazard(time), now),
             item.launch,
             first,
             self.times[-1],
-            max_step=rows.min(initial=np.inf) / 2,  # or it could step over a row of the table
+            max_step=row_lengths.min(initial=np.inf) / 2,  # A longer step could skip a table's row.
             rtol=tolerance,
             atol=tolerance * 1e-2,
         )

@@ -1,4 +1,4 @@
-"""What a fidelity study writes into its manifest."""
+"""Defines what a fidelity study writes into its manifest."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from recspread.studies.shared.findings import Findings, TextTable
 
 class FidelityFindings(Findings):
     tolerance: float
-    """As a share of all users."""
+    """This is a share of all users."""
     order: float | None
     largest_step: float | None
     dispatch_agrees: bool

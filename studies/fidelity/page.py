@@ -1,4 +1,4 @@
-"""What fixed steps and equations get wrong, and what they cost."""
+"""Shows what fixed steps and equations get wrong, and what they cost."""
 
 from collections.abc import Iterator
 
@@ -81,7 +81,7 @@ def _prevalence_table(table: pd.DataFrame) -> Table:
         ]
         for row in table.to_dict("records")
     ]
-    return _table(
+    return _method_table(
         table,
         ["Peak prevalence", "Bias in peak", "Final prevalence", "Bias at the end", "Worst curve"],
         rows,
@@ -107,7 +107,7 @@ def convergence_section(context: ReportContext[FidelityFindings]) -> Iterator[Bl
             f"the step gives half the error. The tolerance is {share(tolerance)} of all users"
             f"{relative}.",
         )
-    yield _ladder_table(table)
+    yield _steps_table(table)
 
 
 def cost_section(context: ReportContext[FidelityFindings]) -> Iterator[Block]:
@@ -120,10 +120,10 @@ def cost_section(context: ReportContext[FidelityFindings]) -> Iterator[Block]:
     )
 
 
-def _table(
+def _method_table(
     table: pd.DataFrame, headers: list[str], rows: list[list[Cell]], caption: str, texts: int = 0
 ) -> Table:
-    """With each row's method in front."""
+    """Make a table with each row's method in front. The next ``texts`` columns hold text."""
     colours = method_colours(table)
     swatches = [Swatch(name, colours[name]) for name in method_names(table)]
     named = [[swatch, *row] for swatch, row in zip(swatches, rows, strict=True)]
@@ -141,7 +141,7 @@ def _bias_table(table: pd.DataFrame, unit: str) -> Table:
         ]
         for row in table.to_dict("records")
     ]
-    return _table(
+    return _method_table(
         table,
         ["Reach", "Bias in reach", f"Half time ({unit}s)", "Bias in half time", "Curve error"],
         rows,
@@ -155,22 +155,22 @@ def _ranking_table(table: pd.DataFrame) -> Table:
     rows: list[list[Cell]] = [
         [
             row["ranking"],
-            NumberCell("kept") if row["same_ranking"] else NumberCell("changed", "", True),
+            NumberCell("kept") if row["same_ranking"] else NumberCell("changed", is_strong=True),
         ]
         for row in table.to_dict("records")
     ]
     caption = "A ranking has changed if it loses an order that the exact process shows clearly."
-    return _table(table, ["Strategies by reach", "Ranking"], rows, caption, texts=1)
+    return _method_table(table, ["Strategies by reach", "Ranking"], rows, caption, texts=1)
 
 
-def _ladder_table(table: pd.DataFrame) -> Table:
-    ladder = table[table["step"].notna()]
+def _steps_table(table: pd.DataFrame) -> Table:
+    steps = table[table["step"].notna()]
     rows: list[list[Cell]] = [
         [share(row["curve_error"]), plain(row["order"]), share(row["clipped_share"])]
-        for row in ladder.to_dict("records")
+        for row in steps.to_dict("records")
     ]
-    return _table(
-        ladder,
+    return _method_table(
+        steps,
         ["Curve error", "Order", "Clipped"],
         rows,
         "The order is the slope from the step above, where both errors stand out from the noise. "

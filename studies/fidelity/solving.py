@@ -1,4 +1,4 @@
-"""A campaign's launches, put through the differential equations instead of the kernel."""
+"""Puts a campaign's launches through the differential equations instead of the kernel."""
 
 import itertools
 import math
@@ -24,7 +24,7 @@ from recspread.studies.fidelity.bias import Method, half_time
 from recspread.studies.fidelity.equations import Equations, Start, why_no_equations
 
 MOST_TIME_SCALES = 30_000
-"""How many times the fastest rate's time scale may fit into the run. Each costs a step."""
+"""The fastest rate's time scale may fit into the run this many times. Each costs a step."""
 
 
 def why_unsolvable(campaign: Campaign, end: float) -> str | None:
@@ -33,7 +33,8 @@ def why_unsolvable(campaign: Campaign, end: float) -> str | None:
         return "interventions"
     if campaign.seeding.rounds:
         return "rounds"
-    if any(isinstance(s, Listing) and "time" in s.rows for s in campaign.strategies.values()):
+    strategies = campaign.strategies.values()
+    if any(isinstance(strategy, Listing) and "time" in strategy.rows for strategy in strategies):
         return "seeds at their own times"
     if obstacle := why_no_equations(campaign.contagion):
         return obstacle
@@ -57,10 +58,12 @@ def solved(campaign: Campaign, times: Numbers, progress: Progress) -> list[Metho
     shape = len(campaign.strategies), campaign.splits, len(items)
     measures = FIRST_STATE + len(campaign.contagion.scheme.states)
     shares = {name: np.zeros((*shape, measures, len(times))) for name in solvers}
-    halves, seconds = {name: np.zeros(shape) for name in solvers}, defaultdict[str, float](float)
+    half_times = {name: np.zeros(shape) for name in solvers}
+    seconds: dict[str, float] = defaultdict(float)
     with progress.stage("Solving the equations", math.prod(shape), "launches"):
         for split in range(campaign.splits):
-            if (world := world_of(campaign, split)).campaign is not campaign:
+            world = world_of(campaign, split)
+            if world.campaign is not campaign:  # This split has a network of its own.
                 solvers = _solvers(world.campaign, times)
             for row, strategy in enumerate(campaign.strategies):
                 for column, launch in enumerate(itertools.chain(*launches(world, strategy))):
@@ -69,7 +72,7 @@ def solved(campaign: Campaign, times: Numbers, progress: Progress) -> list[Metho
                         started = thread_time()
                         curves = shares[name][row, split, column] = solve(launch)
                         seconds[name] += thread_time() - started
-                        halves[name][row, split, column] = half_time(
+                        half_times[name][row, split, column] = half_time(
                             times, curves[ADOPTED], launch.item.launch, prior_share
                         )
                     progress.advance(1)
@@ -78,7 +81,7 @@ def solved(campaign: Campaign, times: Numbers, progress: Progress) -> list[Metho
         Method(
             name,
             shares[name].mean(axis=2)[:, split_of],
-            mean(halves[name], 2)[:, split_of],
+            mean(half_times[name], 2)[:, split_of],
             seconds[name],
             is_equation=True,
         )
@@ -107,7 +110,7 @@ def _start(campaign: Campaign, launch: Launch) -> Start:
 
 
 def _starts(campaign: Campaign, launch: Launch) -> Iterator[Start]:
-    """One for each way to fill a budget from the tied users, who are not shown it independently."""
+    """Give a start for each way to fill the budget, as tied users are not drawn independently."""
     audience = launch.audience
     if not audience.slots:
         yield _start(campaign, launch)

@@ -1,4 +1,4 @@
-"""The fidelity study: the exact process beside fixed steps and equations, on shared draws."""
+"""Runs the exact process beside fixed steps and equations, on shared draws."""
 
 import math
 from dataclasses import replace
@@ -27,15 +27,15 @@ from recspread.studies.fidelity.bias import (
     Setting,
     bias_tables,
     largest_step,
+    loses_lasting_spread,
     observed_order,
-    smothers,
 )
 from recspread.studies.fidelity.findings import FidelityFindings
 from recspread.studies.fidelity.solving import solved, why_unsolvable
 from recspread.studies.fidelity.verdict import fidelity_verdict
 from recspread.studies.shared.findings import Conclusion
 
-RUNGS = 5
+DEFAULT_STEP_COUNT = 5
 MOST_POINTS = 200
 
 
@@ -47,7 +47,7 @@ def carry_out(loaded: Loaded, execution: Execution) -> Conclusion:
         given = Planner(progress, shares_fits=True).plan(scenario)
         if given.contagion.model.kind in STEPPED:
             raise KeyedError("model.kind", "This model runs in steps, so it has no exact time.")
-        steps = sorted(set(settings.steps or _ladder(given)), reverse=True)
+        steps = sorted(set(settings.steps or _default_steps(given)), reverse=True)
         try:
             campaigns = [_for_comparing(given, step, steps) for step in (None, *steps)]
         except KeyedError as error:
@@ -65,10 +65,8 @@ def carry_out(loaded: Loaded, execution: Execution) -> Conclusion:
 
     campaign = campaigns[0]
     times = outcomes[0].grid.times(max(outcome.last_event for outcome in outcomes))
-    methods, remarks = (
-        [_simulated(outcome, times, scenario.time) for outcome in outcomes],
-        caveats(outcomes[0]),
-    )
+    methods = [_simulated(outcome, times, scenario.time) for outcome in outcomes]
+    remarks = caveats(outcomes[0])
     if obstacle := why_unsolvable(campaign, times[-1]):
         remarks.append(
             f"No mean-field equations were solved, since they cannot express {obstacle}."
@@ -89,14 +87,14 @@ def carry_out(loaded: Loaded, execution: Execution) -> Conclusion:
     tables = bias_tables(methods, setting)
     table = tables["fidelity"]
     tolerance = settings.tolerance * float(table["reach_share"][0])
-    is_smothered = smothers(table, campaign.users) & contagion.users_return
-    is_safe = (table["curve_error_bound"] <= tolerance) & ~is_smothered
+    loses_spread = loses_lasting_spread(table, campaign.users) & contagion.users_return
+    is_safe = (table["curve_error_bound"] <= tolerance) & ~loses_spread
     order, longest_safe = observed_order(table), largest_step(table, is_safe)
     if outcomes[0].nothing_spread:
         remarks.insert(0, "Nothing spread in this scenario, so it says nothing of word of mouth.")
     remarks.append("SimPy's event-by-event run of the first replicate equals the batched one.")
     verdict = fidelity_verdict(
-        table.assign(is_smothered=is_smothered),
+        table.assign(loses_spread=loses_spread),
         setting,
         tolerance=tolerance,
         order=order,
@@ -116,23 +114,29 @@ def carry_out(loaded: Loaded, execution: Execution) -> Conclusion:
     return Conclusion.on(given.inputs, findings, tables)
 
 
-def _ladder(campaign: Campaign) -> list[float]:
-    """Halvings of the scenario's own step, or else of a round one in which little can happen."""
+def _default_steps(campaign: Campaign) -> list[float]:
+    """Halve the scenario's own step repeatedly, or else a round one in which little happens."""
     contagion = campaign.contagion
-    longest = contagion.step
-    if longest is None:
-        rates = [
-            max(_spreading_rate(contagion, item), contagion.decay(item)) for item in contagion.items
-        ]
-        rates += [1.0 / move.wait.scale for move in contagion.scheme.transitions.values()]
-        most = 1.0 / (max(*rates, contagion.model.outside or 0.0, 5.0 / contagion.horizon) or 1.0)
-        decade = math.floor(math.log10(most))
-        longest = max(s for d in (1, 2, 5) if (s := float(f"{d}e{decade}")) <= most * (1 + 1e-9))
-        if contagion.horizon < math.inf:  # A last step cut short would add an error of its own.
-            longest = float(
-                f"{contagion.horizon / math.ceil(contagion.horizon / longest - 1e-9):.15g}"
-            )
-    return [longest / 2**rung for rung in range(RUNGS)]
+    longest = _round_step(contagion) if contagion.step is None else contagion.step
+    return [longest / 2**halvings for halvings in range(DEFAULT_STEP_COUNT)]
+
+
+def _round_step(contagion: Contagion) -> float:
+    """Return a round step within the fastest rate's time scale, fitted to the horizon."""
+    rates = [
+        max(_spreading_rate(contagion, item), contagion.decay(item)) for item in contagion.items
+    ]
+    rates += [1.0 / move.wait.scale for move in contagion.scheme.transitions.values()]
+    fastest = max(*rates, contagion.model.outside or 0.0, 5.0 / contagion.horizon)
+    time_scale = 1.0 / (fastest or 1.0)
+    decade = math.floor(math.log10(time_scale))
+    round_numbers = [float(f"{digit}e{decade}") for digit in (1, 2, 5)]
+    step = max(number for number in round_numbers if number <= time_scale * (1 + 1e-9))
+    if contagion.horizon == math.inf:
+        return step
+    # A last step cut short would add an error of its own.
+    step_count = math.ceil(contagion.horizon / step - 1e-9)
+    return float(f"{contagion.horizon / step_count:.15g}")
 
 
 def _spreading_rate(contagion: Contagion, item: Item) -> float:
@@ -156,7 +160,7 @@ def _bin_for(time: Time, step: float) -> str:
 
 
 def _for_comparing(campaign: Campaign, step: float | None, steps: list[float]) -> Campaign:
-    """With a width of bin for each step, which is a whole number of it."""
+    """Plan the campaign again with ``step``, and with a bin that is a multiple of each step."""
     time = campaign.scenario.time
     bins = list(dict.fromkeys(_bin_for(time, length) for length in steps))
     keys = {"time": time.model_copy(update={"bin": bins, "step": step}), "group_by": []}
@@ -183,13 +187,17 @@ def _dispatch_agrees(exact: Outcome, runner: Runner) -> bool:
 def _simulated(outcome: Outcome, times: Numbers, given: Time) -> Method:
     pairs, step = outcome.campaign.groups.pairs[0], outcome.contagion.step
     shares = [shares_over_time(counts[:, 0], pairs, len(times)) for counts in outcome.counts]
-    halves = np.array([mean(runs["half_time"], axis=1) for runs in outcome.runs.values()])
-    method = Method("exact", np.array(shares), halves, outcome.seconds)
+    half_times = np.array([mean(runs["half_time"], axis=1) for runs in outcome.runs.values()])
+    method = Method("exact", np.array(shares), half_times, outcome.seconds)
     if not step:
         return method
-    # Read at the ends of its own steps, where its staircase costs it nothing.
-    is_read = np.isin(times, outcome.grid.edges(_bin_for(given, step), times[-1]))
-    is_read[-1] = True
+    # Its curve is a staircase, so it is compared only at the ends of its own steps.
+    is_compared = np.isin(times, outcome.grid.edges(_bin_for(given, step), times[-1]))
+    is_compared[-1] = True
     return replace(
-        method, name="fixed_step", is_read=is_read, step=step, clipped_share=outcome.clipped_share
+        method,
+        name="fixed_step",
+        is_compared=is_compared,
+        step=step,
+        clipped_share=outcome.clipped_share,
     )

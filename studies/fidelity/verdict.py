@@ -1,4 +1,4 @@
-"""What fixed steps get wrong, and which of them are safe."""
+"""Says what fixed steps get wrong, and which of them are safe."""
 
 from functools import partial
 
@@ -21,9 +21,13 @@ def fidelity_verdict(
     unit: str,
     only_adopts: bool,
 ) -> str:
-    """``table`` also says which steps are ``is_smothered``. ``tolerance`` is a share of users."""
-    ladder = table[table["step"].notna()]
-    exact, longest, shortest = table.iloc[0], ladder.iloc[0], ladder.iloc[-1]
+    """Put the table of biases in words.
+
+    Its column ``loses_spread`` marks the steps that lose most of a lasting spread. ``tolerance``
+    is a share of users.
+    """
+    steps = table[table["step"].notna()]
+    exact, longest, shortest = table.iloc[0], steps.iloc[0], steps.iloc[-1]
     length = partial(span, unit=unit, digits=3)
     if not exact["reach_share"]:
         return "Nobody adopted, so this scenario cannot show what a step gets wrong."
@@ -39,8 +43,8 @@ def fidelity_verdict(
             f"{longest['final_prevalence']:.1%}, against an exact {exact['peak_prevalence']:.1%} "
             f"and {exact['final_prevalence']:.1%}."
         )
-    if len(smothered := ladder["step"][ladder["is_smothered"]]):
-        sentences.append(f"A step of {length(smothered.min())} loses most of what should persist.")
+    if len(losing := steps["step"][steps["loses_spread"]]):
+        sentences.append(f"A step of {length(losing.min())} loses most of what should persist.")
     if order is not None:
         sentences.append(f"The error shrinks with the step at order {order:.2f}.")
 
@@ -56,13 +60,13 @@ def fidelity_verdict(
             shrinkage = tolerance / shortest["curve_error_bound"]
             needed = shortest["step"] * shrinkage ** (1 / min(order, 1.0))
             sentences.append(f"At that pace, try {length(needed)}.")
-    elif shortest["is_smothered"]:
+    elif shortest["loses_spread"]:
         sentences.append("So no step tried is safe.")
     else:
         sentences.append(f"More replicates are needed to tell which steps keep {goal}.")
 
     if len(setting.strategies) > 1:
-        if changed := ", ".join(map(length, ladder["step"][~ladder["same_ranking"]])):
+        if changed := ", ".join(map(length, steps["step"][~steps["same_ranking"]])):
             sentences.append(f"The ranking of strategies changes at {changed}.")
         else:
             sentences.append("No step changes a clear ranking of the strategies.")

@@ -1,4 +1,4 @@
-"""What a run writes into its manifest."""
+"""Defines what a run writes into its manifest."""
 
 import pandas as pd
 from pydantic import BaseModel
@@ -10,7 +10,7 @@ from recspread.studies.shared.findings import Findings, TextTable
 
 
 class Threshold(BaseModel, frozen=True, defer_build=True):
-    """The value of a swept rate at which the sweep meets the epidemic threshold."""
+    """Holds the value of a swept rate at which the sweep meets the epidemic threshold."""
 
     key: str
     value: float
@@ -18,12 +18,12 @@ class Threshold(BaseModel, frozen=True, defer_build=True):
 
 class RunFindings(Findings):
     sending: str | None
-    """The state that passes an item on, if users can leave it."""
+    """This is the state that passes an item on, if users can leave it."""
     winner: str | None = None
     clipped_share: float = 0.0
     threshold_ratio: float | None = None
     swept: list[str] = []
-    """The keys of a sweep, whose points have the three fields above in a table instead."""
+    """These are a sweep's keys. Its points have the three fields above in a table instead."""
     threshold: Threshold | None = None
 
     def main_table(self, tables: Tables) -> pd.DataFrame:

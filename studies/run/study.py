@@ -1,4 +1,4 @@
-"""The run: every strategy at every point of a scenario, and the verdict."""
+"""Runs every strategy at every point of a scenario, and gives the verdict."""
 
 import numpy as np
 import pandas as pd
@@ -19,16 +19,18 @@ from recspread.studies.shared.findings import Conclusion
 
 
 def carry_out(loaded: Loaded, execution: Execution, data: Data | None = None) -> Conclusion:
-    """``data`` is the scenario's, if that has been read already."""
+    """Run the scenario. ``data`` is the scenario's own, if that has been read already."""
     progress, points = execution.progress, loaded.points
-    planner, keys = Planner(progress, shares_fits=len(points) > 1), [*map(inputs_key, points)]
-    order = np.argsort(pd.factorize(pd.Series(keys))[0], kind="stable").tolist()
+    planner = Planner(progress, shares_fits=len(points) > 1)
+    # Points with the same inputs run one after another, so that those are read only once.
+    input_numbers, _ = pd.factorize(pd.Series([inputs_key(point) for point in points]))
+    order = np.argsort(input_numbers, kind="stable").tolist()
     found: dict[int, tuple[Tables, RunFindings]] = {}
     with loaded.origin.located(), execution.runner() as runner:
         first = planner.plan(points[0], data)
         runner.workers.prepare(first.contagion)
         total = sum(first.cascades * point.replicates // points[0].replicates for point in points)
-        campaigns = (planner.plan(points[at]) if at else first for at in order)
+        campaigns = (first if at == 0 else planner.plan(points[at]) for at in order)
         with progress.stage("Simulating", total, "cascades"):
             for at, outcome in zip(order, runner.outcomes(campaigns), strict=True):
                 found[at] = _at_one_point(outcome)

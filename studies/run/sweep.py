@@ -17,9 +17,14 @@ _AT_EACH_POINT = {"verdict", "winner", "clipped_share", "threshold_ratio"}
 def joined(
     values: dict[str, list[Any]], points: list[tuple[Tables, RunFindings]], facts: CampaignFacts
 ) -> tuple[Tables, RunFindings]:
-    """Each table gets the swept keys as its last columns. ``values`` has each key's, by point."""
-    swept, keys = pd.DataFrame({key: _column(own) for key, own in values.items()}), list(values)
-    parts, found = [tables for tables, _ in points], [findings for _, findings in points]
+    """Join the points' results, and give each table the swept keys as its last columns.
+
+    ``values`` has each key's value at each point.
+    """
+    keys = list(values)
+    swept = pd.DataFrame({key: _column(values[key]) for key in keys})
+    parts = [tables for tables, _ in points]
+    found = [findings for _, findings in points]
     tables = {}
     for name in dict.fromkeys(name for part in parts for name in part):
         table = pd.concat([part[name] for part in parts if name in part], ignore_index=True)
@@ -41,7 +46,7 @@ def joined(
 
 
 def _one_of_each_kind(caveats: list[str]) -> list[str]:
-    """Points repeat a caveat with figures of their own, which would crowd the other kinds out."""
+    """Keep one of the caveats that differ only in their figures, so that none is crowded out."""
     kinds: dict[str, list[str]] = {}
     for caveat in dict.fromkeys(caveats):
         kinds.setdefault(re.sub(r"\d[\d.,]*", "", caveat), []).append(caveat)
@@ -54,4 +59,5 @@ def _one_of_each_kind(caveats: list[str]) -> list[str]:
 def _column(values: list[Any]) -> pd.Series:
     if all(isinstance(value, int | float) for value in values):
         return pd.Series(values)
-    return pd.Series([v if isinstance(v, str) else json.dumps(v) for v in values], dtype="str")
+    texts = [value if isinstance(value, str) else json.dumps(value) for value in values]
+    return pd.Series(texts, dtype="str")

@@ -48,7 +48,10 @@ def run_tables(outcome: Outcome) -> Tables:
 
 
 def _persistence(outcome: Outcome) -> pd.DataFrame:
-    """The change is over the last quarter of the time, or the last bin if that is longer."""
+    """Tabulate how many users still send the item, and how that count has changed.
+
+    The change is over the last quarter of the time, or the last bin if that is longer.
+    """
     campaign, sending = outcome.campaign, outcome.contagion.sending_states
     times = outcome.grid.times()
     points = times.searchsorted(0.75 * times[-1], "right")

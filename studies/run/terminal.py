@@ -1,4 +1,4 @@
-"""A run's tables for the terminal."""
+"""Builds a run's tables for the terminal."""
 
 import pandas as pd
 
@@ -41,10 +41,9 @@ def cocoon_table(result: Result) -> TextTable:
 
 def sweep_table(result: Result, keys: list[str], sending: str | None) -> TextTable:
     """List every point's reach, or in a long sweep the highest."""
-    reach, finals = (
-        result.summary[result.summary["measure"] == measure].reset_index(drop=True)
-        for measure in ("reach", sending)
-    )
+    summary = result.summary
+    reach = summary[summary["measure"] == "reach"].reset_index(drop=True)
+    finals = summary[summary["measure"] == sending].reset_index(drop=True)
     shown = reach if len(reach) <= MOST_ROWS else reach.nlargest(MOST_ROWS // 2, "mean")
     headers = ["Per item", *keys, "Reach ± 95%"]
     rows = [
@@ -73,7 +72,8 @@ def _with_margin(row: pd.Series) -> str:
     mean, margin = amount(row["mean"]), row["high"] - row["mean"]
     if pd.isna(margin):
         return mean
-    if abs(row["mean"] - row["low"] - margin) > 1e-9 * row["high"]:  # It was cut at one end.
+    is_cut_at_one_end = abs(row["mean"] - row["low"] - margin) > 1e-9 * row["high"]
+    if is_cut_at_one_end:
         return f"{mean} ({amount(row['low'])} to {amount(row['high'])})"
     decimals = len(mean.partition(".")[2])
     text = f"{margin:,.{decimals}f}" if margin >= 10**-decimals else f"{margin:.1g}"

@@ -1,1 +1,1 @@
-"""What all studies use: findings, the page's common sections, and the result folder."""
+"""Holds what all studies use: findings, the page's common sections, and the result folder."""

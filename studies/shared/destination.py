@@ -1,4 +1,4 @@
-"""The folder that a study writes to, held from before its work until its result is there."""
+"""Holds the folder that a study writes to, from before its work until its result is there."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -34,7 +34,7 @@ def destination(
     run, name = f"{command} {loaded.identity}", loaded.origin.name
 
     def is_reserved(place: Path) -> bool:
-        """Another run's saved work keeps its folder free for when that run goes on."""
+        """Say whether another run has saved work here, and so needs the folder to go on."""
         saved = Journal(place / JOURNAL, run).runs()
         return bool(saved) and run not in saved
 

@@ -1,4 +1,4 @@
-"""The typed contents of a manifest: what a study found, and the record of where it came from."""
+"""Types the contents of a manifest: what a study found, and where it came from."""
 
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
@@ -20,7 +20,7 @@ class _ManifestPart(BaseModel):
 
 
 class Record(_ManifestPart):
-    """What is recorded of every study, whatever it found."""
+    """Holds what is recorded of every study, whatever it found."""
 
     name: str
     command: str
@@ -32,7 +32,7 @@ class Record(_ManifestPart):
 
 
 class TextTable(NamedTuple):
-    """A table for the terminal, with a remark to print below it."""
+    """Holds a table for the terminal, with a remark to print below it."""
 
     headers: list[str]
     rows: list[list[str]]
@@ -40,18 +40,18 @@ class TextTable(NamedTuple):
 
 
 class Findings(_ManifestPart):
-    """What a study found, beside its tables. Only the fields that it sets are saved."""
+    """Holds what a study found, beside its tables. Only the fields that it sets are saved."""
 
     verdict: str
     caveats: list[str]
     items: list[str]
     overview: list[list[str]] = []
-    """A short table in words: the headers, and then the rows."""
+    """This is a short table in words: the headers, and then the rows."""
     simulated: bool = False
-    """Whether events that the study treats as data were in fact simulated."""
+    """This says whether events that the study treats as data were in fact simulated."""
     states: list[str] = []
     splits: int | None = None
-    """How many hold-outs were simulated. None if the study ran no campaign."""
+    """This counts the hold-outs that were simulated. It is None if the study ran no campaign."""
     ceilings: list[str] = []
     baseline: str | None = None
 
@@ -81,7 +81,7 @@ class Findings(_ManifestPart):
 
 @dataclass(frozen=True)
 class Conclusion:
-    """What a study hands back, from which its `Result` is made."""
+    """Holds what a study hands back, from which its `Result` is made."""
 
     findings: Findings
     tables: Tables
@@ -90,7 +90,7 @@ class Conclusion:
     is_synthetic: bool
     network: Network | None
     scenario: dict[str, Any] = field(default_factory=dict)
-    """The scenario to save, if the usual one would not replay the study."""
+    """This is the scenario to save, if the usual one would not replay the study."""
 
     @classmethod
     def on(

@@ -51,7 +51,10 @@ def _as_saved(file: Path, values: Any) -> tuple[Any, dict[Path, str]]:
 
 
 def _present_place(old: Path, recorded: dict[Path, str], folder: Path, manifest: Manifest) -> Path:
-    """Look where it would be had it moved with the result, then where it was, then nearby."""
+    """Find an input that may have moved.
+
+    Look where it would be had it moved with the result, then where it was, and then nearby.
+    """
     if "folder" in manifest and old.anchor == Path(manifest["folder"]).anchor:
         moved = (folder.resolve() / os.path.relpath(old, manifest["folder"])).resolve()
         if any((moved / part).exists() for part in recorded or [Path()]):

@@ -1,4 +1,4 @@
-"""What each strategy achieved, and the paired differences between them."""
+"""Shows what each strategy achieved, and the paired differences between them."""
 
 from collections.abc import Iterator
 
@@ -31,7 +31,7 @@ def comparison_section(context: RunContext) -> Iterator[Block]:
 
 
 def _headers(context: RunContext) -> dict[str, str]:
-    """By measure. Reach comes first, as a phone shows only the first columns."""
+    """Return each measure's header. Reach comes first, as a phone shows only the first columns."""
     unit = context.unit
     speed = {"half_time": f"Half time ({unit}s)", "peak_speed": f"Peak per {unit}"}
     return {"reach": "Reach", "seeds": "Seeds"} | speed
@@ -41,7 +41,8 @@ def _summary_table(context: RunContext) -> Table:
     summary = context.result.summary.set_index(["strategy", "measure"])[["mean", "low", "high"]]
     rows, headers, ceilings = [], _headers(context), context.findings.ceilings
     titles = list(headers.values())
-    titles[1:1] = [f"Of {name}" for name in ceilings[:1]]
+    if ceilings:
+        titles.insert(1, f"Of {ceilings[0]}")
     for strategy in context.strategies:
         values = summary.xs(strategy)
         means = values["mean"]
@@ -95,7 +96,7 @@ def _outbreak_table(context: RunContext) -> Table:
 
 
 def _pairs(context: RunContext) -> pd.DataFrame:
-    """Each pair of the drawn strategies, turned so that the one listed first comes first."""
+    """Return each pair of the drawn strategies, in the order in which they are listed."""
     place = {name: at for at, name in enumerate(context.colours)}
     both = both_ways(context.result.comparison)
     both = both[both["strategy"].map(place) < both["versus"].map(place)]
@@ -103,7 +104,8 @@ def _pairs(context: RunContext) -> pd.DataFrame:
 
 
 def _picture(context: RunContext, pairs: pd.DataFrame) -> Picture:
-    heights = [0.25 * rows for rows in (len(context.colours), pairs["measure"].eq("reach").sum())]
+    pair_count = pairs["measure"].eq("reach").sum()
+    heights = [0.25 * len(context.colours), 0.25 * pair_count]
     figure = blank(height=sum(heights) + 1.7)
     above, below = figure.subplots(2, height_ratios=heights)
     plot_summary(context.drawn(context.result.summary), above)

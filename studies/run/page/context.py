@@ -13,12 +13,6 @@ from recspread.studies.shared.page.context import ReportContext
 
 class RunContext(ReportContext[RunFindings]):
     @property
-    def clusters(self) -> int:
-        """Count the independent pieces of evidence among the replicates."""
-        splits = self.findings.splits or 1
-        return splits if splits > 1 else int(self.result.scenario["replicates"])
-
-    @property
     def with_intervals(self) -> str:
         """Return the words about intervals that end a caption's first sentence."""
         if self.result.scenario["replicates"] == 1:

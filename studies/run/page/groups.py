@@ -1,4 +1,4 @@
-"""Whom each strategy serves, and whom it misses."""
+"""Shows whom each strategy serves, and whom it misses."""
 
 from collections.abc import Iterator
 
@@ -18,8 +18,7 @@ _EQUITY = (
     "Below, the gap is between the shares adopted in the best and worst served groups, in "
     "percentage points ± its standard error. It is taken over every known group, drawn or not, so "
     "the two are named only if neither the luck of the runs nor that of who is in which group can "
-    "explain it. A Gini "
-    "weights groups by size, and is 0 when all are served alike."
+    "explain it. A Gini weights groups by size, and is 0 when all are served alike."
 )
 
 
@@ -89,10 +88,11 @@ def _final_shares(context: RunContext, groups: pd.DataFrame, names: list[str]) -
 
 
 def _widest_gap(context: RunContext, equity: pd.DataFrame) -> str:
-    """Of the first strategy's gaps, the widest that chance does not readily explain."""
+    """Describe the widest of the first strategy's gaps that chance does not readily explain."""
     leader, groups = context.strategies[0], context.result.groups
     under = f"Under {leader}, the" if len(context.strategies) > 1 else "The"
-    if (clear := equity[(equity["strategy"] == leader) & equity["significant"]]).empty:
+    clear = equity[(equity["strategy"] == leader) & equity["significant"]]
+    if clear.empty:
         return (
             f"{under} gap between the highest and the lowest group is within the noise, so none is "
             "called best or worst served."

@@ -40,7 +40,9 @@ def sweep_section(context: RunContext) -> Iterator[Block]:
         yield from tables
     else:
         yield Folded("Each point's means", tables)
-    rows = [[*map(_written, point)] for point in _first_rows(points[[*keys, "verdict"]])]
+    rows = [
+        [_written(value) for value in point] for point in _first_rows(points[[*keys, "verdict"]])
+    ]
     table = Table([*keys, "Verdict"], rows, _where_the_rest_is(points, "points.csv"), len(keys) + 1)
     yield Folded("Each point's verdict", [table])
 
@@ -119,7 +121,8 @@ def _curves(context: RunContext, keys: list[str], measure: str) -> Picture:
     curves = context.result.curves
     curves = curves[curves["measure"] == measure]
     figure, panels = _panels(context, 2, 2.6)
-    lines, first = dict[str, Line2D](), next(iter(panels.values()))
+    lines: dict[str, Line2D] = {}
+    first = next(iter(panels.values()))
     for strategy, ax in panels.items():
         ax.sharey(first)
         plot_sweep_curves(

@@ -1,1 +1,1 @@
-"""What a run's tables come to in words, each module for one question."""
+"""Puts a run's tables in words. Each module answers one question."""

@@ -1,4 +1,4 @@
-"""The verdict on one campaign, which leads with the question that its scenario asks."""
+"""Gives the verdict on one campaign, which leads with the question that its scenario asks."""
 
 from weakref import WeakKeyDictionary
 
@@ -35,7 +35,10 @@ def answer(outcome: Outcome, tables: Tables) -> tuple[str, str | None]:
     if "cocoon" in tables and campaign.baseline:
         attribute = campaign.cocoon.categories if campaign.cocoon else None
         tastes = cocoon_verdict(tables["cocoon"], campaign.baseline, campaign.clusters, attribute)
-        sentences.insert(0 if scenario.cocoon else len(sentences), tastes)
+        if scenario.cocoon:  # The scenario asks about tastes, so they come first.
+            sentences.insert(0, tastes)
+        else:
+            sentences.append(tastes)
     return " ".join(sentences), winner
 
 
@@ -95,7 +98,7 @@ _EIGENVALUES: WeakKeyDictionary[Network, float | None] = WeakKeyDictionary()
 
 
 def _eigenvalue_of(network: Network) -> float | None:
-    """The points of a sweep mostly share their network."""
+    """Find the largest eigenvalue once for each network, which a sweep's points mostly share."""
     if network not in _EIGENVALUES:
         _EIGENVALUES[network] = largest_eigenvalue(network)
     return _EIGENVALUES[network]

@@ -1,4 +1,4 @@
-"""Whether the strategies narrow users' tastes."""
+"""Says whether the strategies narrow users' tastes."""
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,8 @@ def cocoon_verdict(
     rows = last[last["measure"] == "entropy"].set_index("strategy")
     if baseline not in rows.index:
         return "Whether tastes narrow cannot be told, as no user has enough items with a category."
-    usual, rows = rows["mean"][baseline], rows.drop(index=baseline).sort_values("difference")
+    usual = rows["mean"][baseline]
+    rows = rows.drop(index=baseline).sort_values("difference")
     if rows.empty:
         return f"With no recommender, the variety of tastes ends at {amount(usual)} nats."
     if rows["difference_se"].isna().all():

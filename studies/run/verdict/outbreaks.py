@@ -1,4 +1,4 @@
-"""What a single run looks like, where the mean over all runs is not like any of them."""
+"""Says what a single run looks like, where the mean over all runs is not like any of them."""
 
 import numpy as np
 import pandas as pd
@@ -17,13 +17,19 @@ def outbreak_verdict(outbreaks: pd.DataFrame, users: int, strategies: int, items
     cases = strategies * items
     sentences = ["Runs either die out early or take off."]
     if len(outbreaks) < cases:
-        which = "strategies" if items == 1 else "items" if strategies == 1 else "launches"
+        if items == 1:
+            which = "strategies"
+        elif strategies == 1:
+            which = "items"
+        else:
+            which = "launches"
         sentences = [
             f"For {len(outbreaks):,} of {cases:,} {which}, runs die out early or take off."
         ]
     for _, row in described.iterrows():
         subject = f"item “{row['item']}”" if items > 1 else "the spread"
-        subject = f"Under {row['strategy']}, {subject}" if strategies > 1 else subject
+        if strategies > 1:
+            subject = f"Under {row['strategy']}, {subject}"
         sentences.append(
             f"{subject[0].upper()}{subject[1:]} takes off in {percent(row['chance'])} of runs "
             f"(95% interval {percent(row['chance_low'])} to {percent(row['chance_high'])}), and "

@@ -1,4 +1,4 @@
-"""Whether a spread lasts, where users recover and can return."""
+"""Says whether a spread lasts, where users recover and can return."""
 
 import pandas as pd
 

@@ -1,4 +1,4 @@
-"""Figures as a verdict writes them."""
+"""Writes figures as a verdict gives them."""
 
 import pandas as pd
 
@@ -15,7 +15,7 @@ def users_per_item(count: float, users: int) -> str:
 
 
 def with_interval(row: pd.Series, form: str = " (95% interval {} to {})") -> str:
-    """Give nothing where there is no interval, as with one replicate."""
+    """Write a row's interval, or nothing if it has none, as with one replicate."""
     if pd.isna(row["low"]):
         return ""
     return form.format(amount(row["low"]), amount(row["high"]))

@@ -1,4 +1,4 @@
-"""Which strategy reaches the most, in words no stronger than the evidence."""
+"""Says which strategy reaches the most, in words no stronger than the evidence."""
 
 from collections.abc import Sequence
 
@@ -25,7 +25,7 @@ def reach_verdict(
     baseline: str | None = None,
     is_the_question: bool = True,
 ) -> tuple[str, str | None]:
-    """The sentences, and the winner if there is one.
+    """Return the sentences about reach, and the winner if there is one.
 
     ``within_reach`` is how many users could adopt an item; ``noise`` names what varied.
     ``ceilings`` are strategies that the others are measured against, and cannot win. The
@@ -34,8 +34,9 @@ def reach_verdict(
     """
     reach = summary[summary["measure"] == "reach"].set_index("strategy")
     others = reach.drop(index=list(ceilings))
-    others = others.drop(index=baseline) if baseline and len(others) > 2 else others
-    contest = others if len(others) else reach[:1]
+    if baseline and len(others) > 2:
+        others = others.drop(index=baseline)
+    contest = others if len(others) else reach.head(1)
     leads = "wins" if is_the_question else "leads on reach"
     text, winner = _contest(contest, comparison, users, within_reach, noise, same_world, leads)
     if ceilings and len(others) and (most := reach["mean"][ceilings[0]]):
@@ -79,13 +80,14 @@ def _contest(
         return f"{best} {leads}: it {score}. That is beyond the noise of {noise}.", best
     if pairs["se"].isna().all():
         return f"{best} {score}. One replicate cannot tell that from noise.", None
-    tied, beaten = (pairs.index[pairs["significant"] == flag] for flag in (False, True))
+    is_beaten = pairs["significant"].astype(bool)
+    tied, beaten = pairs.index[~is_beaten], pairs.index[is_beaten]
     text = f"No clear winner: {best} {score}. Within the noise of {noise}, it ties with "
     text += listed(tied) + (f", and beats {listed(beaten)}." if len(beaten) else ".")
     return text, None
 
 
 def _against(strategy: str, comparison: pd.DataFrame) -> pd.DataFrame:
-    """The differences in reach, turned to read ``strategy`` minus the other."""
+    """Return the differences in reach, turned to read ``strategy`` minus the other."""
     both = both_ways(comparison[comparison["measure"] == "reach"])
     return both[both["strategy"] == strategy].set_index("versus")

@@ -1,4 +1,4 @@
-"""What changes over the points of a sweep."""
+"""Says what changes over the points of a sweep."""
 
 from collections.abc import Iterator
 
@@ -21,13 +21,14 @@ _COURSES = {
 
 
 def sweep_verdict(tables: Tables, keys: list[str], sending: str | None) -> str:
-    """``sending`` is a state that users can leave."""
+    """Put a sweep's tables in words. ``sending`` is an infectious state that users can leave."""
     summary, points = tables["summary"], tables["points"]
     reach = summary[summary["measure"] == "reach"]
     reach_varies = reach["mean"].nunique() > 1
     if "persistence" in tables:
         ranges = {f"the count still in {sending} at the horizon": tables["persistence"]}
-        ranges |= {"reach per item": reach} if reach_varies else {}
+        if reach_varies:
+            ranges["reach per item"] = reach
     elif sending and not reach_varies:
         ranges = {f"the final count in {sending}": summary[summary["measure"] == sending]}
     else:
@@ -68,7 +69,8 @@ def swept_threshold(points: pd.DataFrame, keys: list[str]) -> Threshold | None:
 
 
 def _span(rows: pd.DataFrame, keys: list[str]) -> str:
-    least, most = (rows.iloc[int(at)] for at in (rows["mean"].argmin(), rows["mean"].argmax()))
+    least = rows.iloc[int(rows["mean"].argmin())]
+    most = rows.iloc[int(rows["mean"].argmax())]
     if least["mean"] == most["mean"]:
         return f"is always {amount(most['mean'])}"
 
@@ -87,7 +89,7 @@ def _span(rows: pd.DataFrame, keys: list[str]) -> str:
 
 
 def _courses(persistence: pd.DataFrame, keys: list[str]) -> Iterator[str]:
-    """Each point is judged by the strategy that leaves the most."""
+    """Say at which points the spread takes each course, under the strategy that leaves the most."""
     best = persistence.sort_values("mean", kind="stable").drop_duplicates(keys, keep="last")
     best = best.sort_index()
     courses = pd.Series([course(row) for _, row in best.iterrows()], best.index)
