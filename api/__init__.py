@@ -1,4 +1,4 @@
-"""Exact simulation of how recommended content spreads through a network.
+"""Simulates exactly how recommended content spreads through a network.
 
 Names are imported on first use, so that ``recspread --help`` answers at once.
 """
@@ -28,14 +28,14 @@ else:
     def __getattr__(name: str) -> Any:
         if name in STUDIES:
             return import_module("recspread.functions").function_for(STUDIES[name])
-        if name not in _HOMES:
+        if name not in _MODULE_OF:
             raise AttributeError(f"module 'recspread' has no attribute {name!r}")
-        return getattr(import_module(f"recspread.{_HOMES[name]}"), name)
+        return getattr(import_module(f"recspread.{_MODULE_OF[name]}"), name)
 
     def __dir__() -> list[str]:
         return __all__
 
-    _HOMES = {
+    _MODULE_OF = {
         "Adoption": "engine.watchers",
         "InputError": "common.errors",
         "Interactions": "recommenders",
@@ -46,4 +46,4 @@ else:
         "Simulation": "engine.simulation",
         "load": "studies.conducting",
     }
-    __all__ = sorted([*_HOMES, *STUDIES])
+    __all__ = sorted([*_MODULE_OF, *STUDIES])

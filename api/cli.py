@@ -1,4 +1,4 @@
-"""The command line. Heavy imports wait inside the commands, so that help is instant."""
+"""Defines the command line. Heavy imports wait inside the commands, so that help is instant."""
 
 import gc
 import inspect
@@ -84,20 +84,20 @@ def _add_command(study: Study) -> None:
             place = held.enter_context(destination(study.name, loaded, out, force))
             execution = Execution(progress, threads, scheduler, place.journal)
 
-            def let_go() -> str:
+            def release() -> str:
                 is_saved = place.journal.has_work
                 held.close()
                 return " Run the same command to go on from here." if is_saved else ""
 
-            result = _interruptible(lambda: conduct(study, loaded, execution), progress, let_go)
+            result = _interruptible(lambda: conduct(study, loaded, execution), progress, release)
             place.write(result, progress)
         terminal.show_result(result, place.folder)
 
-    whole = inspect.signature(command)
+    signature = inspect.signature(command)
     wanted = [
-        option for name, option in whole.parameters.items() if name not in study.unused_options
+        option for name, option in signature.parameters.items() if name not in study.unused_options
     ]
-    command.__signature__ = whole.replace(parameters=wanted)  # type: ignore[attr-defined]
+    command.__signature__ = signature.replace(parameters=wanted)  # type: ignore[attr-defined]
     app.command(study.name, help=study.summary)(command)
 
 
@@ -191,7 +191,7 @@ def _open(scenario: str, sets: list[str] | None, log: str | None = None) -> "Loa
 
 
 def _import_igraph_alone() -> None:
-    """It would load pyplot, which takes longer than a small run, for drawings we never make."""
+    """Import igraph without pyplot, which takes longer than a small run and is never used."""
     if "matplotlib" not in sys.modules:
         sys.modules["matplotlib"] = None  # type: ignore[assignment]
         try:
@@ -201,22 +201,22 @@ def _import_igraph_alone() -> None:
 
 
 def _interruptible(
-    work: Callable[[], Value], progress: "RichProgress", let_go: Callable[[], str] = str
+    work: Callable[[], Value], progress: "RichProgress", release: Callable[[], str] = lambda: ""
 ) -> Value:
     """Do work that is safe to kill in a thread, since compiled code does not hear Ctrl-C.
 
-    ``let_go`` is called before the process ends, and may give a hint for the user.
+    ``release`` is called before the process ends, and may give a hint for the user.
     """
     _import_igraph_alone()
     try:
         return ThreadPoolExecutor(1).submit(work).result()
     except KeyboardInterrupt:
         progress.stop()
-        _complain(f"Interrupted.{let_go()}")
+        _print_error(f"Interrupted.{release()}")
         os._exit(130)
 
 
-def _complain(message: str) -> None:
+def _print_error(message: str) -> None:
     print(wrapped(printable(message), sys.stderr), file=sys.stderr, flush=True)
 
 
@@ -227,15 +227,15 @@ def main() -> None:
     try:
         app(prog_name="recspread")
     except InputError as error:
-        _complain(f"Error: {error}")
+        _print_error(f"Error: {error}")
         sys.exit(2)
     except MemoryError:
-        _complain("Error: Out of memory. Use a smaller network, or fewer --threads.")
+        _print_error("Error: Out of memory. Use a smaller network, or fewer --threads.")
         sys.exit(2)
     except Exception as error:
         if os.environ.get("RECSPREAD_TRACEBACK"):
             raise
-        _complain(
+        _print_error(
             f"Error: recspread did not expect this {type(error).__name__}: {error}. To see where "
             "it arose, as for a bug report, run again with RECSPREAD_TRACEBACK=1."
         )

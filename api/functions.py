@@ -33,7 +33,7 @@ _ARGUMENTS = {
 
 
 class StudyFunction(Protocol):
-    """The form of every study's function. Only some take ``log`` or ``scheduler``."""
+    """Describes every study's function. Only some take ``log`` or ``scheduler``."""
 
     def __call__(
         self,
@@ -60,7 +60,8 @@ def function_for(study: Study) -> StudyFunction:
 
     function.__name__ = function.__qualname__ = study.name
     function.__module__ = "recspread"
-    function.__doc__ = "\n".join([study.summary, "", *(f"{n}: {_ARGUMENTS[n]}" for n in wanted)])
+    argument_lines = [f"{name}: {_ARGUMENTS[name]}" for name in wanted]
+    function.__doc__ = "\n".join([study.summary, "", *argument_lines])
     function.__signature__ = signature  # type: ignore[attr-defined]
     return function
 

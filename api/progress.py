@@ -15,7 +15,7 @@ from recspread.text import printable
 
 
 class _Pace(bars.ProgressColumn):
-    """Shows the count, the rate and the time left, or as many of the last as fit in ``room``."""
+    """Shows the count, the rate and the time left. It drops from the left to fit ``room``."""
 
     def __init__(self, room: int) -> None:
         super().__init__(Column(no_wrap=True))
@@ -60,7 +60,8 @@ class RichProgress(Progress):
             self.stop()
             self._current = outer
             if outer and is_live:
-                outer[0].start()
+                outer_bar, _ = outer
+                outer_bar.start()
         seconds = time.perf_counter() - started
         detail = f"{seconds:.1f} s"
         if unit == "cascades" and total:
@@ -83,5 +84,7 @@ class RichProgress(Progress):
     def stop(self) -> None:
         """Take the bar down and give the cursor back."""
         current, self._current = self._current, None
-        if current and current[0].live.is_started:
-            current[0].stop()
+        if current:
+            bar, _ = current
+            if bar.live.is_started:
+                bar.stop()

@@ -7,7 +7,7 @@ from typing import TextIO
 
 def printable(text: object) -> str:
     """Spell out the control codes in a text, so that an id cannot steer the terminal."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text))
+    return "".join(char if char.isprintable() else repr(char).strip("'") for char in str(text))
 
 
 def wrapped(text: str, stream: TextIO, indent: int = 0) -> str:

@@ -1,8 +1,9 @@
-"""Combinations that are refused by name, rather than ignored or approximated."""
+"""Refuses some combinations of settings by name, rather than ignoring or approximating them."""
 
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from recspread.common.errors import InputError, some
 from recspread.engine.model import STEPPED, Item, Model
@@ -16,18 +17,19 @@ _FADED = 20.0  # After this many times 1 / decay, a hazard has nothing left.
 def check_combination(
     network: Network, model: Model, items: Sequence[Item], horizon: float, step: float | None
 ) -> None:
-    for problems in (
-        _items(model, items, horizon),
-        _rates(network, model, items),
-        _shapes(model, items),
-        _timing(network, model, items, horizon, step),
-        _too_many_steps(model, items, horizon, step),
-    ):
-        for problem in problems:
-            raise InputError(problem)
+    """Raise an `InputError` for the first problem, if there is any."""
+    problems = chain(
+        _item_problems(model, items, horizon),
+        _rate_problems(network, model, items),
+        _hazard_shape_problems(model, items),
+        _timing_problems(network, model, items, horizon, step),
+        _step_count_problems(model, items, horizon, step),
+    )
+    if problem := next(problems, None):
+        raise InputError(problem)
 
 
-def _items(model: Model, items: Sequence[Item], horizon: float) -> Iterator[str]:
+def _item_problems(model: Model, items: Sequence[Item], horizon: float) -> Iterator[str]:
     ids = Counter(item.id for item in items)
     if not items:
         yield "There are no items to spread."
@@ -49,7 +51,7 @@ def _items(model: Model, items: Sequence[Item], horizon: float) -> Iterator[str]
         )
 
 
-def _rates(network: Network, model: Model, items: Sequence[Item]) -> Iterator[str]:
+def _rate_problems(network: Network, model: Model, items: Sequence[Item]) -> Iterator[str]:
     has_contacts = bool(network.is_contact.any())
     only_contacts = has_contacts and bool(network.is_contact.all())
     in_steps = model.kind in STEPPED
@@ -62,15 +64,18 @@ def _rates(network: Network, model: Model, items: Sequence[Item]) -> Iterator[st
     setting = f"Model kind {model.kind} on a network "
     setting += "of timed contacts" if has_contacts else "without timed contacts"
     for key, is_used in uses.items():
-        given = [getattr(part, key) is not None for part in (model, *items)]
-        if is_used and not (given[0] or all(given[1:])):
-            cure = " To ignore the times, set network.columns to [source, target]."
-            yield f"{setting} needs model.{key}." + cure * (has_contacts and key == "probability")
-        if any(given) and not is_used:
+        model_has_it = getattr(model, key) is not None
+        items_have_it = [getattr(item, key) is not None for item in items]
+        if is_used and not (model_has_it or all(items_have_it)):
+            problem = f"{setting} needs model.{key}."
+            if has_contacts and key == "probability":
+                problem += " To ignore the times, set network.columns to [source, target]."
+            yield problem
+        if not is_used and (model_has_it or any(items_have_it)):
             yield f"{setting} does not use {key}."
 
 
-def _shapes(model: Model, items: Sequence[Item]) -> Iterator[str]:
+def _hazard_shape_problems(model: Model, items: Sequence[Item]) -> Iterator[str]:
     decays = model.decay is not None or any(item.decay is not None for item in items)
     if decays and model.power_law:
         yield "decay and model.power_law cannot be combined: choose one."
@@ -81,7 +86,7 @@ def _shapes(model: Model, items: Sequence[Item]) -> Iterator[str]:
         yield "model.clock would change nothing: it needs decay, power_law or a table over age."
 
 
-def _timing(
+def _timing_problems(
     network: Network, model: Model, items: Sequence[Item], horizon: float, step: float | None
 ) -> Iterator[str]:
     if not horizon > 0 or not (step is None or 0 < step < math.inf):
@@ -108,10 +113,10 @@ def _decays(model: Model, items: Sequence[Item]) -> list[float]:
     return [(model.decay if item.decay is None else item.decay) or 0.0 for item in items]
 
 
-def _too_many_steps(
+def _step_count_problems(
     model: Model, items: Sequence[Item], horizon: float, step: float | None
 ) -> Iterator[str]:
-    """While a hazard fades, an edge's wait is followed one step at a time."""
+    """Refuse too short a step. While a hazard fades, a wait is followed one step at a time."""
     if not step or model.kind in STEPPED:
         return
     spans = [min(horizon, _FADED / decay) for decay in _decays(model, items) if decay]

@@ -1,1 +1,1 @@
-"""A result, its folder, and the frame of its page."""
+"""Defines a result, writes and opens its folder, and frames its page."""

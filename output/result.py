@@ -1,4 +1,4 @@
-"""What a run gives: tables, the scenario that replays it, and where everything came from."""
+"""Defines a result: its tables, the scenario that replays it, and where everything came from."""
 
 from dataclasses import dataclass
 from html import escape
@@ -40,7 +40,7 @@ class Result:
     manifest: dict[str, Any]
     presenter: Presenter
     network: Any = None
-    """The `Network` that was studied, or None once the result has been loaded from disk."""
+    """This is the `Network` that was studied, or None in a result loaded from disk."""
     scenario_file: Path | None = None
 
     def __getattr__(self, name: str) -> pd.DataFrame:
@@ -54,19 +54,19 @@ class Result:
 
     @property
     def verdict(self) -> str:
-        """The answer, in a sentence or two."""
+        """Return the answer, in a sentence or two."""
         return str(self.manifest["verdict"])
 
     @property
     def notes(self) -> list[str]:
-        """What was read, assumed, merged and left out."""
+        """List what was read, assumed, merged and left out."""
         return list(self.manifest["notes"])
 
     def __repr__(self) -> str:
         return f"<Result with {', '.join(self.tables)}. {self.verdict}>"
 
     def _repr_html_(self) -> str:
-        """For notebooks: the verdict, its caveats and the main table."""
+        """Show the verdict, its caveats and the main table in a notebook."""
         table = self.presenter.main_table(self)
         remarks = [*self.manifest["caveats"], f"Tables: {', '.join(self.tables)}."]
         rows = table.to_html(index=False, max_rows=20, float_format=amount)

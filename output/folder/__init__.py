@@ -1,1 +1,4 @@
-"""Result folders: one writer at a time, always one whole result, and nobody's files are lost."""
+"""Writes and opens result folders.
+
+A folder has one writer at a time and always holds one whole result. Nobody's files are lost.
+"""

@@ -1,4 +1,4 @@
-"""The right to write to a result folder, which one run or save holds at a time."""
+"""Grants the right to write to a result folder, which one run or save holds at a time."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -28,7 +28,10 @@ def claimed(folder: Path) -> Iterator[Path]:
 
 @contextmanager
 def claimed_in_turn(folder: Path) -> Iterator[Path]:
-    """Hold the folder after any saves that came first. A run may take hours, so none is awaited."""
+    """Hold the folder after any saves that came first.
+
+    A run may take hours, so a folder that a run holds is refused rather than waited for.
+    """
     with _locked(folder, _QUEUE, waits=True), claimed(folder):
         yield folder
 
@@ -51,13 +54,19 @@ def first_free(wanted: Path, is_reserved: Callable[[Path], bool]) -> Iterator[Pa
 
 
 def _may_be_vacant(folder: Path) -> bool:
-    """Only the claim can tell for sure, but a finished result need not be touched to find out."""
+    """Say whether a folder may be vacant, without touching a finished result.
+
+    Only the holder of the claim can tell for sure.
+    """
     return is_vacant(folder) or any(folder.glob(f"{UNFINISHED}*"))
 
 
 @contextmanager
 def _locked(folder: Path, name: str, *, waits: bool) -> Iterator[None]:
-    """The system frees the lock if its holder dies. Otherwise it leaves no file or folder."""
+    """Hold a lock file in the folder, and then remove it and any empty folders made for it.
+
+    The system frees the lock if its holder dies.
+    """
     lock = filelock.FileLock(folder / name, blocking=waits)
     with writing_to(folder):
         if folder.exists() and not folder.is_dir():
@@ -70,7 +79,8 @@ def _locked(folder: Path, name: str, *, waits: bool) -> Iterator[None]:
                 lock.acquire()
             except FileNotFoundError:
                 # The last holder may just have removed the empty folder.
-                if (tries := tries + 1) == _MOST_TRIES:
+                tries += 1
+                if tries == _MOST_TRIES:
                     raise
             except filelock.Timeout:
                 raise FolderInUseError(

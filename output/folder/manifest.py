@@ -1,4 +1,4 @@
-"""The file that marks a folder as a whole result, and says what each of its files must hold."""
+"""Reads and writes the manifest, which marks a result as whole and has the hashes of its files."""
 
 import hashlib
 import json
@@ -19,7 +19,7 @@ def write_manifest(manifest: Manifest, path: Path) -> None:
 
 
 def read_manifest(path: Path) -> Manifest | None:
-    """Give None unless the file is one of ours."""
+    """Read a manifest, or return None if the file is not one of ours."""
     try:
         manifest = json.loads(path.read_bytes())
     except (OSError, ValueError):
@@ -33,11 +33,12 @@ def is_damaged(path: Path) -> bool:
     if read_manifest(path) is not None or not path.is_file():
         return False
     with path.open("rb") as stream:
-        return _OPENING.startswith(b"".join(stream.read(100).split())[: len(_OPENING)])
+        without_spaces = b"".join(stream.read(100).split())
+    return _OPENING.startswith(without_spaces[: len(_OPENING)])
 
 
 def has_hashes(manifest: Manifest) -> bool:
-    """Format 1 lists a result's files, but nothing that would show an edit to one."""
+    """Say whether a manifest has the hashes that would show an edit. Format 1 has none."""
     return bool(manifest["format"] > 1)
 
 

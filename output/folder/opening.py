@@ -1,4 +1,4 @@
-"""Reading a result folder: what was written, or a refusal."""
+"""Reads a result folder, and refuses one that is no longer as it was written."""
 
 import hashlib
 import io
@@ -37,39 +37,40 @@ def read_result(folder: Path) -> Stored:
 
     If a writer replaces the result in the meantime, the hashes show it and reading starts again.
     """
-    failed = None
+    last_failed_manifest = None
     while True:
         manifest = _manifest(folder)
         try:
             if has_hashes(manifest):
                 tables = {name: _table(folder, manifest, name) for name in manifest["tables"]}
                 return Stored(tables, yaml.safe_load(manifest["scenario"]), manifest)
-            stored = _format_1(folder, manifest)
+            stored = _read_format_1(folder, manifest)
             if not has_hashes(_manifest(folder)):
                 return stored
         except InputError:
-            if failed == repr(manifest):
+            if last_failed_manifest == repr(manifest):
                 raise
-            failed = repr(manifest)
+            last_failed_manifest = repr(manifest)
 
 
 def _places(folder: Path, name: str) -> list[Path]:
-    """A replacement moves a file aside, and back again if it fails."""
+    """List where to look for a file, which a replacement moves aside, and back if it fails."""
     return [folder / name, folder / ASIDE / name, folder / name]
 
 
 def _manifest(folder: Path) -> Manifest:
-    manifest = next(filter(None, map(read_manifest, _places(folder, MANIFEST))), None)
+    candidates = (read_manifest(path) for path in _places(folder, MANIFEST))
+    manifest = next((found for found in candidates if found is not None), None)
     if manifest is None:
         raise InputError(f"{folder} is not a finished result: it has no {MANIFEST} of ours.")
     if manifest["format"] > FORMAT:
         raise InputError(f"{folder} has format {manifest['format']}. Upgrade recspread to open it.")
     if not is_as_written(manifest):
-        raise _changed(folder, MANIFEST)
+        raise _changed_file_error(folder, MANIFEST)
     return manifest
 
 
-def _changed(folder: Path, name: str) -> InputError:
+def _changed_file_error(folder: Path, name: str) -> InputError:
     return InputError(
         f"{folder / name} was changed or removed after the result was written. Restore it, or "
         f"run the folder's {SCENARIO} again."
@@ -88,10 +89,11 @@ def _table(folder: Path, manifest: Manifest, name: str) -> pd.DataFrame:
             return table
         if file.endswith(".csv"):
             # Another order of columns, or the line ends that git gives a file, change no value.
-            write_csv(table, rewritten := io.BytesIO())
+            rewritten = io.BytesIO()
+            write_csv(table, rewritten)
             if hashlib.sha256(rewritten.getbuffer()).hexdigest() == manifest["sha256"][file]:
                 return table
-    raise _changed(folder, file)
+    raise _changed_file_error(folder, file)
 
 
 def _parsed(content: bytes, file: str, types: dict[str, str]) -> pd.DataFrame:
@@ -102,8 +104,8 @@ def _parsed(content: bytes, file: str, types: dict[str, str]) -> pd.DataFrame:
     return read_csv(io.BytesIO(content), types)
 
 
-def _format_1(folder: Path, manifest: Manifest) -> Stored:
-    """It has no hashes, so only damage that shows in the files themselves is found."""
+def _read_format_1(folder: Path, manifest: Manifest) -> Stored:
+    """Read a result of format 1. It has no hashes, so only damage that shows in a file is found."""
 
     def content(file: str) -> bytes:
         is_aside = (folder / ASIDE / file).exists()
@@ -117,7 +119,7 @@ def _format_1(folder: Path, manifest: Manifest) -> Stored:
             file = file_of(name)
             tables[name] = _parsed(content(file), file, types)
     except _UNREADABLE:
-        raise _changed(folder, file) from None
+        raise _changed_file_error(folder, file) from None
     if "runs" in tables and "swept" not in manifest:
         strategies = tables["summary"]["strategy"].nunique()
         if len(tables["runs"]) != strategies * len(manifest["items"]) * replicates:

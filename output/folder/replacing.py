@@ -1,4 +1,4 @@
-"""Putting a new result in the place of an earlier one, as a whole or not at all.
+"""Puts a new result in the place of an earlier one, as a whole or not at all.
 
 The folder may hold the user's own files too, so it cannot be swapped in one rename. Instead the
 new files are drafted in a scratch folder, the earlier ones step aside into it, and the new ones
@@ -27,7 +27,7 @@ from recspread.output.folder.manifest import (
 )
 
 UNFINISHED = ".unfinished-"
-"""How the names start of all files that are no part of a result, and not the user's."""
+"""This starts the name of every file that is neither part of a result nor the user's."""
 JOURNAL = f"{UNFINISHED}chunks"
 SCRATCH = Path(f"{UNFINISHED}result")
 DRAFT, ASIDE = SCRATCH / "new", SCRATCH / "old"
@@ -55,12 +55,12 @@ def replaceable_files(folder: Path, force: bool, inputs: Collection[Path]) -> li
         )
     earlier = read_manifest(folder / MANIFEST)
     if earlier is None:
-        _check_room(folder, [MANIFEST, SCENARIO])
+        _refuse_files_in_the_way(folder, [MANIFEST, SCENARIO])
         return []
     if earlier["format"] > FORMAT:
         raise InputError(f"{folder} is from a later version of recspread. Choose another folder.")
     if not is_as_written(earlier):
-        raise _edited(folder, [MANIFEST])
+        raise _edited_files_error(folder, [MANIFEST])
     names = [name for name in earlier["files"] if _is_file_in(folder, name)]
     if needed := [name for name in names if (folder / name).resolve() in inputs]:
         raise InputError(
@@ -70,14 +70,15 @@ def replaceable_files(folder: Path, force: bool, inputs: Collection[Path]) -> li
     if has_hashes(earlier):
         edited = [name for name in names if sha256_of(folder / name) != earlier["sha256"][name]]
         if edited:
-            raise _edited(folder, edited)
+            raise _edited_files_error(folder, edited)
     return [MANIFEST, *names]
 
 
-def _check_room(folder: Path, names: list[str]) -> None:
+def _refuse_files_in_the_way(folder: Path, names: list[str]) -> None:
     if in_the_way := [name for name in names if os.path.lexists(folder / name)]:
         raise InputError(
-            f"{folder} has {some(in_the_way)}, which recspread did not write. Choose another folder."
+            f"{folder} has {some(in_the_way)}, which recspread did not write. Choose another "
+            "folder."
         )
 
 
@@ -87,7 +88,7 @@ def _is_file_in(folder: Path, name: str) -> bool:
     return is_inside and path.is_file() and not path.is_symlink()
 
 
-def _edited(folder: Path, names: list[str]) -> InputError:
+def _edited_files_error(folder: Path, names: list[str]) -> InputError:
     return InputError(
         f"In {folder}, someone has changed {some(names)} since recspread wrote the result, and "
         "--force never discards that. Move or delete what was changed, or choose another folder."
@@ -109,7 +110,7 @@ def replacing(
         write_manifest(manifest | record, folder / SCRATCH / MANIFEST)
 
         earlier = replaceable_files(folder, force, inputs)
-        _check_room(folder, [name for name in hashes if name not in earlier])
+        _refuse_files_in_the_way(folder, [name for name in hashes if name not in earlier])
         _move(earlier, folder, folder / ASIDE)
         _move(list(hashes), draft, folder)
         _move([MANIFEST], folder / SCRATCH, folder)
@@ -135,8 +136,10 @@ def settle(folder: Path) -> None:
         ]
         _move(moved_in, folder, folder / DRAFT)
         missing = [name for name in _files_in(aside) if not (folder / name).exists()]
-        _move(sorted(missing, key=lambda name: name == MANIFEST), aside, folder)
+        manifest_last = sorted(missing, key=lambda name: name == MANIFEST)
+        _move(manifest_last, aside, folder)
     elif (earlier := read_manifest(aside / MANIFEST)) and not has_hashes(earlier):
+        # Without hashes, an edit to the earlier result would go unnoticed, so it is kept.
         aside.rename(next(path for path in numbered(folder / KEPT) if not path.exists()))
     shutil.rmtree(folder / SCRATCH)
 

@@ -1,4 +1,4 @@
-"""A result's tables as CSV and Parquet files, from which they come back exactly."""
+"""Writes a result's tables as CSV and Parquet files, from which they come back exactly."""
 
 import re
 from pathlib import Path
@@ -8,7 +8,7 @@ import pandas as pd
 
 # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. Text that
 # starts with an apostrophe gets one too, so that reading can always take one off.
-_RISKY = r"['=+\-@\t\r]"
+_NEEDS_APOSTROPHE = r"['=+\-@\t\r]"
 _NUMBER = r"-\d+(\.\d+)?"
 
 
@@ -27,7 +27,9 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
 def write_csv(table: pd.DataFrame, stream: BinaryIO) -> None:
     texts = {name: column for name, column in table.items() if column.dtype == "str"}
     safe = {
-        name: text.mask(text.str.match(_RISKY) & ~text.str.fullmatch(_NUMBER), "'" + text)
+        name: text.mask(
+            text.str.match(_NEEDS_APOSTROPHE) & ~text.str.fullmatch(_NUMBER), "'" + text
+        )
         for name, text in texts.items()
     }
     table = table.assign(**{str(name): text for name, text in safe.items()})
@@ -54,4 +56,4 @@ def read_csv(stream: BinaryIO, types: dict[str, str]) -> pd.DataFrame:
 
 
 def _heading(name: str) -> str:
-    return f"'{name}" if re.match(_RISKY, name) else name
+    return f"'{name}" if re.match(_NEEDS_APOSTROPHE, name) else name

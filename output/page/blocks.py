@@ -7,7 +7,7 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Swatch:
-    """A name, which a table does not squeeze, beside its colour in the figures if it has one."""
+    """Shows a name, which a table does not squeeze, beside any colour that it has in figures."""
 
     name: str
     colour: str = ""
@@ -17,7 +17,7 @@ class Swatch:
 class NumberCell:
     value: str
     detail: str = ""
-    """Set smaller, below the value."""
+    """This is set smaller, below the value."""
     is_strong: bool = False
 
 
@@ -43,13 +43,13 @@ class Picture:
 
 @dataclass(frozen=True)
 class Animation:
-    """Coordinates are within a square of side 1000."""
+    """Shows a spread frame by frame. Coordinates are within a square of side 1000."""
 
     dots: list[list[int]]
     radius: int
     links: str
     passes: list[tuple[str, int]]
-    """Each one's path, and the frame from which it shows."""
+    """Each pass has its SVG path, and the frame from which it shows."""
     keys: list[Swatch]
     frames: list[dict[str, Any]]
     caption: str
@@ -72,7 +72,7 @@ class Code:
 
 @dataclass(frozen=True)
 class Folded:
-    """Hidden until the reader opens it."""
+    """Hides its blocks until the reader opens it."""
 
     summary: str
     blocks: "Sequence[Block]"

@@ -17,7 +17,7 @@ class Page:
     name: str
     description: str | None
     facts: Sequence[str]
-    """A few words each, for the line above the title."""
+    """These are a few words each, for the line above the title."""
     badge: str | None
     verdict: str
     remarks: Sequence[str]

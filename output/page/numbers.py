@@ -33,8 +33,9 @@ def estimate(
     is_strong: bool = False,
 ) -> NumberCell:
     """Write a value above its interval, unless there is none or it is too narrow to write."""
-    ends = write(low), write(high)
-    return NumberCell(write(value), "" if ends[0] == ends[1] else " to ".join(ends), is_strong)
+    low_text, high_text = write(low), write(high)
+    interval = "" if low_text == high_text else f"{low_text} to {high_text}"
+    return NumberCell(write(value), interval, is_strong)
 
 
 def with_error(value: float, error: float, write: Callable[[float], str]) -> NumberCell:
