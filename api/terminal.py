@@ -66,8 +66,10 @@ def show_result(result: Result, folder: Path) -> None:
     console.print()
     files = {}
     if result.scenario["report"]:
-        figure = findings.main_figure(result.manifest["command"])
-        files = {"Report": "report.html", "Figure": f"figures/{figure}.png"}
+        figure = f"figures/{findings.main_figure(result.manifest['command'])}.png"
+        files["Report"] = "report.html"
+        if (folder / figure).exists():
+            files["Figure"] = figure
     for description, file in {**files, **findings.next_steps(), "Tables": ""}.items():
         console.print(f"{description}: {printable(folder / file)}", soft_wrap=True)
 

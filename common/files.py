@@ -3,8 +3,8 @@
 import bz2
 import gzip
 import hashlib
-import io
 import lzma
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -17,7 +17,7 @@ import chardet
 
 from recspread.common.errors import InputError, some
 
-BYTES_FOR_ENCODING = 1 << 23
+_DETECTED_BYTES = 1 << 23
 
 
 def _open_zipped(path: Path) -> IO[bytes]:
@@ -64,31 +64,38 @@ def open_bytes(path: Path, key: str) -> Iterator[IO[bytes]]:
         raise InputError(f"{path} cannot be read: {error}. Copy or export it again.") from error
 
 
-@contextmanager
-def open_text(
-    path: Path, key: str, note: Callable[[str], None] = lambda sentence: None
-) -> Iterator[IO[str]]:
-    """The file's text with plain line ends."""
+def read_text(
+    path: Path,
+    key: str,
+    encoding: str | None = None,
+    note: Callable[[str], None] = lambda sentence: None,
+) -> bytes:
+    """Give a text file as UTF-8, with accents in composed form. The encoding is detected."""
     with open_bytes(path, key) as stream:
-        start = stream.read(BYTES_FOR_ENCODING)
-        stream.seek(0)
-        encoding = chardet.detect(start, max_bytes=BYTES_FOR_ENCODING)["encoding"]
-        unreadable = InputError(
+        content = stream.read()
+    if encoding is None and content.isascii() and b"\0" not in content:
+        return content
+    detected = encoding or _encoding_of(content)
+    try:
+        text = content.decode("utf-8" if detected == "ascii" else detected or "")
+    except (UnicodeError, LookupError):
+        raise InputError(
             f"{path} is not plain text: it holds control codes or mixes encodings. "
-            "Save it as CSV in UTF-8."
+            "Save it as CSV in UTF-8, or give its `encoding`."
+        ) from None
+    if encoding is None and not str(detected).lower().startswith(("utf", "ascii")):
+        note(
+            f"{path.name} is not UTF-8 and was read as {detected}. "
+            "If names look wrong, save it as UTF-8, or give its `encoding`."
         )
-        if encoding is None:
-            raise unreadable
-        encoding = encoding.replace("ascii", "utf-8")  # Only the start is known to be ASCII.
-        if not encoding.lower().startswith("utf"):
-            note(
-                f"{path.name} is not UTF-8 and was read as {encoding}. "
-                "If names look wrong, save it as UTF-8."
-            )
-        try:
-            yield io.TextIOWrapper(stream, encoding)
-        except UnicodeError as error:
-            raise unreadable from error
+    # macOS and Windows spell the same accented letter with different code points.
+    return unicodedata.normalize("NFC", text.removeprefix("\ufeff")).encode()
+
+
+def _encoding_of(content: bytes) -> str | None:
+    # No program writes UTF-7, and ids such as +AGEAYgBj- would pass for it.
+    found = chardet.detect(content, max_bytes=_DETECTED_BYTES, exclude_encodings=["utf-7"])
+    return found["encoding"]
 
 
 def sha256_of(path: Path) -> str:

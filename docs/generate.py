@@ -12,6 +12,7 @@ from pydantic.json_schema import SkipJsonSchema
 from recspread.engine import settings as fields
 from recspread.engine.settings import Settings
 from recspread.scenarios.schema import Scenario, values
+from recspread.scenarios.schema.table_format import TableFormat
 
 HEAD = """\
 # Scenario reference
@@ -39,7 +40,12 @@ KINDS: dict[str, Any] = {
 PLAIN = {str: "text", bool: "true or false", int: "whole number", float: "number", Any: "value"}
 
 # Models that several keys take. The others are named after their key.
-TITLES = {"Wait": "Waits", "PerUser": "Numbers by user", "Selection": "Selections"}
+TITLES = {
+    "Wait": "Waits",
+    "PerUser": "Numbers by user",
+    "Selection": "Selections",
+    "TableFile": "A table and its format",
+}
 
 
 class Reference:
@@ -53,6 +59,8 @@ class Reference:
         hints, rows, known = get_type_hints(model, include_extras=True), [], set(self.paths)
         for name, field in model.model_fields.items():
             owner = next(base for base in model.__mro__ if name in base.__annotations__)
+            if owner is TableFormat and model is not values.TableFile:
+                continue
             if (owner, name) in self.listed:
                 continue  # A layer does not repeat the keys of a network.
             self.listed.add((owner, name))
@@ -69,6 +77,8 @@ class Reference:
         if not rows:
             shared = ", ".join(f"`{name}`" for name in model.model_fields)
             table = f"It takes {shared}, as described above."
+        elif issubclass(model, TableFormat) and model is not values.TableFile:
+            table += "\n\nIt also takes the keys of [a table's format](#a-table-and-its-format)."
         sections = [f"{heading}\n\n{table}\n"]
         for part in [part for part in self.paths if part not in known]:
             sections += self.sections(part, self.paths[part])
@@ -76,6 +86,8 @@ class Reference:
 
     def kind(self, hint: Any, path: str) -> str:
         origin, parts = get_origin(hint), get_args(hint)
+        if hint == values.TableSource:
+            return f"path or {self.kind(values.TableFile, path)}"
         if origin is Annotated:
             if any(isinstance(part, SkipJsonSchema) for part in parts):
                 return "Python object"

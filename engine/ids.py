@@ -70,7 +70,9 @@ def _small_numbers(ids: pa.ChunkedArray) -> NDArray[np.int32] | None:
         except pa.ArrowInvalid:
             return None
         numbers[rows] = part.to_numpy()
-        if not part.cast(ids.type).equals(ids[rows]):
+        # Any spelling but the plain one has a leading zero or a sign, and so sorts before "1".
+        is_plain = pc.or_(pc.greater_equal(ids[rows], "1"), pc.equal(ids[rows], "0"))
+        if not pc.all(is_plain).as_py():
             return None
     is_dense = len(ids) and numbers.min() >= 0 and numbers.max() < 4 * len(ids)
     return numbers if is_dense else None

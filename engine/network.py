@@ -74,7 +74,7 @@ class Network:
         if self.directed:
             return self.edges
         ends = np.concatenate([target, source]), np.concatenate([source, target])
-        return _sorted_by_ends(self.edges, _packed(*ends))
+        return _sorted_by_ends(self.edges, _packed(*ends), targets_rise=True)
 
     @cached_property
     def is_contact(self) -> NDArray[np.bool_]:
@@ -284,16 +284,33 @@ def _refuse_clashing_weights(
         )
 
 
-def _sorted_by_ends(edges: pd.DataFrame, ends: NDArray[np.int64]) -> pd.DataFrame:
-    """Sort the packed ends in place, and with them the rows' other columns, which may repeat."""
+def _sorted_by_ends(
+    edges: pd.DataFrame, ends: NDArray[np.int64], targets_rise: bool = False
+) -> pd.DataFrame:
+    """Sort the packed ends in place, and with them the rows' other columns, which may repeat.
+
+    ``targets_rise`` says that each source's targets are in order already, which spares a pass.
+    """
     others, columns = edges.drop(columns=["source", "target"]), {}
     if len(others.columns):
-        rows = np.argsort(ends, kind="stable") % len(edges)
+        if targets_rise:
+            rows = _stable_order(ends >> 32)
+        else:
+            rows = _stable_order(ends.astype(np.int32))
+            rows = rows[_stable_order((ends >> 32).astype(np.int32)[rows])]
+        rows %= len(edges)
         columns = {name: others[name].array.take(rows) for name in others}
     ends.sort()
     target = ends.astype(np.int32)
     ends >>= 32
     return pd.DataFrame({"source": ends.astype(np.int32), "target": target, **columns}, copy=False)
+
+
+def _stable_order(keys: NDArray[Any]) -> NDArray[np.uint32]:
+    """Give what a stable argsort would. Sorting keys packed with their rows is much faster."""
+    packed = _packed(keys, np.arange(len(keys), dtype=np.uint32))
+    packed.sort()
+    return packed.astype(np.uint32)
 
 
 def _packed(source: Any, target: Any) -> NDArray[np.int64]:

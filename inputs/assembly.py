@@ -18,7 +18,8 @@ from recspread.inputs.data import Data, load_data
 from recspread.inputs.memo import Memo
 from recspread.inputs.networks import is_made_from_data, load_network
 from recspread.inputs.readers import InputNotes
-from recspread.inputs.readers.numbers import NotNumbersError, attribute_numbers
+from recspread.inputs.readers.ids import check_same_spelling
+from recspread.inputs.readers.numbers import NotNumbersError, numbers_in
 from recspread.recommenders import Interactions
 from recspread.scenarios.schema import Scenario
 from recspread.scenarios.schema.cocoon import Clusters
@@ -84,7 +85,7 @@ class Inputs:
 
 def _as_numbers(texts: pd.Series, name: str) -> pd.Series:
     try:
-        return attribute_numbers(texts, name)
+        return numbers_in(texts, name)
     except NotNumbersError as error:
         raise InputError(f"{error}: give `values`.") from None
 
@@ -107,6 +108,9 @@ def load_inputs(scenario: Scenario, progress: Progress, data: Data | None = None
     with progress.stage("Building the network"):
         network = load_network(scenario.network, data, scenario.time.unit, scenario.seed, notes)
         if data is not None:
+            if scenario.network.ids is None and scenario.data and scenario.data.ids is None:
+                check_same_spelling(network.users, data.interactions.users, "network")
+                check_same_spelling(data.interactions.users, network.users, "data")
             everyone = network.including(data.interactions.users)
             _check_overlap(network, data, len(everyone.users), notes)
             network, data = everyone, data.over(everyone.users)

@@ -1,5 +1,6 @@
 """A scenario's data section, as interactions."""
 
+import math
 import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -101,7 +102,7 @@ def _read(tables: DataTables, notes: InputNotes) -> Interactions:
         items=tables.items,
         columns=numbered(tables.columns),
         min_rating=tables.min_rating,
-        dates=tables.dates,
+        form=tables,
         features=tables.features,
     )
     notes.include(files)
@@ -135,9 +136,9 @@ def _check_apart(target: Interactions, source: Interactions) -> None:
     if 2 * shared > target.matrix.nnz or shared > _most_by_chance(target, source):
         raise KeyedError(
             "data.source",
-            f"It has {shared:,.0f} of the target's {target.matrix.nnz:,} pairs of user and item. It "
-            "is never held out, so cross-domain methods would see the answers. Remove those rows, "
-            "or if they are other items with the same ids, rename them.",
+            f"It has {shared:,.0f} of the target's {target.matrix.nnz:,} pairs of user and item. "
+            "It is never held out, so cross-domain methods would see the answers. Remove those "
+            "rows, or if they are other items with the same ids, rename them.",
         )
 
 
@@ -151,7 +152,7 @@ def _most_by_chance(target: Interactions, source: Interactions) -> float:
     by_item = (pd.Series(data.popularity, data.items) for data in (target, source))
     sizes = target.matrix.nnz / max(source.matrix.nnz, 1)
     expected = matching(*by_user) * matching(*by_item) * sizes
-    return 2 * expected + 4 * expected**0.5 + 10
+    return float(2 * expected + 4 * math.sqrt(expected) + 10)
 
 
 def _joined(target: Interactions, source: Interactions) -> Interactions:

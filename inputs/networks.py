@@ -29,7 +29,9 @@ def load_network(
         f"network.layers.{name}": layer for name, layer in layers.items() if layer.has_source
     }
     files = {
-        key: read_edges(graph.file, columns=numbered(graph.columns), dates=graph.dates)
+        key: read_edges(
+            graph.file, columns=numbered(graph.columns), layout=graph.layout, form=graph
+        )
         for key, graph in graphs.items()
         if graph.file is not None
     }
@@ -90,11 +92,19 @@ def _from_file(graph: Graph, file: EdgeFile, origin: pd.Timestamp | None, unit: 
             seconds = (edges[name] - origin).dt.total_seconds().fillna(np.inf)
             edges = edges.assign(**{name: seconds / float(DAYS[unit] / DAYS["second"])})
         else:
-            ratio = DAYS[graph.time_unit or unit] / DAYS[unit]
+            ratio = DAYS[graph.time_unit or file.time_unit or unit] / DAYS[unit]
             edges = edges.assign(**{name: edges[name] * ratio.numerator / ratio.denominator})
     if graph.reverse:
         edges = edges.rename(columns={"source": "target", "target": "source"})
     directed = graph.reverse or (file.directed if graph.directed is None else graph.directed)
+    if directed is None and file.implies_direction:
+        raise InputError(
+            f"The columns {file.implies_direction} give the edges a direction. Add `reverse: true` "
+            "if content flows from the second to the first, `directed: true` if from the first to "
+            "the second, or `directed: false` if both ways."
+        )
+    if graph.directed and file.directed is False:  # What the file calls undirected runs both ways.
+        edges = pd.concat([edges, edges.rename(columns={"source": "target", "target": "source"})])
     network = from_table(edges, directed=bool(directed), attributes=file.users)
     if directed is None:
         note = "The edges were taken as undirected; set network.directed if content flows one way."

@@ -11,6 +11,7 @@ from recspread.inputs.data import numbered
 from recspread.inputs.readers import InputNotes
 from recspread.inputs.readers.logs import ADOPTIONS, EXPOSURES, elapsed, read_events
 from recspread.scenarios.schema import Scenario
+from recspread.scenarios.schema.table_format import TableFormat
 
 
 @dataclass(frozen=True)
@@ -34,13 +35,15 @@ def read_logs(scenario: Scenario, notes: InputNotes, *, with_senders: bool) -> l
     scenario.require("log")
     log = scenario.log
     assert log is not None
-    clock = log.dates, log.time_unit, scenario.time.unit
-    adoptions = read_events(log.file, ADOPTIONS, notes, numbered(log.columns), *clock)
+    clock = log.time_unit, scenario.time.unit
+    columns = numbered(log.columns)
+    adoptions = read_events(log.file, ADOPTIONS, notes, columns, log, *clock, log.min_rating)
     if not with_senders:
         return [adoptions.drop(columns="source", errors="ignore")]
     tables = [_with_real_senders(adoptions, notes) if "source" in adoptions else adoptions]
     if log.exposures is not None:
-        tables.append(read_events(log.exposures, EXPOSURES, notes, None, *clock))
+        form = TableFormat(dates=log.dates)
+        tables.append(read_events(log.exposures, EXPOSURES, notes, None, form, *clock))
     return tables
 
 

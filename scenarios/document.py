@@ -4,6 +4,7 @@ Scalars stay text and the schema converts them, because YAML's own guesses go wr
 ``1e-3`` as text, the id ``no`` as false and ``010`` as 8.
 """
 
+import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -27,14 +28,14 @@ def parse(text: str, name: str, scalar: Callable[[str], str] = str, at: Key = ()
     """``at`` is the key of the scenario that the text is the value of."""
     if len(text) > MOST_BYTES:
         raise InputError(f"{name} is over the limit of 2 MB. Put long lists of users in a file.")
-    document = Document()
+    document, visited = Document(), itertools.count(1)
 
     def fail(node: yaml.Node, problem: str) -> InputError:
         return InputError(f"{name}, line {node.start_mark.line + 1}: {problem}")
 
     def convert(node: yaml.Node, key: Key) -> Any:
         document.lines.setdefault(key, node.start_mark.line + 1)
-        if len(document.lines) > MOST_VALUES or len(key) > MOST_DEPTH:
+        if next(visited) > MOST_VALUES or len(key) > MOST_DEPTH:
             raise fail(node, f"The limits are {MOST_VALUES:,} values, {MOST_DEPTH} levels deep.")
         if not node.tag.startswith("tag:yaml.org,2002:") or "python" in node.tag:
             raise fail(node, "Tags are not allowed. Put quotes around text that starts with '!'.")
@@ -43,8 +44,15 @@ def parse(text: str, name: str, scalar: Callable[[str], str] = str, at: Key = ()
             return None if is_swept and node.tag.endswith(":null") else scalar(node.value)
         if isinstance(node, yaml.SequenceNode):
             return [convert(part, (*key, str(row))) for row, part in enumerate(node.value)]
-        mapping = {}
+        mapping: dict[str, Any] = {}
+        merged: dict[str, Any] = {}
         for label, part in node.value:
+            if label.tag.endswith(":merge"):  # `<<: *base` adds the keys that are not given here.
+                for base in part.value if isinstance(part, yaml.SequenceNode) else [part]:
+                    if not isinstance(base, yaml.MappingNode) or base is node:
+                        raise fail(label, "`<<` takes another mapping, or a list of them.")
+                    merged = convert(base, key) | merged
+                continue
             if not isinstance(label, yaml.ScalarNode):
                 raise fail(label, "A key must be plain text.")
             if label.value in mapping:
@@ -54,7 +62,7 @@ def parse(text: str, name: str, scalar: Callable[[str], str] = str, at: Key = ()
                 label.value in ("id", "item", "users") and part.value
             )
             mapping[label.value] = None if is_null else convert(part, (*key, label.value))
-        return mapping
+        return merged | mapping
 
     try:
         # Editors and web pages slip no-break spaces into indentation.

@@ -11,13 +11,14 @@ from typing import Any
 import pandas as pd
 
 from recspread.common.errors import InputError, Key, KeyedError, suggest
-from recspread.common.files import open_text
+from recspread.common.files import read_text
 from recspread.engine.settings import Settings
 from recspread.scenarios import bundled, sweeps
 from recspread.scenarios.document import MOST_BYTES, parse
 from recspread.scenarios.replay import Replay
 from recspread.scenarios.schema import Scenario
 from recspread.scenarios.schema.sources import FILE_KEYS, Graph
+from recspread.scenarios.schema.table_format import FORMAT_KEYS
 from recspread.scenarios.schema.values import PRESENTATION_KEYS, Typed, paths_in, relative_to
 
 MOST_POINTS_WITH_EVENTS = 50
@@ -32,7 +33,7 @@ _ALTERNATIVES: dict[str, list[list[str]]] = {
         ["generator", *(set(Graph.model_fields) - {"file", "generator", *FILE_KEYS})],
     ],
     "data": [
-        ["path", "users", "items", "columns", "min_rating", "dates", "features", "source"],
+        ["path", "users", "items", "columns", "min_rating", "features", "source", *FORMAT_KEYS],
         ["synthetic"],
     ],
     "items": [["top", "per"], ["ids"]],
@@ -125,8 +126,9 @@ def load_scenario(
     if not isinstance(source, str | PathLike):
         return _checked(source, overrides, Origin(), Path())
     path = find(source)
-    with open_text(path, "the scenario's name") as stream:
-        document = parse(stream.read(MOST_BYTES + 1), str(source))
+    if path.stat().st_size > 4 * MOST_BYTES:
+        raise InputError(f"{source} is over the limit of 2 MB. Put long lists of users in a file.")
+    document = parse(read_text(path, "the scenario's name").decode(), str(source))
     values, hashes = relocate(path, document.value)
     origin = Origin(path.stem, str(source), document.lines)
     loaded = replace(_checked(values, overrides, origin, path.parent), file=path.resolve())

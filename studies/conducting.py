@@ -37,6 +37,7 @@ def conduct(study: Study, loaded: Loaded, execution: Execution) -> Result:
         notes=list(dict.fromkeys(notes.sentences)),
         inputs=notes.hashes(),
         versions=versions(),
+        item_names=conclusion.item_names,
     )
     manifest = {"tool": "recspread", "format": FORMAT, **findings, **record.model_dump()}
     manifest["tables"] = column_types(conclusion.tables)

@@ -7,8 +7,9 @@ import pandas as pd
 from recspread.common.errors import InputError
 from recspread.common.wording import count
 from recspread.inputs.readers.contents import InputNotes
+from recspread.inputs.readers.ids import read_ids
 from recspread.inputs.readers.numbers import without_gaps
-from recspread.inputs.readers.roles import ITEM, RECBOLE_TYPE, USER, Schema, plain
+from recspread.inputs.readers.roles import ITEM, RECBOLE_TYPE, USER, TableKind, plain
 from recspread.inputs.readers.tables import InputTable, Source, as_text, read_table
 
 Kind = Literal["user", "item"]
@@ -21,10 +22,11 @@ _TITLES = ["name", "title", "itemname", "itemtitle", "movietitle", "booktitle", 
 def read_attributes(source: Source, kind: Kind, notes: InputNotes) -> pd.DataFrame:
     """Text attributes with lower-case names, indexed by id."""
     roles: dict[str, str] = {kind: _ID_NAMES[kind]}
-    schema = Schema(key=f"data.{kind}s", roles=roles, required=[kind], attributes=True)
-    if isinstance(source, pd.DataFrame) and _is_indexed_by_id(source, schema):
+    table_kind = TableKind(key=f"data.{kind}s", roles=roles, required=[kind], attributes=True)
+    if isinstance(source, pd.DataFrame) and _is_indexed_by_id(source, table_kind):
         source = source.rename_axis(kind)
-    table = read_table(source, schema, notes)
+    table = read_table(source, table_kind, notes)
+    table.cells[kind] = read_ids(table, kind)[kind]
     table.note_what_was_read("row")
     attributes = tidy_attributes(_without_recbole_types(table.others), table.name)
     if table.separator == ";":
@@ -35,10 +37,10 @@ def read_attributes(source: Source, kind: Kind, notes: InputNotes) -> pd.DataFra
     return _one_row_each(table, kind, attributes)
 
 
-def _is_indexed_by_id(frame: pd.DataFrame, schema: Schema) -> bool:
+def _is_indexed_by_id(frame: pd.DataFrame, table_kind: TableKind) -> bool:
     index = frame.index
     numbers_rows = index.name is None and pd.api.types.is_integer_dtype(index)
-    has_id_column = any(plain(str(label)) in schema.known_names(None) for label in frame.columns)
+    has_id_column = any(plain(str(label)) in table_kind.names for label in frame.columns)
     return index.nlevels == 1 and not numbers_rows and not has_id_column
 
 

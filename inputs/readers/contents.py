@@ -51,6 +51,10 @@ class EdgeFile(InputNotes):
     edges: pd.DataFrame
     users: pd.DataFrame = field(default_factory=pd.DataFrame)
     directed: bool | None = None
+    implies_direction: str | None = None
+    """The names of the two ends, if they say that edges have a direction, but not which."""
+    time_unit: str | None = None
+    """The unit that the name of the column of times mentions."""
 
 
 @dataclass(kw_only=True)

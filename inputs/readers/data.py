@@ -11,11 +11,11 @@ from recspread.inputs.readers.attributes import Kind, read_attributes
 from recspread.inputs.readers.contents import DataFiles, InputNotes
 from recspread.inputs.readers.dataset import Dataset, Folder, joined
 from recspread.inputs.readers.features import build_features, default_features
-from recspread.inputs.readers.interactions import Rules, read_interactions
-from recspread.inputs.readers.layouts import read_folder
+from recspread.inputs.readers.interactions import read_interactions
+from recspread.inputs.readers.layouts import folder_layout
 from recspread.inputs.readers.roles import Columns
 from recspread.inputs.readers.tables import Source
-from recspread.scenarios.schema.values import DateOrder
+from recspread.scenarios.schema.table_format import AS_IT_COMES, TableFormat
 
 
 def read_data(
@@ -25,7 +25,7 @@ def read_data(
     items: Source | None = None,
     columns: Columns = None,
     min_rating: float | None = None,
-    dates: DateOrder = None,
+    form: TableFormat = AS_IT_COMES,
     features: Sequence[str] | None = None,
 ) -> DataFiles:
     """Read one table of interactions or a known folder, and any tables of users and items.
@@ -34,7 +34,7 @@ def read_data(
     ``features`` names the item columns that content-based recommenders use.
     """
     notes = InputNotes()
-    data = _read_dataset(path, columns, Rules(min_rating, dates), notes)
+    data = _read_dataset(path, columns, min_rating, form, notes)
     if users is not None:
         data.users = joined(data.users, _describe(data.users.index, users, "user", notes))
     if items is not None:
@@ -62,22 +62,26 @@ def read_data(
 
 
 def _read_dataset(
-    path: Source | None, columns: Columns, rules: Rules, notes: InputNotes
+    path: Source | None,
+    columns: Columns,
+    min_rating: float | None,
+    form: TableFormat,
+    notes: InputNotes,
 ) -> Dataset:
     if path is None:
-        if columns is not None or rules != Rules():
-            raise InputError(
-                "data.columns, data.dates and data.min_rating apply to data.path. Set that too."
-            )
         return Dataset.empty()
     if not (isinstance(path, Path) and path.is_dir()):
-        return Dataset.from_table(read_interactions(path, notes, columns), rules)
+        return Dataset.from_table(read_interactions(path, notes, columns, form), min_rating)
     if columns is not None:
         raise InputError(
             f"data.columns describes one table, but {path} is a folder. "
             "Set data.path to the table, or remove data.columns."
         )
-    return read_folder(Folder(path, notes), rules)
+    folder = Folder(path, notes)
+    table, describe = folder_layout(folder, form)
+    data = Dataset.from_table(table, min_rating)
+    describe(data, folder, table)
+    return data
 
 
 def _describe(known: pd.Index, source: Source, kind: Kind, notes: InputNotes) -> pd.DataFrame:

@@ -4,15 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from recspread.common.files import unpacked_name
 from recspread.common.wording import count
 from recspread.inputs.readers.attributes import tidy_attributes
 from recspread.inputs.readers.contents import InputNotes
-from recspread.inputs.readers.interactions import Rules, tidy_pairs
-from recspread.inputs.readers.roles import Schema
+from recspread.inputs.readers.interactions import tidy_pairs
+from recspread.inputs.readers.roles import TableKind
 from recspread.inputs.readers.tables import InputTable, read_table
+from recspread.scenarios.schema.table_format import TableFormat
 
 
 @dataclass
@@ -29,8 +33,8 @@ class Dataset:
     features: list[str] = field(default_factory=list)
 
     @classmethod
-    def from_table(cls, table: InputTable, rules: Rules) -> "Dataset":
-        return cls._of(tidy_pairs(table, rules))
+    def from_table(cls, table: InputTable, min_rating: float | None) -> "Dataset":
+        return cls._of(tidy_pairs(table, min_rating))
 
     @classmethod
     def empty(cls) -> "Dataset":
@@ -76,10 +80,9 @@ class Folder:
 
     def table(self, name: str, roles: dict[str, str], order: Sequence[str] = ()) -> InputTable:
         """One file. ``roles`` gives its column names, and ``order`` its layout with no header."""
-        schema = Schema(
-            key="data.path", roles=roles, required=list(roles), separator=self.separator
-        )
-        return read_table(self.find(name)[0], schema, self.notes, order or None)
+        kind = TableKind(key="data.path", section="data", roles=roles, required=list(roles))
+        form = TableFormat(separator=self.separator, header=False if order else None, footer=0)
+        return read_table(self.find(name)[0], kind, self.notes, order or None, form)
 
     def rows(self, name: str, roles: dict[str, str], order: Sequence[str] = ()) -> pd.DataFrame:
         """Text indexed by the first role; no rows if the folder lacks the file."""
@@ -110,7 +113,7 @@ class Folder:
 
     def about(self, items: pd.Index, rows: pd.DataFrame, reason: str) -> pd.DataFrame:
         """Only the rows about these items."""
-        wanted = items.get_indexer(rows.index) >= 0
+        wanted = np.asarray(pc.is_in(pa.array(rows.index.array), pa.array(items.array)))
         if left := (~wanted).sum():
             self.notes.add(f"Left out {count(left, 'row')} about {reason}.")
         return rows[wanted]

@@ -1,4 +1,7 @@
-"""Networks, from edge lists and graph files."""
+"""Reads a network from a table of edges or any other file that holds one."""
+
+from collections.abc import Mapping
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -6,17 +9,27 @@ import pandas as pd
 from recspread.common.errors import InputError
 from recspread.common.wording import count
 from recspread.inputs.readers.contents import EdgeFile
-from recspread.inputs.readers.count_line import remove_count_line
+from recspread.inputs.readers.graphml import DIRECTION
 from recspread.inputs.readers.graphs import is_graph_file, read_graph
+from recspread.inputs.readers.ids import read_ids
+from recspread.inputs.readers.network_layouts import edges_in_text
 from recspread.inputs.readers.numbers import read_numbers
-from recspread.inputs.readers.roles import TIME, Columns, Schema, plain
-from recspread.inputs.readers.tables import InputTable, Source, read_table
-from recspread.inputs.readers.times import find_unnamed_time, read_times
-from recspread.scenarios.schema.values import DateOrder
+from recspread.inputs.readers.roles import TIME, Columns, TableKind, plain, unit_in
+from recspread.inputs.readers.size_line import remove_size_line
+from recspread.inputs.readers.tables import (
+    InputTable,
+    content_of,
+    from_frame,
+    from_text,
+    is_parquet,
+    read_table,
+)
+from recspread.inputs.readers.times import read_times, settle_unnamed_columns
+from recspread.scenarios.schema.table_format import AS_IT_COMES, TableFormat
 
-EDGES = Schema(
+EDGES = TableKind(
     key="network.file",
-    columns_key="network.columns",
+    section="network",
     roles={
         "source": "source src from fromnode sourcenode fromuser sender node1 user1 userid1 id1 "
         "nodea usera follower trustor truster ego user username",
@@ -28,6 +41,7 @@ EDGES = Schema(
         "time": TIME,
         "start": "start starttime startdate begin onset",
         "end": "end endtime enddate stop terminus",
+        "direction": f"{plain(DIRECTION)} type direction directed",
     },
     required=["source", "target"],
     unnamed=[
@@ -35,43 +49,112 @@ EDGES = Schema(
         ["source", "target", "weight"],
         ["source", "target", "weight", "time"],
     ],
-    count_line=True,
+    decisive={"weight": "weight weights strength", "time": "time timestamp date"},
+    has_size_line=True,
 )
 
 _LARGEST_EVIDENT_WEIGHT = 1000
 _TOO_MANY_TO_RISE_BY_CHANCE = 10
 
 
-def read_edges(source: Source, *, columns: Columns = None, dates: DateOrder = None) -> EdgeFile:
+def read_edges(
+    source: Path | pd.DataFrame,
+    *,
+    columns: Columns = None,
+    layout: str | None = None,
+    form: TableFormat = AS_IT_COMES,
+) -> EdgeFile:
     """Read a network as it is listed, repeats and loops included.
 
     ``columns`` maps roles to header names or 1-based positions, or lists the roles in order.
-    ``dates`` says how to read a date such as 01/02/2024.
     """
     network = EdgeFile(edges=pd.DataFrame())
-    if not isinstance(source, pd.DataFrame) and is_graph_file(source):
-        table = read_graph(source, EDGES, network, columns)
-    else:
-        table = read_table(source, EDGES, network, columns)
-        remove_count_line(table)
-    if table.guessed:
+    table = _edge_table(source, columns, layout, form, network)
+    if table.is_guessed:
         _settle_unnamed_columns(table)
+    if form.missing:  # A user whose only friend is missing is still there.
+        everyone = pd.concat([table.text("source"), table.text("target")]).dropna()
+        ids = network.users.index.union(pd.Index(everyone[~everyone.isin(form.missing)].unique()))
+        network.users = network.users.reindex(ids.astype("str"))
+    edges = dict(read_ids(table, "source", "target").items())
+    both_ways = _take_directions(table, network)
     table.note_what_was_read("edge")
-    if plain(table.labels["source"]).startswith(("follower", "trust")):
-        table.note(
-            f"Content flows from {table.labels['source']!r} to {table.labels['target']!r} "
-            "in a directed network, unless network.reverse is true."
-        )
-    edges = {role: table.ids(role) for role in ("source", "target", "layer") if role in table}
+    if plain(table.labels["source"]).startswith(("follow", "trust")):
+        network.implies_direction = f"{table.labels['source']!r} and {table.labels['target']!r}"
+    if "layer" in table:
+        edges["layer"] = table.ids("layer")
     if "weight" in table:
         edges["weight"] = _weights(table)
-    network.edges = pd.DataFrame(edges | _timing(table, dates), copy=False).reset_index(drop=True)
+    network.edges = pd.DataFrame(edges | _timing(table), copy=False)
+    if units := [unit_in(table.labels[role]) for role in ("time", "start") if role in table]:
+        network.time_unit = units[0]
+    if both_ways is not None:
+        back = network.edges[both_ways & (edges["source"] != edges["target"])]
+        network.edges = pd.concat(
+            [network.edges, back.rename(columns={"source": "target", "target": "source"})]
+        )
+    network.edges = network.edges.reset_index(drop=True)
     return network
 
 
+def _edge_table(
+    source: Path | pd.DataFrame,
+    columns: Columns,
+    layout: str | None,
+    form: TableFormat,
+    network: EdgeFile,
+) -> InputTable:
+    if isinstance(source, pd.DataFrame) or is_parquet(source):
+        return read_table(source, EDGES, network, columns, form)
+    edges: pd.DataFrame | None
+    if is_graph_file(source):
+        edges = read_graph(source, EDGES.key, form.encoding, network)
+    else:
+        content = content_of(source, EDGES, network, columns, form)
+        edges = edges_in_text(
+            source, content, layout or ("edges" if columns else None), EDGES, form, network
+        )
+        if edges is None:
+            table = from_text(source, content, EDGES, network, columns, form)
+            remove_size_line(table)
+            return table
+    # The format has settled which columns are the ends, whatever the others are called.
+    if columns is None or isinstance(columns, Mapping):
+        columns = {"source": 1, "target": 2, **(columns or {})}
+    table = from_frame(edges, str(source), EDGES, network, columns, form)
+    table.row_word = "edge"
+    if "weight" in table and (missing := table.cells["weight"].isna()).any():
+        table.cells["weight"] = table.cells["weight"].astype(object).mask(missing, 1)
+        table.note(f"Gave weight 1 to {count(missing.sum(), 'edge')} with no weight.")
+    return table
+
+
+def _take_directions(table: InputTable, network: EdgeFile) -> "pd.Series[bool] | None":
+    """Follow a column such as Gephi's Type. Among directed edges, give those that run both ways."""
+    if "direction" not in table:
+        return None
+    words = table.text("direction").str.lower()
+    label = table.labels.pop("direction")
+    one_way, both_ways = (
+        words.isin(["directed", "true"]),
+        words.isin(["undirected", "mutual", "false"]),
+    )
+    if not words.isin(["directed", "undirected"]).any() and plain(label) != "directed":
+        table.unused += (label,)  # It is some other kind of type.
+        return None
+    table.labels["direction"] = label
+    table.require("direction", one_way | both_ways, "Write Directed or Undirected there.")
+    if label == DIRECTION:
+        del table.labels["direction"]
+    network.directed = bool(one_way.any())
+    if not (one_way.any() and both_ways.any()):
+        return None
+    table.note(f"{table.short_name} has directed edges too, so each other one was read as two.")
+    return both_ways
+
+
 def _settle_unnamed_columns(table: InputTable) -> None:
-    cure = "List their roles in network.columns, such as [layer, source, target, weight]."
-    find_unnamed_time(table, "weight", cure)
+    settle_unnamed_columns(table, "weight", "[layer, source, target, weight]")
     if "weight" in table and "time" not in table and _may_be_times(read_numbers(table, "weight")):
         raise InputError(
             f"{table.name} has no header, and its third column may be a weight or a time. "
@@ -91,14 +174,14 @@ def _weights(table: InputTable) -> pd.Series:
     return weights
 
 
-def _timing(table: InputTable, dates: DateOrder) -> dict[str, pd.Series]:
+def _timing(table: InputTable) -> dict[str, pd.Series]:
     roles = [role for role in ("time", "start", "end") if role in table]
     if roles not in ([], ["time"], ["start", "end"]):
         raise InputError(
             f"{table.name} gives each edge its {' and '.join(roles)}, but edges need either a "
             "time, or a start and an end. List the columns to use in network.columns."
         )
-    times = {role: read_times(table, role, dates) for role in roles}
+    times = {role: read_times(table, role) for role in roles}
     if roles:
         table.require(roles[0], times[roles[0]].notna(), "Give every edge a time.")
     if "end" in times:

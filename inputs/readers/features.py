@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from recspread.common.errors import InputError, suggest
 
@@ -26,7 +29,9 @@ def _is_grouping(values: pd.Series) -> bool:
 
 def split_values(values: pd.Series) -> pd.Series:
     """One row for each of the values that ``|`` joins, once for each item."""
-    parts = values.dropna().str.split("|").explode().astype("str").str.strip()
+    lists = pc.split_pattern(pa.array(values.astype("str")), "|")
+    owners = values.index[np.asarray(pc.list_parent_indices(lists))]
+    parts = pd.Series(pc.list_flatten(lists), owners, "str", values.name).str.strip()
     return parts[(parts != "") & ~parts.reset_index().duplicated().to_numpy()]
 
 

@@ -1,6 +1,6 @@
 """Tables of interactions, and which of their rows count as adoptions."""
 
-from dataclasses import dataclass
+import re
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 from recspread.common.errors import InputError
 from recspread.common.wording import count
 from recspread.inputs.readers.contents import InputNotes
+from recspread.inputs.readers.ids import read_ids
 from recspread.inputs.readers.numbers import read_numbers
 from recspread.inputs.readers.roles import (
     ITEM_OR_TITLE,
@@ -16,67 +17,72 @@ from recspread.inputs.readers.roles import (
     TIME_OF_DEED,
     USER,
     Columns,
-    Schema,
-    plain,
+    TableKind,
+    spellings_of,
 )
 from recspread.inputs.readers.tables import InputTable, Source, read_table
-from recspread.inputs.readers.times import find_unnamed_time, read_times
+from recspread.inputs.readers.times import read_times, settle_unnamed_columns
 from recspread.recommenders.cells import pair_keys
-from recspread.scenarios.schema.values import DateOrder
+from recspread.scenarios.schema.table_format import AS_IT_COMES, TableFormat
 
 _RATINGS = "rating ratings movierating bookrating stars score overall"
 _CLICKS = "target label click clicked like liked"
 _COUNTS = "plays playcount count counts weight listens listencount views clicks purchases quantity"
 
-INTERACTIONS = Schema(
+RATING_NAMES = f"{_RATINGS} {_CLICKS} {_COUNTS}"
+RATING_WORDS = "rating ratings stars score grade"
+
+INTERACTIONS = TableKind(
     key="data.path",
-    columns_key="data.columns",
+    section="data",
     roles={
         "user": USER,
         "item": ITEM_OR_TITLE,
-        "rating": f"{_RATINGS} {_CLICKS} {_COUNTS}",
+        "rating": RATING_NAMES,
         "time": f"{TIME} {TIME_OF_DEED}",
     },
     required=["user", "item"],
     unnamed=[["user", "item"], ["user", "item", "rating"], ["user", "item", "rating", "time"]],
+    decisive={"rating": RATING_WORDS},
 )
 
 TIMES_UNREAD = "The interactions' times were left out."
 
 # The ends of the usual scales. A file need not use every rating of its scale.
 _SCALES = [(0, 1), (1, 5), (1, 10)]
+_FEWEST_FOR_STRAYS = 30
 _ANSWERS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
 
-def read_interactions(source: Source, notes: InputNotes, columns: Columns = None) -> InputTable:
-    table = read_table(source, INTERACTIONS, notes, columns)
-    if table.guessed:
-        cure = "List their roles in data.columns, such as [user, item, rating, skip]."
-        find_unnamed_time(table, "rating", cure)
+def read_interactions(
+    source: Source, notes: InputNotes, columns: Columns = None, form: TableFormat = AS_IT_COMES
+) -> InputTable:
+    table = read_table(source, INTERACTIONS, notes, columns, form)
+    if table.is_guessed:
+        settle_unnamed_columns(table, "rating", "[user, item, rating, skip]")
     return table
 
 
-@dataclass(frozen=True)
-class Rules:
-    """How to read a table's values."""
-
-    min_rating: float | None = None
-    dates: DateOrder = None
-
-
-def tidy_pairs(table: InputTable, rules: Rules) -> pd.DataFrame:
-    """``user`` and ``item`` as categories, ``adopted``, and perhaps ``rating`` and ``time``."""
+def tidy_pairs(table: InputTable, min_rating: float | None) -> pd.DataFrame:
+    """Give ``user`` and ``item`` as categories, ``adopted``, and any ``rating`` and ``time``."""
+    for role in "user", "item":
+        ids = read_ids(table, role)[role]
+        codes, distinct = pd.factorize(ids)
+        # Long ids are most of a large table's memory.
+        table.cells[role] = pd.Categorical.from_codes(codes, pd.Index(distinct), validate=False)
     table.note_what_was_read("row")
-    ratings = _ratings(table) if "rating" in table else None
-    columns: dict[str, Any] = {"adopted": _adopted(table, ratings, rules.min_rating).to_numpy()}
+    ratings = read_ratings(table)
+    columns: dict[str, Any] = {"adopted": adopted_rows(table, ratings, min_rating).to_numpy()}
     if ratings is not None and not _are_counts(table):
         columns["rating"] = ratings.to_numpy(np.float64)
     if "time" in table:
         try:
-            columns["time"] = _days(table, rules.dates)
+            columns["time"] = _days(table)
         except InputError as error:  # Few uses need the times, and those that do say so.
             table.note(f"{TIMES_UNREAD} {error}")
-    users, items = _take_ids(table, "user"), _take_ids(table, "item")
+    users, items = (pd.Categorical(table.cells[role]) for role in ("user", "item"))
+    if table.form.missing:
+        users, items = users.remove_unused_categories(), items.remove_unused_categories()
     pairs = pair_keys(users.codes, items.codes)[columns["adopted"]]
     if repeats := len(pairs) - len(pd.unique(pairs)):
         table.note(f"Merged {count(repeats, 'row')} that repeated a user's adoption of an item.")
@@ -84,15 +90,9 @@ def tidy_pairs(table: InputTable, rules: Rules) -> pd.DataFrame:
     return rows.dropna(subset="rating") if "rating" in rows else rows
 
 
-def _take_ids(table: InputTable, role: str) -> pd.Categorical:
-    codes, ids = pd.factorize(table.ids(role))
-    del table.cells[role]  # Long ids are most of a large table's memory.
-    return pd.Categorical.from_codes(codes, pd.Index(ids), validate=False)
-
-
-def _days(table: InputTable, order: DateOrder) -> np.ndarray:
+def _days(table: InputTable) -> np.ndarray:
     """Since 1970. Plain numbers are taken to be days."""
-    times = read_times(table, "time", order, "data.dates")
+    times = read_times(table, "time", asks_about_days=False)
     if pd.api.types.is_datetime64_any_dtype(times):
         times = (times - pd.Timestamp(0)) / pd.Timedelta(days=1)
     elif times.notna().any():
@@ -103,15 +103,19 @@ def _days(table: InputTable, order: DateOrder) -> np.ndarray:
 
 
 def _are_counts(table: InputTable) -> bool:
-    return plain(table.labels["rating"]) in _COUNTS.split()
+    return not set(_COUNTS.split()).isdisjoint(spellings_of(table.labels["rating"]))
 
 
-def _adopted(table: InputTable, ratings: pd.Series | None, min_rating: float | None) -> pd.Series:
+def adopted_rows(
+    table: InputTable, ratings: pd.Series | None, min_rating: float | None
+) -> pd.Series:
+    """Say which rows count as adoptions."""
+    key = f"{table.kind.section}.min_rating"
     if ratings is None:
         if min_rating is not None:
             raise InputError(
-                f"data.min_rating is set, but no ratings were found in {table.name}. "
-                "Name their column in data.columns, or remove data.min_rating."
+                f"{key} is set, but no ratings were found in {table.name}. "
+                f"Name their column in {table.kind.section}.columns, or remove {key}."
             )
         table.note("There are no ratings, so every row counts as an adoption.")
         return pd.Series(True, table.cells.index)
@@ -123,10 +127,10 @@ def _adopted(table: InputTable, ratings: pd.Series | None, min_rating: float | N
     if not adopted.any():
         raise InputError(
             f"No row of {table.name} has a value {rule} in {table.labels['rating']!r}, so nobody "
-            "has adopted anything. Set data.min_rating to the lowest value that counts."
+            f"has adopted anything. Set {key} to the lowest value that counts."
         )
     table.note(
-        f"Values {rule} in {table.labels['rating']!r} count as adoptions (data.min_rating): "
+        f"Values {rule} in {table.labels['rating']!r} count as adoptions ({key}): "
         f"{adopted.sum():,} of {count(len(adopted), 'row')}."
     )
     if unrated := ratings.isna().sum():
@@ -134,7 +138,9 @@ def _adopted(table: InputTable, ratings: pd.Series | None, min_rating: float | N
     return adopted
 
 
-def _ratings(table: InputTable) -> pd.Series:
+def read_ratings(table: InputTable) -> pd.Series | None:
+    if "rating" not in table:
+        return None
     cells = table.cells["rating"]
     if str(cells.iloc[0]).lower() in _ANSWERS:
         table.cells["rating"] = table.text("rating").str.lower().replace(_ANSWERS)
@@ -156,10 +162,28 @@ def _default_limit(table: InputTable, ratings: pd.Series) -> float:
     """The value that an adoption must exceed."""
     if _are_counts(table) or ratings.isna().all():
         return 0
-    if scale := usual_scale(ratings.min(), ratings.max()):
-        return scale[0]
-    raise InputError(
-        f"{table.name}: {table.labels['rating']!r} runs from {ratings.min():g} to "
-        f"{ratings.max():g}, so it may be a rating or a count. Set data.min_rating to the lowest "
-        "value that counts as an adoption (1 for counts)."
-    )
+    label, key = table.labels["rating"], f"{table.kind.section}.min_rating"
+    if stated := re.search(r"(\d+) *(?:-|–|to|\.\.) *(\d+)|(?:out of |/)(\d+)", label):
+        least, most = int(stated[1] or 1), int(stated[2] or stated[3])
+        cure = f"That is beyond the scale in its name. Correct it, or set {key}."
+        table.require("rating", ~(ratings > most), cure)
+        return (usual_scale(least, most) or ((least + most) / 2, most))[0]
+    scale = usual_scale(ratings.min(), ratings.max())
+    if scale is None:
+        raise InputError(
+            f"{table.name}: {label!r} runs from {ratings.min():g} to {ratings.max():g}, so it may "
+            f"be a rating or a count. Set {key} to the lowest value that counts as an adoption "
+            "(1 for counts)."
+        )
+    if ratings.count() >= _FEWEST_FOR_STRAYS:
+        strays = max(1, ratings.count() // 100)
+        least, most = np.sort(ratings.dropna())[[strays, -1 - strays]]
+        if (usual := usual_scale(least, most) or scale)[0] != scale[0]:
+            lowest = ratings[ratings > usual[0]].min()
+            cure = (
+                f"Nearly all others run from {least:g} to {most:g}, so the scale is unclear. Give "
+                "the lowest rating that is an adoption. "
+                + table.kind.settle(f"min_rating: {lowest:g}")
+            )
+            table.require("rating", ~((ratings > usual[1]) | (ratings < min(least, 0))), cure)
+    return scale[0]

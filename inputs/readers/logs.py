@@ -1,24 +1,35 @@
 """Logs of what happened when: adoptions, and exposures."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import pandas as pd
 
 from recspread.common.errors import InputError, KeyedError, some
 from recspread.common.units import DAYS
 from recspread.inputs.readers.contents import InputNotes
+from recspread.inputs.readers.dataset import Folder
+from recspread.inputs.readers.ids import read_ids
+from recspread.inputs.readers.interactions import (
+    RATING_NAMES,
+    RATING_WORDS,
+    adopted_rows,
+    read_ratings,
+)
+from recspread.inputs.readers.layouts import folder_layout
 from recspread.inputs.readers.roles import (
     ITEM_OR_TITLE,
     TIME,
     TIME_OF_DEED,
     USER,
     Columns,
-    Schema,
+    TableKind,
     plain,
+    unit_in,
 )
 from recspread.inputs.readers.tables import InputTable, Source, read_table
-from recspread.inputs.readers.times import read_times
-from recspread.scenarios.schema.values import DateOrder
+from recspread.inputs.readers.times import holds_dates, read_times
+from recspread.scenarios.schema.table_format import AS_IT_COMES, TableFormat
 
 _SPLITTERS = {"strategy": "strategy", "replicate": "replicate"}  # as in our own results
 _OUR_EVENTS = {"strategy", "item", "replicate", "time", "user", "source", "state"}
@@ -26,23 +37,26 @@ SIMULATED_LOG = "The log is simulated: it has the columns of a recspread run's e
 _UNITS = {unit + ending: unit for unit in DAYS for ending in ("", "s")}
 _NO_TIME = "Give the time, or remove the row."
 
-ADOPTIONS = Schema(
+ADOPTIONS = TableKind(
     key="log.file",
-    columns_key="log.columns",
+    section="log",
     roles={
         "item": f"{ITEM_OR_TITLE} cascade",
         "user": f"{USER} adopter recipient receiver target node",
         "time": f"{TIME} t {' '.join(_UNITS)} {TIME_OF_DEED}",
         "source": "source sender from parent",
+        "rating": RATING_NAMES,
         **_SPLITTERS,
     },
     required=["user", "time"],
-    unnamed=[["user", "time"], ["item", "user", "time"]],
+    unnamed=[["user", "time"], ["item", "user", "time"], ["user", "item", "rating", "time"]],
+    decisive={"rating": RATING_WORDS},
 )
 EXPOSURES = replace(
     ADOPTIONS,
     key="log.exposures",
-    columns_key=None,
+    section=None,
+    decisive={},
     roles={**ADOPTIONS.roles, "user": f"{ADOPTIONS.roles['user']} to"},
     required=["source", "user", "time"],
     unnamed=[["source", "user", "time"], ["item", "source", "user", "time"]],
@@ -51,42 +65,64 @@ EXPOSURES = replace(
 
 def read_events(
     source: Source,
-    schema: Schema,
+    kind: TableKind,
     notes: InputNotes,
     columns: Columns,
-    dates: DateOrder,
+    form: TableFormat = AS_IT_COMES,
     time_unit: str | None = None,
     unit: str = "day",
+    min_rating: float | None = None,
 ) -> pd.DataFrame:
     """``item, user, time``, and ``source`` if the file has one. Times are as from `log_times`.
 
     Each strategy and replicate of an item is an item of its own, such as ``song/random/0``.
     """
-    table = read_table(source, schema, notes, columns)
+    table = _log_table(source, kind, notes, columns, form)
+    for role in "item", "user":
+        if role in table:
+            table.cells[role] = read_ids(table, role)[role]
     table.note_what_was_read("row")
+    if kind is ADOPTIONS and ("rating" in table or min_rating is not None):
+        table.drop(~adopted_rows(table, read_ratings(table), min_rating).to_numpy())
     if _OUR_EVENTS.issubset([*table.labels.values(), *table.unused]):
         notes.warn(SIMULATED_LOG)
-    times = log_times(table, dates, time_unit, unit)
+    times = log_times(table, time_unit, unit)
     if "item" not in table and not isinstance(columns, list):
-        _check_one_item(table, schema)
+        _check_one_item(table, kind)
     item = table.ids("item") if "item" in table else pd.Series("item", times.index, "str")
     for role in _SPLITTERS:
         if role in table and (ids := table.ids(role)).nunique() > 1:
             item = item + "/" + ids
     events = {"item": item, "user": table.ids("user"), "time": times}
     if "source" in table:
-        events["source"] = (table.ids if "source" in schema.required else table.text)("source")
+        events["source"] = (table.ids if "source" in kind.required else table.text)("source")
     return pd.DataFrame(events).reset_index(drop=True)
 
 
-def _check_one_item(table: InputTable, schema: Schema) -> None:
+def _log_table(
+    source: Source, kind: TableKind, notes: InputNotes, columns: Columns, form: TableFormat
+) -> InputTable:
+    if isinstance(source, Path) and source.is_dir():
+        table = replace(folder_layout(Folder(source, notes), form)[0], kind=kind)
+        if "time" not in table:
+            raise InputError(f"{table.name} has no times, so it is no log. Name a table that has.")
+        return table
+    table = read_table(source, kind, notes, columns, form)
+    if table.is_guessed and "rating" in table and not holds_dates(table, "time"):
+        raise InputError(
+            f"{table.name} has four columns and no header. List their roles in log.columns."
+        )
+    return table
+
+
+def _check_one_item(table: InputTable, kind: TableKind) -> None:
     """If users recur, a column of an unknown name may be what tells the items apart."""
-    people = [role for role in schema.required if role != "time"]
+    people = [role for role in kind.required if role != "time"]
     if table.unused and table.cells.drop_duplicates().duplicated(people).any():
         cure = "Call the items' column item, or remove the others."
-        if schema.columns_key:
+        if kind.section:
             cure = (
-                f"Name it, as in {schema.columns_key}: {{item: {table.unused[0]}}}. If there is "
+                f"Name it, as in {kind.section}.columns: {{item: {table.unused[0]}}}. If there is "
                 "one item, list the roles in order there, with skip for the other columns."
             )
         raise InputError(
@@ -95,20 +131,22 @@ def _check_one_item(table: InputTable, schema: Schema) -> None:
         )
 
 
-def log_times(table: InputTable, dates: DateOrder, time_unit: str | None, unit: str) -> pd.Series:
+def log_times(table: InputTable, time_unit: str | None, unit: str) -> pd.Series:
     """Datetimes, or floats in ``unit``. A column called ``week`` is in weeks."""
     if table.cells["time"].dtype.kind == "m":
         lengths = table.cells["time"].astype("timedelta64[us]")
         table.require("time", lengths.notna(), _NO_TIME)
         return _in_unit(lengths, unit)
-    times = read_times(table, "time", dates, key="log.dates")
+    times = read_times(
+        table, "time", asks_about_days=not (time_unit or unit_in(table.labels["time"]))
+    )
     table.require("time", times.notna(), _NO_TIME)
     label = table.labels["time"]
     if times.dtype.kind == "M":
         if time_unit:
             raise KeyedError("log.time_unit", "The log has dates, which need no unit.")
         return times
-    named = None if time_unit else _UNITS.get(plain(label))
+    named = None if time_unit else unit_in(label)
     if named and (others := [other for other in table.unused if plain(other) in _UNITS]):
         raise InputError(
             f"{table.name} has both {label!r} and {others[0]!r}, which may be parts of one date. "

@@ -1,6 +1,7 @@
-"""Numbers, however their decimals and thousands are marked."""
+"""Reads numbers, however their decimals and thousands are marked."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 import pandas as pd
@@ -9,13 +10,15 @@ import pyarrow as pa
 from recspread.common.errors import InputError, some
 from recspread.inputs.readers.tables import InputTable, as_text
 
+_Require = Callable[[pd.Series, str], None]
 _NO_NUMBER = "Write a number there."
 _GROUP_MARKS = " '’"  # noqa: RUF001
 
 
 def _spelling(decimal: str, thousands: str) -> str:
     whole = rf"[1-9]\d{{0,2}}(?:[{thousands}{_GROUP_MARKS}]\d{{3}})+|\d+"
-    return rf"[-+]?(?:(?:{whole})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?"
+    finite = rf"(?:(?:{whole})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?"
+    return rf"[-+]?(?:{finite}|(?i:inf|infinity))"
 
 
 _WITH_POINT = _spelling(decimal=".", thousands=",")
@@ -40,56 +43,53 @@ def is_numeric(table: InputTable, role: str) -> bool:
 
 
 def read_numbers(table: InputTable, role: str) -> pd.Series:
-    """Floats, NaN where the cell is empty. One column keeps to one decimal mark."""
+    """Give floats, NaN where the cell is empty. One column keeps to one decimal mark."""
     if pd.api.types.is_numeric_dtype(table.cells[role]):
         return table.cells[role].astype(float)
-    text = table.text(role)
+    cure = table.kind.settle("decimal: point", "decimal: comma")
     # Where semicolons separate the cells, even a plain 1.234 may be a thousand and more.
-    if table.separator != ";":
-        try:
-            return _floats(text)
-        except pa.ArrowInvalid:
-            pass
-    return _read_column(text, partial(table.require, role))
+    doubts_points = table.separator == ";"
+    require = partial(table.require, role)
+    return _read_column(table.text(role), table.form.decimal, doubts_points, require, cure)
 
 
-def attribute_numbers(values: pd.Series, name: str) -> pd.Series:
-    """Floats for an attribute such as ``user.age``, by the rules of `read_numbers`."""
+def numbers_in(values: pd.Series, name: str, decimal: str | None = None) -> pd.Series:
+    """Give floats for an attribute such as ``user.age``, by the rules of `read_numbers`."""
     if pd.api.types.is_numeric_dtype(values):
         return values.astype(float)
     text = as_text(values)
-    try:
-        return _floats(text)
-    except pa.ArrowInvalid:
-        pass
 
     def require(good: pd.Series, cure: str) -> None:
         if not good.all():
             held = f"{name} holds {some(text.loc[good.index[~good]], 3)}"
             raise NotNumbersError(held) if cure == _NO_NUMBER else InputError(f"{held}. {cure}")
 
-    return _read_column(text, require)
+    cure = "Write the column without thousands marks, or with two or four decimals."
+    return _read_column(text, decimal, False, require, cure)
 
 
-def _read_column(text: pd.Series, require: Callable[[pd.Series, str], None]) -> pd.Series:
+def _read_column(
+    text: pd.Series, decimal: str | None, doubts_points: bool, require: _Require, cure: str
+) -> pd.Series:
+    if decimal == "point" or not (decimal or doubts_points):
+        with suppress(pa.ArrowInvalid):
+            return _floats(text)
     codes, spellings = pd.factorize(text, use_na_sentinel=False)
     firsts = text.index[~pd.Series(codes).duplicated()]
-    values = _read_spellings(pd.Series(spellings, firsts).str.normalize("NFKC"), require)
-    return values.take(codes).set_axis(text.index)
+    distinct = without_gaps(
+        pd.Series(spellings, firsts).str.normalize("NFKC").str.replace("−", "-")
+    )
+    return _read_spellings(distinct, decimal, require, cure).take(codes).set_axis(text.index)
 
 
-def _read_spellings(text: pd.Series, require: Callable[[pd.Series, str], None]) -> pd.Series:
-    text = without_gaps(text)
-    point = text.isna() | text.str.fullmatch(_WITH_POINT)
-    comma = text.isna() | text.str.fullmatch(_WITH_COMMA)
+def _read_spellings(
+    text: pd.Series, decimal: str | None, require: _Require, cure: str
+) -> pd.Series:
+    point = text.isna() | (text.str.fullmatch(_WITH_POINT) & (decimal != "comma"))
+    comma = text.isna() | (text.str.fullmatch(_WITH_COMMA) & (decimal != "point"))
     require(point | comma, _NO_NUMBER)
-    marked = text.str.contains("[.,]")
-    if point.all() and comma.all() and marked.any():
-        require(
-            ~marked,
-            "The mark may separate thousands or decimals. Write the column without thousands "
-            "marks, or with two or four decimals.",
-        )
+    if point.all() and comma.all():
+        require(~text.str.contains("[.,]"), f"The mark may separate thousands or decimals. {cure}")
     if point.all():
         return _floats(text.str.replace(f"[,{_GROUP_MARKS}]", "", regex=True))
     if not comma.all():

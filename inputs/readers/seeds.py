@@ -4,11 +4,12 @@ import pandas as pd
 
 from recspread.common.wording import count
 from recspread.inputs.readers.contents import SeedFile
+from recspread.inputs.readers.ids import read_ids
 from recspread.inputs.readers.numbers import read_numbers, without_gaps
-from recspread.inputs.readers.roles import ITEM_OR_TITLE, TIME, USER, Schema
+from recspread.inputs.readers.roles import ITEM_OR_TITLE, TIME, USER, TableKind, unit_in
 from recspread.inputs.readers.tables import InputTable, Source, read_table
 
-SEEDS = Schema(
+SEEDS = TableKind(
     key="seeding.file",
     roles={"item": ITEM_OR_TITLE, "user": f"{USER} users seed seeds node id", "time": TIME},
     required=["user"],
@@ -20,8 +21,11 @@ def read_seeds(source: Source) -> SeedFile:
     """Read ``item, user[, time]``, or just ``user``. An empty time is NA."""
     file = SeedFile(seeds=pd.DataFrame())
     table = read_table(source, SEEDS, file)
+    roles = [role for role in ("item", "user") if role in table]
+    for role in roles:
+        table.cells[role] = read_ids(table, role)[role]
     table.note_what_was_read("seed")
-    seeds = {role: table.ids(role) for role in ("item", "user") if role in table}
+    seeds = {role: table.cells[role] for role in roles}
     if repeats := pd.DataFrame(seeds).duplicated().sum():
         table.note(
             f"{count(repeats, 'row')} of {table.short_name} repeated a seed. "
@@ -41,4 +45,5 @@ def _times(table: InputTable) -> pd.Series:
     table.require("time", parts[0].str.fullmatch(r"[\d.,\s]+(?:[eE][-+]?\d+)?"), cure)
     table.cells["time"] = parts[0]
     amounts = read_numbers(table, "time").astype("str").str.removesuffix(".0")
-    return (amounts + " " + parts[1]).str.strip().mask(text.isna())
+    units = parts[1].mask(parts[1] == "", unit_in(table.labels["time"]) or "")
+    return (amounts + " " + units).str.strip().mask(text.isna())

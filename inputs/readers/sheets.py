@@ -9,7 +9,7 @@ import pandas as pd
 from recspread.common.errors import InputError, some, suggest
 from recspread.common.files import format_of, open_bytes
 from recspread.inputs.readers.contents import InputNotes
-from recspread.inputs.readers.roles import Columns, Schema, plain
+from recspread.inputs.readers.roles import Columns, TableKind, plain, spellings_of
 
 _FORMATS = ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"
 _WITH_SHEET = re.compile(rf"(?i)(.*?(?:{'|'.join(map(re.escape, _FORMATS))}))#(.+)")
@@ -28,19 +28,23 @@ def _file_and_sheet(path: Path) -> tuple[Path, str | None]:
     return (path.with_name(match[1]), match[2]) if match else (path, None)
 
 
-def sheet_as_csv(path: Path, schema: Schema, columns: Columns, notes: InputNotes) -> str:
+def sheet_as_csv(path: Path, kind: TableKind, columns: Columns, notes: InputNotes) -> str:
     file, name = _file_and_sheet(path)
-    sheets = _sheets(file, schema.key)
+    sheets = _sheets(file, kind.key)
     notes.files.append(file)
     if name is None:
-        name = _only_fit(file, sheets, schema, columns)
+        name = _only_fit(file, sheets, kind, columns)
         if others := [other for other in sheets if other != name]:
-            notes.add(
-                f"Sheet {name!r} of {file.name} was read for {schema.key}, not {some(others)}."
-            )
+            notes.add(f"Sheet {name!r} of {file.name} was read for {kind.key}, not {some(others)}.")
     elif name not in sheets:
         raise InputError(f"{file} has no sheet {name!r}. {suggest(name, sheets)}")
-    return sheets[name].to_csv(header=False, index=False)
+    return sheets[name].map(_cell).to_csv(header=False, index=False)
+
+
+def _cell(value: object) -> object:
+    """A workbook keeps 15 digits of a number, so a longer one must not pass for an exact id."""
+    is_long = isinstance(value, int | float) and abs(value) >= 1e15
+    return f"{value:.16E}" if is_long else str(value)
 
 
 def _sheets(file: Path, key: str) -> Sheets:
@@ -57,28 +61,31 @@ def _sheets(file: Path, key: str) -> Sheets:
         raise InputError(f"{file} is not a spreadsheet ({error}). Save it again.") from error
 
 
-def _only_fit(file: Path, sheets: Sheets, schema: Schema, columns: Columns) -> str:
+def _only_fit(file: Path, sheets: Sheets, kind: TableKind, columns: Columns) -> str:
     """The sheet with the header that is wanted. Failing that, the only one with a table."""
-    headed = [name for name, sheet in sheets.items() if _has_header(sheet, schema, columns)]
-    if schema.attributes:  # Interactions name users too, so here a title such as Users decides.
-        usual = schema.names_for(schema.required[0])
+    headed = [name for name, sheet in sheets.items() if _has_header(sheet, kind, columns)]
+    if kind.attributes:  # Interactions name users too, so here a title such as Users decides.
+        usual = kind.names_for(kind.required[0])
         headed = [name for name in headed if plain(name).removesuffix("s") in usual] or headed
     filled = [name for name, sheet in sheets.items() if sheet.size]
     wide = [name for name in filled if sheets[name].shape[1] > 1]  # A cover has one column.
     names = headed or wide or filled or list(sheets)[:1]
     if len(names) > 1:
         raise InputError(
-            f"Any of the sheets {some(names)} of {file} may be the table for {schema.key}. Name "
+            f"Any of the sheets {some(names)} of {file} may be the table for {kind.key}. Name "
             f"one, as in {file.name}#{names[0]}, or put all the rows on one sheet."
         )
     return names[0]
 
 
-def _has_header(sheet: pd.DataFrame, schema: Schema, columns: Columns) -> bool:
+def _has_header(sheet: pd.DataFrame, kind: TableKind, columns: Columns) -> bool:
     given = columns if isinstance(columns, dict) else {}
     wanted = [
-        {plain(name)} if isinstance(name := given.get(role), str) else set(schema.names_for(role))
-        for role in schema.required
+        {plain(name)} if isinstance(name := given.get(role), str) else set(kind.names_for(role))
+        for role in kind.required
     ]
-    rows = ({plain(str(cell)) for cell in row} for row in sheet.head(_TOP_ROWS).to_numpy())
+    rows = (
+        {name for cell in row for name in spellings_of(str(cell))}
+        for row in sheet.head(_TOP_ROWS).to_numpy()
+    )
     return any(all(names & row for names in wanted) for row in rows)

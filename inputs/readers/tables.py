@@ -1,50 +1,53 @@
-"""The one way in for tables: text, spreadsheets, Parquet and DataFrames."""
+"""Reads any table, whether text, a spreadsheet, Parquet or a DataFrame, into columns by role."""
 
-import io
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from recspread.common.errors import InputError, some
-from recspread.common.files import format_of, open_bytes, open_text
+from recspread.common.files import format_of, open_bytes, read_text
 from recspread.common.wording import count
 from recspread.inputs.readers.contents import InputNotes
-from recspread.inputs.readers.delimited import DelimitedFile
-from recspread.inputs.readers.header import Row
-from recspread.inputs.readers.roles import DATE, Columns, Schema, assign_roles, plain
+from recspread.inputs.readers.roles import DATE, Columns, TableKind, assign_roles, plain
 from recspread.inputs.readers.sheets import is_workbook, sheet_as_csv
-from recspread.inputs.readers.text import blocks_of_lines
-from recspread.inputs.readers.totals import rows_of_totals
+from recspread.inputs.readers.text_table import text_table
+from recspread.inputs.readers.top import Row
+from recspread.inputs.readers.totals import without_totals
+from recspread.scenarios.schema.table_format import AS_IT_COMES, TableFormat
+from recspread.scenarios.schema.values import TableFile
 
-Source = Path | pd.DataFrame
-
-_NO_BREAK = "\N{NO-BREAK SPACE}"
-_SPOILT_ID = r"\d+\.0|\d(\.\d+)?E\+\d\d"
+Source = Path | pd.DataFrame | TableFile
+_LISTS_HINT = "If each line lists a user and then their friends, add `layout: lists` under network."
 
 
 @dataclass(kw_only=True)
 class InputTable:
-    """Cells under the name of their role, indexed by line or row number.
+    """Holds cells under the name of their role, indexed by line or row number.
 
-    ``labels`` holds what the user calls each role's column. ``others`` holds the remaining columns
-    if the schema keeps them. ``guessed`` says that the roles rest on position alone, and
-    ``starts_bare`` that the rows are lines of text with no header above them.
+    ``labels`` has what the user calls each role's column, and ``others`` the remaining columns if
+    the kind of table keeps them.
     """
 
     name: str
+    kind: TableKind
+    form: TableFormat
     cells: pd.DataFrame
     labels: dict[str, str]
     others: pd.DataFrame
     notes: InputNotes
+    unused: tuple[str, ...]
+    is_guessed: bool
+    """Whether the roles rest on position alone."""
     row_word: str = "row"
     separator: str | None = None
-    guessed: bool = False
+    size_line: Row | None = None
     starts_bare: bool = False
-    counts: Row | None = None
-    unused: tuple[str, ...] = ()
+    """Whether the rows are lines of text with no header above them."""
 
     def __contains__(self, role: str) -> bool:
         return role in self.labels
@@ -57,24 +60,15 @@ class InputTable:
         return Path(self.name).name
 
     def text(self, role: str) -> pd.Series:
-        """The column as text, NA where it is empty."""
+        """Give the column as text, NA where it is empty."""
         return as_text(self.cells[role])
 
     def ids(self, role: str) -> pd.Series:
         ids = self.text(role)
         self.require(role, ids.notna(), f"Give the {role}, or remove the {self.row_word}.")
         if pd.api.types.is_float_dtype(self.cells[role]):
-            exact = self.cells[role].abs() < 2**53
-            self.require(role, exact, "As floats, such long ids merge. Store them as text.")
-        if self.separator and ids.str.contains(_NO_BREAK, regex=False).any():
-            self.note(f"No-break spaces in the {role}s of {self.short_name} were read as spaces.")
-            ids = ids.str.replace(_NO_BREAK, " ")
-        sample = ids.head(1000)
-        if len(spoilt := sample[sample.str.fullmatch(_SPOILT_ID)]):
-            self.note(
-                f"Ids in {self.short_name} such as {spoilt.iloc[0]!r} look like reformatted "
-                "numbers. They were kept as written, and match only the same spelling."
-            )
+            is_exact = self.cells[role].abs() < 2**53
+            self.require(role, is_exact, "As floats, such long ids merge. Store them as text.")
         return ids
 
     def require(self, role: str, good: pd.Series, cure: str) -> None:
@@ -85,7 +79,14 @@ class InputTable:
         cell = self.text(role).loc[number]
         content = "is empty" if pd.isna(cell) else f"holds {cell[:80]!r}"
         where = f"{self.name}, {self.row_word} {number}"
+        if pd.isna(cell) and self.is_guessed and self.kind.has_size_line:
+            cure = f"{cure} {_LISTS_HINT}"
         raise InputError(f"{where}: {self.labels[role]!r} {content}. {cure}")
+
+    def drop(self, rows: NDArray[np.bool_]) -> None:
+        self.cells, self.others = self.cells[~rows], self.others[~rows]
+        if self.cells.empty:
+            raise InputError(f"No rows are left of {self.name}. Check {self.kind.key}.")
 
     def relabel(self, old: str, new: str) -> None:
         self.cells = self.cells.rename(columns={old: new})
@@ -94,43 +95,69 @@ class InputTable:
     def note_what_was_read(self, noun: str) -> None:
         roles = ", ".join(f"{role} from {label!r}" for role, label in self.labels.items())
         self.note(f"Read {count(len(self.cells), noun)} in {self.short_name}: {roles}.")
-        if self.guessed:
+        if self.is_guessed:
             self.note(f"{self.short_name} has no header, so its first row was read as data.")
         if self.unused:
             self.note(f"These columns of {self.short_name} were not used: {some(self.unused)}.")
 
 
 def read_table(
-    source: Source, schema: Schema, notes: InputNotes, columns: Columns = None
+    source: Source,
+    kind: TableKind,
+    notes: InputNotes,
+    columns: Columns = None,
+    form: TableFormat = AS_IT_COMES,
 ) -> InputTable:
-    """Read the columns that the schema asks for, and record the file and notes in ``notes``."""
+    """Read the columns that the kind of table asks for, and record the file in ``notes``."""
+    if isinstance(source, TableFile):
+        return read_table(source.file, kind, notes, columns, source)
     if isinstance(source, pd.DataFrame):
-        return from_frame(source, f"the table for {schema.key}", schema, notes, columns)
-    if is_workbook(source):
-        sheet = io.StringIO(sheet_as_csv(source, schema, columns, notes), newline=None)
-        return replace(_from_text(source, sheet, schema, notes, columns), row_word="row")
-    notes.files.append(source)
-    if format_of(source) in {".parquet", ".pq"}:
-        return from_frame(_read_parquet(source, schema.key), str(source), schema, notes, columns)
-    with open_text(source, schema.key, notes.add) as stream:
-        return _from_text(source, stream, schema, notes, columns)
+        return from_frame(source, f"the table for {kind.key}", kind, notes, columns, form)
+    if is_parquet(source):
+        notes.files.append(source)
+        return from_frame(_read_parquet(source, kind.key), str(source), kind, notes, columns, form)
+    return from_text(
+        source, content_of(source, kind, notes, columns, form), kind, notes, columns, form
+    )
+
+
+def is_parquet(path: Path) -> bool:
+    return format_of(path) in (".parquet", ".pq")
+
+
+def content_of(
+    path: Path, kind: TableKind, notes: InputNotes, columns: Columns, form: TableFormat
+) -> bytes:
+    """Give a text file, or the wanted sheet of a workbook as CSV, in UTF-8."""
+    if is_workbook(path):
+        content = sheet_as_csv(path, kind, columns, notes).encode()
+    else:
+        notes.files.append(path)
+        content = read_text(path, kind.key, form.encoding, notes.add)
+    if not content.isascii() and (no_break := "\N{NO-BREAK SPACE}".encode()) in content:
+        notes.add(f"No-break spaces in {path.name} were read as spaces.")
+        return content.replace(no_break, b" ")
+    return content
 
 
 def from_frame(
-    frame: pd.DataFrame, name: str, schema: Schema, notes: InputNotes, columns: Columns = None
+    frame: pd.DataFrame,
+    name: str,
+    kind: TableKind,
+    notes: InputNotes,
+    columns: Columns,
+    form: TableFormat,
 ) -> InputTable:
     levels = {plain(str(level)) for level in frame.index.names if level not in frame.columns}
-    if levels & schema.known_names(columns):
+    if levels & kind.knowing(columns).names:
         frame = frame.reset_index(allow_duplicates=True)
     if frame.empty:
-        raise InputError(f"There are no rows of data in {name}. Check {schema.key}.")
-    named = not all(isinstance(label, int) for label in frame.columns)
-    labels = {at: str(label) if named else f"column {at + 1}" for at, label in enumerate(frame)}
-    roles = assign_roles(name, labels, named, schema, columns)
+        raise InputError(f"There are no rows of data in {name}. Check {kind.key}.")
+    is_named = not all(isinstance(label, int) for label in frame.columns)
+    labels = {at: str(label) if is_named else f"column {at + 1}" for at, label in enumerate(frame)}
+    roles = assign_roles(name, labels, is_named, kind, columns)
     cells = frame.set_axis(list(labels), axis=1).set_axis(pd.RangeIndex(1, len(frame) + 1))
-    table = _table(name, cells, labels, roles, schema, notes)
-    table.guessed = not named and columns is None
-    return table
+    return _table(name, cells, labels, roles, kind, form, notes, not is_named and columns is None)
 
 
 def _read_parquet(path: Path, key: str) -> pd.DataFrame:
@@ -142,37 +169,39 @@ def _read_parquet(path: Path, key: str) -> pd.DataFrame:
             raise InputError(f"{path} is not a Parquet file ({error}). Export it again.") from error
 
 
-def _from_text(
-    path: Path, stream: IO[str], schema: Schema, notes: InputNotes, columns: Columns
+def from_text(
+    path: Path,
+    content: bytes,
+    kind: TableKind,
+    notes: InputNotes,
+    columns: Columns,
+    form: TableFormat,
 ) -> InputTable:
-    file = DelimitedFile(path, blocks_of_lines(stream), schema, schema.known_names(columns))
-    labels, named = file.top.labels, file.top.header is not None
-    roles = assign_roles(str(path), labels, named, schema, columns)
-    cells = file.read(list(labels if schema.attributes else roles.values()))
-    notes.sentences += file.notes()
-    totals, unsure = rows_of_totals(cells, [roles[role] for role in schema.required])
-    if totals:
-        notes.add(f"Skipped {count(len(totals), 'row')} of totals in {path.name}.")
-        cells = cells.drop(index=totals)
-    if unsure and not schema.attributes:
-        row = ", ".join(str(cell) for cell in cells.loc[unsure[0]] if cell)
-        notes.warn(f"{row!r} in {path.name} was read as data. If it is a total, remove it.")
-    table = _table(str(path), cells, labels, roles, schema, notes)
-    table.row_word, table.separator, table.counts = "line", file.separator, file.top.counts
-    table.starts_bare = not named
-    table.guessed = not named and columns is None
-    if table.guessed and file.separator != " " and _may_start_with_header(table.cells):
-        notes.warn(
-            f"Line {cells.index[0]} of {path.name} was read as data, but it may be the header that "
-            "pandas gives unnamed columns. If so, put the columns' names in its place."
+    if is_workbook(path):
+        form = form.model_copy(update={"separator": ","})
+    text = text_table(path, content, kind.knowing(columns), form)
+    top, is_named = text.top, text.top.header is not None
+    if top.titles:
+        notes.add(
+            f"Skipped {count(len(top.titles), 'line')} above the table in {path.name}, "
+            f"starting with {top.titles[0].line.strip(text.separator)[:60]!r}."
         )
-    return table
-
-
-def _may_start_with_header(cells: pd.DataFrame) -> bool:
-    """``0,1`` is a common first edge, but less so if 0 is never seen again."""
-    counting = cells.iloc[0].tolist() == [str(at) for at in range(cells.shape[1])]
-    return counting and cells.shape[1] > 1 and not cells.iloc[1:, :2].eq("0").to_numpy().any()
+    if text.comments:
+        notes.add(f"Skipped {count(text.comments, 'comment line')} in {path.name}.")
+    roles = assign_roles(str(path), top.labels, is_named, kind, columns)
+    hint = _LISTS_HINT if kind.has_size_line and not is_named else ""
+    cells = text.cells(list(top.labels if kind.attributes else roles.values()), hint)
+    cells = without_totals(cells, [roles[role] for role in kind.required], path, kind, form, notes)
+    if cells.empty:
+        raise InputError(f"{path} has no rows of data. Check {kind.key}.")
+    is_guessed = not is_named and columns is None
+    return replace(
+        _table(str(path), cells, top.labels, roles, kind, form, notes, is_guessed),
+        row_word="row" if is_workbook(path) else text.row_word,
+        separator=text.separator,
+        size_line=top.size_line,
+        starts_bare=not is_named and form.header is None and form.skip is None,
+    )
 
 
 def _table(
@@ -180,21 +209,26 @@ def _table(
     cells: pd.DataFrame,
     labels: dict[int, str],
     roles: dict[str, int],
-    schema: Schema,
+    kind: TableKind,
+    form: TableFormat,
     notes: InputNotes,
+    is_guessed: bool,
 ) -> InputTable:
     if DATE in roles:
         roles, labels = _with_dates(cells, dict(roles), dict(labels))
-    roles = {role: roles[role] for role in schema.roles if role in roles}
+    roles = {role: roles[role] for role in kind.roles if role in roles}
     rest = {at: label for at, label in labels.items() if at not in roles.values()}
-    kept = rest if schema.attributes else {}
+    kept = rest if kind.attributes else {}
     return InputTable(
         name=name,
+        kind=kind,
+        form=form,
         cells=cells[list(roles.values())].set_axis(list(roles), axis=1),
         labels={role: labels[at] for role, at in roles.items()},
         others=cells[list(kept)].set_axis(list(kept.values()), axis=1),
         notes=notes,
-        unused=() if schema.attributes else tuple(rest.values()),
+        unused=() if kind.attributes else tuple(rest.values()),
+        is_guessed=is_guessed,
     )
 
 

@@ -1,4 +1,4 @@
-"""Times: plain numbers, Unix times, and dates in the usual spellings."""
+"""Reads times: plain numbers, Unix times, and dates in the usual spellings."""
 
 import numpy as np
 import pandas as pd
@@ -6,8 +6,7 @@ import pyarrow as pa
 
 from recspread.common.errors import InputError
 from recspread.inputs.readers.numbers import is_numeric, read_numbers, without_gaps
-from recspread.inputs.readers.tables import InputTable
-from recspread.scenarios.schema.values import DateOrder
+from recspread.inputs.readers.tables import InputTable, as_text
 
 # From 1973 on. In each finer unit the same years are a thousand times larger.
 FIRST_UNIX_TIME = 1e8
@@ -16,48 +15,78 @@ _SPREADSHEET_DAYS = (32874, 54789)  # 1990 to 2050
 _YEAR_LAST = r"^(\d{1,2})[./-](\d{1,2})[./-](\d{4}|\d\d)\b"
 # The parser would complete "May" or "12:30" from today's date.
 _HAS_YEAR = r"\d{4}|\d\W[^\W\d]{3,}\W\d\d|" + _YEAR_LAST.replace("(", "(?:")
+_IS_DATE = (
+    r"\d{4}\W\d\d?\W\d|\d\W[^\W\d]{3,}\W\d\d|[^\W\d]{3}\W+\d\d?\W+\d{4}|"
+    + _YEAR_LAST.replace("(", "(?:")
+)
+_DIGITS = {"%Y%m%d": 1, "%Y%m%d%H%M": 10**4, "%Y%m%d%H%M%S": 10**6}
 
 
-def find_unnamed_time(table: InputTable, third: str, cure: str) -> None:
+def settle_unnamed_columns(table: InputTable, third: str, example: str) -> None:
     """Without a header, a column is a time only if it holds dates or Unix times.
 
     A fourth column must be one, and a third may be one in place of the role ``third``.
     """
+    cure = f"List their roles in {table.kind.section}.columns, such as {example}."
+    first, second = table.kind.required[:2]
+    if third in table and holds_dates(table, first) and not holds_dates(table, second):
+        cure = table.kind.settle(
+            f"columns: [time, {first}, {second}]", f"columns: [{', '.join(table.labels)}]"
+        )
+        raise InputError(
+            f"{table.name} has no header, and its first column looks like times. {cure}"
+        )
     if "time" in table:
-        if not _holds_dates(table, "time"):
+        if not holds_dates(table, "time"):
             raise InputError(f"{table.name} has four columns and no header. {cure}")
-    elif third in table and _holds_dates(table, third):
+    elif third in table and holds_dates(table, third):
         table.relabel(third, "time")
 
 
-def _holds_dates(table: InputTable, role: str) -> bool:
-    if is_numeric(table, role):
-        return bool(read_numbers(table, role).min() >= FIRST_UNIX_TIME)
-    return bool(table.text(role).dropna().head(1).str.contains(_HAS_YEAR).all())
+def holds_dates(table: InputTable, role: str) -> bool:
+    """Say whether a column's first rows are dates or Unix times."""
+    sample = without_gaps(as_text(table.cells[role].head(1000))).dropna()
+    numbers = pd.to_numeric(sample, errors="coerce")
+    if numbers.notna().all():
+        return bool(numbers.min() >= FIRST_UNIX_TIME)
+    return bool(sample.head(1).str.contains(_IS_DATE).all())
 
 
-def read_times(
-    table: InputTable, role: str, order: DateOrder, key: str = "network.dates"
-) -> pd.Series:
-    """Floats, or datetimes in UTC with no zone attached. An empty cell is NaN or NaT."""
+def read_times(table: InputTable, role: str, asks_about_days: bool = True) -> pd.Series:
+    """Give floats, or datetimes in UTC with no zone attached. An empty cell is NaN or NaT."""
+    written = table.form.dates
     if pd.api.types.is_datetime64_any_dtype(table.cells[role]):
         return _in_utc(pa.array(table.cells[role]).to_pandas().set_axis(table.cells.index))
-    if not is_numeric(table, role):
-        return _read_dates(table, role, order, key)
+    if (written and "%" in written) or not is_numeric(table, role):
+        return _read_dates(table, role)
     numbers = read_numbers(table, role)
+    if role == "end":
+        numbers = numbers.mask(numbers == np.inf)  # It is the same as no end.
     table.require(role, numbers.abs() != np.inf, "Write a finite time or a date.")
+    if written == "numbers":
+        return numbers
+    if written == "spreadsheet":
+        table.require(role, ~(numbers.abs() > 100_000), "That is no spreadsheet's day number.")
+        return _in_utc(pd.to_datetime(numbers, unit="D", origin="1899-12-30").dt.round("s"))
+    if (dates := _from_digits(table, role, numbers)) is not None:
+        return dates
     if numbers.min() >= FIRST_UNIX_TIME:
         return _from_unix(table, role, numbers)
-    if numbers.min() >= 1900_01_01 and numbers.max() < 2100_01_01:
-        dates = pd.to_datetime(table.text(role), format="%Y%m%d", errors="coerce")
-        if dates.count() == numbers.count():
-            return _in_utc(dates)
-    if numbers.min() >= _SPREADSHEET_DAYS[0] and numbers.max() < _SPREADSHEET_DAYS[1]:
-        table.notes.warn(
-            f"The {role}s in {table.short_name} were read as plain numbers. If they are a "
-            "spreadsheet's day numbers, format them as dates and save again."
-        )
+    if asks_about_days and numbers.min() >= _SPREADSHEET_DAYS[0]:
+        cure = table.kind.settle("dates: spreadsheet", "dates: numbers")
+        is_later = pd.Series(numbers.max() >= _SPREADSHEET_DAYS[1], numbers.index)
+        table.require(role, is_later, f"That may be a spreadsheet's number for a day. {cure}")
     return numbers
+
+
+def _from_digits(table: InputTable, role: str, numbers: pd.Series) -> pd.Series | None:
+    """Read 20240131 or 20240131103000, if every row is such a date."""
+    for pattern, scale in _DIGITS.items():
+        if numbers.min() >= 1900_01_01 * scale and numbers.max() < 2100_01_01 * scale:
+            dates = pd.to_datetime(as_text(numbers), format=pattern, errors="coerce")
+            if dates.count() == numbers.count():
+                return _in_utc(dates)
+    return None
 
 
 def _in_utc(times: pd.Series) -> pd.Series:
@@ -72,28 +101,32 @@ def _from_unix(table: InputTable, role: str, numbers: pd.Series) -> pd.Series:
     return (numbers * (1e17 / limit)).round().astype("datetime64[us]")
 
 
-def _read_dates(table: InputTable, role: str, order: DateOrder, key: str) -> pd.Series:
-    text = without_gaps(table.text(role))
-    dates = pd.to_datetime(text.head(1), format="ISO8601", errors="coerce")
-    if dates.notna().all():
-        dates = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
-    if dates.count() < text.count():
+def _read_dates(table: InputTable, role: str) -> pd.Series:
+    text, written = without_gaps(table.text(role)), table.form.dates or ""
+    if role == "end":
+        text = text.mask(text.str.fullmatch("(?i)inf(inity)?"))
+    pattern = written if "%" in written else "ISO8601"
+    try:
+        dates = pd.to_datetime(text.head(1), format=pattern, errors="coerce")
+    except ValueError as error:
+        raise InputError(f"{written!r} is no pattern for dates: {error}") from None
+    if dates.notna().all() or pattern == written:
+        dates = pd.to_datetime(text, format=pattern, errors="coerce", utc=True)
+    if dates.count() < text.count() and pattern != written:
         spellings = text.dropna().drop_duplicates()
+        # The parser takes GMT+2 as POSIX does, for two hours behind. People mean ahead.
+        plain = spellings.str.replace(r"(?:GMT|UTC)(?=[-+]\d)| \([\w ]+\)$", "", regex=True)
         parsed = pd.to_datetime(
-            _year_first(table, role, spellings, order, key),
-            format="mixed",
-            errors="coerce",
-            utc=True,
+            _year_first(table, role, plain), format="mixed", errors="coerce", utc=True
         )
         dates = parsed.set_axis(pd.Index(spellings)).reindex(text).set_axis(text.index)
     table.require(role, dates.notna() | text.isna(), "Write a date there, such as 2024-01-31.")
     return _in_utc(dates)
 
 
-def _year_first(
-    table: InputTable, role: str, text: pd.Series, order: DateOrder, key: str
-) -> pd.Series:
+def _year_first(table: InputTable, role: str, text: pd.Series) -> pd.Series:
     """Rewrite dates such as 31/01/2024, so that every row is read in the same order."""
+    order = table.form.dates
     table.require(role, text.str.contains(_HAS_YEAR), "Write a date there, with its year.")
     parts = text.str.extract(_YEAR_LAST + "(.*)").dropna()
     first, second = parts[0].astype(int), parts[1].astype(int)
@@ -103,10 +136,11 @@ def _year_first(
         table.require(
             role,
             first == second,
-            f"The day or the month may come first. Set {key} to day_first or month_first.",
+            "The day or the month may come first. "
+            + table.kind.settle("dates: day_first", "dates: month_first"),
         )
     day, month = (first, second) if order == "day_first" else (second, first)
-    table.require(role, month <= 12, f"There is no such month in {order} order ({key}).")
+    table.require(role, month <= 12, f"There is no such month in {order or 'that'} order.")
     year = parts[2].astype(int)
     year = year.where(year >= 100, (year + 31) % 100 + 1969)
     rewritten = year.astype("str") + "-" + month.astype("str") + "-" + day.astype("str") + parts[3]

@@ -1,23 +1,55 @@
-"""The rows of totals that people keep in a table."""
+"""Finds the rows of totals that people keep in a table."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+
+from recspread.common.errors import InputError
+from recspread.common.wording import count
+from recspread.inputs.readers.contents import InputNotes
+from recspread.inputs.readers.roles import TableKind
+from recspread.scenarios.schema.table_format import TableFormat
 
 _PLAIN_LABEL = r"(?i)((grand )?(sub-?)?totals?|sum):?"
 _LABEL = r"(?i)((.+ )?(sub-?)?totals?|sum):?"
 _MOST_ROWS = 1000
 
 
-def rows_of_totals(cells: pd.DataFrame, ids: list[int]) -> tuple[list[int], list[int]]:
+def without_totals(
+    cells: pd.DataFrame,
+    ids: list[int],
+    path: Path,
+    kind: TableKind,
+    form: TableFormat,
+    notes: InputNotes,
+) -> pd.DataFrame:
+    """Leave out the rows of totals, or ask about one that only looks so. ``ids`` are positions."""
+    if form.footer is not None:
+        return cells.iloc[: max(len(cells) - form.footer, 0)]
+    totals, unsure = _rows_of_totals(cells, ids)
+    if unsure and not kind.attributes:
+        row = ", ".join(str(cell) for cell in cells.loc[unsure[0]] if cell)
+        raise InputError(
+            f"In {path}, the row {row!r} looks like a total, but does not add up. Say how "
+            f"many rows at the end are no data. {kind.settle('footer: 1', 'footer: 0')}"
+        )
+    if not totals:
+        return cells
+    notes.add(f"Skipped {count(len(totals), 'row')} of totals in {path.name}.")
+    return cells.drop(index=totals)
+
+
+def _rows_of_totals(cells: pd.DataFrame, ids: list[int]) -> tuple[list[int], list[int]]:
     """The rows that surely are, and those that only look so. ``cells`` are text, by position.
 
     Such a row has a label such as ``March total``, and otherwise only numbers. It lacks an id, or
     one of its numbers adds up or counts the rows above. A song can have such a title too.
     """
-    is_blank = cells.eq("")
-    suspects = cells[is_blank.any(axis=1).to_numpy() | (cells.index == cells.index[-1])]
+    is_suspect = np.any([column == "" for _, column in cells.items()], axis=0)
+    is_suspect[-1:] = True
+    suspects = cells[is_suspect]
     has_label = np.any([column.str.fullmatch(_LABEL) for _, column in suspects.items()], axis=0)
     sure: list[int] = []
     unsure: list[int] = []

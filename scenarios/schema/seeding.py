@@ -9,7 +9,7 @@ from pydantic.json_schema import SkipJsonSchema
 from recspread.common.errors import InputError, KeyedError
 from recspread.engine.centrality import CENTRALITIES
 from recspread.engine.settings import Duration, Moment, Settings, Share
-from recspread.scenarios.schema.values import Count, HowMany, Names, Source, live, one_or_more
+from recspread.scenarios.schema.values import Count, HowMany, Names, TableSource, live, one_or_more
 
 NONE = "none"
 OTHER_KINDS = "random", *CENTRALITIES, "optimal", NONE
@@ -71,7 +71,7 @@ class Strategy(Kind):
 
     users: Names | None = None
     """These users, instead of a kind."""
-    file: Source | None = None
+    file: TableSource | None = None
     """A table of `item, user[, time]` from your own system, instead of a kind."""
     schedule: Annotated[list[Phase], Field(min_length=1)] | None = None
     """With rounds: kinds that take over from each other, instead of one."""
@@ -129,7 +129,7 @@ class Seeding(Settings):
     """The strategies to compare."""
     users: Names | None = None
     """Instead of strategies: show each item to these users."""
-    file: Source | None = None
+    file: TableSource | None = None
     """Instead of strategies: a table of `item, user[, time]`."""
     budget: HowMany | None = None
     """Show each item to this many users, or this share of all."""

@@ -12,21 +12,26 @@ from recspread.common.errors import InputError, KeyedError
 from recspread.common.units import Unit
 from recspread.engine.generators import GENERATORS
 from recspread.engine.settings import Factor, Positive, Settings, Share
-from recspread.scenarios.schema.values import Count, DateOrder, Names, Source, Whole, live
+from recspread.scenarios.schema.table_format import FORMAT_KEYS, TableFormat
+from recspread.scenarios.schema.values import Count, Names, Source, TableSource, Whole, live
 
 Columns = dict[str, str] | list[str]
 
-FILE_KEYS = {"columns", "dates", "time_unit", "directed", "reverse", "weighted"}
+FILE_KEYS = {"columns", "layout", "time_unit", "directed", "reverse", "weighted", *FORMAT_KEYS}
 GENERATOR_KEYS = {
     name: dict(inspect.signature(generate).parameters) for name, generate in GENERATORS.items()
 }
 
 
-class Graph(Settings):
+class Graph(TableFormat):
     """One source of edges."""
 
     file: Source | None = None
-    """An edge list, or a GraphML, GML, Pajek, Parquet or Excel file."""
+    """A table of edges, an adjacency matrix or list, or a GraphML, GML, Pajek or Matrix Market
+    file."""
+    layout: Literal["edges", "matrix", "lists"] | None = None
+    """What a text file holds: a row for each edge, an adjacency matrix, or on each line a user and
+    then their friends."""
     directed: bool | None = None
     """Content flows only from source to target. Edge lists are undirected by default."""
     reverse: bool = False
@@ -35,8 +40,6 @@ class Graph(Settings):
     """`false` ignores the edges' weights. By default they are used if there are any."""
     columns: Columns | None = None
     """The columns' roles in order, or each role's name or position."""
-    dates: DateOrder = None
-    """How to read a date such as 01/02/2024."""
     time_unit: Unit | None = None
     """The unit of edge times that are plain numbers; by default `time.unit`."""
     graph: SkipJsonSchema[Annotated[Any, AfterValidator(live)]] = None
@@ -181,21 +184,19 @@ class Synthetic(Settings):
     short_forms = ("boolean",)
 
 
-class DataTables(Settings):
+class DataTables(TableFormat):
     """The files of one domain. A bare path is `path`."""
 
     path: Source | None = None
     """A table of interactions, or a known folder such as Last.fm's or KKBox's."""
-    users: Source | None = None
+    users: TableSource | None = None
     """A table of user attributes."""
-    items: Source | None = None
+    items: TableSource | None = None
     """A table of item attributes."""
     columns: Columns | None = None
     """The interaction table's roles in order, or each role's name or position."""
     min_rating: Annotated[float, Field(allow_inf_nan=False)] | None = None
     """The lowest rating that counts as an adoption."""
-    dates: DateOrder = None
-    """How to read a date such as 01/02/2024."""
     features: Names | None = None
     """The item columns that `content` matches on."""
 
@@ -220,7 +221,7 @@ class DataSource(DataTables):
             self.refuse(["source"], "The data is synthetic, so use data.synthetic.source.")
             self.refuse(DataTables.model_fields, "The data is synthetic.")
         elif self.path is None:
-            keys = ["columns", "min_rating", "dates", "features", "source"]
+            keys = ["columns", "min_rating", "features", "source", *FORMAT_KEYS]
             self.refuse(keys, "This key needs data.path.")
             if self.users is None and self.items is None:
                 raise InputError("Give a path, or `synthetic: {}`.")
@@ -232,17 +233,18 @@ class DataSource(DataTables):
         return self
 
 
-class LogSource(Settings):
+class LogSource(TableFormat):
     """What was observed, for `fit` and `cascades`. A bare path is `file`."""
 
     file: Source
-    """A table of adoptions: `item, user, time`. `--log` sets this."""
-    exposures: Source | None = None
+    """A table of adoptions, `item, user, time`, or anything dated that `data.path` takes. `--log`
+    sets this."""
+    exposures: TableSource | None = None
     """A table of who recommended what to whom: `item, source, user, time`."""
     columns: Columns | None = None
     """The roles of the columns of `file` in order, or each role's name or position."""
-    dates: DateOrder = None
-    """How to read a date such as 01/02/2024."""
+    min_rating: Annotated[float, Field(allow_inf_nan=False)] | None = None
+    """If the rows have ratings, the lowest that counts as an adoption."""
     time_unit: Unit | None = None
     """The unit of times that are plain numbers; by default `time.unit`."""
 

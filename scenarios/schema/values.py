@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from pydantic import BeforeValidator, Field, PlainValidator
 
 from recspread.common.errors import InputError
 from recspread.engine.settings import how_many
+from recspread.scenarios.schema.table_format import TableFormat
 
 FROM_PYTHON = "(passed from Python)"
 """What a saved scenario says in place of an object."""
@@ -79,12 +80,28 @@ def one_or_more(element: Any) -> BeforeValidator:
     return BeforeValidator(_listed, json_schema_input_type=element | list[element])
 
 
-DateOrder = Literal["day_first", "month_first"] | None
 Source = Annotated[Path | pd.DataFrame, PlainValidator(_source, json_schema_input_type=str)]
 Names = Annotated[list[str], one_or_more(str | int)]
 HowMany = Annotated[int | str, PlainValidator(how_many, json_schema_input_type=float | str)]
 Whole = Annotated[int, Field(ge=0, lt=2**63), BeforeValidator(_refuse_boolean)]
 Count = Annotated[int, Field(ge=1, le=100_000_000), BeforeValidator(_refuse_boolean)]
+
+
+class TableFile(TableFormat):
+    """A table's file, together with keys that say how it is written."""
+
+    file: Source
+    """The path."""
+
+
+def _table_source(value: Any) -> Path | pd.DataFrame | TableFile:
+    return TableFile.checked(value) if isinstance(value, dict | TableFile) else _source(value)
+
+
+TableSource = Annotated[
+    Path | pd.DataFrame | TableFile,
+    PlainValidator(_table_source, json_schema_input_type=str | TableFile),
+]
 
 
 def shortest(value: Any) -> Any:

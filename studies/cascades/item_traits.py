@@ -4,7 +4,7 @@ import pandas as pd
 
 from recspread.common.errors import InputError, about
 from recspread.inputs.assembly import Inputs
-from recspread.inputs.readers.numbers import NotNumbersError, attribute_numbers
+from recspread.inputs.readers.numbers import NotNumbersError, numbers_in
 from recspread.scenarios.schema import Scenario
 from recspread.scenarios.schema.cascades import Cascades
 from recspread.studies.cascades.statistics.traits import Traits, as_predictor, usual_traits
@@ -49,6 +49,6 @@ def _every_attribute(inputs: Inputs, items: list[str], categories: list[str]) ->
 def _numbers_or_words(values: pd.Series) -> pd.Series:
     name = str(values.name)
     try:
-        return attribute_numbers(values, name).rename(name)
+        return numbers_in(values, name).rename(name)
     except NotNumbersError:
         return values

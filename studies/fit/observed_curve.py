@@ -11,14 +11,14 @@ from recspread.inputs.data import numbered
 from recspread.inputs.readers import InputNotes
 from recspread.inputs.readers.logs import ADOPTIONS, elapsed, log_times
 from recspread.inputs.readers.numbers import read_numbers
-from recspread.inputs.readers.roles import Schema, plain
+from recspread.inputs.readers.roles import TableKind, plain
 from recspread.inputs.readers.tables import InputTable, read_table
 from recspread.scenarios.schema import Scenario
 
 _SHARES = "share fraction"
-CURVE = Schema(
+CURVE = TableKind(
     key="log.file",
-    columns_key="log.columns",
+    section="log",
     roles={
         "time": ADOPTIONS.roles["time"],
         "adopted": f"adopted adopters adoptions cumulative count {_SHARES} reach total users",
@@ -42,7 +42,7 @@ def load_curve(scenario: Scenario, users: int, notes: InputNotes) -> Curve | Non
     log, curve_notes = scenario.log, InputNotes()
     assert log is not None
     try:
-        table = read_table(log.file, CURVE, curve_notes, numbered(log.columns))
+        table = read_table(log.file, CURVE, curve_notes, numbered(log.columns), log)
     except InputError:
         return None  # Reading it as adoptions says what is wrong.
     is_named = log.columns or plain(table.labels["adopted"]) in CURVE.names_for("adopted")
@@ -65,7 +65,7 @@ def load_curve(scenario: Scenario, users: int, notes: InputNotes) -> Curve | Non
 def _times(table: InputTable, scenario: Scenario) -> "pd.Series[float]":
     log, unit = scenario.log, scenario.time.unit
     assert log is not None
-    times = log_times(table, log.dates, log.time_unit, unit)
+    times = log_times(table, log.time_unit, unit)
     if times.dtype.kind == "M":
         table.note(f"The launch was taken to be at the curve's first date, {times.min()}.")
         return elapsed(times, times.min(), unit)

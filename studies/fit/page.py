@@ -40,7 +40,7 @@ def estimates_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
     )
     own = context.result.fit[len(rows) :]  # The items' own rates follow the pooled ones.
     if len(own):
-        yield _item_table(own, context.unit)
+        yield _item_table(own, context)
     yield "To run the fitted model, in the result's folder:"
     yield Code("recspread run fitted.yaml")
     if findings.compare is not None:
@@ -48,13 +48,15 @@ def estimates_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
         yield Code("recspread run compare.yaml")
 
 
-def _item_table(own: pd.DataFrame, unit: str) -> Table:
+def _item_table(own: pd.DataFrame, context: ReportContext[FitFindings]) -> Table:
     items = own["item"].unique()
     rows: list[list[Cell]] = []
     for item in items[:MOST_ITEMS]:
         cells = own.loc[own["item"] == item, ["estimate", "low", "high"]].to_numpy()
-        rows.append([Swatch(item), *(estimate(*cell) for cell in cells)])
-    caption = f"Each item's own rates per {unit}, with 95% intervals. A dash is not identified."
+        rows.append([Swatch(context.item(item)), *(estimate(*cell) for cell in cells)])
+    caption = (
+        f"Each item's own rates per {context.unit}, with 95% intervals. A dash is not identified."
+    )
     if len(items) > MOST_ITEMS:
         caption += f" fit.csv has all {len(items):,} items."
     return Table(["Item", *own["parameter"].unique()], rows, caption)

@@ -29,6 +29,8 @@ class Record(_ManifestPart):
     notes: list[str]
     inputs: dict[str, str]
     versions: dict[str, str]
+    item_names: dict[str, str] = {}
+    """By id, what to call those of the study's items whose names were loaded."""
 
 
 class TextTable(NamedTuple):
@@ -91,6 +93,7 @@ class Conclusion:
     network: Network | None
     scenario: dict[str, Any] = field(default_factory=dict)
     """This is the scenario to save, if the usual one would not replay the study."""
+    item_names: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def on(
@@ -99,4 +102,18 @@ class Conclusion:
         """Conclude a study of these inputs. The notes are theirs, unless others are given."""
         is_synthetic = inputs.past is not None and inputs.past.tastes is not None
         users = len(inputs.network.users)
-        return cls(findings, tables, notes or inputs.notes, users, is_synthetic, inputs.network)
+        names = _names_of(findings.items, inputs)
+        notes = notes or inputs.notes
+        return cls(findings, tables, notes, users, is_synthetic, inputs.network, item_names=names)
+
+
+def _names_of(items: list[str], inputs: Inputs) -> dict[str, str]:
+    """Give the items' names. Where two would be called the same, each keeps its id too."""
+    if inputs.data is None or "name" not in inputs.data.interactions.item_attributes:
+        return {}
+    names = inputs.data.interactions.item_attributes["name"].reindex(items).dropna()
+    is_taken = names.duplicated(keep=False) | (names.isin(items) & (names != names.index))
+    return {
+        str(item): f"{name} ({item})" if taken else name
+        for (item, name), taken in zip(names.items(), is_taken, strict=True)
+    }

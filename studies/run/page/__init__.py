@@ -1,5 +1,7 @@
 """Lays out the page of a run or a sweep."""
 
+from dataclasses import replace
+
 from recspread.studies.run.findings import RunFindings
 from recspread.studies.run.page.cocoon import cocoon_section
 from recspread.studies.run.page.comparison import comparison_section
@@ -16,6 +18,9 @@ from recspread.studies.shared.page.network import network_section
 
 def layout(general: ReportContext[RunFindings]) -> Layout:
     context = RunContext(general.result, general.findings, general.record, general.gallery)
+    tables = context.result.tables
+    named = {name: context.with_item_names(tables[name]) for name in tables if "by" in tables[name]}
+    context = replace(context, result=replace(context.result, tables={**tables, **named}))
     network = network_section(context, explains_threshold=context.findings.sending is not None)
     assumptions = assumptions_section(context)
     if context.findings.swept:

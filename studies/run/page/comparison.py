@@ -70,7 +70,7 @@ def _outbreak_table(context: RunContext) -> Table:
     rows: list[list[Cell]] = [
         [
             context.named(row["strategy"]),
-            Swatch(row["item"]),
+            Swatch(context.item(row["item"])),
             estimate(row["chance"], row["chance_low"], row["chance_high"], share),
             estimate(row["reach"], row["low"], row["high"]),
             plain(row["half_time"]),

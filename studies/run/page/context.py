@@ -40,6 +40,15 @@ class RunContext(ReportContext[RunFindings]):
         """Return the rows of the strategies that are drawn, in their order."""
         return pd.concat([table[table["strategy"] == name] for name in self.colours])
 
+    def with_item_names(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Return a table about groups in which a group that is one item has that item's name."""
+        names = {
+            column: table[column].mask(table["by"] == "item", table[column].map(self.item))
+            for column in ("group", "best", "worst")
+            if column in table
+        }
+        return table.assign(**names)
+
     @property
     def left_out(self) -> str:
         """Return a sentence for captions if some strategies are not drawn."""

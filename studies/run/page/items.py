@@ -20,7 +20,8 @@ def headline(context: RunContext) -> list[str]:
 def _reach(context: RunContext) -> pd.DataFrame:
     """Return the mean reach, as items × strategies."""
     reach = context.result.runs.pivot_table("reach", "item", "strategy")
-    return reach.reindex(index=context.findings.items, columns=list(context.colours))
+    reach = reach.reindex(index=context.findings.items, columns=list(context.colours))
+    return reach.rename(index=context.item)
 
 
 def _range(context: RunContext) -> list[str]:

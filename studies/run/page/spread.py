@@ -72,7 +72,7 @@ def _introduction(context: RunContext, events: pd.DataFrame, sample: Sample) -> 
     first = events.iloc[0]
     text = f"This is one run, not an average: replicate {first['replicate']}"
     if len(context.findings.items) > 1:
-        text += f" of item “{first['item']}”"
+        text += f" of item “{context.item(first['item'])}”"
     if len(context.strategies) > 1:
         text += f" under “{first['strategy']}”"
     text += "."

@@ -117,7 +117,7 @@ def _parameters(context: ReportContext[Findings]) -> Table:
 def _own_values(context: ReportContext[Findings]) -> Table:
     items = context.result.scenario.get("items", {}).get("ids", [])
     rows = [
-        [item["id"], written({key: item[key] for key in keys})]
+        [context.item(item["id"]), written({key: item[key] for key in keys})]
         for item in items
         if (keys := [key for key in Item.model_validate(item).given() if key != "id"])
     ]

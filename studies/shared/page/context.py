@@ -41,6 +41,10 @@ class ReportContext(Generic[OwnFindings]):
     record: Record
     gallery: Gallery
 
+    def item(self, item: str) -> str:
+        """Give what the page calls an item: its name, or its id if no name was loaded."""
+        return self.record.item_names.get(item, item)
+
     @property
     def unit(self) -> str:
         return str(self.result.scenario["time"]["unit"])

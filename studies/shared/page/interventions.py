@@ -18,7 +18,7 @@ def described(context: ReportContext[Findings]) -> list[str]:
     return [
         "A SimPy process, passed from Python."
         if "process" in rule
-        else f"{_trigger(rule, context.unit)}: {'; '.join(_actions(rule))}."
+        else f"{_trigger(rule, context)}: {'; '.join(_actions(rule))}."
         for rule in context.result.scenario["interventions"]
     ]
 
@@ -32,14 +32,14 @@ def mark(context: ReportContext[Findings], ax: Axes) -> str:
     return " A dotted line marks an intervention at a set time." if times else ""
 
 
-def _trigger(rule: dict[str, Any], unit: str) -> str:
+def _trigger(rule: dict[str, Any], context: ReportContext[Findings]) -> str:
     if "at" in rule:
-        text = f"At {unit} {rule['at']:,.6g}"
+        text = f"At {context.unit} {rule['at']:,.6g}"
     else:
         when = rule["when"]
-        item = f"“{when['item']}”" if "item" in when else "the item"
+        item = f"“{context.item(when['item'])}”" if "item" in when else "the item"
         text = f"When {item} has reached {_users(when['reach'])}"
-    return text + (f", for “{rule['item']}”" if "item" in rule else "")
+    return text + (f", for “{context.item(rule['item'])}”" if "item" in rule else "")
 
 
 def _actions(rule: dict[str, Any]) -> Iterator[str]:

@@ -45,7 +45,9 @@ def write_report(
 def _facts(context: ReportContext[Findings]) -> list[str]:
     record, findings = context.record, context.findings
     facts = [] if record.command == "run" else [f"recspread {record.command}"]
-    facts += [count(record.users, "user"), count(findings.item_count(), "item")]
+    facts.append(count(record.users, "user"))
+    if items := findings.item_count():
+        facts.append(count(items, "item"))
     if findings.splits is not None:  # Only a simulation has replicates.
         facts.append(count(context.result.scenario["replicates"], "replicate"))
     return facts

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from recspread.common.errors import InputError
 from recspread.inputs.readers import read_data, read_seeds
-from recspread.inputs.readers.numbers import attribute_numbers
+from recspread.inputs.readers.numbers import numbers_in
+from recspread.scenarios.schema.table_format import TableFormat
 
 from support import adoptions, edges, run
 
@@ -105,7 +106,7 @@ def test_attributes_that_match_nobody(write):
 def test_round_trip_in_any_order(tmp_path_factory, rows):
     path = tmp_path_factory.getbasetemp() / "round-trip-log.csv"
     pd.DataFrame(rows, columns=["userId", "itemId", "rating"]).to_csv(path, index=False)
-    data = read_data(path)
+    data = read_data(path, form=TableFormat(ids="text", missing=[]))
     expected = {(user, item) for user, item, rating in rows if rating > 3}
     assert sorted(map(tuple, adoptions(data).to_numpy())) == sorted(expected)
     assert sorted(data.items.index) == sorted({item for _, item, _ in rows})
@@ -148,7 +149,7 @@ def test_a_seed_is_shown_once_at_its_earliest_time_or_the_launch(write, times, e
     path = write("item,user,time\n" + "".join(f"x,a,{time}\n" for time in times))
     result = run(time={"horizon": 6}, items=[{"id": "x", "launch": 2}], seeding={"file": path})
     assert result.seeds[["user", "time"]].to_numpy().tolist() == [["a", expected]]
-    assert any("repeated a seed" in note for note in read_seeds(path).notes) == (len(times) > 1)
+    assert any("repeated a seed" in note for note in read_seeds(path).sentences) == (len(times) > 1)
 
 
 @pytest.mark.parametrize(
@@ -163,7 +164,7 @@ def test_a_seed_is_shown_once_at_its_earliest_time_or_the_launch(write, times, e
 )
 def test_a_log_keeps_its_ratings_and_its_times_in_days(write, first, second, order, days):
     path = write(f"user;item;rating;date\na;x;4,5;{first}\nb;x;2;{second}\nc;x;;{first}\n")
-    data = read_data(path, dates=order)
+    data = read_data(path, form=TableFormat(dates=order))
     assert data.pairs[["rating", "adopted"]].to_numpy().tolist() == [[4.5, True], [2, False]]
     assert data.pairs["time"].tolist() == pytest.approx(days, nan_ok=True)
     assert data.users.index.tolist() == ["a", "b", "c"]
@@ -173,15 +174,21 @@ def test_a_log_keeps_its_ratings_and_its_times_in_days(write, first, second, ord
 def test_unclear_dates_are_left_out_until_the_scenario_settles_them(write, order):
     data = {"path": write("user,item,date\nb,x,01/02/2024\nb,y,02/03/2024\n"), "dates": order}
     notes = " ".join(run(data=data).manifest["notes"])
-    assert ("Set data.dates to day_first or month_first" in notes) == (order is None)
+    assert ("`dates: day_first` or `dates: month_first`" in notes) == (order is None)
 
 
 @pytest.mark.parametrize(
-    ("last", "users"),
-    [("Total;;9,5", "a b"), ("Total;203;9,5", "a b"), ("Total;101;4", "a b Total")],
+    ("last", "footer", "users"),
+    [
+        ("Total;;9,5", None, "a b"),
+        ("Total;203;9,5", None, "a b"),
+        ("Total;101;4", 0, "a b Total"),
+        ("Total;101;4", 1, "a b"),
+    ],
 )
-def test_a_row_of_totals_lacks_an_id_or_adds_up(write, last, users):
-    data = read_data(write(f"user;item;rating\na;101;4,5\nb;102;5\n{last}\n"))
+def test_a_row_of_totals_lacks_an_id_or_adds_up(write, last, footer, users):
+    path = write(f"user;item;rating\na;101;4,5\nb;102;5\n{last}\n")
+    data = read_data(path, form=TableFormat(footer=footer))
     assert data.users.index.tolist() == users.split()
 
 
@@ -202,7 +209,7 @@ def test_decimal_commas_in_user_attributes(write, separator, quote):
 )
 def test_decimal_commas_in_item_attributes(write, cells, numbers):
     data = read_data(None, items=write("item;price\na;{}\nb;{}\n".format(*cells.split())))
-    prices = attribute_numbers(data.items["price"], "item.price")
+    prices = numbers_in(data.items["price"], "item.price")
     assert prices.tolist() == pytest.approx(numbers, nan_ok=True)
     assert not data.warnings
 

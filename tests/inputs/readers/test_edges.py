@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from recspread.common.errors import InputError
 from recspread.inputs.readers import read_edges
+from recspread.scenarios.schema.table_format import TableFormat
 
 
 def listed(source, **options):
@@ -78,7 +79,7 @@ def test_columns_by_name_or_position(write, columns):
         ("source,target,weight\na,b,\n", None, "line 2: 'weight' is empty"),
         ("source,target,start,end\na,b,2,1\n", None, "line 2.*end before it starts"),
         ("source,target,end\na,b,2\n", None, "a start and an end"),
-        ("source,target,time\na,b,01/02/2024\n", None, "line 2.*network.dates"),
+        ("source,target,time\na,b,01/02/2024\n", None, "line 2.*dates: day_first"),
         ("source,target,time\na,b,31/01/2024\na,b,01/31/2024\n", None, "line 3.*no such month"),
         ("source,target,time\na,b,2024-01-01\na,b,12:30\n", None, "line 3.*with its year"),
         ("source,target,time\na,b,2024-02-30\n", None, "line 2.*Write a date"),
@@ -108,7 +109,9 @@ def test_refusals(write, content, columns, message):
     ],
 )
 def test_date_spellings(write, first, second, order):
-    times = listed(write(f"source,target,time\na,b,{first}\nb,c,{second}\n"), dates=order)["time"]
+    times = listed(
+        write(f"source,target,time\na,b,{first}\nb,c,{second}\n"), form=TableFormat(dates=order)
+    )["time"]
     assert times == [pd.Timestamp("2024-02-01"), pd.Timestamp("2024-03-15")]
 
 
@@ -176,8 +179,8 @@ def test_among_pajek_arcs_an_edge_runs_both_ways(write, sections, expected, dire
 
 def test_pajek_numbers_and_faults(write):
     assert pairs(write("*Vertices 3\n*Arcs\n*Edges\n1 3\n", "a.net")) == "1-3"
-    with pytest.raises(InputError, match=r"both arcs and an \*Edgeslist"):
-        pairs(write("*Vertices 3\n*Arcs\n1 2\n*Edgeslist\n1 2 3\n", "a.net"))
+    mixed = write("*Vertices 3\n*Arcs\n2 3\n*Edgeslist\n1 2 3\n", "a.net")
+    assert sorted(pairs(mixed).split()) == ["1-2", "1-3", "2-1", "2-3", "3-1"]
     with pytest.raises(InputError, match="not valid GraphML"):
         pairs(write("<graphml><graph", "a.graphml"))
 

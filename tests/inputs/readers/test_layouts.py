@@ -54,7 +54,7 @@ def test_kkbox(read, songs):
         "s5": ["-"] * 4,
     }
     assert set(features(data, "s1")) == {"genre=465", "genre=9", 'artist="Al', "language=3"}
-    assert "Left out 1 row about unplayed songs in songs.csv." in data.notes
+    assert "Left out 1 row about unplayed songs in songs.csv." in data.sentences
     assert len(data.files) == 4
 
 
@@ -121,5 +121,5 @@ def test_recbole(read):
 
 
 def test_unknown_folder_lists_its_files(read):
-    with pytest.raises(InputError, match=r"'book\.dat'.*Set data\.path"):
+    with pytest.raises(InputError, match=r"'book\.dat'.*Name the table"):
         read({"book.dat": "1 2 3\n"})

@@ -12,7 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from recspread.common.errors import InputError
-from recspread.inputs.readers import read_edges, text
+from recspread.inputs.readers import read_edges
+from recspread.scenarios.schema.table_format import TableFormat
 
 CLEAN = "source,target,weight\nJosé,007,0.5\n007,7,1234.5\nNA,null,2\nno,José,1\n"
 ROWS = [["José", "007", 0.5], ["007", "7", 1234.5], ["NA", "null", 2], ["no", "José", 1]]
@@ -102,14 +103,12 @@ def test_stray_quotes_lose_no_row(write):
         ["e", 'f"'],
         ['"Al" Y', "g"],
     ]
-    assert "Kept stray quotation marks as text in 2 rows of table.csv." in network.notes
 
 
-def test_rows_and_line_numbers_survive_blocks(write, monkeypatch):
-    monkeypatch.setattr(text, "BLOCK_SIZE", 64)
+def test_cells_may_run_over_several_lines(write):
     content = "source,target\n" + "a,b\n" * 20 + '"two\nlines",é\n' * 20 + "\n" * 200
     assert rows(write(content)) == [["a", "b"]] * 20 + [["two\nlines", "é"]] * 20
-    with pytest.raises(InputError, match="line 262: 'target' is empty"):
+    with pytest.raises(InputError, match="row 242: 'target' is empty"):
         rows(write(content + "c\n"))
 
 
@@ -157,21 +156,27 @@ def test_round_trip(tmp_path_factory, edges, separator, quoting, encoding):
         writer = csv.writer(file, delimiter=separator, quoting=quoting)
         writer.writerow(["source", "target", "weight"])
         writer.writerows((source, target, f"{weight:.4f}") for source, target, weight in edges)
-    assert rows(path) == [list(edge) for edge in edges]
+    as_written = TableFormat(ids="text", missing=[])
+    assert rows(path, form=as_written) == [list(edge) for edge in edges]
 
 
 def test_a_no_break_space_makes_no_second_id(write):
     file = read_edges(write("source,target\nann,Bo Li\nBo\xa0Li,cy\n"))
     assert file.edges.to_numpy().tolist() == [["ann", "Bo Li"], ["Bo Li", "cy"]]
-    assert any("No-break spaces" in note for note in file.notes)
+    assert any("No-break spaces" in note for note in file.sentences)
 
 
-def test_times_that_look_like_a_spreadsheets_day_numbers_give_a_warning(write):
-    (warning,) = read_edges(write("source,target,time\na,b,45304.4375\nb,c,45305.5\n")).warnings
-    assert "format them as dates" in warning
+def test_times_that_may_be_a_spreadsheets_day_numbers_are_asked_about(write):
+    path = write("source,target,time\na,b,45304.5\n")
+    with pytest.raises(InputError, match="`dates: spreadsheet` or `dates: numbers`"):
+        rows(path)
+    assert rows(path, form=TableFormat(dates="numbers"))[0][2] == 45304.5
+    assert rows(path, form=TableFormat(dates="spreadsheet"))[0][2] == pd.Timestamp(
+        "2024-01-13 12:00"
+    )
 
 
 def test_ids_saved_as_floats_are_kept_as_written(write):
     file = read_edges(write("source,target\n1.0,2.0\n2.0,3.0\n"))
     assert file.edges.to_numpy().tolist() == [["1.0", "2.0"], ["2.0", "3.0"]]
-    assert any("look like reformatted numbers" in note for note in file.notes)
+    assert any("look like reformatted numbers" in note for note in file.sentences)

@@ -42,7 +42,7 @@ def test_marks_within_cells(write, content, expected):
 
 @pytest.mark.parametrize("row", ["a b 1,5", "1,2 3"])
 def test_commas_or_spaces(write, row):
-    with pytest.raises(InputError, match=f"'{row}', which either the commas or the spaces.*header"):
+    with pytest.raises(InputError, match=f"'{row}', which split in two ways.*separator: space"):
         rows(write(f"{row}\n{row}\n"))
 
 
@@ -50,7 +50,7 @@ def test_commas_or_spaces(write, row):
     ("content", "expected"),
     [
         ("0,1\na,b\nb,c\n", NAMED),
-        (",0,1\n0,5,6\n1,6,7\n", NUMBERED),
+        (",0,1\n0,5,6\n1,6,7\n2,7,8\n", [*NUMBERED, ["7", "8"]]),
         ("V1,V2\n5,6\n6,7\n", NUMBERED),
         ('"","V1","V2"\n"1","a","b"\n"2","b","c"\n', NAMED),
         ('"V1" "V2"\n"1" 5 6\n"2" 6 7\n', NUMBERED),
@@ -62,11 +62,10 @@ def test_headers_from_pandas_and_r(write, content, expected):
     assert rows(write(content)) == expected
 
 
-@pytest.mark.parametrize(("source", "warnings"), [("0", 0), ("5", 1)])
-def test_0_1_above_numbers_is_an_edge(write, source, warnings):
-    network = read_edges(write(f"0,1\n{source},6\n"))
-    assert network.edges.to_numpy().tolist() == [["0", "1"], [source, "6"]]
-    assert len(network.warnings) == warnings
+def test_0_1_is_an_edge_only_among_such_ids(write):
+    assert rows(write("0,1\n0,6\n")) == [["0", "1"], ["0", "6"]]
+    with pytest.raises(InputError, match="`skip: 1` or `header: false`"):
+        rows(write("0,1\n5,6\n"))
 
 
 @pytest.mark.parametrize(
@@ -76,13 +75,13 @@ def test_0_1_above_numbers_is_an_edge(write, source, warnings):
         ("#1,2\n5,6\n#2,3\n6,7\n", NUMBERED, "Skipped 2 comment lines"),
         ("5,6\n#old,new\n6,7\n", NUMBERED, "Skipped 1 comment line"),
         ("#FromNodeId\tToNodeId\n5\t6\n6\t7\n", NUMBERED, "Read 2 edges"),
-        ("5,6\n#jazz,6\n", [["5", "6"], ["#jazz", "6"]], "Read 1 line of table.csv as data"),
-        ("#jazz ann\n#bop bob\n", [["#jazz", "ann"], ["#bop", "bob"]], "Read 2 lines"),
-        ("from,to\n#1,#2\n", [["#1", "#2"]], "Read 1 line"),
+        ("5,6\n#jazz,6\n", [["5", "6"], ["#jazz", "6"]], "Read 2 edges"),
+        ("#jazz ann\n#bop bob\n", [["#jazz", "ann"], ["#bop", "bob"]], "Read 2 edges"),
+        ("from,to\n#1,#2\n", [["#1", "#2"]], "Read 1 edge"),
         ('5,6\n"#2",3\n', [["5", "6"], ["#2", "3"]], "Read 2 edges"),
     ],
 )
 def test_comments_and_hashtags(write, content, expected, note):
     network = read_edges(write(content))
     assert network.edges.to_numpy().tolist() == expected
-    assert note in " ".join(network.notes)
+    assert note in " ".join(network.sentences)

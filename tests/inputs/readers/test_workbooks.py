@@ -107,9 +107,9 @@ def test_titles_that_end_in_total_stay(write):
     assert (len(data.users), data.warnings) == (3, [])
 
 
-def test_a_total_that_does_not_add_up_is_pointed_out(book):
-    (warning,) = read_data(book(Plays=[HEADER, *PLAYS, ("Total", 77)])).warnings
-    assert "'Total, 77'" in warning
+def test_a_total_that_does_not_add_up_is_asked_about(book):
+    with pytest.raises(InputError, match=r"'Total, 77'.*`footer: 1` or `footer: 0`"):
+        read_data(book(Plays=[HEADER, *PLAYS, ("Total", 77)]))
 
 
 @pytest.mark.parametrize("header", ["user_id,artist_id,product", "user,artist,tracks"])

@@ -54,7 +54,7 @@ def test_durations_are_times_since_the_start(tmp_path):
     [
         ("user,year,month,day\na,2024,1,31\nb,2024,2,2", {}, "parts of one date"),
         ("user,date\na,2024-01-31", {"time_unit": "hour"}, "need no unit"),
-        ("user,date\na,01/02/2024\nb,02/03/2024", {}, "log.dates"),
+        ("user,date\na,01/02/2024\nb,02/03/2024", {}, "dates: day_first"),
     ],
 )
 def test_unclear_times_are_refused(scenario_with, text, log, message):
