@@ -89,7 +89,8 @@ def read_text(
             "If names look wrong, save it as UTF-8, or give its `encoding`."
         )
     # macOS and Windows spell the same accented letter with different code points.
-    return unicodedata.normalize("NFC", text.removeprefix("\ufeff")).encode()
+    composed = unicodedata.normalize("NFC", text.removeprefix("\ufeff"))
+    return content if detected == "utf-8" and composed == text else composed.encode()
 
 
 def _encoding_of(content: bytes) -> str | None:

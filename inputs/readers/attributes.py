@@ -56,6 +56,8 @@ def tidy_attributes(cells: pd.DataFrame, source_name: str) -> pd.DataFrame:
 def _tidy_codes(column: pd.Series) -> pd.Series:
     """A column of whole numbers is often saved as ``3.0``, which is the same group as ``3``."""
     text = as_text(column)
+    if not text.str.endswith((".0", ",0")).any():
+        return text
     whole = text.dropna().str.fullmatch(r"-?\d+([.,]0)?").all()
     return text.str.replace(r"[.,]0$", "", regex=True) if whole else text
 

@@ -83,8 +83,8 @@ def tidy_pairs(table: InputTable, min_rating: float | None) -> pd.DataFrame:
     users, items = (pd.Categorical(table.cells[role]) for role in ("user", "item"))
     if table.form.missing:
         users, items = users.remove_unused_categories(), items.remove_unused_categories()
-    pairs = pair_keys(users.codes, items.codes)[columns["adopted"]]
-    if repeats := len(pairs) - len(pd.unique(pairs)):
+    pairs = np.sort(pair_keys(users.codes, items.codes)[columns["adopted"]])
+    if repeats := int(np.count_nonzero(pairs[1:] == pairs[:-1])):
         table.note(f"Merged {count(repeats, 'row')} that repeated a user's adoption of an item.")
     rows = pd.DataFrame({"user": users, "item": items, **columns}, copy=False)
     return rows.dropna(subset="rating") if "rating" in rows else rows

@@ -39,7 +39,7 @@ def read_seeds(source: Source) -> SeedFile:
 
 def _times(table: InputTable) -> pd.Series:
     """Each time as a plain number, followed by its unit if it has one."""
-    text = without_gaps(table.text("time"))
+    text = without_gaps(table.text("time").str.normalize("NFKC"))
     parts = text.fillna("0").str.extract(r"^(.*\d\.?)\s*([^\W\d]*)$")
     cure = "Write the time since the start, such as 1.5 or 36 hours."
     table.require("time", parts[0].str.fullmatch(r"[\d.,\s]+(?:[eE][-+]?\d+)?"), cure)

@@ -12,6 +12,7 @@ from recspread.scenarios.schema.table_format import TableFormat
 COMMENT_MARKS = ("#", "%", "```")
 PADDING = " \t\u00a0\u3000\u200b\ufeff\0"
 _NUMBER_OR_DATE = re.compile(r"[-+.]?\d[\d.,:/ eETZ+-]*")
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 _HEADER_WORDS = {"name", "title", "id", "node", "person", "who", "whom"}
 
 
@@ -27,7 +28,7 @@ class Row:
 
     @property
     def is_marked(self) -> bool:
-        return self.line.startswith(COMMENT_MARKS)
+        return self.line.startswith(COMMENT_MARKS) and not _SPREADSHEET_ERROR.match(self.line)
 
 
 @dataclass(frozen=True)

@@ -117,6 +117,7 @@ def test_round_trip_in_any_order(tmp_path_factory, rows):
     [
         ("007\n7\n", {"user": ["007", "7"]}),
         ("User\nAnn Lee\nBob Ray\n", {"user": ["Ann Lee", "Bob Ray"]}),
+        ("user\n#REF!\n7\n", {"user": ["#REF!", "7"]}),
         ("a,ann\n", {"item": ["a"], "user": ["ann"]}),
         ("user,item\nann,a\n", {"item": ["a"], "user": ["ann"]}),
         (
