@@ -54,6 +54,17 @@ class Inputs:
             **{str(n): c for n, c in self.data.interactions.user_attributes.items()}
         )
 
+    def item_names(self, items: list[str]) -> dict[str, str]:
+        """Give the names that were loaded. Where two would be the same, each keeps its id too."""
+        if self.data is None or "name" not in self.data.interactions.item_attributes:
+            return {}
+        names = self.data.interactions.item_attributes["name"].reindex(items).dropna()
+        is_taken = names.duplicated(keep=False) | (names.isin(items) & (names != names.index))
+        return {
+            str(item): f"{name} ({item})" if taken else name
+            for (item, name), taken in zip(names.items(), is_taken, strict=True)
+        }
+
     def attribute(self, name: str, kind: str) -> pd.Series:
         """The values, by id, of a name such as ``user.city``."""
         table = self.user_attributes

@@ -102,18 +102,6 @@ class Conclusion:
         """Conclude a study of these inputs. The notes are theirs, unless others are given."""
         is_synthetic = inputs.past is not None and inputs.past.tastes is not None
         users = len(inputs.network.users)
-        names = _names_of(findings.items, inputs)
+        names = inputs.item_names(findings.items)
         notes = notes or inputs.notes
         return cls(findings, tables, notes, users, is_synthetic, inputs.network, item_names=names)
-
-
-def _names_of(items: list[str], inputs: Inputs) -> dict[str, str]:
-    """Give the items' names. Where two would be called the same, each keeps its id too."""
-    if inputs.data is None or "name" not in inputs.data.interactions.item_attributes:
-        return {}
-    names = inputs.data.interactions.item_attributes["name"].reindex(items).dropna()
-    is_taken = names.duplicated(keep=False) | (names.isin(items) & (names != names.index))
-    return {
-        str(item): f"{name} ({item})" if taken else name
-        for (item, name), taken in zip(names.items(), is_taken, strict=True)
-    }

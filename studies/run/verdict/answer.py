@@ -61,7 +61,9 @@ def _about_reach(outcome: Outcome, tables: Tables) -> tuple[list[str], str | Non
     )
     sentences, first = [contest], next(iter(outcome.runs.values()))
     if "outbreaks" in tables:
-        kinds = outbreak_verdict(tables["outbreaks"], campaign.users, strategies, items)
+        names = campaign.inputs.item_names(campaign.facts["items"])
+        outbreaks = tables["outbreaks"].replace({"item": names})
+        kinds = outbreak_verdict(outbreaks, campaign.users, strategies, items)
         sentences = [kinds] if strategies == items == 1 else [contest, kinds]
     elif strategies == items == 1 and (spread := atypical_mean(first["reach"].ravel())):
         sentences.append(spread)

@@ -29,3 +29,16 @@ def test_the_page_shows_names_and_the_tables_ids(tmp_path):
     above_the_scenario = re.sub(r"data:[^\"]+", "", page[: page.rindex("Replay")])
     assert all(name in above_the_scenario for name in [*called.values(), "i92"])
     assert not re.search(r"\bi89\b", above_the_scenario)
+
+
+def test_the_verdict_calls_an_item_by_name():
+    scenario = {
+        "network": {"generator": "complete", "users": 100},
+        "data": {"items": pd.DataFrame({"item": ["89", "90"], "name": ["Lady Gaga", "Muse"]})},
+        "items": [{"id": "89", "beta0": 0.03}, {"id": "90", "beta0": 0}],
+        "model": {"kind": "sir", "beta0": 0.03, "recovery": 1},
+        "seeding": {"users": ["0"]},
+        "time": {"horizon": 50},
+        "replicates": 200,
+    }
+    assert "“Lady Gaga” takes off" in recspread.run(scenario).manifest["verdict"]
