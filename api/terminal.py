@@ -109,7 +109,7 @@ def show_preview(preview: Preview) -> None:
         console.print(lines, style="yellow" if is_warning else None)
     if preview.missing:
         console.print(
-            f"The files are fine. To run, the scenario also needs {listed(preview.missing)}.",
+            f"To run, the scenario also needs {listed(preview.missing)}.",
             style="bold",
         )
     elif campaign := preview.campaign:

@@ -11,6 +11,7 @@ from recspread.inputs.readers.ids import read_ids
 from recspread.inputs.readers.numbers import without_gaps
 from recspread.inputs.readers.roles import ITEM, RECBOLE_TYPE, USER, TableKind, plain
 from recspread.inputs.readers.tables import InputTable, Source, as_text, read_table
+from recspread.inputs.readers.top import are_row_numbers
 
 Kind = Literal["user", "item"]
 
@@ -26,6 +27,7 @@ def read_attributes(source: Source, kind: Kind, notes: InputNotes) -> pd.DataFra
     if isinstance(source, pd.DataFrame) and _is_indexed_by_id(source, table_kind):
         source = source.rename_axis(kind)
     table = read_table(source, table_kind, notes)
+    _ask_about_row_numbers(table, kind)
     table.cells[kind] = read_ids(table, kind)[kind]
     table.note_what_was_read("row")
     attributes = tidy_attributes(_without_recbole_types(table.others), table.name)
@@ -35,6 +37,18 @@ def read_attributes(source: Source, kind: Kind, notes: InputNotes) -> pd.DataFra
         titles = [name for title in _TITLES for name in attributes if plain(str(name)) == title]
         attributes = attributes.rename(columns=dict.fromkeys(titles[:1], "name"))
     return _one_row_each(table, kind, attributes)
+
+
+def _ask_about_row_numbers(table: InputTable, kind: Kind) -> None:
+    """An unnamed first column of row numbers may be the ids, or stand beside them."""
+    if table.labels[kind] != "column 1" or not are_row_numbers(table.text(kind).tolist()):
+        return
+    for name, column in table.others.items():
+        if column.is_unique and as_text(column).str.isdecimal().all():
+            raise InputError(
+                f"The first column of {table.name} has no name and only numbers the rows, so the "
+                f"ids may be there or under {name!r}. Call the column of ids {kind!r}."
+            )
 
 
 def _is_indexed_by_id(frame: pd.DataFrame, table_kind: TableKind) -> bool:

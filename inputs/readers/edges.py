@@ -77,6 +77,8 @@ def read_edges(
         ids = network.users.index.union(pd.Index(everyone[~everyone.isin(form.missing)].unique()))
         network.users = network.users.reindex(ids.astype("str"))
     edges = dict(read_ids(table, "source", "target").items())
+    if form.ids is None:
+        _refuse_lists_in_cells(table, edges["source"], edges["target"].head(1000))
     both_ways = _take_directions(table, network)
     table.note_what_was_read("edge")
     if plain(table.labels["source"]).startswith(("follow", "trust")):
@@ -111,9 +113,8 @@ def _edge_table(
         edges = read_graph(source, EDGES.key, form.encoding, network)
     else:
         content = content_of(source, EDGES, network, columns, form)
-        edges = edges_in_text(
-            source, content, layout or ("edges" if columns else None), EDGES, form, network
-        )
+        layout = layout or ("edges" if columns else None)
+        edges = edges_in_text(source, content, layout, form, network)
         if edges is None:
             table = from_text(source, content, EDGES, network, columns, form)
             remove_size_line(table)
@@ -127,6 +128,16 @@ def _edge_table(
         table.cells["weight"] = table.cells["weight"].astype(object).mask(missing, 1)
         table.note(f"Gave weight 1 to {count(missing.sum(), 'edge')} with no weight.")
     return table
+
+
+def _refuse_lists_in_cells(table: InputTable, sources: pd.Series, targets: pd.Series) -> None:
+    """``Bob;Cy`` is a list rather than a name if Bob or Cy has rows of their own."""
+    parts = targets[targets.str.contains("[;,|]")].str.split(r"\s*[;,|]\s*").explode()
+    if len(parts) and not targets[parts.index].str.fullmatch(r"\d+(,\d{3})+").all():
+        users = sources.unique()
+        is_list = parts.isin(users) & ~targets[parts.index].isin(users)
+        cure = f"Give each a row, or keep it as one id. {table.kind.settle('ids: text')}"
+        table.require("target", ~is_list, f"That looks like several users. {cure}")
 
 
 def _take_directions(table: InputTable, network: EdgeFile) -> "pd.Series[bool] | None":

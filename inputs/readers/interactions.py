@@ -30,7 +30,7 @@ _CLICKS = "target label click clicked like liked"
 _COUNTS = "plays playcount count counts weight listens listencount views clicks purchases quantity"
 
 RATING_NAMES = f"{_RATINGS} {_CLICKS} {_COUNTS}"
-RATING_WORDS = "rating ratings stars score grade"
+RATING_WORDS = "rating ratings stars score grade adopted accepted bought purchased converted"
 
 INTERACTIONS = TableKind(
     key="data.path",
@@ -51,7 +51,8 @@ TIMES_UNREAD = "The interactions' times were left out."
 # The ends of the usual scales. A file need not use every rating of its scale.
 _SCALES = [(0, 1), (1, 5), (1, 10)]
 _FEWEST_FOR_STRAYS = 30
-_ANSWERS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+_YES, _NO = "true t yes y wahr vrai", "false f no n falsch faux"
+_ANSWERS = dict.fromkeys(_YES.split(), "1") | dict.fromkeys(_NO.split(), "0")
 
 
 def read_interactions(

@@ -34,6 +34,7 @@ TIME_OF_DEED = " ".join(
     ]
 )
 _DECORATION = {"id", "no", "nr", "number", "code", "key", "utc", "gmt", "s", "ms", "unix", "epoch"}
+_OF_TIME = {"at", "on", "date", "time"}
 _OF_MANY_ROWS = {"average", "avg", "mean", "total", "median", "max", "min"}
 
 
@@ -154,7 +155,9 @@ def _ask_about_unread(
     for role, signs in kind.decisive.items():
         for at, label in labels.items():
             is_unread = role not in roles and at not in roles.values()
-            if is_unread and set(signs.split()).intersection(words_of(label)):
+            words = set(words_of(label))
+            is_about_time = role != "time" and words & _OF_TIME  # As "date purchased" is.
+            if is_unread and words.intersection(signs.split()) and not is_about_time:
                 by_position = {position: own for own, position in roles.items()}
                 order = ", ".join(by_position.get(at, SKIP) for at in range(max(by_position) + 1))
                 cure = kind.settle(f'columns: {{{role}: "{label}"}}', f"columns: [{order}]")

@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from recspread.common.errors import InputError
+from recspread.common.units import DAYS
 from recspread.common.wording import count
 from recspread.inputs.readers.contents import SeedFile
 from recspread.inputs.readers.ids import read_ids
@@ -9,9 +11,11 @@ from recspread.inputs.readers.numbers import read_numbers, without_gaps
 from recspread.inputs.readers.roles import ITEM_OR_TITLE, TIME, USER, TableKind, unit_in
 from recspread.inputs.readers.tables import InputTable, Source, read_table
 
+_TIME = f"{TIME} delay " + " ".join(f"{unit} {unit}s" for unit in DAYS)
+
 SEEDS = TableKind(
     key="seeding.file",
-    roles={"item": ITEM_OR_TITLE, "user": f"{USER} users seed seeds node id", "time": TIME},
+    roles={"item": ITEM_OR_TITLE, "user": f"{USER} users seed seeds node id", "time": _TIME},
     required=["user"],
     unnamed=[["user"], ["item", "user"], ["item", "user", "time"]],
 )
@@ -21,6 +25,12 @@ def read_seeds(source: Source) -> SeedFile:
     """Read ``item, user[, time]``, or just ``user``. An empty time is NA."""
     file = SeedFile(seeds=pd.DataFrame())
     table = read_table(source, SEEDS, file)
+    is_one_row = table.starts_bare and len(table.cells) == 1 < len(table.labels)
+    if is_one_row and table.cells.iloc[0].str.isdecimal().all():
+        raise InputError(
+            f"{table.name} has one row of numbers, which may all be users, or start with an item. "
+            "Put each user on a line of their own, or add the header item, user, time."
+        )
     roles = [role for role in ("item", "user") if role in table]
     for role in roles:
         table.cells[role] = read_ids(table, role)[role]

@@ -96,7 +96,7 @@ class InputTable:
         roles = ", ".join(f"{role} from {label!r}" for role, label in self.labels.items())
         self.note(f"Read {count(len(self.cells), noun)} in {self.short_name}: {roles}.")
         if self.is_guessed:
-            self.note(f"{self.short_name} has no header, so its first row was read as data.")
+            self.note(f"{self.short_name} names no columns, so they were taken in order.")
         if self.unused:
             self.note(f"These columns of {self.short_name} were not used: {some(self.unused)}.")
 

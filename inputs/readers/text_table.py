@@ -242,6 +242,6 @@ def _without_comments(content: bytes, separator: str, top: Top) -> tuple[bytes, 
         comments.append(text)
         return b""
 
-    if any(mark.encode()[:1] in content for mark in COMMENT_MARKS):
-        content = re.sub(rb"(?m)^(?:[#%]|```)[^\r\n]*", kept, content)
+    if any(mark[0].encode() in content and mark.encode() in content for mark in COMMENT_MARKS):
+        content = re.sub(rb"(?m)^(?:[#%]|```|[-+]--)[^\r\n]*", kept, content)
     return content, len(comments)

@@ -19,7 +19,7 @@ _IS_DATE = (
     r"\d{4}\W\d\d?\W\d|\d\W[^\W\d]{3,}\W\d\d|[^\W\d]{3}\W+\d\d?\W+\d{4}|"
     + _YEAR_LAST.replace("(", "(?:")
 )
-_DIGITS = {"%Y%m%d": 1, "%Y%m%d%H%M": 10**4, "%Y%m%d%H%M%S": 10**6}
+_DIGITS = {"%Y%m%d": 1, "%Y%m%d%H": 100, "%Y%m%d%H%M": 10**4, "%Y%m%d%H%M%S": 10**6}
 
 
 def settle_unnamed_columns(table: InputTable, third: str, example: str) -> None:
@@ -72,6 +72,14 @@ def read_times(table: InputTable, role: str, asks_about_days: bool = True) -> pd
         return dates
     if numbers.min() >= FIRST_UNIX_TIME:
         return _from_unix(table, role, numbers)
+    if numbers.median() >= FIRST_UNIX_TIME:
+        cure = f"Correct it, or keep them all as numbers. {table.kind.settle('dates: numbers')}"
+        table.require(role, ~(numbers < FIRST_UNIX_TIME), f"Most others are Unix times. {cure}")
+    if asks_about_days and numbers.min() >= 1900_01 and numbers.max() < 2100_00:
+        cure = table.kind.settle("dates: '%Y%m'", "dates: numbers")
+        is_month = (numbers % 100).between(1, 12)
+        if is_month.sum() == numbers.count():
+            table.require(role, ~is_month, f"That may be a year and a month. {cure}")
     if asks_about_days and numbers.min() >= _SPREADSHEET_DAYS[0]:
         cure = table.kind.settle("dates: spreadsheet", "dates: numbers")
         is_later = pd.Series(numbers.max() >= _SPREADSHEET_DAYS[1], numbers.index)

@@ -9,7 +9,7 @@ from recspread.common.errors import InputError
 from recspread.inputs.readers.roles import TableKind, words_of
 from recspread.scenarios.schema.table_format import TableFormat
 
-COMMENT_MARKS = ("#", "%", "```")
+COMMENT_MARKS = ("#", "%", "```", "---", "+--")  # Database shells draw lines with the last two.
 PADDING = " \t\u00a0\u3000\u200b\ufeff\0"
 _NUMBER_OR_DATE = re.compile(r"[-+.]?\d[\d.,:/ eETZ+-]*")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
@@ -65,7 +65,8 @@ class Top:
             return True
         numbers = _number_columns([other for other in self.body if not other.is_marked])
         is_hashtag = not row.line[1].isdecimal()
-        return 0 in numbers and not (is_hashtag and _is_like(row, numbers - {0}))
+        fits_the_rest = numbers == {0} or _has_number(row)
+        return 0 in numbers and not (is_hashtag and fits_the_rest)
 
 
 def find_top(path: Path, rows: list[Row], kind: TableKind, form: TableFormat) -> Top:
@@ -88,6 +89,9 @@ def find_top(path: Path, rows: list[Row], kind: TableKind, form: TableFormat) ->
         return replace(
             top, header=replace(top.header, cells=["", *top.header.cells]), is_indexed=True
         )
+    if top.header and not kind.attributes and top.width > len(kind.required):
+        is_numbered = are_row_numbers([row.cells[0] for row in top.body])
+        return replace(top, is_indexed=is_numbered and not top.header.cells[0])
     return top
 
 
@@ -139,7 +143,7 @@ def _without_known_names(
     numbers = _number_columns(below)
     if below and not _has_number(first) and (numbers or _describes(first, below, kind)):
         return Top(titles, first, below)
-    if _has_row_names(first, below):
+    if _has_row_names(first, below) or _alone_has_no_digits(first, below):
         return Top(titles, first, below)
     if len(first.cells) != _usual_width(rows) and all(map(str.isdecimal, first.cells)):
         return (
@@ -165,7 +169,8 @@ def _titles(rows: list[Row]) -> list[Row]:
     for at, row in enumerate(rows[:-1]):
         below = rows[at + 1 :]
         is_words = not all(map(_NUMBER_OR_DATE.fullmatch, filter(None, row.cells)))
-        is_lone = row.filled == 1 < below[-1].filled
+        heads_numbers = not row.cells[0] and are_row_numbers([other.cells[0] for other in below])
+        is_lone = row.filled == 1 < below[-1].filled and not heads_numbers
         is_prose = len(row.cells) != _usual_width(rows[at:]) and _number_columns(below[1:] or below)
         has_pause = _has_pause(row) and not any(map(_has_pause, below))
         if not (is_words and (is_lone or is_prose or has_pause)) or _has_row_names(row, below):
@@ -210,6 +215,17 @@ def _has_row_names(header: Row, below: list[Row]) -> bool:
     are_wider = all(len(row.cells) == len(header.cells) + 1 for row in below)
     are_quoted = all(row.line.startswith('"') for row in [header, *below])
     return are_wider and are_quoted and len({row.cells[0] for row in below}) == len(below) > 0
+
+
+def are_row_numbers(cells: list[str]) -> bool:
+    """R and pandas write these in a first column that has no name."""
+    return any(cells == [str(first + at) for at in range(len(cells))] for first in (0, 1))
+
+
+def _alone_has_no_digits(row: Row, below: list[Row]) -> bool:
+    """Say whether a row is like ``Quelle;Ziel`` above several rows like ``u0;u1``."""
+    are_coded = all(re.search(r"\d", cell) for other in below for cell in other.cells[:2])
+    return len(below) >= 5 and are_coded and not re.search(r"\d", row.line)
 
 
 def _are_placeholders(row: Row, below: list[Row]) -> bool:

@@ -1,6 +1,7 @@
 """Finds the rows of totals that people keep in a table."""
 
 import math
+import re
 from pathlib import Path
 
 import numpy as np
@@ -29,10 +30,14 @@ def without_totals(
     if form.footer is not None:
         return cells.iloc[: max(len(cells) - form.footer, 0)]
     totals, unsure = _rows_of_totals(cells, ids)
+    # A remark such as "(3 rows)" or "Elapsed:" stands out below ids that are numbers.
+    *above, last = cells[ids[0]].tail(50).tolist() or [""]
+    if len(above) > 1 and all(map(str.isdecimal, above)) and re.search("[:(]", last):
+        unsure += {cells.index[-1]} - {*totals}
     if unsure and not kind.attributes:
         row = ", ".join(str(cell) for cell in cells.loc[unsure[0]] if cell)
         raise InputError(
-            f"In {path}, the row {row!r} looks like a total, but does not add up. Say how "
+            f"In {path}, the row {row!r} may be a remark, or a total that does not add up. Say how "
             f"many rows at the end are no data. {kind.settle('footer: 1', 'footer: 0')}"
         )
     if not totals:

@@ -181,9 +181,7 @@ def test_check_shows_what_was_read_and_writes_nothing(call):
 
 def test_check_takes_a_scenario_that_is_only_begun(call):
     Path("begun.yaml").write_text("network: friends.csv")
-    assert (
-        "The files are fine. To run, the scenario also needs model" in call("check begun.yaml").out
-    )
+    assert "To run, the scenario also needs model" in call("check begun.yaml").out
 
 
 def test_list_describes_each_bundled_scenario(call):

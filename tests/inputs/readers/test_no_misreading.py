@@ -8,7 +8,7 @@ import yaml
 
 import recspread
 from recspread.common.errors import InputError
-from recspread.inputs.readers import read_data, read_edges
+from recspread.inputs.readers import read_data, read_edges, read_seeds
 from recspread.scenarios.schema.table_format import TableFormat
 
 GRAPHML = (
@@ -46,6 +46,11 @@ def rows(path, **form):
         ("% sym unweighted\n% 2 3 3\n1 2\n2 3\n", "out.konect", "3", 3),
         ("%%MatrixMarket matrix coordinate pattern general\n3 3 2\n1 2\n2 3\n", "a.mtx", "3", 1),
         ("%%MatrixMarket matrix coordinate pattern symmetric\n3 3 2\n2 1\n3 2\n", "a.mtx", "1", 3),
+        ("1: 2 3\n2: 1 3\n3: 1 2\n", "lists.txt", "1", 3),
+        ("Ann Lee,Bob\nBob,Cy\nCy,Di\nDi\n", "commas.adjlist", "Di", 4),
+        ("Name,Friend 1,Friend 2,Friend 3\nAnn,Bob,Cy,\nDi,Ed,Flo,Cy\n", "survey.csv", "Bob", 6),
+        (",a,b,c\na,-,1,0\nb,,-,1\nc,,,-\n", "triangle.csv", "a", 3),
+        (" user_id | friend_id \n---------+-----------\n 1 | 2\n 2 | 3\n", "psql.txt", "1", 3),
         ("0 1 0\n1 0 1\n0 1 0\n", "matrix.txt", "0", 3),
         ("1 2 3\n2 3\n3 4\n", "friends.adjlist", "4", 4),
         (
@@ -70,6 +75,7 @@ def test_what_a_file_declares_counts(write, content, name, seed, users):
         ("from,to\n1,1e+05\n100000,2\n", "ids: numbers", "1", 3),
         ("from,to\n1,1e+05\n100000,2\n", "ids: text", "1", 2),
         ('from,to\n1,"1,305"\n1305,2\n', "ids: numbers", "1", 3),
+        ("SRC DST\n--- ---\n1 2\n2 3\n\nElapsed: 00:00:00.01\n", "footer: 1", "1", 3),
         ("follower,followee\na,b\nc,b\n", "reverse: true", "a", 1),
         ("1 2 3\n2 3\n3 4\n", "layout: lists", "4", 4),
         ("1 1 0\n1 0 1\n0 1 0\n", "layout: matrix", "0", 3),
@@ -103,6 +109,7 @@ def test_a_question_shows_the_line_that_settles_it(write, content, answer, seed,
         ("Fri Mar 01 2024 10:00:00 GMT+0200", "2024-03-01 08:00"),
         ("Fri Mar 01 2024 10:00:00 GMT-0500 (Eastern Standard Time)", "2024-03-01 15:00"),
         ("2024-03-01 10:00 UTC+2", "2024-03-01 08:00"),
+        ("2024013110", "2024-01-31 10:00"),
         ("20240131103000", "2024-01-31 10:30"),
     ],
 )
@@ -227,3 +234,48 @@ def test_one_user_in_two_spellings_across_files(write):
     with pytest.raises(InputError, match="Under network, add `ids: numbers`"):
         recspread.run(scenario)
     assert recspread.run(scenario, overrides={"network.ids": "numbers"}).manifest["users"] == 3
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("(0, 1)\n(1, 2)\n", "printed code"),
+        ('<?xml version="1.0"?>\n<gexf/>\n', "XML"),
+        ("user,friend\nAnn,Bob;Cy\nBob,Ann\n", "several users"),
+        ("Ann Lee Bob {'weight': 0.5}\n", "If ids have spaces"),
+        ("source,target,time\na,b,0\nb,c,1706695200\nc,d,1706781600\n", "line 2.*Unix times"),
+        ("source,target,time\na,b,202401\nb,c,202412\n", "a year and a month"),
+    ],
+)
+def test_edges_that_would_be_misread_are_refused(write, content, message):
+    with pytest.raises(InputError, match=message):
+        rows(write(content))
+
+
+def test_a_matrix_with_labels_only_at_its_top(tmp_path):
+    nx.to_pandas_adjacency(nx.path_graph("abcdef"), dtype=int).to_csv(
+        tmp_path / "m.csv", index=False
+    )
+    assert rows(tmp_path / "m.csv") == [[*pair] for pair in zip("abcde", "bcdef", strict=True)]
+
+
+def test_a_header_in_another_language(write):
+    edges = [[f"u{at}", f"u{at + 1}"] for at in range(6)]
+    assert rows(write("Quelle;Ziel\n" + "".join(f"{a};{b}\n" for a, b in edges))) == edges
+
+
+def test_row_numbers_are_no_ids(write):
+    assert read_seeds(write('"","x"\n"1",3\n"2",4\n')).seeds.to_dict("list") == {"user": ["3", "4"]}
+    with pytest.raises(InputError, match="only numbers the rows"):
+        read_data(None, users=write(",student,age\n0,2,30\n1,0,30\n2,1,50\n"))
+
+
+def test_a_seeds_day_is_its_time(write):
+    assert read_seeds(write("user,day\n1,0\n3,5\n")).seeds["time"].tolist() == ["0 day", "5 day"]
+
+
+def test_whether_a_user_adopted_is_not_passed_over(write):
+    path = write("user,item,adopted\n1,x,t\n2,x,f\n")
+    with pytest.raises(InputError, match='rating: "adopted"'):
+        read_data(path)
+    assert read_data(path, columns={"rating": "adopted"}).pairs["adopted"].tolist() == [True, False]
