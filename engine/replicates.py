@@ -53,6 +53,7 @@ def run_replicates(
             simulation.env.process(_seeding(simulation, position, seeded.seeds, replicate))
         prepare(simulation, replicate)
         yield simulation.run().logs()
+        del simulation  # Two kernels at once would double a large network's memory.
     if watched < len(keys):
         (seeded,) = items
         driver = Driver(contagion, [seeded.item], [seeded.affinity], heartbeat)

@@ -141,6 +141,7 @@ class _Work:
         if self.job.probe and self.running:
             shown = self.shown_counts.over_time[self.done]
             self.measured.append(self.job.probe.measure(*self.running.adoptions(), shown))
+        self.running = None  # It refers back to this job, and would keep its buffers alive.
         self.done += log.replicates
         return log.replicates
 
