@@ -11,7 +11,6 @@ from recspread.inputs.readers.ids import read_ids
 from recspread.inputs.readers.numbers import without_gaps
 from recspread.inputs.readers.roles import ITEM, RECBOLE_TYPE, USER, TableKind, plain
 from recspread.inputs.readers.tables import InputTable, Source, as_text, read_table
-from recspread.inputs.readers.top import are_row_numbers
 
 Kind = Literal["user", "item"]
 
@@ -41,7 +40,9 @@ def read_attributes(source: Source, kind: Kind, notes: InputNotes) -> pd.DataFra
 
 def _ask_about_row_numbers(table: InputTable, kind: Kind) -> None:
     """An unnamed first column of row numbers may be the ids, or stand beside them."""
-    if table.labels[kind] != "column 1" or not are_row_numbers(table.text(kind).tolist()):
+    if table.labels[kind] != "column 1":
+        return
+    if not pd.to_numeric(table.text(kind), errors="coerce").diff()[1:].eq(1).all():
         return
     for name, column in table.others.items():
         if column.is_unique and as_text(column).str.isdecimal().all():

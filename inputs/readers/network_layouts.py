@@ -9,8 +9,8 @@ from recspread.common.errors import InputError
 from recspread.common.files import format_of
 from recspread.inputs.readers.contents import EdgeFile
 from recspread.inputs.readers.matrices import read_matrix, read_matrix_market
+from recspread.inputs.readers.rows import COMMENT_MARKS
 from recspread.inputs.readers.text_table import split_line, top_lines
-from recspread.inputs.readers.top import COMMENT_MARKS
 from recspread.scenarios.schema.table_format import TableFormat
 
 _WITH_ATTRIBUTES = r"^\s*(?P<source>[^\s,;]+)[\s,;]+(?P<target>[^\s,;]+)[\s,;]+(?P<rest>\{.*\})\s*$"

@@ -14,9 +14,9 @@ from recspread.common.files import format_of, open_bytes, read_text
 from recspread.common.wording import count
 from recspread.inputs.readers.contents import InputNotes
 from recspread.inputs.readers.roles import DATE, Columns, TableKind, assign_roles, plain
+from recspread.inputs.readers.rows import Row
 from recspread.inputs.readers.sheets import is_workbook, sheet_as_csv
 from recspread.inputs.readers.text_table import text_table
-from recspread.inputs.readers.top import Row
 from recspread.inputs.readers.totals import without_totals
 from recspread.scenarios.schema.table_format import AS_IT_COMES, TableFormat
 from recspread.scenarios.schema.values import TableFile

@@ -14,7 +14,8 @@ import pyarrow.csv
 
 from recspread.common.errors import InputError
 from recspread.inputs.readers.roles import TableKind
-from recspread.inputs.readers.top import COMMENT_MARKS, PADDING, Row, Top, find_header, find_top
+from recspread.inputs.readers.rows import COMMENT_MARKS, PADDING, Row
+from recspread.inputs.readers.top import Top, find_header, find_top
 from recspread.scenarios.schema.table_format import TableFormat
 
 TOP_ROWS, MOST_COLUMNS = 60, 2000
