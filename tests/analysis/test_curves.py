@@ -96,7 +96,8 @@ def test_equity_worked_by_hand():
     cities = pd.Series(["Oslo"] * 10 + ["Rome"] * 30 + [None] * 10)
     groups = Groups.of(50, 1, {"user.city": cities}, {})
     shown, adopted = np.array([[[4, 4, 0, 0]] * 2, [[19, 6, 3, 10], [27, 8, 9, 10]]])[:, None]
-    by_group, equity = equity_tables(["s"], groups, shown, adopted, clusters=2)
+    by_user = np.repeat([[2, 0, 1, 0, 2]], [7, 3, 12, 18, 10], axis=1)
+    by_group, equity = equity_tables(["s"], groups, shown, adopted, by_user, clusters=2)
     assert by_group["group"].tolist() == ["all", "Oslo", "Rome", "(unknown)"]
     assert_allclose(
         by_group[["exposure", "adopted", "se"]],

@@ -135,5 +135,5 @@ def test_the_default_is_by_time_where_the_times_allow_it(evaluate, log):
 def test_a_split_by_time_says_why_there_are_no_times(evaluate, log):
     with pytest.raises(InputError, match=r"evaluation\.split: .*needs times.*data\.columns"):
         evaluate("popularity", split="time", data={"path": log.drop(columns="time")})
-    with pytest.raises(InputError, match=r"times were left out.*data\.dates"):
+    with pytest.raises(InputError, match=r"times were left out.*dates: day_first"):
         evaluate("popularity", split="time", data={"path": log.assign(time="01/02/2024")})

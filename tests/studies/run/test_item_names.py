@@ -35,7 +35,7 @@ def test_the_verdict_calls_an_item_by_name():
     scenario = {
         "network": {"generator": "complete", "users": 100},
         "data": {"items": pd.DataFrame({"item": ["89", "90"], "name": ["Lady Gaga", "Muse"]})},
-        "items": [{"id": "89", "beta0": 0.03}, {"id": "90", "beta0": 0}],
+        "items": [{"id": "89"}, {"id": "90", "beta0": 0}],
         "model": {"kind": "sir", "beta0": 0.03, "recovery": 1},
         "seeding": {"users": ["0"]},
         "time": {"horizon": 50},

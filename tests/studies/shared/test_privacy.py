@@ -279,8 +279,7 @@ def test_a_verdict_loses_swept_ids_and_keeps_the_numbers_that_look_like_them():
         ),
         (
             {"users": "user,city\n7700123400.0,Rome\nzq2@example.org,Rome\n"},
-            "Ids in users.csv look like reformatted numbers. They were kept as written, and "
-            "match only the same spelling.",
+            "Ids in users.csv look like reformatted numbers. They were kept as written;",
         ),
         (
             {"path": "user,item,time\nzq1@example.org,item,zq2@example.org\n"},
