@@ -14,6 +14,8 @@ from recspread.engine.kernel.draws import Purpose
 from recspread.engine.network import Network, from_positions, from_table, layered
 from recspread.inputs.data import Data, numbered
 from recspread.inputs.readers import EdgeFile, InputNotes, read_edges
+from recspread.inputs.readers.edges import reversed_edges
+from recspread.inputs.readers.logs import elapsed
 from recspread.recommenders.neighbours import nearest_users
 from recspread.scenarios.schema.sources import GENERATOR_KEYS, Graph, NetworkSource
 
@@ -89,13 +91,12 @@ def _from_file(graph: Graph, file: EdgeFile, origin: pd.Timestamp | None, unit: 
         graph.refuse(["time_unit"], "The edges have no times that are plain numbers.")
     for name in times:
         if origin is not None and edges[name].dtype.kind == "M":
-            seconds = (edges[name] - origin).dt.total_seconds().fillna(np.inf)
-            edges = edges.assign(**{name: seconds / float(DAYS[unit] / DAYS["second"])})
+            edges = edges.assign(**{name: elapsed(edges[name], origin, unit).fillna(np.inf)})
         else:
             ratio = DAYS[graph.time_unit or file.time_unit or unit] / DAYS[unit]
             edges = edges.assign(**{name: edges[name] * ratio.numerator / ratio.denominator})
     if graph.reverse:
-        edges = edges.rename(columns={"source": "target", "target": "source"})
+        edges = reversed_edges(edges)
     directed = graph.reverse or (file.directed if graph.directed is None else graph.directed)
     if directed is None and file.implies_direction:
         raise InputError(
@@ -104,7 +105,7 @@ def _from_file(graph: Graph, file: EdgeFile, origin: pd.Timestamp | None, unit: 
             "the second, or `directed: false` if both ways."
         )
     if graph.directed and file.directed is False:  # What the file calls undirected runs both ways.
-        edges = pd.concat([edges, edges.rename(columns={"source": "target", "target": "source"})])
+        edges = pd.concat([edges, reversed_edges(edges)])
     network = from_table(edges, directed=bool(directed), attributes=file.users)
     if directed is None:
         note = "The edges were taken as undirected; set network.directed if content flows one way."

@@ -7,7 +7,7 @@ import pandas as pd
 from recspread.common.errors import InputError
 from recspread.common.wording import count
 from recspread.inputs.readers.contents import InputNotes
-from recspread.inputs.readers.ids import read_ids
+from recspread.inputs.readers.ids import settle_ids
 from recspread.inputs.readers.numbers import without_gaps
 from recspread.inputs.readers.roles import ITEM, RECBOLE_TYPE, USER, TableKind, plain
 from recspread.inputs.readers.tables import InputTable, Source, as_text, read_table
@@ -27,7 +27,7 @@ def read_attributes(source: Source, kind: Kind, notes: InputNotes) -> pd.DataFra
         source = source.rename_axis(kind)
     table = read_table(source, table_kind, notes)
     _ask_about_row_numbers(table, kind)
-    table.cells[kind] = read_ids(table, kind)[kind]
+    settle_ids(table, kind)
     table.note_what_was_read("row")
     attributes = tidy_attributes(_without_recbole_types(table.others), table.name)
     if table.separator == ";":

@@ -11,7 +11,7 @@ from recspread.common.wording import count
 from recspread.inputs.readers.contents import EdgeFile
 from recspread.inputs.readers.graphml import DIRECTION
 from recspread.inputs.readers.graphs import is_graph_file, read_graph
-from recspread.inputs.readers.ids import read_ids
+from recspread.inputs.readers.ids import settle_ids
 from recspread.inputs.readers.network_layouts import edges_in_text
 from recspread.inputs.readers.numbers import read_numbers
 from recspread.inputs.readers.roles import TIME, Columns, TableKind, plain, unit_in
@@ -76,7 +76,8 @@ def read_edges(
         everyone = pd.concat([table.text("source"), table.text("target")]).dropna()
         ids = network.users.index.union(pd.Index(everyone[~everyone.isin(form.missing)].unique()))
         network.users = network.users.reindex(ids.astype("str"))
-    edges = dict(read_ids(table, "source", "target").items())
+    settle_ids(table, "source", "target")
+    edges = {end: table.cells[end] for end in ("source", "target")}
     if form.ids is None:
         _refuse_lists_in_cells(table, edges["source"], edges["target"].head(1000))
     both_ways = _take_directions(table, network)
@@ -92,11 +93,13 @@ def read_edges(
         network.time_unit = units[0]
     if both_ways is not None:
         back = network.edges[both_ways & (edges["source"] != edges["target"])]
-        network.edges = pd.concat(
-            [network.edges, back.rename(columns={"source": "target", "target": "source"})]
-        )
+        network.edges = pd.concat([network.edges, reversed_edges(back)])
     network.edges = network.edges.reset_index(drop=True)
     return network
+
+
+def reversed_edges(edges: pd.DataFrame) -> pd.DataFrame:
+    return edges.rename(columns={"source": "target", "target": "source"})
 
 
 def _edge_table(

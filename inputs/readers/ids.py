@@ -10,10 +10,12 @@ import pyarrow.compute as pc
 
 from recspread.common.errors import InputError
 from recspread.common.wording import count
+from recspread.inputs.readers.numbers import GAPS
 from recspread.inputs.readers.tables import InputTable
 
 MISSING_WORDS = [
-    *("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "NULL", "null", "Null", "None", "none"),
+    *GAPS,
+    *("Null", "None", "none"),
     *("<NA>", "\\N", "nil", "undefined", "unknown", "Unknown", "?", "-", "#REF!", "#VALUE!"),
 ]
 _IN_THOUSANDS = r"[1-9]\d{0,2}([,. ]\d{3}){1,2}"
@@ -22,8 +24,8 @@ _ROUNDED = r"\d\.\d+[eE]\+(1[1-9]|[2-9]\d)"
 _FEWEST_FOR_A_HUB, _LONGEST_ODD_ID = 5, 24
 
 
-def read_ids(table: InputTable, *roles: str) -> pd.DataFrame:
-    """Give columns of ids that name the same kind of thing, such as an edge's two ends.
+def settle_ids(table: InputTable, *roles: str) -> None:
+    """Turn columns into ids, in place. They name one kind of thing, as an edge's two ends do.
 
     Rows whose id is a word that the format calls missing are removed from the table.
     """
@@ -33,21 +35,21 @@ def read_ids(table: InputTable, *roles: str) -> pd.DataFrame:
         table.note(
             f"Left out {count(int(is_missing.sum()), 'row')} of {table.short_name} with no id."
         )
-    columns = {role: table.ids(role) for role in roles}
-    odd = pd.concat([_odd_ones(ids) for ids in columns.values()])
+    for role in roles:
+        table.cells[role] = table.ids(role)
+    columns = [table.cells[role] for role in roles]
+    odd = pd.concat([_odd_ones(ids) for ids in columns])
     if odd.empty:
-        return pd.DataFrame(columns, copy=False)
+        return
     counts = odd.value_counts()
     if table.form.missing is None:
-        _ask_about_hub(table, counts, list(columns.values()))
+        _ask_about_hub(table, counts, columns)
     numbers = _plain_spellings(counts.index)
     if table.form.ids == "numbers":
-        columns = {
-            role: ids.map(numbers).fillna(ids).astype("str") for role, ids in columns.items()
-        }
+        for role, ids in zip(roles, columns, strict=True):
+            table.cells[role] = ids.map(numbers).fillna(ids).astype("str")
     elif numbers and table.form.ids is None:
-        _ask_about_spellings(table, numbers, list(columns.values()))
-    return pd.DataFrame(columns, copy=False)
+        _ask_about_spellings(table, numbers, columns)
 
 
 def check_same_spelling(users: "pd.Index[str]", others: "pd.Index[str]", key: str) -> None:

@@ -9,7 +9,7 @@ import pandas as pd
 from recspread.common.errors import InputError
 from recspread.common.wording import count
 from recspread.inputs.readers.contents import InputNotes
-from recspread.inputs.readers.ids import read_ids
+from recspread.inputs.readers.ids import settle_ids
 from recspread.inputs.readers.numbers import read_numbers
 from recspread.inputs.readers.roles import (
     ITEM_OR_TITLE,
@@ -67,8 +67,8 @@ def read_interactions(
 def tidy_pairs(table: InputTable, min_rating: float | None) -> pd.DataFrame:
     """Give ``user`` and ``item`` as categories, ``adopted``, and any ``rating`` and ``time``."""
     for role in "user", "item":
-        ids = read_ids(table, role)[role]
-        codes, distinct = pd.factorize(ids)
+        settle_ids(table, role)
+        codes, distinct = pd.factorize(table.cells[role])
         # Long ids are most of a large table's memory.
         table.cells[role] = pd.Categorical.from_codes(codes, pd.Index(distinct), validate=False)
     table.note_what_was_read("row")

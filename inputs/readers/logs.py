@@ -9,7 +9,7 @@ from recspread.common.errors import InputError, KeyedError, some
 from recspread.common.units import DAYS
 from recspread.inputs.readers.contents import InputNotes
 from recspread.inputs.readers.dataset import Folder
-from recspread.inputs.readers.ids import read_ids
+from recspread.inputs.readers.ids import settle_ids
 from recspread.inputs.readers.interactions import (
     RATING_NAMES,
     RATING_WORDS,
@@ -21,6 +21,7 @@ from recspread.inputs.readers.roles import (
     ITEM_OR_TITLE,
     TIME,
     TIME_OF_DEED,
+    UNITS,
     USER,
     Columns,
     TableKind,
@@ -34,7 +35,6 @@ from recspread.scenarios.schema.table_format import AS_IT_COMES, TableFormat
 _SPLITTERS = {"strategy": "strategy", "replicate": "replicate"}  # as in our own results
 _OUR_EVENTS = {"strategy", "item", "replicate", "time", "user", "source", "state"}
 SIMULATED_LOG = "The log is simulated: it has the columns of a recspread run's events."
-_UNITS = {unit + ending: unit for unit in DAYS for ending in ("", "s")}
 _NO_TIME = "Give the time, or remove the row."
 
 ADOPTIONS = TableKind(
@@ -43,7 +43,7 @@ ADOPTIONS = TableKind(
     roles={
         "item": f"{ITEM_OR_TITLE} cascade",
         "user": f"{USER} adopter recipient receiver target node",
-        "time": f"{TIME} t {' '.join(_UNITS)} {TIME_OF_DEED}",
+        "time": f"{TIME} t {UNITS} {TIME_OF_DEED}",
         "source": "source sender from parent",
         "rating": RATING_NAMES,
         **_SPLITTERS,
@@ -80,7 +80,7 @@ def read_events(
     table = _log_table(source, kind, notes, columns, form)
     for role in "item", "user":
         if role in table:
-            table.cells[role] = read_ids(table, role)[role]
+            settle_ids(table, role)
     table.note_what_was_read("row")
     if kind is ADOPTIONS and ("rating" in table or min_rating is not None):
         table.drop(~adopted_rows(table, read_ratings(table), min_rating).to_numpy())
@@ -147,7 +147,7 @@ def log_times(table: InputTable, time_unit: str | None, unit: str) -> pd.Series:
             raise KeyedError("log.time_unit", "The log has dates, which need no unit.")
         return times
     named = None if time_unit else unit_in(label)
-    if named and (others := [other for other in table.unused if plain(other) in _UNITS]):
+    if named and (others := [other for other in table.unused if plain(other) in UNITS.split()]):
         raise InputError(
             f"{table.name} has both {label!r} and {others[0]!r}, which may be parts of one date. "
             f"Join them in one column, or set log.time_unit to {named} to use {label!r} alone."

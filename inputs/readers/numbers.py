@@ -11,6 +11,7 @@ from recspread.common.errors import InputError, some
 from recspread.inputs.readers.tables import InputTable, as_text
 
 _Require = Callable[[pd.Series, str], None]
+GAPS = ["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "NULL", "null"]
 _NO_NUMBER = "Write a number there."
 _GROUP_MARKS = " '’"  # noqa: RUF001
 
@@ -31,7 +32,7 @@ class NotNumbersError(InputError):
 
 def without_gaps(text: pd.Series) -> pd.Series:
     """Among numbers and dates, unlike among ids, ``NA`` and ``null`` mean an empty cell."""
-    return text.mask(text.isin(["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "NULL", "null"]))
+    return text.mask(text.isin(GAPS))
 
 
 def is_numeric(table: InputTable, role: str) -> bool:

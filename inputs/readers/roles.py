@@ -26,6 +26,7 @@ ITEM_OR_TITLE = (
     + " itemname movietitle productname booktitle videotitle artistname"
 )
 TIME = "time timestamp date datetime ts unixtime createdat"
+UNITS = " ".join(f"{unit} {unit}s" for unit in DAYS)
 _DEEDS = "played listened watched viewed read clicked liked rated adopted bought purchased ordered"
 TIME_OF_DEED = " ".join(
     [

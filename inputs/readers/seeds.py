@@ -3,15 +3,14 @@
 import pandas as pd
 
 from recspread.common.errors import InputError
-from recspread.common.units import DAYS
 from recspread.common.wording import count
 from recspread.inputs.readers.contents import SeedFile
-from recspread.inputs.readers.ids import read_ids
+from recspread.inputs.readers.ids import settle_ids
 from recspread.inputs.readers.numbers import read_numbers, without_gaps
-from recspread.inputs.readers.roles import ITEM_OR_TITLE, TIME, USER, TableKind, unit_in
+from recspread.inputs.readers.roles import ITEM_OR_TITLE, TIME, UNITS, USER, TableKind, unit_in
 from recspread.inputs.readers.tables import InputTable, Source, read_table
 
-_TIME = f"{TIME} delay " + " ".join(f"{unit} {unit}s" for unit in DAYS)
+_TIME = f"{TIME} delay {UNITS}"
 
 SEEDS = TableKind(
     key="seeding.file",
@@ -33,7 +32,7 @@ def read_seeds(source: Source) -> SeedFile:
         )
     roles = [role for role in ("item", "user") if role in table]
     for role in roles:
-        table.cells[role] = read_ids(table, role)[role]
+        settle_ids(table, role)
     table.note_what_was_read("seed")
     seeds = {role: table.cells[role] for role in roles}
     if repeats := pd.DataFrame(seeds).duplicated().sum():

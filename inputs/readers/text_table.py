@@ -43,14 +43,17 @@ class TextTable:
         """Give these columns as text, labelled by position and indexed by line number."""
         first = self.top.body[0].number
         body = memoryview(self.content)[len(b"".join(_first_lines(self.content)[: first - 1])) :]
-        split = _split(self, body, positions, quote=False)
-        table, irregular = split or _split(self, body, positions, quote='"')
-        if split is None:
+        # Read without quotes, a stray quotation mark cannot swallow the rows after it. Only a
+        # cell that runs over several lines needs the reading with quotes.
+        table, irregular = _split(self, body, positions, quote=False)
+        has_long_cells = any(line.count('"') % 2 for line in irregular.values())
+        if has_long_cells:
+            table, irregular = _split(self, body, positions, quote='"')
             self.row_word = "row"
             self._refuse_swallowed_rows(table)
         columns = {
             at: pa.chunked_array(
-                [_cleaned(block, split is not None) for block in table[str(at)].chunks],
+                [_cleaned(block, not has_long_cells) for block in table[str(at)].chunks],
                 pa.large_string(),
             )
             for at in positions
@@ -110,12 +113,8 @@ def _cleaned(cells: Any, has_quotes: bool) -> Any:
 
 def _split(
     text: TextTable, body: memoryview, positions: list[int], quote: str | bool
-) -> tuple[Any, dict[int, str]] | Any:
-    """Give Arrow's table, and by number the lines that have another number of cells.
-
-    With no ``quote`` a stray quotation mark cannot swallow the rows after it. This then gives None
-    if a cell runs over several lines, which only a reading with quotes can follow.
-    """
+) -> tuple[Any, dict[int, str]]:
+    """Give Arrow's table, and by number the lines that have another number of cells."""
     irregular: dict[int, str] = {}
 
     def set_aside(row: Any) -> str:
@@ -140,8 +139,6 @@ def _split(
             include_columns=wanted,
         ),
     )
-    if not quote and any(line.count('"') % 2 for line in irregular.values()):
-        return None
     return table, irregular
 
 
