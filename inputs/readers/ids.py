@@ -44,12 +44,17 @@ def settle_ids(table: InputTable, *roles: str) -> None:
     counts = odd.value_counts()
     if table.form.missing is None:
         _ask_about_hub(table, counts, columns)
-    numbers = _plain_spellings(counts.index)
     if table.form.ids == "numbers":
-        for role, ids in zip(roles, columns, strict=True):
-            table.cells[role] = ids.map(numbers).fillna(ids).astype("str")
-    elif numbers and table.form.ids is None:
+        for role in roles:
+            table.cells[role] = spelt_plainly(table.cells[role])
+    elif table.form.ids is None and (numbers := _plain_spellings(counts.index)):
         _ask_about_spellings(table, numbers, columns)
+
+
+def spelt_plainly(ids: pd.Series) -> pd.Series:
+    """Write ids such as ``1e+05`` as plain numbers. Empty cells stay empty."""
+    numbers = _plain_spellings(pd.Index(_odd_ones(ids.dropna()).unique()))
+    return ids.map(numbers).fillna(ids).astype("str")
 
 
 def check_same_spelling(users: "pd.Index[str]", others: "pd.Index[str]", key: str) -> None:

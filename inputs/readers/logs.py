@@ -9,7 +9,7 @@ from recspread.common.errors import InputError, KeyedError, some
 from recspread.common.units import DAYS
 from recspread.inputs.readers.contents import InputNotes
 from recspread.inputs.readers.dataset import Folder
-from recspread.inputs.readers.ids import settle_ids
+from recspread.inputs.readers.ids import settle_ids, spelt_plainly
 from recspread.inputs.readers.interactions import (
     RATING_NAMES,
     RATING_WORDS,
@@ -96,6 +96,8 @@ def read_events(
     events = {"item": item, "user": table.ids("user"), "time": times}
     if "source" in table:
         events["source"] = (table.ids if "source" in kind.required else table.text)("source")
+        if table.form.ids == "numbers":
+            events["source"] = spelt_plainly(events["source"])
     return pd.DataFrame(events).reset_index(drop=True)
 
 

@@ -279,3 +279,9 @@ def test_whether_a_user_adopted_is_not_passed_over(write):
     with pytest.raises(InputError, match='rating: "adopted"'):
         read_data(path)
     assert read_data(path, columns={"rating": "adopted"}).pairs["adopted"].tolist() == [True, False]
+
+
+@pytest.mark.parametrize("sender", ["1e+05", "100000"])
+def test_a_logs_senders_are_spelt_as_its_users(write, sender):
+    log = write(f"item,user,time,source\nx,1e+05,0,\nx,2,1,{sender}\nx,3,2,2\n")
+    assert recspread.cascades({"log": {"file": log, "ids": "numbers"}}).manifest["users"] == 3
