@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
+from recspread.analysis.columns import Columns, Text
 from recspread.analysis.curves import BAND
 from recspread.analysis.diversity import coverage, exposure_gini
 from recspread.analysis.uncertainty import mean, standard_error
 from recspread.common.arrays import Numbers, Positions
-from recspread.engine.ids import named
 
 TITLES = {
     "entropy": "Category entropy",
@@ -138,15 +138,16 @@ def _running_counts(rows: Positions, points: Positions, shape: tuple[int, ...]) 
 
 def cocoon_table(
     strategies: Sequence[str], values: Numbers, times: Numbers, baseline: str, clusters: int
-) -> pd.DataFrame:
+) -> Columns:
     """Tabulate strategies × replicates × measures × times. A measure with no value has no row."""
     values = values.swapaxes(0, 1)
     differences = values - values[:, [strategies.index(baseline)]]
-    row, measure, point = np.indices(values.shape[1:]).reshape(3, -1)
+    has_value = ~np.isnan(mean(values))
+    row, measure, point = has_value.nonzero()
     low, high = np.quantile(np.where(np.isnan(values), mean(values), values), BAND, axis=0)
     columns: dict[str, Any] = {
-        "strategy": named(strategies, row),
-        "measure": named(MEASURES, measure),
+        "strategy": Text(strategies, row),
+        "measure": Text(MEASURES, measure),
         "time": times[point],
     }
     numbers = {
@@ -157,8 +158,7 @@ def cocoon_table(
         "difference": mean(differences),
         "difference_se": standard_error(differences, clusters),
     }
-    table = pd.DataFrame(columns | {name: part.ravel() for name, part in numbers.items()})
-    return table.dropna(subset="mean", ignore_index=True)
+    return columns | {name: part[has_value] for name, part in numbers.items()}
 
 
 def at_the_end(cocoon: pd.DataFrame) -> pd.DataFrame:

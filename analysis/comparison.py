@@ -2,18 +2,19 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from itertools import combinations, product
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from recspread.analysis.uncertainty import interval, mean
-from recspread.common.tables import typed_table
+from recspread.analysis.columns import Columns, Text, from_rows
+from recspread.analysis.uncertainty import intervals, mean
 
 MEASURES = ("seeds", "reach", "half_time", "peak_speed")
 LEVEL = 0.05
+_FEW_RUNS = 10_000  # Up to this many, measures are averaged together, which takes more memory.
 
 Runs = Mapping[str, NDArray[Any]]
 """For each strategy: replicates × items, with a field for each measure."""
@@ -31,41 +32,52 @@ def _ceilings(users: int, horizon: float) -> dict[str, float]:
 
 def summary_table(
     runs: Runs, states: Sequence[str], clusters: int, users: int, horizon: float
-) -> pd.DataFrame:
+) -> Columns:
     """The mean per item of each measure and of each state's final count, with a 95% interval."""
     fields = {measure: measure for measure in ("eligible", "shown", *MEASURES)}
     fields |= {state: state_field(at) for at, state in enumerate(states)}
-    most, rows = _ceilings(users, horizon), []
-    for strategy, values in runs.items():
-        found: dict[str, dict[str, float]] = {}
-        for measure, field in fields.items():
-            least = np.nan_to_num(found["seeds"]["low"]) if measure == "reach" else 0.0
-            possible = float(least), most.get(field, users)
-            found[measure] = interval(mean(values[field], 1), clusters, possible)
-            rows.append([strategy, measure, *found[measure].values()][:-1])
-    return typed_table(rows, ["strategy", "measure"], ["mean", "se", "low", "high"])
+    names, ceilings = list(fields), _ceilings(users, horizon)
+    series = [values[field] for values in runs.values() for field in fields.values()]
+    most = [ceilings.get(field, users) for field in fields.values()] * len(runs)
+    found = intervals(_per_item(series), clusters, 0.0, most)
+    strategy, measure = np.indices((len(runs), len(fields))).reshape(2, -1)
+    seeds, reach = (measure == names.index(name) for name in ("seeds", "reach"))
+    for end in "low", "high":  # Reach includes the seeds.
+        found[end][reach] = np.maximum(found[end][reach], np.nan_to_num(found["low"][seeds]))
+    del found["p_value"]
+    return {"strategy": Text(list(runs), strategy), "measure": Text(names, measure), **found}
 
 
-def comparison_table(runs: Runs, clusters: int, users: int, horizon: float) -> pd.DataFrame:
+def _per_item(series: list[NDArray[Any]]) -> NDArray[np.float64]:
+    """Average each replicate over its items, and give series × replicates."""
+    if series[0].size > _FEW_RUNS:
+        return np.array([mean(values, 1) for values in series])
+    return mean(np.array(series), 2)
+
+
+def comparison_table(runs: Runs, clusters: int, users: int, horizon: float) -> Columns:
     """``strategy`` minus ``versus`` on shared draws, for every pair and measure.
 
     ``significant`` allows, by Holm's method, for all the pairs compared on that measure.
     """
-    most, rows = _ceilings(users, horizon), []
-    for measure, (first, second) in product(MEASURES, combinations(runs, 2)):
-        gaps = mean(runs[first][measure] - runs[second][measure], 1)
-        found = interval(gaps, clusters, (-most[measure], most[measure]))
-        rows.append([first, second, measure, *found.values()])
+    ceilings, rows = _ceilings(users, horizon), []
+    for first, second in combinations(runs, 2):
+        gaps = _per_item([runs[first][name] - runs[second][name] for name in MEASURES])
+        most = np.array([ceilings[name] for name in MEASURES])
+        found = intervals(gaps, clusters, -most, most).values()
+        rows += [[first, second, *row] for row in zip(MEASURES, *found, strict=True)]
+    rows.sort(key=lambda row: MEASURES.index(row[2]))
     return difference_table(rows, ["strategy", "versus", "measure"])
 
 
-def difference_table(rows: Sequence[Sequence[Any]], labels: list[str]) -> pd.DataFrame:
+def difference_table(rows: Sequence[Sequence[Any]], labels: list[str]) -> Columns:
     """From rows of the labels and an `interval`. The last label says what was compared."""
-    table = typed_table(rows, labels, ["difference", "se", "low", "high", "p_value"])
-    p_values, significant = table["p_value"].to_numpy(), np.zeros(len(table), bool)
-    for family in table.groupby(labels[-1]).indices.values():
-        significant[family] = holm(p_values[family])
-    return table.assign(significant=significant)
+    table = from_rows(rows, labels, ["difference", "se", "low", "high", "p_value"])
+    compared = np.array([row[len(labels) - 1] for row in rows], object)
+    significant = np.zeros(len(rows), bool)
+    for name in set(compared):
+        significant[compared == name] = holm(table["p_value"][compared == name])
+    return table | {"significant": significant}
 
 
 def holm(p_values: NDArray[np.float64]) -> NDArray[np.bool_]:

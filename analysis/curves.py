@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
+from recspread.analysis.columns import Columns, Text
 from recspread.analysis.grid import Grid
 from recspread.analysis.groups import Groups
 from recspread.analysis.tally import FIRST_STATE, widened
 from recspread.analysis.uncertainty import standard_error
-from recspread.engine.ids import named
 
 BAND = 0.05, 0.95
 
@@ -38,7 +37,7 @@ def curve_table(
     grid: Grid,
     last_event: float,
     clusters: int,
-) -> pd.DataFrame:
+) -> Columns:
     """Tabulate the curves from counts of strategies × replicates × cells × measures × times."""
     times = grid.times(last_event)
     edges = {name: grid.edges(name, last_event) for name in grid.widths}
@@ -54,14 +53,12 @@ def curve_table(
         statistics[2:, strategy, cell] = [_quantile(series, share) for share in BAND]
     row, cells, measure, point = np.indices(statistics.shape[1:]).reshape(4, -1)
     bins = np.repeat(np.arange(len(edges)), [len(ends) for ends in edges.values()])
-    return pd.DataFrame(
-        {
-            "strategy": named(strategies, row),
-            "by": named(groups.table["by"], cells),
-            "group": named(groups.table["group"], cells),
-            "measure": named(measures, measure),
-            "bin": named(list(edges), bins[point]),
-            "time": read_at[point],
-            **dict(zip(("mean", "se", "low", "high"), statistics.reshape(4, -1), strict=True)),
-        }
-    )
+    return {
+        "strategy": Text(strategies, row),
+        "by": Text(groups.columns["by"], cells),
+        "group": Text(groups.columns["group"], cells),
+        "measure": Text(measures, measure),
+        "bin": Text(list(edges), bins[point]),
+        "time": read_at[point],
+        **dict(zip(("mean", "se", "low", "high"), statistics.reshape(4, -1), strict=True)),
+    }

@@ -6,15 +6,13 @@ from itertools import product
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
+from recspread.analysis.columns import Columns, Text, from_rows
 from recspread.analysis.comparison import LEVEL
-from recspread.analysis.groups import UNKNOWN, Groups
+from recspread.analysis.groups import Groups
 from recspread.analysis.uncertainty import p_value, standard_error
 from recspread.common.arrays import Numbers
-from recspread.common.tables import typed_table
-from recspread.engine.ids import named
 
 
 def gini(values: NDArray[np.float64], weights: NDArray[Any]) -> float:
@@ -34,27 +32,26 @@ def equity_tables(
     adopted: NDArray[np.int64],
     by_user: NDArray[np.int64],
     clusters: int,
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+) -> tuple[Columns, Columns]:
     """Give each group's shares and each grouping's gaps.
 
     ``shown`` and ``adopted`` are strategies × replicates × cells, and ``by_user`` is each
     strategy's adoptions by each user.
     """
-    pairs, names = groups.pairs, groups.table["group"].tolist()
+    pairs, names = groups.pairs, groups.columns["group"]
     shares, exposure = (adopted / pairs).swapaxes(0, 1), shown.mean(axis=1) / pairs
     means, (row, cell) = shares.mean(axis=0), np.indices(exposure.shape).reshape(2, -1)
-    by_group = pd.DataFrame(
-        {"strategy": named(strategies, row)}
-        | {name: groups.table[name].array.take(cell) for name in groups.table}
-        | {"exposure": exposure.ravel(), "adopted": means.ravel()}
-        | {"se": standard_error(shares, clusters).ravel()}
-    )
-    known = groups.table[1:][groups.table["group"][1:] != UNKNOWN]
-    user_shares = by_user / (len(shares) * groups.table["items"][0])
+    by_group = {
+        "strategy": Text(strategies, row),
+        **{name: Text(groups.columns[name], cell) for name in ("by", "group")},
+        **{name: groups.columns[name][cell] for name in ("users", "items")},
+        "exposure": exposure.ravel(),
+        "adopted": means.ravel(),
+        "se": standard_error(shares, clusters).ravel(),
+    }
+    user_shares = by_user / (len(shares) * groups.columns["items"][0])
     rows, significant = [], []
-    for (at, strategy), (by, cells) in product(
-        enumerate(strategies), known.groupby("by", sort=False).groups.items()
-    ):
+    for (at, strategy), (by, cells) in product(enumerate(strategies), groups.known_cells.items()):
         best, worst = cells[means[at, cells].argmax()], cells[means[at, cells].argmin()]
         gap = shares[:, at, best] - shares[:, at, worst]
         ginis = [gini(share[at, cells], pairs[cells]) for share in (exposure, means)]
@@ -66,8 +63,8 @@ def equity_tables(
             is_clear = _differ_as_groups(user_shares[at], members, len(cells))
         significant.append(is_clear)
     texts = ["strategy", "by", "best", "worst"]
-    equity = typed_table(rows, texts, ["gap", "se", "gini_exposure", "gini_adoption"])
-    return by_group, equity.assign(significant=np.array(significant, bool))
+    equity = from_rows(rows, texts, ["gap", "se", "gini_exposure", "gini_adoption"])
+    return by_group, equity | {"significant": np.array(significant, bool)}
 
 
 def _is_clear(gap: float, error: float, evidence: int, groups: int) -> bool:

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -46,7 +48,20 @@ class Groups:
                 tables.append(pd.DataFrame({"by": by, "group": names, **sizes}))
         return cls(pd.concat(tables, ignore_index=True), *cells)
 
-    @property
+    @cached_property
+    def columns(self) -> dict[str, NDArray[Any]]:
+        """Return the table as bare arrays, which are quicker to read at each point of a sweep."""
+        return {str(name): column.to_numpy() for name, column in self.table.items()}
+
+    @cached_property
+    def known_cells(self) -> dict[str, NDArray[np.intp]]:
+        """Return each grouping's cells, without the one of those whose group is unknown."""
+        known = self.table[1:][self.table["group"][1:] != UNKNOWN]
+        return {
+            str(by): np.array(cells) for by, cells in known.groupby("by", sort=False).groups.items()
+        }
+
+    @cached_property
     def pairs(self) -> NDArray[np.int64]:
         """Count the pairs of a user and an item in each cell."""
         return (self.table["users"] * self.table["items"]).to_numpy()

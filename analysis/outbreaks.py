@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from scipy import special
 
+from recspread.analysis.columns import Columns, from_rows
 from recspread.analysis.comparison import Runs
 from recspread.analysis.uncertainty import interval, share_interval
 from recspread.common.arrays import Numbers
-from recspread.common.tables import typed_table
 
 DIP_LEVEL = 0.005
 LEAST_OUTBREAK = 5  # users won, on average
@@ -27,7 +26,7 @@ _NUMBERS = [
 ]
 
 
-def outbreak_table(runs: Runs, items: Sequence[str], users: int, clusters: int) -> pd.DataFrame:
+def outbreak_table(runs: Runs, items: Sequence[str], users: int, clusters: int) -> Columns:
     """Give a row for each strategy and item whose runs clearly fall into the two kinds."""
     rows = []
     for strategy, values in runs.items():
@@ -40,7 +39,7 @@ def outbreak_table(runs: Runs, items: Sequence[str], users: int, clusters: int) 
             numbers = [*chance, size["mean"], size["low"], size["high"]]
             numbers.append(own["half_time"][taking_off].mean())
             rows.append([strategy, item, *numbers, own["reach"][~taking_off].mean()])
-    return typed_table(rows, ["strategy", "item"], _NUMBERS)
+    return from_rows(rows, ["strategy", "item"], _NUMBERS)
 
 
 def _taking_off(won: Numbers) -> NDArray[np.bool_] | None:
@@ -53,7 +52,7 @@ def _taking_off(won: Numbers) -> NDArray[np.bool_] | None:
     classes = np.log2(won.clip(min=0) + 1).astype(int)
     counts = np.bincount(classes)
     clearest, cut = DIP_LEVEL, None
-    for first, end in combinations(range(1, len(counts)), 2):
+    for first, end in combinations(range(classes.min() + 1, len(counts)), 2):
         dip = counts[first:end]
         doubt = max(_doubt(dip, counts[:first]), _doubt(dip, counts[end:]))
         if doubt < clearest:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from recspread.analysis.columns import Columns, from_rows
 from recspread.analysis.comparison import Runs, state_field
 from recspread.analysis.uncertainty import interval
 from recspread.common.arrays import Numbers
-from recspread.common.tables import typed_table
 
 _NUMBERS = ["mean", "low", "high", "alive", "change", "change_low", "change_high"]
 CLEAR_CHANGE = 0.05  # of the final count
@@ -16,7 +16,7 @@ CLEAR_CHANGE = 0.05  # of the final count
 
 def persistence_table(
     runs: Runs, sending: Sequence[int], earlier: Numbers, users: int, clusters: int
-) -> pd.DataFrame:
+) -> Columns:
     """Give each strategy's final count of senders per item, and how it was changing.
 
     ``sending`` numbers the infectious states. ``earlier`` is strategies × replicates: the senders
@@ -30,7 +30,7 @@ def persistence_table(
         ends = ("mean", "low", "high")
         alive = np.mean(senders > 0)
         rows.append([strategy, *(final[end] for end in ends), alive, *(change[e] for e in ends)])
-    return typed_table(rows, ["strategy"], _NUMBERS)
+    return from_rows(rows, ["strategy"], _NUMBERS)
 
 
 def course(row: pd.Series) -> str:

@@ -1,25 +1,30 @@
 """Counting events into bins where they ran, so that logs need not be kept."""
 
+import math
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from recspread.analysis.counter import ADOPTED, FIRST_STATE, Counter
+from recspread.analysis.counting import Regrouping, count, regroup
 from recspread.analysis.grid import Grid
+from recspread.common.arrays import Numbers
 from recspread.common.errors import InputError
-from recspread.common.jit import entry, hot
-from recspread.engine.log import COLUMNS, FROM_SEED, EventLog
-from recspread.engine.model import Item
+from recspread.engine.clocks import Clock
+from recspread.engine.kernel.state import Log
+from recspread.engine.log import COLUMNS, EventLog
 
-ADOPTED, FIRST_STATE = 0, 1
-"""The measures: first adoptions, then the change in each state."""
+__all__ = ["ADOPTED", "FIRST_STATE", "Counted", "Tally", "new_counts", "widened"]
 
 MOST_COUNTS = 250_000_000
+_GUIDE_STEPS_PER_MARK, _FEWEST_GUIDE_STEPS = 4, 1024
 
 
 def new_counts(*shape: int) -> NDArray[np.int64]:
-    if np.prod(shape, dtype=float) > MOST_COUNTS:
+    if math.prod(shape) > MOST_COUNTS:
         raise InputError(
             f"The curves need more than the limit of {MOST_COUNTS:,} counts (replicates × groups "
             "× states × bins). Use fewer replicates or groups, or a wider time.bin."
@@ -36,139 +41,190 @@ def widened(counts: NDArray[np.int64], points: int) -> NDArray[np.int64]:
     return wider
 
 
-class Tally:
-    """The counts of some replicates of the items that share a queue.
+@dataclass(frozen=True)
+class Counted:
+    """What one point reads from a tally. The first two axes are replicates × items."""
 
-    ``cells`` has a row for each way of grouping users, which gives each user's cell; cell 0 is
-    everyone. ``prior_adopters`` are each item's users who start as adopters but are not counted as
-    seeds. ``counts`` is replicates × items × cells × measures × times.
-    """
+    grid: Grid
+    last_event: float
+    """This is only followed where the grid has no horizon."""
+    counts: NDArray[np.int64]
+    """The further axes are cells × measures × times."""
+    placed: NDArray[np.int64]
+    """This has the first adoptions that were put there, at each time."""
+    seeds: NDArray[np.int64]
+    halfway: Numbers
+    by_user: NDArray[np.int64]
+    """This has each user's adoptions in all, if users are grouped."""
 
-    def __init__(
-        self,
-        grid: Grid,
-        replicates: int,
-        items: Sequence[Item],
-        prior_adopters: Sequence[NDArray[np.int32]],
-        cells: NDArray[np.int32],
-        states: int,
-    ) -> None:
-        self.grid, self.items, self.cells = grid, items, cells
-        self.last_event, self.times, self._added = 0.0, grid.times(), 0
-        shape, groups = (replicates, len(items)), int(cells.max(initial=0)) + 1
-        self._counts = new_counts(*shape, groups, FIRST_STATE + states, len(self.times))
-        self._placed = new_counts(*shape, len(self.times))  # first adoptions that were put there
-        self._seeds, self._halfway = np.zeros(shape, np.int64), np.full(shape, np.nan)
-        self._is_prior = np.zeros((len(items), cells.shape[1]), np.bool_)
-        self.by_user = np.zeros(cells.shape[1] if len(cells) else 0, np.int64)
-        """Each user's adoptions in all, if users are grouped."""
-        for row, users in zip(self._is_prior, prior_adopters, strict=True):
-            row[users] = True
-
-    @property
-    def counts(self) -> NDArray[np.int64]:
-        return self._counts[..., : len(self.times)]
-
-    def add(self, log: EventLog) -> None:
-        """Count the next replicates."""
-        self.last_event = max(self.last_event, log.last_time)
-        if self.last_event > self.times[-1]:
-            self.times = self.grid.times(self.last_event)
-        if len(self.times) > self._placed.shape[-1]:  # Leave room, as widening copies everything.
-            room = len(self.times) * 3 // 2
-            self._counts, self._placed = widened(self._counts, room), widened(self._placed, room)
-        rows = slice(self._added, self._added + log.replicates)
-        self._added = rows.stop
-        events = tuple(getattr(log, name) for name in ("first_event", *COLUMNS))
-        totals = self._counts[rows], self._placed[rows], self._seeds[rows], self._halfway[rows]
-        _count(events, log.stride, self.cells, self._is_prior, self.times, totals, self.by_user)
-
-    def runs(self, item: int) -> dict[str, NDArray[Any]]:
-        """The summary of each replicate of one item."""
+    def runs(self) -> dict[str, NDArray[Any]]:
+        """Summarise each replicate of each item. Times count from 0, not from the launch."""
         edges = self.grid.edges(self.grid.finest, self.last_event)
-        adopted = self.counts[:, item, 0, ADOPTED]
-        spread = (adopted - self._placed[:, item, : len(self.times)]).cumsum(axis=-1)
+        adopted = self.counts[:, :, 0, ADOPTED]
+        spread = (adopted - self.placed).cumsum(axis=-1)
         # A last bin that the horizon cuts short counts as whole, or it would win on noise.
-        speeds = np.diff(spread[:, self.times.searchsorted(edges)], axis=-1) / edges[1]
+        ends = self.grid.times(self.last_event).searchsorted(edges)
+        speeds = np.diff(spread[..., ends], axis=-1) / edges[1]
         peak = speeds.max(axis=-1)
         return {
-            "seeds": self._seeds[:, item],
+            "seeds": self.seeds,
             "reach": adopted.sum(axis=-1),
-            "half_time": self._halfway[:, item] - self.items[item].launch,
+            "half_time": self.halfway,
             "peak_speed": peak,
             "peak_time": np.where(peak > 0, edges[1:][speeds.argmax(axis=-1)], np.nan),
         }
 
-    def final_states(self, item: int, users: int) -> NDArray[np.int64]:
-        """Replicates × states."""
-        final: NDArray[np.int64] = self.counts[:, item, 0, FIRST_STATE:].sum(axis=-1)
-        final[:, 0] += users
+    def final_states(self, users: int) -> NDArray[np.int64]:
+        """Count the users in each state at the end, with the states as the last axis."""
+        final: NDArray[np.int64] = self.counts[:, :, 0, FIRST_STATE:].sum(axis=-1)
+        final[..., 0] += users
         return final
 
 
-@hot
-def _point_of(times: NDArray[np.float64], density: float, time: float) -> int:
-    """The first point at or after ``time``. Points are about evenly spaced, so guess first."""
-    point = min(int(time * density) + 1, len(times) - 1)
-    while times[np.uint64(point)] < time:
-        point += 1
-    while point and times[np.uint64(point - 1)] >= time:
-        point -= 1
-    return point
+class _Stretch(NamedTuple):
+    """Holds the counts of the replicates for which the marks stayed the same."""
+
+    first: int
+    marks: Numbers
+    counts: NDArray[np.int64]
+    placed: NDArray[np.int64]
 
 
-@hot
-def _add(counts: NDArray[np.int64], cell: int, points: int, event: tuple[int, int, int]) -> None:
-    """``cell`` is a flat index. Unsigned ones spare Numba's check for negative indices."""
-    is_first, state, previous = event
-    counts[np.uint64(cell + ADOPTED * points)] += is_first
-    counts[np.uint64(cell + (FIRST_STATE + state) * points)] += 1
-    counts[np.uint64(cell + (FIRST_STATE + previous) * points)] -= 1
+class Tally:
+    """Counts some replicates of the items that share a queue, for every point that reads their log.
 
+    Each point has a grid, and a clock that puts the grid's times among the log's. Together those
+    are the marks, so an event is counted once however many points there are.
 
-@entry
-def _count(
-    events: tuple[NDArray[Any], ...],
-    stride: int,
-    cells: NDArray[np.int32],
-    is_prior: NDArray[np.bool_],
-    times: NDArray[np.float64],
-    totals: tuple[NDArray[Any], ...],
-    by_user: NDArray[np.int64],
-) -> None:
-    first_event, time, node, source, state, previous, is_first = events
-    counts, placed, seeds, halfway = totals
-    replicates, items, groups, measures, points = counts.shape
-    flat, cell_size, wanted = counts.ravel(), measures * points, np.empty(items, np.int64)
-    density = (points - 2) / times[-2] if points > 2 else 0.0  # The last bin may be cut short.
-    for replicate in range(replicates):
-        start, end = np.uint64(first_event[replicate]), np.uint64(first_event[replicate + 1])
-        wanted[:] = 0
-        for at in range(start, end):
-            point = _point_of(times, density, time[at])
-            item = 0 if items == 1 else node[at] // stride
-            user, event = node[at] - item * stride, (is_first[at], state[at], previous[at])
-            everyone = (replicate * items + item) * groups * cell_size + point
-            _add(flat, everyone, points, event)
-            if len(cells):
-                by_user[user] += is_first[at]
-            for grouping in range(len(cells)):
-                _add(flat, everyone + cells[grouping, user] * cell_size, points, event)
-            if source[at] == FROM_SEED and is_first[at]:
-                placed[replicate, item, point] += 1
-                seeds[replicate, item] += not is_prior[item, user]
-                wanted[item] -= is_prior[item, user]
-        unfinished = 0  # The half time is of new adopters, so veterans are not waited for.
-        for item in range(items):
-            for point in range(points):
-                wanted[item] += counts[replicate, item, 0, ADOPTED, point]
-            unfinished += wanted[item] > 0
-        for at in range(start, end):
-            item = 0 if items == 1 else node[at] // stride
-            if source[at] == FROM_SEED and is_prior[item, node[at] - item * stride]:
-                continue
-            left, wanted[item] = wanted[item], wanted[item] - 2 * is_first[at]
-            if wanted[item] <= 0 < left:
-                halfway[replicate, item], unfinished = time[at], unfinished - 1
-            if not unfinished:
-                break
+    ``cells`` has a row for each way of grouping users, which gives each user's cell; cell 0 is
+    everyone. ``prior_adopters`` are each item's users who start as adopters but are not counted as
+    seeds.
+    """
+
+    def __init__(
+        self,
+        grids: Sequence[Grid],
+        clocks: Sequence[Clock],
+        replicates: int,
+        prior_adopters: Sequence[NDArray[np.int32]],
+        cells: NDArray[np.int32],
+        states: int,
+    ) -> None:
+        self._grids, self._clocks, self._replicates = grids, clocks, replicates
+        self._added, self._stretches = 0, list[_Stretch]()
+        self._ends, self._end_of = np.unique([clock.end for clock in clocks], return_inverse=True)
+        self._last_events = [0.0] * len(grids)
+        self._times = [grid.times() for grid in grids]
+        self._marks = [self._marks_of(point) for point in range(len(grids))]
+        items, (groupings, users) = len(prior_adopters), cells.shape
+        is_prior = np.zeros((items, users), np.int8)
+        for row, prior in zip(is_prior, prior_adopters, strict=True):
+            row[prior] = 1
+        self._counter = Counter(
+            log=Log(),
+            items=items,
+            groupings=groupings,
+            groups=int(cells.max(initial=0)) + 1,
+            measures=FIRST_STATE + states,
+            users=users,
+            cells=cells,
+            is_prior=is_prior,
+            ends=len(self._ends),
+            seeds=np.zeros((replicates, items), np.int64),
+            halfway=np.zeros((replicates, items, len(self._ends))),
+            by_user=np.zeros((len(self._ends) + 1, users if groupings else 0), np.int64),
+            adopted_at=[],
+            priors=np.zeros(items),
+            filled=np.zeros(items),
+            rank=np.zeros(len(self._ends)),
+        )
+
+    def _marks_of(self, point: int) -> Numbers:
+        clock = self._clocks[point]
+        return clock.to_log(self._times[point]).clip(max=clock.end)
+
+    def add(self, log: EventLog) -> None:
+        """Count the next replicates."""
+        counter = self._counter
+        if self._follow_last_events(log) or not self._stretches:
+            self._start_stretch()
+        for name in COLUMNS:
+            setattr(counter.log, name, getattr(log, name))
+        if len(counter.adopted_at) <= len(log.time):
+            for name in "adopted_at", "by_item":
+                counter.allocate(name, 2 * len(log.time) + 1)
+        counter.stride, counter.first_event = log.stride, log.first_event
+        counter.replicates, counter.added = log.replicates, self._added
+        count(counter)
+        self._added += log.replicates
+
+    def _follow_last_events(self, log: EventLog) -> bool:
+        """Lengthen the grids that have no horizon to hold this log. Say whether any grew."""
+        endless = [at for at, grid in enumerate(self._grids) if grid.horizon == math.inf]
+        if not endless or not len(log.time):
+            return False
+        latest, has_grown = np.full(len(self._ends), log.last_time), False
+        if latest[0] > self._ends[0]:
+            times = np.sort(log.time)
+            latest = times[(times.searchsorted(self._ends, "right") - 1).clip(min=0)]
+        for point in endless:
+            last_event = self._clocks[point].from_log(latest[self._end_of[point]]).item()
+            self._last_events[point] = max(self._last_events[point], last_event)
+            if last_event > self._times[point][-1]:
+                self._times[point], has_grown = self._grids[point].times(last_event), True
+                self._marks[point] = self._marks_of(point)
+        return has_grown
+
+    def _start_stretch(self) -> None:
+        counter, rows = self._counter, self._replicates - self._added
+        marks = np.unique(np.concatenate([*self._marks, self._ends, [math.inf]]))
+        steps = max(_GUIDE_STEPS_PER_MARK * len(marks), _FEWEST_GUIDE_STEPS)
+        step = max(max(own[-1] for own in self._marks), 1e-200) / steps
+        counter.mark, counter.marks = marks, len(marks)
+        counter.guide = marks.searchsorted(np.arange(steps + 1) * step * (1.0 - 1e-12))
+        counter.steps_per_time, counter.last_step = 1.0 / step, steps
+        counter.end, counter.first_end = (
+            marks.searchsorted(self._ends),
+            self._ends.searchsorted(marks),
+        )
+        if self._stretches:  # The rest of its room will not be used.
+            last = self._stretches.pop()
+            used = self._added - last.first
+            counts, placed = last.counts[:used].copy(), last.placed[:used].copy()
+            self._stretches.append(last._replace(counts=counts, placed=placed))
+        counter.first_row, shape = self._added, (rows, counter.items)
+        counter.counts = new_counts(*shape, counter.groups, counter.measures, len(marks))
+        counter.placed = new_counts(*shape, len(marks))
+        self._stretches.append(_Stretch(self._added, marks, counter.counts, counter.placed))
+
+    def counted(self) -> list[Counted]:
+        """Give each point's counts of the replicates so far."""
+        counter, done = self._counter, self._added
+        by_user = counter.by_user.cumsum(axis=0)
+        return [
+            Counted(
+                self._grids[point],
+                self._last_events[point],
+                *self._read(point),
+                counter.seeds[:done],
+                self._clocks[point].from_log(counter.halfway[:done, :, end]),
+                by_user[end],
+            )
+            for point, end in enumerate(self._end_of)
+        ]
+
+    def _read(self, point: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """Give the changes in the running counts from each of a point's marks to the next."""
+        own = np.append(self._marks[point][:-1], self._clocks[point].end)
+        counts, placed = (
+            new_counts(self._added, *running.shape[1:-1], len(own))
+            for running in (self._stretches[0].counts, self._stretches[0].placed)
+        )
+        for stretch in self._stretches:
+            task = Regrouping(width=len(stretch.marks), places=len(own))
+            task.place = stretch.marks.searchsorted(own, "right") - 1
+            for totals, changes in (stretch.counts, counts), (stretch.placed, placed):
+                task.totals, task.changes = totals, changes[stretch.first :]
+                task.rows = task.changes[: len(totals)].size // len(own)
+                regroup(task)
+        return counts, placed

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
+from recspread.common.arrays import Numbers
 from recspread.common.jit import entry
 
 
@@ -57,24 +58,32 @@ def mean(values: NDArray[Any], axis: int = 0) -> NDArray[np.float64]:
         return np.asarray(np.where(present, values, 0.0).sum(axis) / present.sum(axis))
 
 
-def interval(
-    values: NDArray[Any], clusters: int, possible: tuple[float, float] = (-math.inf, math.inf)
-) -> dict[str, float]:
-    """The ``mean``, its ``se``, a 95% interval (``low``, ``high``) and ``p_value`` against 0.
+def intervals(series: NDArray[Any], clusters: int, least: Any, most: Any) -> dict[str, Numbers]:
+    """Give each row's ``mean``, its ``se``, a 95% interval (``low``, ``high``), and ``p_value``
+    against 0.
 
-    The interval is cut to the ``possible`` range, which costs it no coverage.
+    An interval is cut to what is possible, from ``least`` to ``most``, which costs no coverage.
     """
-    centre, (error, used) = float(mean(values)), _spread(values, clusters).tolist()
+    centre, (error, used) = mean(series, 1), _spread(series.T, clusters)
     margin = special.stdtrit(used - 1, 0.975) * error
-    low, high = np.clip([centre - margin, centre + margin], *possible).tolist()
+    low, high = np.clip([centre - margin, centre + margin], least, most)
     chance = p_value(centre, error, used)
     return {"mean": centre, "se": error, "low": low, "high": high, "p_value": chance}
 
 
-def p_value(difference: float, error: float, clusters: float) -> float:
-    """Of a two-sided t test against 0."""
-    ratio = abs(difference) / error if error else (np.inf if difference else 0.0)
-    return float(2.0 * special.stdtr(clusters - 1, -ratio))
+def interval(
+    values: NDArray[Any], clusters: int, possible: tuple[float, float] = (-math.inf, math.inf)
+) -> dict[str, float]:
+    """Give the `intervals` of one series."""
+    found = intervals(np.asarray(values)[None], clusters, *possible)
+    return {name: value.item() for name, value in found.items()}
+
+
+def p_value(difference: Any, error: Any, clusters: Any) -> Any:
+    """Of a two-sided t test against 0, for numbers or arrays."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        ratio = np.where((difference == 0) & (error == 0), 0.0, np.abs(difference) / error)
+    return 2.0 * special.stdtr(clusters - 1, -ratio)
 
 
 def share_interval(flags: NDArray[np.bool_], clusters: int) -> tuple[float, float, float]:

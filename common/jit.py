@@ -12,6 +12,7 @@ import numba
 import platformdirs
 
 from recspread.common.compile_cache import cache_on_disk
+from recspread.common.compiler import EntryCompiler, HelperCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -43,7 +44,9 @@ def hot(function: Function) -> Function:
 
 
 def _cached(function: Function, **options: Any) -> Function:
-    compiled = numba.njit(function, nogil=True, error_model="numpy", **options)
+    compiled = numba.njit(
+        function, nogil=True, error_model="numpy", pipeline_class=EntryCompiler, **options
+    )
     # Numba notices edits only to a function's own file, not to the helpers compiled into it.
     version = _version_of(function.__module__)
     variant = "checked" if numba.config.BOUNDSCHECK else "plain"
@@ -59,6 +62,7 @@ def _helper(function: Function, *, inline: bool) -> Function:
             no_cpython_wrapper=True,
             no_cfunc_wrapper=True,
             forceinline=inline,
+            pipeline_class=HelperCompiler,
         )
     )
     return cast(Function, PARTS[-1])

@@ -115,7 +115,7 @@ class Contagion:
         if not self.step or self.model.kind == "lt":
             return 0.0
         arcs = len(self.network.arcs)
-        peak = max((self.model.table or {0.0: 1.0}).values()) * max(self.scheme.infectious.values())
+        peak = self.model.peak_level * max(self.scheme.infectious.values())
         plain, most = self.rate(item) * peak * self.step, 1.0 + 1e-12
         if plain * self.edges.heaviest * (1.0 if affinity is None else affinity.max()) <= most:
             return 0.0

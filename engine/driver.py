@@ -25,13 +25,19 @@ LOG_CAPACITY = 1 << 16  # at first; a log that is binned while still in the cach
 Affinity = NDArray[np.float64] | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Seeds:
     """The seeds of some replicates: those of ``r`` are ``first[r]:first[r + 1]``."""
 
     first: NDArray[np.int64]
     node: NDArray[np.int32]
     time: NDArray[np.float64]
+
+    def between(self, start: int, stop: int) -> "Seeds":
+        """Give the seeds of the replicates from ``start`` up to ``stop``."""
+        first = self.first[start : stop + 1]
+        own = slice(first[0], first[-1])
+        return Seeds(first - first[0], self.node[own], self.time[own])
 
 
 class Driver:
@@ -57,18 +63,12 @@ class Driver:
         self._calls_without_event = 0
         self._logged = 0
 
-    @classmethod
-    def compile(cls, contagion: Contagion) -> None:
-        """Compile or load the loop that this contagion needs, ahead of its first use."""
-        items = contagion.queues()[0]
-        cls(contagion, items, [None] * len(items))
-
     def run(self, keys: NDArray[np.uint64], seeds: Seeds) -> Iterator[EventLog]:
         """Run one replicate for each key. A log is valid only until the next is asked for."""
         orders = self._order(keys, seeds, self._start_up_time(), forgets=True)
         log, told = self.log, 0
         while told < len(keys):
-            is_paused = self._advance(math.inf) == PAUSED
+            is_paused = self._loop(self.kernel, orders, math.inf) == PAUSED
             if orders.finished > told:
                 first_event = orders.first_event[told : orders.finished + 1]
                 yield self._events(first_event.copy())
@@ -79,12 +79,6 @@ class Driver:
                 told, first_event[-1], self._logged = orders.finished, 0, -1
             if is_paused:
                 self._make_room(math.inf)
-
-    def _advance(self, until: float) -> float:
-        time = self._loop(self.kernel, self._orders, until)
-        if self.kernel.has_given_up:
-            raise too_many_attempts()
-        return time
 
     def _events(self, first_event: NDArray[np.int64]) -> EventLog:
         columns = (getattr(self.log, name)[: first_event[-1]] for name in COLUMNS)
@@ -115,6 +109,8 @@ class Driver:
     def _make_room(self, undisturbed_until: float) -> None:
         self.heartbeat()
         kernel, log = self.kernel, self.log
+        if kernel.has_given_up:
+            raise too_many_attempts()
         if kernel.work_left <= 0:
             self._calls_without_event = (
                 self._calls_without_event + 1 if log.size == self._logged else 0

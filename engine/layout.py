@@ -70,6 +70,7 @@ def _edges(network: Network, kind: str, has_outside: bool) -> Edges:
         user_hash=user_hash,
         weighted="weight" in columns,
         heaviest=columns["weight"].max(initial=0.0) if "weight" in columns else 1.0,
+        total_weight=columns["weight"].sum() if "weight" in columns else lengths.sum(),
         timed="opens" in columns,
         **columns,
     )

@@ -18,8 +18,8 @@ class EventLog:
     """Holds the events of one or more replicates, as the kernel writes them.
 
     Replicate ``r`` is ``first_event[r]:first_event[r + 1]``. A node is ``item * stride + user``. A
-    negative source is a seed, outside exposure or a transition. Each replicate is in time order,
-    except that `Driver.run` may log a user's last transition early.
+    negative source is a seed, outside exposure or a transition. The loop logs each replicate in
+    time order. The solver's logs have no order, and say only that a source was some friend.
     """
 
     stride: int
@@ -38,6 +38,12 @@ class EventLog:
     @property
     def last_time(self) -> float:
         return float(self.time.max(initial=0.0))
+
+    def replicate(self, at: int) -> "EventLog":
+        """Return one of the replicates as a log of its own."""
+        start, end = self.first_event[at : at + 2]
+        columns = (getattr(self, name)[start:end] for name in COLUMNS)
+        return EventLog(self.stride, np.array([0, end - start]), *columns)
 
     def table(
         self, users: "pd.Index[str]", items: Sequence[str], states: Sequence[str]

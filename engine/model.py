@@ -140,6 +140,22 @@ class Model(Settings):
         return self
 
     @property
+    def has_one_clock(self) -> bool:
+        """Say whether everyone who has adopted sends for good, on the launch's clock."""
+        return self.kind == "si" and self.clock == "launch"
+
+    @property
+    def peak_level(self) -> float:
+        """Return the most by which the hazard's shape can multiply it."""
+        return max((self.table or {0.0: 1.0}).values())
+
+    @property
+    def rises_after_launch(self) -> bool:
+        """Say whether a sender who starts later may meet a higher hazard."""
+        levels = [level for _, level in sorted((self.table or {}).items())]
+        return self.clock == "launch" and levels != sorted(levels, reverse=True)
+
+    @property
     def scheme(self) -> Compartments:
         """Return the model's states and transitions."""
         if self.compartments is not None:

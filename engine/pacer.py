@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from threading import RLock
 from typing import Literal
 
 import simpy
@@ -10,6 +11,9 @@ from simpy.events import URGENT
 from recspread.engine.steering import Steering
 
 Dispatch = Literal["each", "batch"]
+
+ONE_AT_A_TIME = RLock()
+"""Held while Python runs for every event. Threads that traded the GIL at each would be slower."""
 
 
 def delay_towards(now: float, time: float) -> float:
@@ -31,15 +35,16 @@ class _Wake(simpy.Event):
 
 
 class Pacer:
-    """Schedules a SimPy event for each of the kernel's, or for the end of each stretch.
+    """Schedules a SimPy event for each of the kernel's first ``single_events``, and then one for
+    the end of each stretch. Events of the same instant share one.
 
     While there is a ``listener``, it is called after every instant, in either dispatch mode.
     """
 
-    def __init__(self, env: simpy.Environment, drivers: Sequence[Steering], dispatch: Dispatch):
+    def __init__(self, env: simpy.Environment, drivers: Sequence[Steering], single_events: float):
         self.env, self.drivers = env, drivers
         self.listener: Callable[[], None] | None = None
-        self._is_batched = dispatch == "batch"
+        self.single_events = single_events
         self._started = env.now
         self._wake: simpy.Event | None = None
         self._wake_time = math.inf
@@ -53,7 +58,7 @@ class Pacer:
                 soonest = next_event
         if self.listener:
             self.listener()
-        if self._is_batched and not self.listener and soonest < math.inf:
+        if self.single_events <= 0 and not self.listener and soonest < math.inf:
             horizon = self.drivers[0].contagion.horizon
             # With no horizon, each stretch doubles the time covered, so a long run needs few.
             soonest = horizon if horizon < math.inf else max(soonest, 2 * now - self._started)
@@ -64,4 +69,5 @@ class Pacer:
     def _on_wake(self, wake: simpy.Event) -> None:
         if wake is self._wake:  # SimPy cannot cancel one that an earlier has replaced.
             self._wake_time = math.inf
+            self.single_events -= len(self.drivers)  # Each wake costs that much.
             self.catch_up(0.0 if self.listener else self.env.peek())

@@ -1,65 +1,143 @@
-"""Runs replicates: on SimPy's clock where something watches them, and otherwise without it."""
+"""Runs replicates, and picks between the solver, SimPy's clock and the bare loop."""
 
 from collections.abc import Callable, Generator, Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import simpy
 
-from recspread.engine import chance
+from recspread.engine import chance, reference
+from recspread.engine.clocks import SameClock
 from recspread.engine.contagion import Contagion
-from recspread.engine.driver import Affinity, Driver, Seeds
+from recspread.engine.driver import Driver, Seeds
 from recspread.engine.log import EventLog
 from recspread.engine.model import Item
-from recspread.engine.pacer import Dispatch
+from recspread.engine.points import Point, Reading
 from recspread.engine.simulation import Simulation
+from recspread.engine.solution import Solution
+from recspread.engine.solvable import is_solvable
 
-Logs = list[tuple[Sequence[Item], EventLog]]
-"""The events of one or more replicates, for each group of items that share a queue."""
+SINGLE_EVENTS = 20_000
+"""SimPy schedules this many events of a kept replicate one by one, and the rest in stretches."""
+_WATCHED_AT_ONCE = 64
 
 
-@dataclass(frozen=True)
-class SeededItem:
-    """An item with each user's affinity for it, and its seeds in every replicate."""
+class Watcher:
+    """Says which replicates run on SimPy's clock, and takes part in those. By default none."""
 
-    item: Item
-    affinity: Affinity
-    seeds: Seeds
+    watched = 0
+    """This many of the first replicates are each a `Simulation`."""
+    steers = False
+    """Processes take part in them, so only the loop can tell what happens."""
+    spot_checks = False
+    """If none is watched, SimPy still follows the start of the first, to check the solver."""
+    checked = 0
+    """The engine counts here the cascades in which SimPy confirmed the solver."""
+
+    def single_events(self, replicate: int) -> float:
+        """Say how many of a replicate's events SimPy is to schedule one by one."""
+        return SINGLE_EVENTS
+
+    def before(self, simulation: Simulation, point: int, replicate: int) -> None:
+        """Add any processes to a replicate that is about to run."""
+
+    def after(self, simulation: Simulation, point: int, replicate: int) -> None:
+        """Read a replicate that has run. Its logs are in time order, and name the sources."""
+
+    def heartbeat(self) -> None:
+        """This is called between stretches of work, and may raise to stop it."""
 
 
 def run_replicates(
-    contagion: Contagion,
-    items: Sequence[SeededItem],
-    keys: chance.Words,
-    *,
-    watched: int = 0,
-    prepare: Callable[[Simulation, int], None] = lambda simulation, replicate: None,
-    dispatch: Dispatch = "batch",
-    heartbeat: Callable[[], None] = lambda: None,
-) -> Iterator[Logs]:
-    """Run a replicate for each key, and give their logs in order. Each is valid until the next.
+    points: Sequence[Point], keys: chance.Words, watcher: Watcher
+) -> Iterator[list[Reading]]:
+    """Run a replicate of every point for each key, and give their logs, some replicates at a time.
 
-    The first ``watched`` replicates are each a `Simulation`, whose log is in time order, and to
-    which ``prepare`` may add processes. So are all of them with several items or with
-    ``dispatch="each"``. For the others, the kernel goes from one replicate straight to the next.
-    ``heartbeat`` is called between stretches of work, and may raise to stop it.
+    Each log is valid until the next are asked for. Several points must be fit for one `Solution`.
+    Where the solver applies, it gives every replicate's log, and SimPy checks the watched ones.
+    So what is watched changes no result.
     """
-    if len(items) > 1 or dispatch == "each":
-        watched = len(keys)
-    affinities = {seeded.item.id: seeded.affinity for seeded in items}
-    for replicate, key in enumerate(keys[:watched]):
-        simulation = Simulation.of(contagion, affinities, key, dispatch, heartbeat)
-        for position, seeded in enumerate(items):
-            simulation.env.process(_seeding(simulation, position, seeded.seeds, replicate))
-        prepare(simulation, replicate)
-        yield simulation.run().logs()
-        del simulation  # Two kernels at once would double a large network's memory.
+    contagion, items = points[0].contagion, points[0].items
+    runs_alone = len(items) == 1 and not watcher.steers
+    if runs_alone and is_solvable(contagion) and not items[0].has_later_seeds:
+        yield from _solved(points, keys, watcher)
+        return
+    (point,) = points
+    watched = watcher.watched if runs_alone else len(keys)
+    for replicate in range(watched):
+        logs = _watch(point, 0, keys, replicate, watcher)
+        yield [Reading(together, log, {0: SameClock()}) for together, log in logs]
+        del logs
     if watched < len(keys):
         (seeded,) = items
-        driver = Driver(contagion, [seeded.item], [seeded.affinity], heartbeat)
-        rest = Seeds(seeded.seeds.first[watched:], seeded.seeds.node, seeded.seeds.time)
-        for log in driver.run(keys[watched:], rest):
-            yield [([seeded.item], log)]
+        driver = Driver(contagion, [seeded.item], [seeded.affinity], watcher.heartbeat)
+        for log in driver.run(keys[watched:], seeded.seeds.between(watched, len(keys))):
+            yield [Reading([seeded.item], log, {0: SameClock()})]
+
+
+def compile_for(contagion: Contagion) -> None:
+    """Compile or load what this contagion needs, ahead of its first use."""
+    items = contagion.queues()[0]
+    Driver(contagion, items, [None] * len(items))
+
+
+def _solved(
+    points: Sequence[Point], keys: chance.Words, watcher: Watcher
+) -> Iterator[list[Reading]]:
+    solution, done = Solution(points, watcher.heartbeat), 0
+    while done < len(keys):
+        # Watching is slow, so it goes in short stretches, after each of which the caller may stop.
+        stop = min(2 * done + 1, done + _WATCHED_AT_ONCE, watcher.watched)
+        stop = stop if done < watcher.watched else len(keys)
+        for readings in solution.run(keys, done, stop):
+            for reading in readings if done < watcher.watched else ():
+                _check_watched(points, keys, done, reading, watcher)
+            if done == watcher.watched == 0 and watcher.spot_checks:
+                _spot_check(points, keys, readings[-1], watcher)
+            done += readings[0].log.replicates
+            yield readings
+
+
+def _check_watched(
+    points: Sequence[Point], keys: chance.Words, first: int, reading: Reading, watcher: Watcher
+) -> None:
+    for offset in range(reading.log.replicates):
+        for at, clock in reading.clocks.items():
+            ((_, log),) = _watch(points[at], at, keys, first + offset, watcher)
+            reference.check(reading.log.replicate(offset), log, clock)
+            watcher.checked += 1
+
+
+def _spot_check(
+    points: Sequence[Point], keys: chance.Words, reading: Reading, watcher: Watcher
+) -> None:
+    at = max(reading.clocks, key=lambda point: reading.clocks[point].end)
+    clock, solved = reading.clocks[at], reading.log.replicate(0)
+    end = reference.spot_check_end(solved, clock)
+    simulation = _simulation(points[at], keys, 0, SINGLE_EVENTS, watcher.heartbeat)
+    ((_, log),) = simulation.follow(clock.from_log(end).item() if end < clock.end else None).logs()
+    reference.check(solved, log, clock, end)
+    watcher.checked += 1
+
+
+def _watch(
+    point: Point, at: int, keys: chance.Words, replicate: int, watcher: Watcher
+) -> list[tuple[Sequence[Item], EventLog]]:
+    """Run one replicate on SimPy's clock. Only its logs outlive this, since a kernel is large."""
+    singly = watcher.single_events(replicate)
+    simulation = _simulation(point, keys, replicate, singly, watcher.heartbeat)
+    watcher.before(simulation, at, replicate)
+    watcher.after(simulation.follow(), at, replicate)
+    return simulation.logs()
+
+
+def _simulation(
+    point: Point, keys: chance.Words, replicate: int, singly: float, heartbeat: Callable[[], None]
+) -> Simulation:
+    affinities = {seeded.item.id: seeded.affinity for seeded in point.items}
+    simulation = Simulation.of(point.contagion, affinities, keys[replicate], singly, heartbeat)
+    for position, seeded in enumerate(point.items):
+        simulation.env.process(_seeding(simulation, position, seeded.seeds, replicate))
+    return simulation
 
 
 def _seeding(

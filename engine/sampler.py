@@ -19,8 +19,6 @@ from recspread.engine.variants import specialised
 def check_reversible(contagion: Contagion) -> None:
     """Refuse the models in which adopting earlier, or one more seed, can do harm."""
     model, is_timed = contagion.model, contagion.edges.timed
-    levels = [level for _, level in sorted((model.table or {}).items())]
-    rises = model.clock == "launch" and levels != sorted(levels, reverse=True)
     stops = bool(contagion.transitions) or model.kind in STEPPED
     incubates = contagion.scheme.on_adoption not in contagion.scheme.infectious
     obstacles = {
@@ -30,7 +28,7 @@ def check_reversible(contagion: Contagion) -> None:
         "competing items (model.cross_effect)": model.cross_effect is not None,
         "model.fatigue": model.fatigue is not None,
         "a repeating table": model.repeat is not None,
-        "senders who stop while the hazard can still rise": stops and rises,
+        "senders who stop while the hazard can still rise": stops and model.rises_after_launch,
         "recovery on timed edges": stops and is_timed,
         "fixed steps on timed edges": bool(contagion.step) and is_timed,
         "`clock: adoption` on timed edges": model.clock == "adoption" and is_timed,
@@ -69,7 +67,7 @@ class Sampler:
             start=math.ceil(item.launch / step - 1e-9) * step if step else item.launch,
             is_steady=not edges.timed and (model.clock == "adoption" or not contagion.ages(item)),
             only_decays=not (is_shaped or step or edges.timed or contagion.transitions),
-            peak=contagion.rate(item) * max((model.table or {0.0: 1.0}).values()),
+            peak=contagion.rate(item) * model.peak_level,
             window=min(kernel.span, 1.0 / decay + step if decay else math.inf),
             accepts=accepts,
             heeds_never=heeds_never,

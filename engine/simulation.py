@@ -19,7 +19,7 @@ from recspread.engine.ids import as_ids
 from recspread.engine.log import EventLog
 from recspread.engine.model import Item, Model
 from recspread.engine.network import Network
-from recspread.engine.pacer import Dispatch, Pacer, delay_towards
+from recspread.engine.pacer import ONE_AT_A_TIME, Dispatch, Pacer, delay_towards
 from recspread.engine.settings import Duration, Settings, count_of, how_many
 from recspread.engine.steering import Steering
 from recspread.engine.watchers import Place, Watchers
@@ -74,8 +74,10 @@ class Simulation:
         else:
             shared = None if affinity is None else network.per_user(affinity, "affinity")
             affinities = dict.fromkeys(contagion.item_ids, shared)
+        if dispatch not in get_args(Dispatch):
+            raise InputError(f"Unknown dispatch. {suggest(str(dispatch), get_args(Dispatch))}")
         key = chance.keys(setup.seed, setup.replicate)[0]
-        self._begin(contagion, affinities, key, dispatch, env)
+        self._begin(contagion, affinities, key, math.inf if dispatch == "each" else 0, env)
 
     @classmethod
     def of(
@@ -83,12 +85,12 @@ class Simulation:
         contagion: Contagion,
         affinities: Mapping[str, Affinity],
         key: np.uint64,
-        dispatch: Dispatch,
+        single_events: float,
         heartbeat: Callable[[], None],
     ) -> Self:
         """Start a replicate of those of a campaign's items that are in ``affinities``."""
         simulation = cls.__new__(cls)
-        simulation._begin(contagion, affinities, key, dispatch, simpy.Environment(), heartbeat)
+        simulation._begin(contagion, affinities, key, single_events, simpy.Environment(), heartbeat)
         return simulation
 
     def _begin(
@@ -96,12 +98,10 @@ class Simulation:
         contagion: Contagion,
         affinities: Mapping[str, Affinity],
         key: np.uint64,
-        dispatch: Dispatch,
+        single_events: float,
         env: simpy.Environment,
         heartbeat: Callable[[], None] = lambda: None,
     ) -> None:
-        if dispatch not in get_args(Dispatch):
-            raise InputError(f"Unknown dispatch. {suggest(str(dispatch), get_args(Dispatch))}")
         self.env, self.network, self.contagion = env, contagion.network, contagion
         self._drivers = [
             Steering(contagion, items, [affinities[item.id] for item in items], key, heartbeat)
@@ -114,7 +114,7 @@ class Simulation:
         }
         self._order = {item: at for at, item in enumerate(self._places)}
         self._launches = np.array([driver.items[at].launch for driver, at in self._places.values()])
-        self._pacer = Pacer(env, self._drivers, dispatch)
+        self._pacer = Pacer(env, self._drivers, single_events)
         self._watchers = Watchers(self._pacer)
         self._pacer.catch_up()
 
@@ -131,6 +131,16 @@ class Simulation:
         while self.env.peek() <= until:
             self.env.step()
         return self
+
+    def follow(self, until: float | None = None) -> Self:
+        """Run as `run` does, but take turns with other threads while events come one by one."""
+        env, pacer = self.env, self._pacer
+        end = min(self.contagion.horizon if until is None else until, 1e300)
+        if pacer.single_events > 0:
+            with ONE_AT_A_TIME:
+                while pacer.single_events > 0 and env.peek() <= end:
+                    env.step()
+        return self.run(until)
 
     # Waiting
 

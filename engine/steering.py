@@ -44,7 +44,7 @@ class Steering(Driver):
 
         ``undisturbed_until`` is a later time before which nobody will step in, if one is known.
         """
-        while (time := self._advance(until)) == PAUSED:
+        while (time := self._loop(self.kernel, self._orders, until)) == PAUSED:
             self._make_room(max(until, undisturbed_until))
         return time
 

@@ -13,10 +13,12 @@ from recspread.engine.kernel.struct import Constants
 _SIMPLE: Constants = {"items": 1, "sender_clock": False, "edges": {"timed": False}}
 _CONTINUOUS = _SIMPLE | {"span": math.inf, "clocks": {"step": 0.0}}
 _UNMODIFIED = dict.fromkeys(["counts_friends", "tires", "crosses"], False)
+_UNTHINNED = _CONTINUOUS | {"thinning": _UNMODIFIED | {"active": False, "has_thresholds": False}}
 
 # The first that fits is used.
 VARIANTS: dict[str, Constants] = {
-    "plain": _CONTINUOUS | {"thinning": _UNMODIFIED | {"active": False, "has_thresholds": False}},
+    "si": _UNTHINNED | {"states": {"timed": False}},
+    "plain": _UNTHINNED,
     "stepped": {
         **_SIMPLE,
         "span": 1.0,
@@ -28,15 +30,20 @@ VARIANTS: dict[str, Constants] = {
 }
 
 
-def specialised(entry: Any, kernel: KernelState, orders: Any) -> Callable[..., Any]:
-    """Return ``entry(kernel, orders, float)``, compiled for the variant that fits the kernel."""
+def specialised(
+    entry: Any, kernel: KernelState, orders: Any, fixed: Constants | None = None
+) -> Callable[..., Any]:
+    """Return ``entry(kernel, orders, float)``, compiled for the variant that fits the kernel.
+
+    ``fixed`` has any values of the orders that are to be compiled in too.
+    """
     variant = next(name for name, assumed in VARIANTS.items() if kernel.has(assumed))
-    return _compiled(entry, variant, orders)
+    return _compiled(entry, variant, orders.compiled_as(fixed or {}))
 
 
 @cache
 def _compiled(entry: Any, variant: str, orders: Any) -> Callable[..., Any]:
     """Return the compiled code itself, which unlike Numba's dispatcher inspects no argument."""
-    signature = KernelState.compiled_as(VARIANTS[variant]), orders.compiled_as({}), numba.float64
+    signature = KernelState.compiled_as(VARIANTS[variant]), orders, numba.float64
     compiled: Callable[..., Any] = entry.compile(signature)
     return compiled

@@ -136,3 +136,16 @@ def value_of(scenario: Scenario, key: str, *other: Callable[[Any], Any]) -> Any:
     for part in rest:
         value = value[int(part)] if isinstance(value, list) else (value or {}).get(part)
     return shortest(value)
+
+
+def sharing_key(scenario: Scenario) -> str:
+    """Describe a point without the keys in which points that share a solution may differ."""
+    keys: dict[str, Any] = plain(scenario.model_copy(update={"sweep": None}), id)
+    keys.get("seeding", {}).pop("budget", None)
+    if scenario.model and scenario.model.has_one_clock:
+        for section in keys["model"], *keys.get("items", {}).get("ids", []):
+            for name in "beta0", "decay", "power_law", "table":
+                section.pop(name, None)
+        for name in "horizon", "bin":
+            keys["time"].pop(name, None)
+    return repr(keys)

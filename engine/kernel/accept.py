@@ -64,11 +64,15 @@ def _friend_factor(kernel: KernelState, sender: Sender, node: int) -> float:
     return 1.0
 
 
+@hot
+def threshold_of(kernel: KernelState, item: int, user: int) -> float:
+    return uniform(key_for(kernel, item, Purpose.THRESHOLD), kernel.edges.user_hash[user])
+
+
 @part
 def _passes_threshold(kernel: KernelState, sender: Sender, edge: int, node: int) -> bool:
     kernel.thinning.pressure[node] += pull(kernel, edge, node)
-    key = key_for(kernel, sender.item, Purpose.THRESHOLD)
-    threshold = uniform(key, kernel.edges.user_hash[node - sender.base])
+    threshold = threshold_of(kernel, sender.item, node - sender.base)
     return bool(kernel.thinning.pressure[node] >= threshold)
 
 

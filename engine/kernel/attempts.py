@@ -57,6 +57,14 @@ def pull(kernel: KernelState, edge: int, node: int) -> float:
 
 
 @hot
+def is_deaf(kernel: KernelState, user: int) -> bool:
+    """Whether the user is one of those who never adopt in this replicate."""
+    return kernel.has_never and never_adopts(
+        kernel.replicate_key, kernel.edges.user_hash[user], kernel.never[user]
+    )
+
+
+@hot
 def is_shut(kernel: KernelState, sender: Sender, edge: int) -> bool:
     """Whether the edge or its receiver is blocked."""
     is_cut = kernel.cut[sender.item * kernel.edges.count + edge]
@@ -66,13 +74,8 @@ def is_shut(kernel: KernelState, sender: Sender, edge: int) -> bool:
 @hot
 def strength_of(kernel: KernelState, sender: Sender, edge: int) -> float:
     """What multiplies the clock's rate, or a contact's probability, on this edge."""
-    edges = kernel.edges
-    user = edges.target[edge]
-    if kernel.has_blocks and is_shut(kernel, sender, edge):
-        return 0.0
-    if kernel.has_never and never_adopts(
-        kernel.replicate_key, edges.user_hash[user], kernel.never[user]
-    ):
+    user = kernel.edges.target[edge]
+    if is_deaf(kernel, user) or (kernel.has_blocks and is_shut(kernel, sender, edge)):
         return 0.0
     return sender.strength * pull(kernel, edge, sender.base + user)
 

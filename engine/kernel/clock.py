@@ -96,6 +96,18 @@ def _amount(piece: Piece, decay: float, span: float) -> float:
 
 
 @part
+def amount_until(clocks: Clocks, clock: int, start: float, end: float) -> float:
+    """The level, integrated from ``start`` to ``end``, with age counted from the launch."""
+    amount = 0.0
+    while start < end:
+        piece = piece_at(clocks, clock, 0.0, start)
+        if piece.level > 0.0:
+            amount += _amount(piece, clocks.decay[clock], min(piece.end, end) - start)
+        start = piece.end
+    return amount
+
+
+@part
 def _wait_on(
     clocks: Clocks, clock: int, origin: float, start: float, piece: Piece, amount: float
 ) -> float:

@@ -11,10 +11,12 @@ from typing import Any
 import numpy as np
 
 from recspread.common.jit import hot, part
+from recspread.engine.kernel.machine import float_of
 from recspread.engine.kernel.maths import log
 
 STRIDE = np.uint64(0x9E3779B97F4A7C15)
 """Between the keys of a series: 2^64 over the golden ratio, as in SplitMix."""
+_ONE = int(np.float64(1.0).view(np.int64))
 
 
 class Purpose(IntEnum):
@@ -67,7 +69,8 @@ def stream(key: np.uint64, purpose: Purpose) -> np.uint64:
 @hot
 def uniform(key: np.uint64, subject: np.uint64) -> float:
     """A draw strictly between 0 and 1 for a hashed user or edge. ``1 - draw`` is exact."""
-    return float((np.int64(mix(key ^ subject) >> np.uint64(12)) + 0.5) * 2.0**-52)
+    # With 52 random bits as its fraction, a float lies from 1 to just under 2.
+    return float_of(_ONE | np.int64(mix(key ^ subject) >> np.uint64(12))) - (1.0 - 2.0**-53)
 
 
 @hot

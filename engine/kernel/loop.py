@@ -38,21 +38,13 @@ def _needs_since(kernel: KernelState) -> bool:
 
 
 @hot
-def _record(kernel: KernelState, node: int, state: int, source: int, time: float) -> bool:
-    """Log a move, and say whether it is the node's first adoption."""
-    log, at = kernel.log, kernel.log.size
+def enter(kernel: KernelState, node: int, state: int, source: int, time: float) -> None:
+    """Move a node to a state, and log it."""
+    states, previous, log, at = kernel.states, kernel.state[node], kernel.log, kernel.log.size
     is_first = source != FROM_TIMER and not kernel.has_adopted[node]
     log.size = at + 1
     log.time[at], log.node[at], log.source[at] = time, node, source
-    log.state[at], log.previous[at], log.is_first[at] = state, kernel.state[node], is_first
-    return is_first
-
-
-@hot
-def enter(kernel: KernelState, node: int, state: int, source: int, time: float) -> None:
-    """Move a node to a state, and log it."""
-    states, previous = kernel.states, kernel.state[node]
-    is_first = _record(kernel, node, state, source, time)
+    log.state[at], log.previous[at], log.is_first[at] = state, previous, is_first
     kernel.state[node] = state
     kernel.has_adopted[node] |= is_first
     kernel.reach[locate(kernel, node)[0]] += is_first
@@ -107,11 +99,7 @@ def _handle(kernel: KernelState, code: int, time: float) -> None:
     else:
         enter(kernel, node, state, source, time)
         if states.timed and start_timer(kernel, node, time):
-            following, ends = kernel.next_state[node], kernel.ends[node]
-            if kernel.foretells and states.is_final[following]:
-                _record(kernel, node, following, FROM_TIMER, ends)
-            else:
-                push(kernel.queue, ends, code_of(TIMER, 0, node))
+            push(kernel.queue, kernel.ends[node], code_of(TIMER, 0, node))
     if states.infectious[state] > 0.0:
         if kernel.thinning.counts_friends:
             count_friend(kernel, node, 1)
@@ -262,7 +250,6 @@ def _start(kernel: KernelState, orders: Orders) -> None:
     replicate = orders.started
     orders.started += 1
     set_keys(kernel, orders.key[replicate])
-    kernel.foretells = orders.forgets and not kernel.thinning.active
     if kernel.queue.size == 0:
         kernel.queue.pivot = -1
     if orders.resumes_at >= 0.0:
@@ -282,6 +269,7 @@ def advance(kernel: KernelState, orders: Orders, until: float) -> float:
         if orders.started == orders.finished:
             _start(kernel, orders)
         time = _advance(kernel, until)
+        time = PAUSED if kernel.has_given_up else time
         if time == PAUSED or not orders.forgets:
             return time
         _forget(kernel, orders.first_event[orders.finished])

@@ -40,6 +40,7 @@ class Queue(Struct):
     taken: Longs  # the next run, before it is sorted
     taken_words: int
     earliest: int  # of those taken
+    latest: int
     bins: Longs
     words: Longs  # blocks of entries; bucket b starts in block b
     tail: Longs  # for each bucket, its next free word
@@ -104,14 +105,18 @@ def _sift_up(queue: Queue, at: int, key: int, code: int) -> None:
 
 
 @hot
-def _place(queue: Queue, key: int, code: int) -> None:
-    if key <= queue.pivot:
-        queue.heap_words += 2
-        _sift_up(queue, queue.heap_words - 2, key, code)
-        return
-    level = ((63 - leading_zeros(key ^ queue.pivot)) * 43) >> 8  # // 6
-    digit = (key >> (6 * level)) & 63
-    at = queue.tail[64 * level + digit]
+def bucket_of(key: int, difference: int) -> int:
+    """The key's bucket, at the level of the highest digit in its ``difference`` from the pivot."""
+    level = ((63 - leading_zeros(difference)) * 43) >> 8  # // 6
+    return 64 * level + ((key >> (6 * level)) & 63)
+
+
+@hot
+def file_entry(queue: Queue, bucket: int, key: int, code: int) -> None:
+    at = queue.tail[bucket]
+    if at == bucket * BLOCK:
+        queue.occupied[bucket >> 6] |= 1 << (bucket & 63)
+        queue.levels |= 1 << (bucket >> 6)
     queue.words[at], queue.words[at + 1] = key, code
     at += 2
     if at % BLOCK == 0:
@@ -123,9 +128,18 @@ def _place(queue: Queue, key: int, code: int) -> None:
             queue.blocks += 1
         queue.link[at // BLOCK - 1] = block
         at = block * BLOCK
-    queue.tail[64 * level + digit] = at
-    queue.occupied[level] |= 1 << digit
-    queue.levels |= 1 << level
+        for line in range(0, BLOCK, 8):
+            prefetch(queue.words, at + line)
+    queue.tail[bucket] = at
+
+
+@hot
+def _place(queue: Queue, key: int, code: int) -> None:
+    if key <= queue.pivot:
+        queue.heap_words += 2
+        _sift_up(queue, queue.heap_words - 2, key, code)
+    else:
+        file_entry(queue, bucket_of(key, key ^ queue.pivot), key, code)
 
 
 @hot
@@ -135,8 +149,12 @@ def push(queue: Queue, time: float, code: int) -> None:
 
 
 @hot
-def _empty_bucket(queue: Queue, bucket: int) -> int:
-    """Move a bucket's entries to ``taken``, and return the latest key."""
+def empty_earliest_bucket(queue: Queue) -> int:
+    """Move its entries to ``taken``, and return its level."""
+    level = trailing_zeros(queue.levels)
+    bucket = 64 * level + trailing_zeros(queue.occupied[level])
+    queue.occupied[level] &= queue.occupied[level] - 1
+    queue.levels ^= (queue.occupied[level] == 0) << level
     end, queue.tail[bucket] = queue.tail[bucket], bucket * BLOCK
     words, taken, size = queue.words, queue.taken, 0
     earliest, latest, block = LAST, 0, bucket
@@ -152,18 +170,15 @@ def _empty_bucket(queue: Queue, bucket: int) -> int:
         if block >= BUCKETS:
             queue.link[block], queue.free = queue.free, block
         block = following
-    queue.earliest, queue.taken_words = earliest, size
-    return latest
+    queue.earliest, queue.latest, queue.taken_words = earliest, latest, size
+    return level
 
 
 @part
 def take_bucket(queue: Queue) -> None:
     """Take the earliest bucket whole, or else take its first instant and refile the rest."""
-    level = trailing_zeros(queue.levels)
-    bucket = 64 * level + trailing_zeros(queue.occupied[level])
-    queue.occupied[level] &= queue.occupied[level] - 1
-    queue.levels ^= (queue.occupied[level] == 0) << level
-    queue.pivot = _empty_bucket(queue, bucket)
+    level = empty_earliest_bucket(queue)
+    queue.pivot = queue.latest
     taken, size = queue.taken, queue.taken_words
     if queue.pivot == queue.earliest or (size <= RUN and (queue.narrow >> level) & 1):
         return

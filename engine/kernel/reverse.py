@@ -10,9 +10,10 @@ import math
 import numpy as np
 
 from recspread.common.jit import entry, hot, part
-from recspread.engine.kernel.attempts import attempt_time, sender_at
+from recspread.engine.kernel.accept import threshold_of
+from recspread.engine.kernel.attempts import attempt_time, is_deaf, sender_at
 from recspread.engine.kernel.clock import first_step, step_time
-from recspread.engine.kernel.draws import Purpose, at_least, fold, never_adopts, stream, uniform
+from recspread.engine.kernel.draws import Purpose, at_least, fold, stream, uniform
 from recspread.engine.kernel.machine import bits_of, float_of
 from recspread.engine.kernel.queue import LAST, peek, pop, push
 from recspread.engine.kernel.state import FROM_SEED, Incoming, KernelState, key_for, set_keys
@@ -103,13 +104,6 @@ def _reach(kernel: KernelState, search: Search, user: int, latest: float, found:
 
 
 @hot
-def _is_deaf(kernel: KernelState, user: int) -> bool:
-    return kernel.has_never and never_adopts(
-        kernel.replicate_key, kernel.edges.user_hash[user], kernel.never[user]
-    )
-
-
-@hot
 def _follow_edges(
     kernel: KernelState, search: Search, user: int, deadline: float, found: int
 ) -> int:
@@ -132,8 +126,8 @@ def _follow_one(kernel: KernelState, search: Search, user: int, deadline: float,
     """Thresholds spread as if each user heeded one friend, drawn by the weights."""
     incoming, latest = search.incoming, deadline - kernel.clocks.step
     affinity = kernel.affinity[user] if kernel.has_affinity else 1.0
-    draw = uniform(key_for(kernel, 0, Purpose.THRESHOLD), kernel.edges.user_hash[user])
-    if latest + kernel.clocks.slack >= search.start and not _is_deaf(kernel, user):
+    draw = threshold_of(kernel, 0, user)
+    if latest + kernel.clocks.slack >= search.start and not is_deaf(kernel, user):
         for at in range(incoming.first[user], incoming.first[user + 1]):
             draw -= affinity * incoming.weight[at]
             if draw <= 0.0:
@@ -177,7 +171,7 @@ def _sample(kernel: KernelState, search: Search) -> None:
         user = search.members[size] = search.found[at]
         search.latest[user] = NEVER
         accepts = uniform(taking_up, kernel.edges.user_hash[user]) < search.accepts[user]
-        size += is_open and accepts and not (search.heeds_never and _is_deaf(kernel, user))
+        size += is_open and accepts and not (search.heeds_never and is_deaf(kernel, user))
     if size > search.size:
         search.members[size - 1] = ~search.members[size - 1]
     search.size, search.samples, search.visits = size, search.samples + 1, search.visits + found

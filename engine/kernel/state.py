@@ -22,6 +22,7 @@ MOST_SENDERS, MOST_PROPOSALS = 64, 1024  # held back at once, and then one more 
 
 # What the log gives as the source when no user passed the item on.
 FROM_SEED, FROM_OUTSIDE, FROM_TIMER = -1, -2, -3
+FROM_FRIEND = -4  # The solver does not say which.
 
 # Each item's clocks; the transitions' follow.
 WORD_OF_MOUTH, OUTSIDE, FIRST_TRANSITION = range(3)
@@ -49,6 +50,7 @@ class Edges(Struct):
     weighted: bool
     weight: Floats
     heaviest: float
+    total_weight: float
     timed: bool  # an edge that closes as it opens is a contact
     opens: Floats
     closes: Floats
@@ -161,7 +163,6 @@ class KernelState(Struct):
     horizon: float  # finite, so that what never happens is never queued
     span: float  # how long a sender keeps trying
     sender_clock: bool
-    foretells: bool  # nothing can stop a move to a final state or see it, so it skips the queue
     work_left: int  # until the loop returns, so that Python can notice an interrupt
     has_given_up: bool  # an edge fired too often to follow, so the events are not to be trusted
 

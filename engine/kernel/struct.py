@@ -144,7 +144,7 @@ class _Fields(AttributeTemplate):  # type: ignore[misc]
         return struct.fields.get(name)
 
 
-def _apart(access: Any, label: str) -> Any:
+def apart(access: Any, label: str) -> Any:
     """Tell LLVM that a load or store overlaps only those with the same label.
 
     Otherwise any store might have changed any field, and all would be read again after each.
@@ -164,7 +164,7 @@ def _get_field(context: Any, builder: Any, struct: _StructType, pointer: Any, na
     if isinstance(constant := struct.constants.get(name), int | float):
         return context.get_constant(struct.fields[name], constant)
     field = _field(context, builder, struct, pointer, name)
-    stored = _apart(builder.load(field), f"{struct.label}.{name}")
+    stored = apart(builder.load(field), f"{struct.label}.{name}")
     return context.data_model_manager[struct.fields[name]].from_data(builder, stored)
 
 
@@ -173,7 +173,7 @@ def _set_field(context: Any, builder: Any, signature: Any, args: Any, name: str)
     value = context.cast(builder, args[1], given, struct.fields[name])
     value = context.get_value_as_data(builder, struct.fields[name], value)
     field = _field(context, builder, struct, args[0], name)
-    _apart(builder.store(value, field), f"{struct.label}.{name}")
+    apart(builder.store(value, field), f"{struct.label}.{name}")
 
 
 def element(context: Any, builder: Any, signature: Any, args: Any, checked: bool = True) -> Any:
@@ -195,12 +195,12 @@ def _type_set(context: Any) -> Any:
 
 
 def _get(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return _apart(builder.load(element(context, builder, signature, args)), signature.args[0].name)
+    return apart(builder.load(element(context, builder, signature, args)), signature.args[0].name)
 
 
 def _set(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     value = context.cast(builder, args[2], signature.args[2], signature.args[0].dtype)
-    _apart(builder.store(value, element(context, builder, signature, args)), signature.args[0].name)
+    apart(builder.store(value, element(context, builder, signature, args)), signature.args[0].name)
     return context.get_dummy_value()
 
 

@@ -26,7 +26,12 @@ from recspread.engine.kernel.state import (
 
 
 @hot
-def _duration(states: States, transition: int, key: np.uint64, user_hash: np.uint64) -> float:
+def scaled_wait(states: States, transition: int, unit: float) -> float:
+    return float(max(unit * states.scale[transition], 1e-300))
+
+
+@hot
+def duration(states: States, transition: int, key: np.uint64, user_hash: np.uint64) -> float:
     waiting, shape = states.waiting[transition], states.shape[transition]
     unit = 1.0
     if waiting == Waiting.EXPONENTIAL:
@@ -37,7 +42,7 @@ def _duration(states: States, transition: int, key: np.uint64, user_hash: np.uin
         unit = exponential(uniform(key, user_hash)) ** (1.0 / shape)
     elif waiting == Waiting.LOGNORMAL:
         unit = math.exp(shape * normal(key, user_hash))
-    return float(max(unit * states.scale[transition], 1e-300))
+    return scaled_wait(states, transition, unit)
 
 
 @hot
@@ -49,13 +54,18 @@ def _expiry(kernel: KernelState, node: int, transition: int, key: np.uint64, sin
     if clocks.step and states.waiting[transition] == Waiting.EXPONENTIAL:
         rate, draw = 1.0 / states.scale[transition], uniform(key, user_hash)
         return step_wait(clocks, clock, 0.0, since, math.inf, rate, draw)
-    duration = _duration(states, transition, key, user_hash)
-    time = since + duration
+    lasts = duration(states, transition, key, user_hash)
+    time = since + lasts
     if was_changed(clocks, clock):
-        time = wait(clocks, clock, 0.0, since, piece_at(clocks, clock, 0.0, since), duration)
+        time = wait(clocks, clock, 0.0, since, piece_at(clocks, clock, 0.0, since), lasts)
     if clocks.step:
         return step_time(clocks, max(first_step(clocks, time), first_step(clocks, since) + 1.0))
     return later(time, since)
+
+
+@hot
+def timer_key(kernel: KernelState, item: int, episode: int, transition: int) -> np.uint64:
+    return fold(key_for(kernel, item, Purpose.TIMER), episode << 32 | transition)
 
 
 @hot
@@ -68,7 +78,7 @@ def start_timer(kernel: KernelState, node: int, since: float) -> bool:
     item, user = locate(kernel, node)
     ends, winner, tied = math.inf, 0, 1
     for transition in range(states.first_transition[state], states.first_transition[state + 1]):
-        key = fold(key_for(kernel, item, Purpose.TIMER), kernel.episode[node] << 32 | transition)
+        key = timer_key(kernel, item, kernel.episode[node], transition)
         time = _expiry(kernel, node, transition, key, since)
         if time < ends:
             ends, winner, tied = time, transition, 1

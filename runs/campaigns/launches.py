@@ -1,6 +1,6 @@
 """Works out what each strategy does with each item in one world."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -14,13 +14,14 @@ from recspread.engine.driver import Affinity, Seeds
 from recspread.engine.influence import best_users
 from recspread.engine.kernel.draws import Purpose
 from recspread.engine.model import Item
-from recspread.engine.replicates import SeededItem
+from recspread.engine.points import SeededItem
 from recspread.runs.campaigns.worlds import World
 from recspread.runs.seeding.audiences import Audience, Showing, show, top_lists, top_users
 from recspread.runs.seeding.strategies import (
     NOBODY,
     Listing,
     Optimal,
+    Ranking,
     Schedule,
     Scores,
     random_scores,
@@ -58,7 +59,10 @@ class Launch:
             users = np.insert(users, places, np.tile(self.prior_adopters, len(first) - 1))
             times = np.insert(times, places, self.item.launch)
             first += prior * np.arange(len(first))
-        return SeededItem(self.item, self.affinity, Seeds(first, users, times))
+        has_later_seeds = self.audience.times is not None and bool(
+            (self.audience.times > self.item.launch).any()
+        )
+        return SeededItem(self.item, self.affinity, Seeds(first, users, times), has_later_seeds)
 
     def seed_chances(self, contagion: Contagion, always_accept: bool) -> NDArray[np.float64]:
         """Return each user's probability of being shown the item and taking it up."""
@@ -77,24 +81,47 @@ class Launch:
 
 
 def launches(world: World, name: str) -> Iterator[list[Launch]]:
-    """Fit a strategy, and give its launches for each group of items that must run together.
+    """Fit a strategy, and give its launches for each group of items that must run together."""
+    return (own for (own,) in shared_launches([world], name))
+
+
+def shared_launches(worlds: Sequence[World], name: str) -> Iterator[list[list[Launch]]]:
+    """Give each group's launches in each of some worlds, which differ only in rates and budgets.
+
+    Worlds that show an item to the same users get the very same `Audience`.
+    """
+    first = worlds[0]
+    strategy, budgets = first.campaign.strategies[name], [w.campaign.budget or 0 for w in worlds]
+    if isinstance(strategy, Optimal):
+        for groups in zip(*(world.campaign.together for world in worlds), strict=True):
+            pairs = zip(worlds, groups, strict=True)
+            yield [[_optimal(world, strategy, item) for item in items] for world, items in pairs]
+    elif isinstance(strategy, Listing):
+        for items in first.campaign.together:
+            listed = [_listed(first, strategy, item) for item in items]
+            yield [_with_own_items(world, listed) for world in worlds]
+    elif isinstance(strategy, Schedule) or first.campaign.seeding.rounds:  # Rounds do the showing.
+        unseen = (_listed(first, NOBODY, item) for item in first.campaign.contagion.items)
+        yield [[replace(launch, picks=strategy.stream) for launch in unseen]]
+    else:
+        for ranked in _ranked(first, strategy, set(budgets)):
+            pairs_ = zip(worlds, budgets, strict=True)
+            yield [_with_own_items(world, ranked[budget]) for world, budget in pairs_]
+
+
+def _with_own_items(world: World, launches: list[Launch]) -> list[Launch]:
+    items, columns = world.campaign.contagion.items, world.campaign.contagion.columns
+    return [replace(launch, item=items[columns[launch.item.id]]) for launch in launches]
+
+
+def _ranked(
+    world: World, strategy: Ranking, budgets: set[int]
+) -> Iterator[dict[int, list[Launch]]]:
+    """Give each group's launches under each budget.
 
     Only one group's scores are held at a time, so memory does not grow with users × items.
     """
-    campaign, strategy = world.campaign, world.campaign.strategies[name]
-    if isinstance(strategy, Listing):
-        for items in campaign.together:
-            yield [_listed(world, strategy, item) for item in items]
-        return
-    if isinstance(strategy, Optimal):
-        for items in campaign.together:
-            yield [_optimal(world, strategy, item) for item in items]
-        return
-    if isinstance(strategy, Schedule) or campaign.seeding.rounds:  # The rounds do the showing.
-        unseen = (_listed(world, NOBODY, item) for item in campaign.contagion.items)
-        yield [replace(launch, picks=strategy.stream) for launch in unseen]
-        return
-
+    campaign = world.campaign
     fitted = cache(lambda: strategy.fit(world.training))
 
     def scores_of(item: str) -> NDArray[np.float64]:
@@ -114,17 +141,15 @@ def launches(world: World, name: str) -> Iterator[list[Launch]]:
     length = campaign.seeding.lists
     lists = top_lists(eligible_scores, campaign.contagion.item_ids, length) if length else {}
     for items in campaign.together:
-        yield [
-            Launch(
-                item,
-                lists.get(item.id) or top_users(eligible_scores(item.id), campaign.budget or 0),
-                world.affinity(item.id, own_affinity(item.id) if own_affinity else None),
-                world.history(item.id),
-                world.prior_adopters(item.id),
-                strategy.stream,
-            )
-            for item in items
-        ]
+        found: dict[int, list[Launch]] = {budget: [] for budget in budgets}
+        for item in items:
+            affinity = world.affinity(item.id, own_affinity(item.id) if own_affinity else None)
+            known = world.history(item.id), world.prior_adopters(item.id)
+            scores = None if lists else eligible_scores(item.id)
+            for budget, own in found.items():
+                audience = lists[item.id] if scores is None else top_users(scores, budget)
+                own.append(Launch(item, audience, affinity, *known, strategy.stream))
+        yield found
 
 
 def _listed(world: World, listing: Listing, item: Item) -> Launch:

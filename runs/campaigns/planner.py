@@ -1,11 +1,15 @@
 """Plans campaigns for a series of scenarios, such as the points of a sweep."""
 
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
 from recspread.common.progress import SILENT, Progress
 from recspread.inputs.assembly import Inputs, inputs_key, load_inputs
 from recspread.inputs.data import Data
 from recspread.inputs.readers import InputNotes
 from recspread.runs.campaigns.campaign import Campaign
-from recspread.runs.campaigns.planning import NEEDED, plan_campaign
+from recspread.runs.campaigns.planning import NEEDED, plan_campaign, plan_like
+from recspread.runs.campaigns.sharing import can_share, within_memory
 from recspread.scenarios.schema import Scenario
 
 SHARED_BYTES = 500_000_000
@@ -27,7 +31,16 @@ class Planner:
             self._key = inputs_key(scenario)
             self._inputs = load_inputs(scenario, progress, data)
             self._inputs.memo.room = SHARED_BYTES if self.shares_fits else 0
-        campaign = plan_campaign(scenario, self._inputs)
+        return self._noted(plan_campaign(scenario, self._inputs))
+
+    def groups(self, first: Campaign, others: Sequence[Scenario]) -> Iterator[list[Campaign]]:
+        """Plan scenarios that have a campaign's `sharing_key`, in groups that share solutions."""
+        if others and can_share(first):
+            alike = (self._noted(plan_like(first, scenario)) for scenario in others)
+            return within_memory(chain([first], alike))
+        return ([campaign] for campaign in chain([first], map(self.plan, others)))
+
+    def _noted(self, campaign: Campaign) -> Campaign:
         for warning in campaign.inputs.notes.warnings:
             if warning not in self.notes.warnings:
                 self.progress.warn(warning)

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pandas as pd
 
 from recspread.analysis.groups import Groups
+from recspread.common.arrays import Numbers
 from recspread.common.errors import InputError, KeyedError, about, some
 from recspread.engine.contagion import Contagion
 from recspread.engine.exposures import check_exposures
@@ -40,9 +41,7 @@ def plan_campaign(scenario: Scenario, inputs: Inputs, split: int = 0) -> Campaig
     assert model is not None
     assert seeding is not None
     inputs = replace(inputs, notes=copy.deepcopy(inputs.notes))  # Each plan has its own notes.
-    if seeding.ranks:
-        with about("seeding"):
-            seeding.require_one("budget", "lists")
+    budget = _budget(seeding, users)
     strategies = load_strategies(seeding, inputs, scenario.time.unit)
     cocoon = _cocoon(scenario, seeding, inputs)
     if cocoon and not any(strategy is NOBODY for strategy in strategies.values()):
@@ -57,20 +56,7 @@ def plan_campaign(scenario: Scenario, inputs: Inputs, split: int = 0) -> Campaig
             if model.receptiveness
             else None
         )
-    with about("seeding.budget"):
-        budget = None if seeding.budget is None else count_of(seeding.budget, users)
-    with about("model"):
-        time = scenario.time
-        is_steered_by_item = scenario.interventions or scenario.keep_exposures
-        contagion = Contagion(
-            inputs.network,
-            model,
-            items,
-            horizon=time.end,
-            step=time.step,
-            never=never,
-            one_queue=seeding.rounds is not None and not is_steered_by_item,
-        )
+    contagion = _contagion(scenario, inputs, items, never)
     with about("group_by"):
         groups = _groups(scenario.group_by, inputs, contagion.item_ids)
     actions = []
@@ -80,16 +66,61 @@ def plan_campaign(scenario: Scenario, inputs: Inputs, split: int = 0) -> Campaig
     campaign = Campaign(
         scenario, seeding, inputs, contagion, strategies, budget, receptive, actions, groups, cocoon
     )
+    return _checked(campaign)
+
+
+def plan_like(campaign: Campaign, scenario: Scenario) -> Campaign:
+    """Plan a scenario that shares a campaign's solutions, from what that has resolved already."""
+    seeding, section = scenario.seeding, scenario.items
+    assert seeding is not None
+    inputs = replace(campaign.inputs, notes=copy.deepcopy(campaign.inputs.notes))
+    items = section.ids if section and section.ids else campaign.contagion.items
+    contagion = _contagion(scenario, inputs, items, campaign.contagion.never)
+    budget = _budget(seeding, campaign.users)
+    own = replace(campaign, scenario=scenario, seeding=seeding, inputs=inputs)
+    return _checked(replace(own, contagion=contagion, budget=budget))
+
+
+def _budget(seeding: Seeding, users: int) -> int | None:
+    if seeding.ranks:
+        with about("seeding"):
+            seeding.require_one("budget", "lists")
+    with about("seeding.budget"):
+        return None if seeding.budget is None else count_of(seeding.budget, users)
+
+
+def _contagion(
+    scenario: Scenario, inputs: Inputs, items: list[Item], never: Numbers | None
+) -> Contagion:
+    model, seeding, time = scenario.model, scenario.seeding, scenario.time
+    assert model is not None
+    assert seeding is not None
+    is_steered_by_item = scenario.interventions or scenario.keep_exposures
+    one_queue = seeding.rounds is not None and not is_steered_by_item
+    with about("model"):
+        return Contagion(
+            inputs.network,
+            model,
+            items,
+            horizon=time.end,
+            step=time.step,
+            never=never,
+            one_queue=one_queue,
+        )
+
+
+def _checked(campaign: Campaign) -> Campaign:
     with about("seeding"):
         _check_seeding(campaign)
-    if scenario.keep_exposures:
+    if campaign.scenario.keep_exposures:
         with about("keep_exposures"):
-            if actions:
+            if campaign.actions:
                 raise InputError("Exposures cannot be recorded with interventions.")
-            check_exposures(contagion)
+            check_exposures(campaign.contagion)
+    notes = campaign.inputs.notes
     for warning in idle_inputs(campaign):
-        inputs.notes.warn(warning)
-    inputs.notes.include(InputNotes())  # Planning again, for another hold-out, repeats no note.
+        notes.warn(warning)
+    notes.include(InputNotes())  # Planning again, for another hold-out, repeats no note.
     return campaign
 
 

@@ -1,7 +1,7 @@
 """A world holds the data that strategies learn from, and the affinities that judge them."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,7 @@ from recspread.engine.driver import Affinity
 from recspread.recommenders.interactions import Interactions
 from recspread.runs.campaigns.campaign import Campaign
 from recspread.runs.campaigns.hold_outs import hold_out
-from recspread.runs.campaigns.planning import plan_campaign
+from recspread.runs.campaigns.planning import plan_campaign, plan_like
 
 
 @dataclass(frozen=True)
@@ -66,3 +66,12 @@ def world_of(campaign: Campaign, split: int) -> World:
     if drawn.inputs is not campaign.inputs:
         campaign = plan_campaign(campaign.scenario, drawn.inputs, split)
     return World(campaign, drawn.training, drawn.held_out, drawn.identity)
+
+
+def worlds_of(campaigns: Sequence[Campaign], split: int) -> list[World]:
+    """Give the worlds of campaigns that share their solutions, and so their hold-outs."""
+    first = world_of(campaigns[0], split)
+    others = campaigns[1:]
+    if first.campaign is not campaigns[0]:
+        others = [plan_like(first.campaign, other.scenario) for other in others]
+    return [first, *(replace(first, campaign=other) for other in others)]

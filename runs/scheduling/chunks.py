@@ -55,6 +55,8 @@ class Chunk:
     """This has what the job's probe found, as replicates × measures × times, or is empty."""
     last_event: NDArray[np.float64]
     seconds: NDArray[np.float64]
+    checked: NDArray[np.int64]
+    """This counts the cascades of the whole job in which SimPy confirmed the solver."""
 
     def to_bytes(self) -> bytes:
         stream = io.BytesIO()

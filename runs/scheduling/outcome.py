@@ -3,14 +3,12 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
+from recspread.analysis.columns import Columns, Text
 from recspread.analysis.comparison import state_field
 from recspread.analysis.tally import FIRST_STATE, new_counts, widened
 from recspread.common.errors import InputError, KeyedError
-from recspread.common.tables import Tables
-from recspread.engine.ids import named
 from recspread.runs.campaigns.campaign import Campaign
 from recspread.runs.scheduling.chunks import EVENT, EXPOSURE, SEED, Chunk
 
@@ -111,26 +109,26 @@ class Outcome:
         """Return each strategy's runs, as replicates × items with a field for each measure."""
         return dict(zip(self._row, self._runs, strict=True))
 
-    def kept_tables(self) -> Tables:
+    def kept_tables(self) -> dict[str, Columns]:
         """Give the seeds, events and any exposures of the replicates that keep them."""
         tables = {"seeds": self._kept_table(self._seeds), "events": self._kept_table(self._events)}
         if self.campaign.scenario.keep_exposures:
             tables["exposures"] = self._kept_table(self._exposures)
         return tables
 
-    def run_table(self) -> pd.DataFrame:
+    def run_table(self) -> Columns:
         runs = self._runs.transpose(0, 2, 1)
         strategy, item, replicate = np.indices(runs.shape).reshape(3, -1)
         runs, states = runs.ravel(), self.contagion.scheme.states
-        columns = {"strategy": named(list(self._row), strategy)}
-        columns |= {"item": named(self.contagion.item_ids, item), "replicate": replicate}
+        columns = {"strategy": Text(list(self._row), strategy)}
+        columns |= {"item": Text(self.contagion.item_ids, item), "replicate": replicate}
         columns |= {name: runs[name].astype(np.int64) for name in _COUNTS}
-        columns |= {name: runs[name] for name in _SPEEDS}
+        columns |= {name: runs[name].copy() for name in _SPEEDS}
         columns |= {name: runs[state_field(at)].astype(np.int64) for at, name in enumerate(states)}
         columns |= {name: runs[name].astype(np.int64) for name in _AUDIENCE}
-        return pd.DataFrame(columns | {"split": replicate % self.campaign.splits})
+        return columns | {"split": replicate % self.campaign.splits}
 
-    def _kept_table(self, parts: list[list[NDArray[Any]]]) -> pd.DataFrame:
+    def _kept_table(self, parts: list[list[NDArray[Any]]]) -> Columns:
         """Join the kept records a column at a time, since they can be as large as the network."""
 
         def column(name: str) -> NDArray[Any]:
@@ -142,8 +140,8 @@ class Outcome:
         users = self.contagion.network.users
         ids = {"item": self.contagion.item_ids, "user": users, "source": users}
         ids["state"] = self.contagion.scheme.states
-        columns = {"strategy": named(list(self._row), strategy)}
+        columns = {"strategy": Text(list(self._row), strategy)}
         for name in parts[0][0].dtype.names or ():
             values = column(name)[order]
-            columns[name] = named(ids[name], values) if name in ids else values
-        return pd.DataFrame(columns, copy=False)
+            columns[name] = Text(ids[name], values) if name in ids else values
+        return columns

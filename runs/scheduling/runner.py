@@ -1,6 +1,5 @@
-"""Cuts campaigns into jobs, keeps the workers busy, and adds up what comes back."""
+"""Keeps the workers busy with campaigns' jobs, and adds up what comes back."""
 
-import math
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -9,18 +8,13 @@ from dataclasses import replace
 import numpy as np
 
 from recspread.common.progress import Progress
-from recspread.engine.contagion import Contagion
 from recspread.runs.campaigns.campaign import Campaign
-from recspread.runs.campaigns.launches import launches
-from recspread.runs.campaigns.participants import probe_of, processes_of
-from recspread.runs.campaigns.worlds import world_of
 from recspread.runs.scheduling.chunks import Chunk
-from recspread.runs.scheduling.jobs import Job
+from recspread.runs.scheduling.cutting import Task, tasks
 from recspread.runs.scheduling.journal import Journal
 from recspread.runs.scheduling.outcome import Outcome
 from recspread.runs.scheduling.workers import Workers
 
-_NUMBERS_PER_JOB = 4_000_000  # seeds and counts, which bounds a job's memory
 _JOBS_PER_WORKER = 3
 
 
@@ -31,23 +25,37 @@ class Runner:
         self.workers, self.progress, self.journal = workers, progress, journal
         self.resumed = 0
         """This counts the cascades that came from the journal."""
-        self._running: dict[Future[Chunk], tuple[Outcome, str, Job, Contagion]] = {}
+        self.checked = 0
+        """This counts the cascades in which SimPy confirmed the solver."""
+        self._running: dict[Future[list[Chunk]], Task] = {}
 
     def outcomes(self, campaigns: Iterable[Campaign]) -> Iterator[Outcome]:
-        """Give the outcomes in order. The next campaign starts while the last one's jobs finish."""
+        return self.shared_outcomes([campaign] for campaign in campaigns)
+
+    def shared_outcomes(self, groups: Iterable[list[Campaign]]) -> Iterator[Outcome]:
+        """Give the outcomes in order, of campaigns in groups that share their solutions.
+
+        The next group starts while the last one's jobs finish.
+        """
         unfinished: deque[Outcome] = deque()
-        for campaign in campaigns:
-            self.workers.prepare(campaign.contagion)
-            unfinished.append(self._resumed(campaign))
-            for strategy, job, contagion in _jobs(unfinished[-1], self.workers.count):
-                self._submit(unfinished[-1], strategy, job, contagion)
-                while len(self._running) > _JOBS_PER_WORKER * self.workers.count:
-                    self._collect()
+        for group in groups:
+            self.workers.prepare(group[0].contagion)
+            outcomes = [self._resumed(campaign) for campaign in group]
+            unfinished += outcomes
+            self._start(outcomes)
+            del outcomes
             while unfinished and unfinished[0].is_done.all():
                 yield unfinished.popleft()
         while self._running:
             self._collect()
-        yield from unfinished
+        while unfinished:
+            yield unfinished.popleft()
+
+    def _start(self, outcomes: list[Outcome]) -> None:
+        for task in tasks(outcomes, self.workers.count):
+            self._submit(task)
+            while len(self._running) > _JOBS_PER_WORKER * self.workers.count:
+                self._collect()
 
     def _resumed(self, campaign: Campaign) -> Outcome:
         outcome = Outcome(campaign)
@@ -59,59 +67,22 @@ class Runner:
             self.progress.advance(cascades)
         return outcome
 
-    def _submit(self, outcome: Outcome, strategy: str, job: Job, contagion: Contagion) -> None:
-        self._running[self.workers.submit(job, contagion)] = outcome, strategy, job, contagion
+    def _submit(self, task: Task) -> None:
+        self._running[self.workers.submit(task.job, task.contagions)] = task
 
     def _collect(self) -> None:
         for future in wait(self._running, return_when=FIRST_COMPLETED).done:
-            outcome, strategy, job, contagion = self._running.pop(future)
-            chunk = future.result()
-            rest = job.replicates[len(chunk.replicates) :]
+            task, chunks = self._running.pop(future), future.result()
+            rest = task.job.replicates[len(chunks[0].replicates) :]
             if len(rest):
                 # Halving what is left lets an idle worker take a share.
                 has_idle_worker = len(self._running) + 1 < self.workers.count
                 pieces = 2 if has_idle_worker and len(rest) > 1 else 1
                 for piece in np.array_split(rest, pieces):
-                    self._submit(outcome, strategy, replace(job, replicates=piece), contagion)
-            outcome.add(strategy, chunk)
-            if self.journal and (fingerprint := outcome.campaign.fingerprint):
-                self.journal.add(fingerprint, strategy, chunk)
-
-
-def _jobs(outcome: Outcome, workers: int) -> Iterator[tuple[str, Job, Contagion]]:
-    """Cut what is not yet done into jobs.
-
-    This is lazy, so that recommenders are fitted while earlier jobs run, and few scores are held.
-    """
-    campaign, scenario = outcome.campaign, outcome.campaign.scenario
-    fewest_jobs = campaign.splits * len(campaign.strategies) * len(campaign.together)
-    for split in range(campaign.splits):
-        world = world_of(campaign, split)
-        settings = Job(
-            launches=[],
-            replicates=np.arange(split, scenario.replicates, campaign.splits),
-            seed=scenario.seed,
-            unit=scenario.time.unit,
-            dispatch=scenario.dispatch,
-            keep_events=scenario.keep_events,
-            keep_exposures=scenario.keep_exposures,
-            always_accept=campaign.always_accepts,
-            grid=outcome.grid,
-            user_cells=world.campaign.groups.user_cells,
-            probe=probe_of(world),
-        )
-        for strategy in campaign.strategies:
-            if (is_done := outcome.rows_done(strategy)[settings.replicates]).all():
-                continue
-            job = replace(settings, processes=processes_of(world, strategy))
-            for group in launches(world, strategy):
-                wanted = job.replicates[~is_done[:, campaign.contagion.columns[group[0].item.id]]]
-                numbers = sum(launch.audience.most + len(launch.prior_adopters) for launch in group)
-                numbers += len(group) * outcome.counts[0, 0].size
-                pieces = math.ceil(
-                    max(numbers * len(wanted) / _NUMBERS_PER_JOB, workers / fewest_jobs)
-                )
-                for piece in np.array_split(wanted, pieces):
-                    if len(piece):
-                        part = replace(job, launches=group, replicates=piece)
-                        yield strategy, part, world.campaign.contagion
+                    job = replace(task.job, replicates=piece, spot_checks=False)
+                    self._submit(replace(task, job=job))
+            for outcome, chunk in zip(task.outcomes, chunks, strict=True):
+                outcome.add(task.strategy, chunk)
+                self.checked += int(chunk.checked)
+                if self.journal and (fingerprint := outcome.campaign.fingerprint):
+                    self.journal.add(fingerprint, task.strategy, chunk)

@@ -12,8 +12,9 @@ from typing import Any
 from recspread.common.errors import InputError, needs_extra
 from recspread.common.progress import Progress
 from recspread.engine.contagion import Contagion
-from recspread.engine.driver import Driver
 from recspread.engine.network import Network
+from recspread.engine.replicates import compile_for
+from recspread.runs.scheduling import work
 from recspread.runs.scheduling.chunks import Chunk
 from recspread.runs.scheduling.compiling import showing_compilation
 from recspread.runs.scheduling.jobs import Job
@@ -23,7 +24,7 @@ from recspread.runs.versions import SOURCE_VERSION
 @dataclass(frozen=True)
 class Workers:
     count: int
-    submit: Callable[[Job, Contagion], Future[Chunk]]
+    submit: Callable[[Job, list[Contagion]], Future[list[Chunk]]]
     prepare: Callable[[Contagion], None] = lambda contagion: None
 
 
@@ -46,16 +47,16 @@ def threads(count: int, progress: Progress) -> Iterator[Workers]:
             raise CancelledError
         progress.advance(cascades)
 
-    def compile_for(contagion: Contagion) -> None:
+    def prepare(contagion: Contagion) -> None:
         with showing_compilation(progress):
-            Driver.compile(contagion)
+            compile_for(contagion)
 
     with ThreadPoolExecutor(count) as pool:
         try:
             yield Workers(
                 count,
-                lambda job, contagion: pool.submit(job.run, contagion, heartbeat),
-                compile_for,
+                lambda job, contagions: pool.submit(work.run_job, job, contagions, heartbeat),
+                prepare,
             )
         finally:
             stopped.set()
@@ -83,23 +84,23 @@ def cluster(scheduler: Any, progress: Progress) -> Iterator[Workers]:
         sent: dict[Network, Any] = {}
         stack.callback(executor.shutdown, wait=False)
 
-        def submit(job: Job, contagion: Contagion) -> Future[Chunk]:
-            network = contagion.network
+        def submit(job: Job, contagions: list[Contagion]) -> Future[list[Chunk]]:
+            network, recipes = contagions[0].network, [each.recipe for each in contagions]
             if network not in sent:
                 # Scattered data would die with its worker. What a task builds is built again.
                 sent.clear()
                 sent[network] = client.submit(
                     _unpacked, SOURCE_VERSION, pickle.dumps(network), pure=False
                 )
-            future: Future[Chunk] = executor.submit(
-                _run_remotely, SOURCE_VERSION, dumps((job, contagion.recipe)), sent[network]
+            future: Future[list[Chunk]] = executor.submit(
+                _run_remotely, SOURCE_VERSION, dumps((job, recipes)), sent[network]
             )
             future.add_done_callback(advance_progress)
             return future
 
-        def advance_progress(future: Future[Chunk]) -> None:
+        def advance_progress(future: Future[list[Chunk]]) -> None:
             if not future.cancelled() and future.exception() is None:
-                progress.advance(future.result().runs.size)
+                progress.advance(sum(chunk.runs.size for chunk in future.result()))
 
         yield Workers(max(sum(client.nthreads().values()), 1), submit)
 
@@ -114,7 +115,6 @@ def _unpacked(version: str, data: bytes) -> Any:
     return pickle.loads(data)
 
 
-def _run_remotely(version: str, work: bytes, network: Network) -> Chunk:
-    job, recipe = _unpacked(version, work)
-    chunk: Chunk = job.run(Contagion(network, **recipe))
-    return chunk
+def _run_remotely(version: str, packed: bytes, network: Network) -> list[Chunk]:
+    job, recipes = _unpacked(version, packed)
+    return work.run_job(job, [Contagion(network, **recipe) for recipe in recipes])

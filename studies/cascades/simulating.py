@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from recspread.analysis.columns import frame
 from recspread.common.errors import InputError, KeyedError, some
 from recspread.common.progress import Progress
 from recspread.common.tables import Tables
@@ -63,7 +64,8 @@ def _run_keeping_every_event(campaign: Campaign, execution: Execution) -> tuple[
                 keys = {"replicates": replicates, "keep_events": replicates}
                 stage = replace(campaign, scenario=campaign.scenario.model_copy(update=keys))
                 (outcome,) = runner.outcomes([stage])
-                tables = {"runs": outcome.run_table(), **outcome.kept_tables()}
+                found = {"runs": outcome.run_table(), **outcome.kept_tables()}
+                tables = {name: frame(columns) for name, columns in found.items()}
                 _refuse_too_many_events(tables, replicates, wanted)
     return tables, caveats(outcome)
 

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from recspread.analysis.columns import frame
 from recspread.analysis.comparison import difference_table
 from recspread.analysis.metrics import ceiling
 from recspread.analysis.uncertainty import interval, standard_error
@@ -92,4 +93,4 @@ def differences(
             # A few users can agree by luck: no p-value is below the chance that all lean one way.
             found["p_value"] = np.maximum(found["p_value"], 2.0 ** (1 - len(gaps)))
             rows.append([name, versus, metric, *found.values()])
-    return difference_table(rows, ["recommender", "versus", "metric"])
+    return frame(difference_table(rows, ["recommender", "versus", "metric"]))

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from recspread.common.tables import Tables, typed_table
+from recspread.analysis.columns import frame, from_rows
+from recspread.common.tables import Tables
 from recspread.recommenders.interactions import Interactions
 from recspread.scenarios.schema.evaluation import Evaluation
 from recspread.studies.evaluate.accuracy import Measure, differences
@@ -44,7 +45,7 @@ def evaluation_tables(
         "evaluation_comparison": differences(measures, [f"ndcg@{k}", f"recall@{k}", "mae", "rmse"]),
         "evaluation_lengths": _curve_table(by_length, "length"),
         "evaluation_neighbours": _curve_table(by_neighbours, "neighbours"),
-        "evaluation_times": typed_table(seconds, ["recommender"], TIMES),
+        "evaluation_times": frame(from_rows(seconds, ["recommender"], TIMES)),
     }
 
 
@@ -58,4 +59,5 @@ def _curve_table(curves: _Curves, along: str) -> pd.DataFrame:
         for (name, point), measures in curves.items()
         for metric, measure in measures.items()
     ]
-    return typed_table(rows, ["recommender", "metric"], [along, "value", "se"]).astype({along: int})
+    table = frame(from_rows(rows, ["recommender", "metric"], [along, "value", "se"]))
+    return table.astype({along: int})

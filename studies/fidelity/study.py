@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from recspread.analysis.columns import frame
 from recspread.analysis.curves import shares_over_time
 from recspread.analysis.uncertainty import mean
 from recspread.common.arrays import Numbers
@@ -181,7 +182,8 @@ def _dispatch_agrees(exact: Outcome, runner: Runner) -> bool:
         np.array_equal(each.runs[name]["reach"][0], exact.runs[name]["reach"][0])
         for name in exact.runs
     )
-    return same_reach and each.kept_tables()["events"].equals(batch.kept_tables()["events"])
+    events = [frame(outcome.kept_tables()["events"]) for outcome in (each, batch)]
+    return same_reach and events[0].equals(events[1])
 
 
 def _simulated(outcome: Outcome, times: Numbers, given: Time) -> Method:

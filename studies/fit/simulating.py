@@ -10,7 +10,8 @@ from recspread.engine.contagion import Contagion
 from recspread.engine.driver import Seeds
 from recspread.engine.ids import hashes
 from recspread.engine.model import Item, Model
-from recspread.engine.replicates import SeededItem, run_replicates
+from recspread.engine.points import Point, SeededItem
+from recspread.engine.replicates import Watcher, run_replicates
 from recspread.studies.fit.estimates import Estimator
 from recspread.studies.fit.settings import model_keys
 from recspread.studies.fit.statistics.fading import Rates, aged
@@ -35,6 +36,8 @@ class Simulator:
         replicates = affordable_replicates(self.work_left, self.users * len(estimator.window.items))
         # Keys of their own, or a simulated log would be forecast with the luck that made it.
         self.keys = chance.keys(estimator.scenario.seed, hashes("fit"), np.arange(replicates))
+        self._watcher = Watcher()
+        self._watcher.spot_checks = True
 
     def sample(self, simulate: Callable[[int], Numbers]) -> tuple[list[int], Numbers]:
         """Simulate items in a random order while work is left.
@@ -69,12 +72,13 @@ class Simulator:
             first_seed = len(adopters) * np.arange(len(keys) + 1)
             nodes = np.tile(adopters, len(keys))
             seeds = Seeds(first_seed, nodes.astype(np.int32), np.zeros(len(nodes)))
-            for ((_, log),) in run_replicates(
-                contagion, [SeededItem(items[0], affinity, seeds)], keys
-            ):
+            point = Point(contagion, [SeededItem(items[0], affinity, seeds)])
+            for (reading,) in run_replicates([point], keys, self._watcher):
+                log, ends = reading.log, reading.clocks[0].to_log(spans)
                 for times in np.split(log.time, log.first_event[1:-1]):
-                    counts.append(np.sort(times).searchsorted(spans, "right") - len(adopters))
+                    counts.append(np.sort(times).searchsorted(ends, "right") - len(adopters))
                 self.work_left -= len(log.time)
+            self._watcher.spot_checks = not self._watcher.checked
             self.work_left -= self._overhead(model, len(keys))
         return np.array(counts, np.float64)
 

@@ -6,16 +6,23 @@ from typing import Any
 
 import pandas as pd
 
+from recspread.analysis.columns import (
+    Columns,
+    joined_frame,
+    length,
+)
 from recspread.common.tables import Tables
 from recspread.runs.campaigns.campaign import CampaignFacts
 from recspread.studies.run.findings import RunFindings
 from recspread.studies.run.verdict.sweep import sweep_verdict, swept_threshold
 
+AtOnePoint = tuple[dict[str, Columns], RunFindings]
+
 _AT_EACH_POINT = {"verdict", "winner", "clipped_share", "threshold_ratio"}
 
 
 def joined(
-    values: dict[str, list[Any]], points: list[tuple[Tables, RunFindings]], facts: CampaignFacts
+    values: dict[str, list[Any]], points: list[AtOnePoint], facts: CampaignFacts
 ) -> tuple[Tables, RunFindings]:
     """Join the points' results, and give each table the swept keys as its last columns.
 
@@ -27,8 +34,8 @@ def joined(
     found = [findings for _, findings in points]
     tables = {}
     for name in dict.fromkeys(name for part in parts for name in part):
-        table = pd.concat([part[name] for part in parts if name in part], ignore_index=True)
-        rows = swept.loc[swept.index.repeat([len(part.get(name, ())) for part in parts])]
+        table = joined_frame([part[name] for part in parts if name in part])
+        rows = swept.loc[swept.index.repeat([length(part.get(name, {})) for part in parts])]
         tables[name] = table.join(rows.reset_index(drop=True))
     answers = pd.DataFrame(
         findings.model_dump(include=_AT_EACH_POINT, exclude_unset=True) for findings in found

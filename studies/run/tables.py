@@ -3,20 +3,19 @@
 import math
 
 import numpy as np
-import pandas as pd
 
 from recspread.analysis.cocoon import cocoon_table
+from recspread.analysis.columns import Columns, length
 from recspread.analysis.comparison import comparison_table, summary_table
 from recspread.analysis.curves import curve_table
 from recspread.analysis.equity import equity_tables
 from recspread.analysis.outbreaks import outbreak_table
 from recspread.analysis.persistence import persistence_table
 from recspread.analysis.tally import ADOPTED, FIRST_STATE
-from recspread.common.tables import Tables
 from recspread.runs.scheduling.outcome import Outcome
 
 
-def run_tables(outcome: Outcome) -> Tables:
+def run_tables(outcome: Outcome) -> dict[str, Columns]:
     campaign, contagion, runs = outcome.campaign, outcome.contagion, outcome.runs
     strategies, states, groups = list(runs), contagion.scheme.states, campaign.groups
     users, horizon, clusters = campaign.users, contagion.horizon, campaign.clusters
@@ -36,7 +35,7 @@ def run_tables(outcome: Outcome) -> Tables:
         "equity": equity,
         **outcome.kept_tables(),
     }
-    if len(outbreaks := outbreak_table(runs, contagion.item_ids, users, clusters)):
+    if length(outbreaks := outbreak_table(runs, contagion.item_ids, users, clusters)):
         tables["outbreaks"] = outbreaks
     if contagion.users_return and horizon < math.inf:
         tables["persistence"] = _persistence(outcome)
@@ -47,7 +46,7 @@ def run_tables(outcome: Outcome) -> Tables:
     return tables
 
 
-def _persistence(outcome: Outcome) -> pd.DataFrame:
+def _persistence(outcome: Outcome) -> Columns:
     """Tabulate how many users still send the item, and how that count has changed.
 
     The change is over the last quarter of the time, or the last bin if that is longer.

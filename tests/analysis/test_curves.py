@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 import recspread
+from recspread.analysis.columns import frame
 from recspread.analysis.equity import equity_tables, gini
 from recspread.analysis.groups import Groups
 
@@ -97,7 +98,7 @@ def test_equity_worked_by_hand():
     groups = Groups.of(50, 1, {"user.city": cities}, {})
     shown, adopted = np.array([[[4, 4, 0, 0]] * 2, [[19, 6, 3, 10], [27, 8, 9, 10]]])[:, None]
     by_user = np.repeat([[2, 0, 1, 0, 2]], [7, 3, 12, 18, 10], axis=1)
-    by_group, equity = equity_tables(["s"], groups, shown, adopted, by_user, clusters=2)
+    by_group, equity = map(frame, equity_tables(["s"], groups, shown, adopted, by_user, clusters=2))
     assert by_group["group"].tolist() == ["all", "Oslo", "Rome", "(unknown)"]
     assert_allclose(
         by_group[["exposure", "adopted", "se"]],

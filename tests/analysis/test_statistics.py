@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from recspread.analysis.columns import frame
 from recspread.analysis.comparison import MEASURES, comparison_table, summary_table
 from recspread.analysis.uncertainty import interval, standard_error
 from recspread.common.wording import amount
@@ -24,7 +25,9 @@ def runs(**reach):
 
 
 def differences(clusters, **reach):
-    return comparison_table(runs(**reach), clusters, 1000, np.inf).query("measure == 'reach'")
+    return frame(comparison_table(runs(**reach), clusters, 1000, np.inf)).query(
+        "measure == 'reach'"
+    )
 
 
 def judge(within_reach=1000, same_world=True, **reach):

@@ -18,7 +18,7 @@ import recspread
 from recspread import cli
 from recspread.output.folder.replacing import JOURNAL
 from recspread.progress import RichProgress
-from recspread.runs.scheduling import jobs, journal
+from recspread.runs.scheduling import journal, work
 from recspread.scenarios import bundled
 
 SMALL = """\
@@ -80,14 +80,14 @@ def test_a_second_run_gets_a_folder_of_its_own_unless_forced(call):
 
 
 def test_a_run_leaves_the_folder_of_one_that_is_going_alone(call, monkeypatch):
-    original = jobs.Job.run
+    original = work.run_job
 
     def start_another(job, *arguments):
-        monkeypatch.setattr(jobs.Job, "run", original)
+        monkeypatch.setattr(work, "run_job", original)
         subprocess.run([*COMMAND, "run", "small.yaml", "--set", "seed=1"], check=True)
         return original(job, *arguments)
 
-    monkeypatch.setattr(jobs.Job, "run", start_another)
+    monkeypatch.setattr(work, "run_job", start_another)
     call("run small.yaml --threads 1")
     seeds = {path.name: recspread.load(path).scenario["seed"] for path in Path("results").iterdir()}
     assert seeds == {"small": 0, "small-2": 1}
@@ -95,7 +95,7 @@ def test_a_run_leaves_the_folder_of_one_that_is_going_alone(call, monkeypatch):
 
 @pytest.mark.parametrize(("trial", "again"), [("", ""), ("--force", "--force")])
 def test_a_trial_leaves_the_saved_work_of_a_run_that_was_cut_short(call, monkeypatch, trial, again):
-    monkeypatch.setattr(jobs, "SECONDS_PER_CHUNK", 0)
+    monkeypatch.setattr(work, "SECONDS_PER_CHUNK", 0)
     monkeypatch.setattr(journal, "SECONDS_BETWEEN_SAVES", 0)
     original = journal.Journal.add
 
@@ -113,7 +113,7 @@ def test_a_trial_leaves_the_saved_work_of_a_run_that_was_cut_short(call, monkeyp
 
 
 def test_an_error_that_nobody_foresaw_is_a_message(call, monkeypatch):
-    monkeypatch.setattr(jobs.Job, "run", lambda *arguments: [][0])
+    monkeypatch.setattr(work, "run_job", lambda *arguments: [][0])
     errors = call("run small.yaml", status=1).err
     assert "IndexError: list index out of range" in errors
     assert "Traceback" not in errors

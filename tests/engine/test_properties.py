@@ -220,6 +220,7 @@ def test_neither_the_variant_nor_pausing_changes_the_log(case):
 def test_no_index_is_out_of_bounds():
     """The kernel uses bare pointers, so some tests run again with every index checked."""
     tests = [f"{__file__}::test_the_queue_is_only_a_cache", __file__.replace("properties", "queue")]
+    tests.append(__file__.replace("properties", "solver") + "::test_both_paths_give_equal_counts")
     environment = os.environ | {"NUMBA_BOUNDSCHECK": "1"}
     command = [sys.executable, "-m", "pytest", "-q", "-x", "-p", "no:cacheprovider", *tests]
     done = subprocess.run(command, env=environment, capture_output=True, text=True)

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 import recspread
 from recspread import InputError
-from recspread.runs.scheduling import jobs
+from recspread.runs.scheduling import work
 
 from support import assert_same_tables, generated, listing, run
 
@@ -130,14 +130,14 @@ def test_of_unforced_saves_at_once_exactly_one_succeeds(tmp_path, results):
 
 
 def test_a_run_holds_its_folder_from_the_start(tmp_path, monkeypatch, results):
-    started, may_end, original = threading.Event(), threading.Event(), jobs.Job.run
+    started, may_end, original = threading.Event(), threading.Event(), work.run_job
 
     def held_up(job, *arguments):
         started.set()
         may_end.wait()
         return original(job, *arguments)
 
-    monkeypatch.setattr(jobs.Job, "run", held_up)
+    monkeypatch.setattr(work, "run_job", held_up)
     with ThreadPoolExecutor(1) as pool:
         long_run = pool.submit(recspread.run, generated(), tmp_path)
         try:
@@ -271,13 +271,13 @@ def test_a_replay_names_the_input_that_changed(tmp_path):
 
 
 def test_the_manifest_has_the_hash_of_what_was_read(tmp_path, monkeypatch):
-    expected, original = write_project(tmp_path).manifest["inputs"], jobs.Job.run
+    expected, original = write_project(tmp_path).manifest["inputs"], work.run_job
 
     def editing(job, *arguments):
         (tmp_path / "data" / "friends.csv").write_text("source,target\na,z\n")
         return original(job, *arguments)
 
-    monkeypatch.setattr(jobs.Job, "run", editing)
+    monkeypatch.setattr(work, "run_job", editing)
     assert recspread.run(tmp_path / "launch.yaml").manifest["inputs"] == expected
 
 

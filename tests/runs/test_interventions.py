@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 import recspread
@@ -46,7 +47,10 @@ def test_blocked_users_and_edges_pass_nothing_until_unblocked():
 
 def test_unblock_undoes_a_random_block():
     rules = {"at": 2, "block": {"random": "50%"}}, {"at": 2, "unblock": {"random": "50%"}}
-    assert_same_tables(run(*rules), run())
+    undone, plain = run(*rules), run()
+    assert_same_tables(undone, plain, ["events", "curves"])
+    # The loop and the solver round times differently.
+    pd.testing.assert_frame_equal(undone.runs, plain.runs, rtol=1e-12, atol=0)
     assert (run(rules[0]).runs["reach"] < 0.75 * run().runs["reach"]).all()
 
 

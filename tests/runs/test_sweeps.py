@@ -9,7 +9,7 @@ from recspread.inputs import assembly as inputs
 from recspread.output.folder.replacing import JOURNAL
 from recspread.recommenders.collaborative import Collaborative
 from recspread.runs.campaigns import planner
-from recspread.runs.scheduling import jobs, journal
+from recspread.runs.scheduling import journal, work
 from recspread.scenarios.loading import load_scenario
 
 from support import assert_same_tables, generated, platform
@@ -76,13 +76,13 @@ def test_a_range_makes_a_grid_and_setting_a_swept_key_fixes_it():
 
 @pytest.fixture
 def smallest_chunks(monkeypatch):
-    monkeypatch.setattr(jobs, "SECONDS_PER_CHUNK", 0)
+    monkeypatch.setattr(work, "SECONDS_PER_CHUNK", 0)
     monkeypatch.setattr(journal, "SECONDS_BETWEEN_SAVES", 0)
 
 
 def run_until(count, scenario, folder, monkeypatch):
     """Returns the result, or None if it was stopped after ``count`` jobs, and how many ran."""
-    ran, original = [], jobs.Job.run
+    ran, original = [], work.run_job
 
     def counted(job, *arguments):
         if len(ran) >= count:
@@ -91,7 +91,7 @@ def run_until(count, scenario, folder, monkeypatch):
         return original(job, *arguments)
 
     with monkeypatch.context() as patch:
-        patch.setattr(jobs.Job, "run", counted)
+        patch.setattr(work, "run_job", counted)
         try:
             return recspread.run(scenario, folder, threads=1), len(ran)
         except KeyboardInterrupt:
@@ -102,11 +102,11 @@ def run_until(count, scenario, folder, monkeypatch):
 def test_a_run_resumes_and_gives_the_same_tables(tmp_path, monkeypatch):
     scenario = platform(keep_events=6, time={"horizon": "end"}, sweep={"model.beta0": [0.1, 0.3]})
     expected, total = run_until(999, scenario, None, monkeypatch)
-    assert run_until(70, scenario, tmp_path, monkeypatch) == (None, 70)
+    assert run_until(25, scenario, tmp_path, monkeypatch) == (None, 25)
     with pytest.raises(recspread.InputError, match="not a finished result"):
         recspread.load(tmp_path)
     result, rest = run_until(999, scenario, tmp_path, monkeypatch)
-    assert total - 70 <= rest < total - 60
+    assert total - 25 <= rest < total - 15
     assert_same_tables(result, expected)
     assert not list(tmp_path.glob(".*"))
 
@@ -141,7 +141,7 @@ def test_a_run_recovers_from_saved_work_that_was_cut_short(tmp_path, monkeypatch
 def test_the_size_of_chunks_changes_nothing(monkeypatch):
     scenario = generated(replicates=900, time={"horizon": "end"}, model={"beta0": 1, "decay": 0.2})
     expected = recspread.run(scenario)
-    monkeypatch.setattr(jobs, "SECONDS_PER_CHUNK", 0)
+    monkeypatch.setattr(work, "SECONDS_PER_CHUNK", 0)
     assert_same_tables(recspread.run(scenario), expected)
 
 

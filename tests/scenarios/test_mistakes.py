@@ -5,7 +5,7 @@ import pytest
 import recspread
 from recspread import InputError
 from recspread.engine import contagion, endless
-from recspread.runs.scheduling.jobs import Job
+from recspread.runs.scheduling import work
 from recspread.scenarios.loading import load_scenario, parse_overrides
 
 from support import edges, generated, platform, run
@@ -178,7 +178,7 @@ def test_an_endless_run_meets_the_event_limit(monkeypatch, model):
     ],
 )
 def test_what_cannot_finish_is_refused_before_it_starts(monkeypatch, changes, message):
-    monkeypatch.setattr(Job, "run", lambda *arguments: pytest.fail("It was started."))
+    monkeypatch.setattr(work, "run_job", lambda *arguments: pytest.fail("It was started."))
     with pytest.raises(InputError, match=message):
         recspread.run(generated(**changes))
 

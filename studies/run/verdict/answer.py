@@ -2,7 +2,7 @@
 
 from weakref import WeakKeyDictionary
 
-from recspread.common.tables import Tables
+from recspread.analysis.columns import Columns, frame
 from recspread.common.wording import amount, count, span
 from recspread.engine.network import Network
 from recspread.engine.structure import largest_eigenvalue
@@ -17,7 +17,7 @@ MOST_EDGES_FOR_THRESHOLD = 1_000_000
 _PLAIN_SIS_KEYS = {"kind", "beta0", "recovery"}
 
 
-def answer(outcome: Outcome, tables: Tables) -> tuple[str, str | None]:
+def answer(outcome: Outcome, tables: dict[str, Columns]) -> tuple[str, str | None]:
     """Give the verdict, and the strategy that clearly reaches the most, if there is one."""
     campaign, scenario = outcome.campaign, outcome.campaign.scenario
     about_reach, winner = _about_reach(outcome, tables)
@@ -27,14 +27,16 @@ def answer(outcome: Outcome, tables: Tables) -> tuple[str, str | None]:
         state = " or ".join(campaign.contagion.scheme.infectious)
         ratio = threshold_ratio(campaign)
         sentences.append(
-            persistence_verdict(tables["persistence"], campaign.users, horizon, state, ratio)
+            persistence_verdict(frame(tables["persistence"]), campaign.users, horizon, state, ratio)
         )
         if all((runs["seeds"] == campaign.users).all() for runs in outcome.runs.values()):
             about_reach = []  # Everyone was seeded, so reach is no finding.
     sentences += about_reach
     if "cocoon" in tables and campaign.baseline:
         attribute = campaign.cocoon.categories if campaign.cocoon else None
-        tastes = cocoon_verdict(tables["cocoon"], campaign.baseline, campaign.clusters, attribute)
+        tastes = cocoon_verdict(
+            frame(tables["cocoon"]), campaign.baseline, campaign.clusters, attribute
+        )
         if scenario.cocoon:  # The scenario asks about tastes, so they come first.
             sentences.insert(0, tastes)
         else:
@@ -42,7 +44,7 @@ def answer(outcome: Outcome, tables: Tables) -> tuple[str, str | None]:
     return " ".join(sentences), winner
 
 
-def _about_reach(outcome: Outcome, tables: Tables) -> tuple[list[str], str | None]:
+def _about_reach(outcome: Outcome, tables: dict[str, Columns]) -> tuple[list[str], str | None]:
     campaign = outcome.campaign
     strategies, items = len(campaign.strategies), len(campaign.contagion.items)
     noise = f"{campaign.scenario.replicates:,} replicates"
@@ -62,7 +64,7 @@ def _about_reach(outcome: Outcome, tables: Tables) -> tuple[list[str], str | Non
     sentences, first = [contest], next(iter(outcome.runs.values()))
     if "outbreaks" in tables:
         names = campaign.inputs.item_names(campaign.facts["items"])
-        outbreaks = tables["outbreaks"].replace({"item": names})
+        outbreaks = frame(tables["outbreaks"]).replace({"item": names})
         kinds = outbreak_verdict(outbreaks, campaign.users, strategies, items)
         sentences = [kinds] if strategies == items == 1 else [contest, kinds]
     elif strategies == items == 1 and (spread := atypical_mean(first["reach"].ravel())):

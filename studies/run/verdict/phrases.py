@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from recspread.analysis.columns import Row
 from recspread.common.wording import amount
 
 
@@ -14,7 +15,7 @@ def users_per_item(count: float, users: int) -> str:
     return f"{amount(count)} {noun} per item ({percent(count / users)})"
 
 
-def with_interval(row: pd.Series, form: str = " (95% interval {} to {})") -> str:
+def with_interval(row: pd.Series | Row, form: str = " (95% interval {} to {})") -> str:
     """Write a row's interval, or nothing if it has none, as with one replicate."""
     if pd.isna(row["low"]):
         return ""

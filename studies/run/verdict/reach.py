@@ -1,10 +1,9 @@
 """Says which strategy reaches the most, in words no stronger than the evidence."""
 
+import math
 from collections.abc import Sequence
 
-import pandas as pd
-
-from recspread.analysis.comparison import both_ways
+from recspread.analysis.columns import Columns, Row, rows_where
 from recspread.common.wording import amount, listed
 from recspread.studies.run.verdict.phrases import users_per_item, with_interval
 
@@ -14,8 +13,8 @@ NEARLY_SATURATED, ALIKE = 0.8, 0.99
 
 
 def reach_verdict(
-    summary: pd.DataFrame,
-    comparison: pd.DataFrame,
+    summary: Columns,
+    comparison: Columns,
     *,
     users: int,
     within_reach: float,
@@ -32,62 +31,69 @@ def reach_verdict(
     ``baseline`` shows nothing, and takes part only if there is no other contest. Where reach is
     not the scenario's question, the leader is not said to win.
     """
-    reach = summary[summary["measure"] == "reach"].set_index("strategy")
-    others = reach.drop(index=list(ceilings))
+    reach = {row["strategy"]: row for row in rows_where(summary, "measure", "reach")}
+    others = [row for name, row in reach.items() if name not in ceilings]
     if baseline and len(others) > 2:
-        others = others.drop(index=baseline)
-    contest = others if len(others) else reach.head(1)
+        others.remove(reach[baseline])
+    ranked = sorted(others or [*reach.values()][:1], key=lambda row: -row["mean"])
     leads = "wins" if is_the_question else "leads on reach"
-    text, winner = _contest(contest, comparison, users, within_reach, noise, same_world, leads)
-    if ceilings and len(others) and (most := reach["mean"][ceilings[0]]):
-        best = str(others["mean"].idxmax())
-        text += f" {best} gets {others['mean'][best] / most:.0%} of the reach of {ceilings[0]}."
+    text, winner = _contest(ranked, comparison, users, within_reach, noise, same_world, leads)
+    if ceilings and others and (most := reach[ceilings[0]]["mean"]):
+        best = ranked[0]
+        text += f" {best['strategy']} gets {best['mean'] / most:.0%} of the reach of {ceilings[0]}."
     return text, winner
 
 
 def _contest(
-    reach: pd.DataFrame,
-    comparison: pd.DataFrame,
+    ranked: list[Row],
+    comparison: Columns,
     users: int,
     within_reach: float,
     noise: str,
     same_world: bool,
     leads: str,
 ) -> tuple[str, str | None]:
-    reach = reach.sort_values("mean", ascending=False, kind="stable")
-    best, means = str(reach.index[0]), reach["mean"]
-    headline = users_per_item(means[best], users)
-    if means.max() == 0:
+    best, most, least = ranked[0]["strategy"], ranked[0]["mean"], ranked[-1]["mean"]
+    headline = users_per_item(most, users)
+    if most == 0:
         return "Nobody adopted: there were no seeds, so this run cannot separate strategies.", None
-    if len(reach) == 1:
-        interval = with_interval(reach.iloc[0], ", with a 95% interval of {} to {}")
+    if len(ranked) == 1:
+        interval = with_interval(ranked[0], ", with a 95% interval of {} to {}")
         return f"The spread reached {headline}{interval}.", None
     if not same_world:
         return (
             "Each strategy spread on its own scores, so their worlds differ and none is named the "
-            f"winner. Reach ran from {amount(means.min())} to {amount(means.max())} users per item."
+            f"winner. Reach ran from {amount(least)} to {amount(most)} users per item."
         ), None
-    enough = NEARLY_SATURATED if means.min() >= ALIKE * means.max() else SATURATED
-    if means.min() >= enough * within_reach:
+    enough = NEARLY_SATURATED if least >= ALIKE * most else SATURATED
+    if least >= enough * within_reach:
         return (
             f"Every strategy reached most of the users it could, about {headline}, so this run "
             "cannot separate them. Lower the rate or shorten the horizon."
         ), None
-    pairs = _against(best, comparison).loc[reach.index[1:]]
-    lead = f"{amount(pairs['difference'].iloc[0])} more than {pairs.index[0]}"
-    score = f"reached {headline}, {lead}{with_interval(pairs.iloc[0])}"
-    if pairs["significant"].all():
+    against = _against(best, comparison)
+    pairs = {row["strategy"]: against[row["strategy"]] for row in ranked[1:]}
+    second = ranked[1]["strategy"]
+    lead = f"{amount(pairs[second]['difference'])} more than {second}"
+    score = f"reached {headline}, {lead}{with_interval(pairs[second])}"
+    tied = [name for name, pair in pairs.items() if not pair["significant"]]
+    beaten = [name for name in pairs if name not in tied]
+    if not tied:
         return f"{best} {leads}: it {score}. That is beyond the noise of {noise}.", best
-    if pairs["se"].isna().all():
+    if all(math.isnan(pair["se"]) for pair in pairs.values()):
         return f"{best} {score}. One replicate cannot tell that from noise.", None
-    is_beaten = pairs["significant"].astype(bool)
-    tied, beaten = pairs.index[~is_beaten], pairs.index[is_beaten]
     text = f"No clear winner: {best} {score}. Within the noise of {noise}, it ties with "
-    text += listed(tied) + (f", and beats {listed(beaten)}." if len(beaten) else ".")
+    text += listed(tied) + (f", and beats {listed(beaten)}." if beaten else ".")
     return text, None
 
 
-def _against(strategy: str, comparison: pd.DataFrame) -> pd.DataFrame:
-    """Return the differences in reach, turned to read ``strategy`` minus the other."""
-    both = both_ways(comparison[comparison["measure"] == "reach"])
-    return both[both["strategy"] == strategy].set_index("versus")
+def _against(strategy: str, comparison: Columns) -> dict[str, Row]:
+    """Return the difference in reach from each other strategy, as ``strategy`` minus that."""
+    found = {}
+    for row in rows_where(comparison, "measure", "reach"):
+        if row["strategy"] == strategy:
+            found[row["versus"]] = row
+        elif row["versus"] == strategy:
+            turned = {"difference": "difference", "low": "high", "high": "low"}
+            found[row["strategy"]] = row | {new: 0.0 - row[old] for new, old in turned.items()}
+    return found

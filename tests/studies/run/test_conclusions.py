@@ -46,7 +46,7 @@ def test_runs_of_one_kind_are_seldom_split_in_two(draw):
     rng = np.random.default_rng(0)
     runs = np.zeros((500, 100), [(name, float) for name in RUN_FIELDS])
     runs["reach"] = np.transpose([draw(rng) for _ in range(100)])
-    assert len(outbreak_table({"a": runs}, ["item"] * 100, 10**15, 500)) <= 1
+    assert len(outbreak_table({"a": runs}, ["item"] * 100, 10**15, 500)["item"]) <= 1
 
 
 @pytest.mark.parametrize(("outbreaks", "is_split"), [([700, 750, 800, 900], True), ([800], False)])

@@ -1,0 +1,126 @@
+"""The compiled part of a tally: it counts events between marks."""
+
+import math
+
+from recspread.analysis.counter import ADOPTED, FIRST_STATE, Counter
+from recspread.analysis.half_times import find_half_times
+from recspread.common.jit import entry, hot, part
+from recspread.engine.kernel.state import FROM_SEED, Log
+from recspread.engine.kernel.struct import Longs, Struct
+
+BLOCK = 32  # Logs are nearly in order, so this many events in a row mostly count as one.
+
+
+@hot
+def _mark_of(counter: Counter, time: float) -> int:
+    step = time * counter.steps_per_time
+    mark = counter.guide[int(step if step < counter.last_step else counter.last_step)] + 0
+    while counter.mark[mark] < time:
+        mark += 1
+    return int(mark)
+
+
+@hot
+def _add(counter: Counter, place: int, at: int, events: int) -> None:
+    log, counts, marks = counter.log, counter.counts, counter.marks
+    counts[place + ADOPTED * marks] += events * log.is_first[at]
+    counts[place + (FIRST_STATE + log.state[at]) * marks] += events
+    counts[place + (FIRST_STATE + log.previous[at]) * marks] -= events
+
+
+@hot
+def _count_one(counter: Counter, replicate: int, at: int) -> None:
+    log, marks, cell_size = counter.log, counter.marks, counter.measures * counter.marks
+    mark = _mark_of(counter, log.time[at])
+    item = 0 if counter.items == 1 else log.node[at] // counter.stride
+    user = log.node[at] - item * counter.stride
+    row = (replicate - counter.first_row) * counter.items + item
+    everyone = row * counter.groups * cell_size + mark
+    _add(counter, everyone, at, 1)
+    if counter.groupings:
+        counter.by_user[counter.first_end[mark] * counter.users + user] += log.is_first[at]
+        for grouping in range(counter.groupings):
+            cell = counter.cells[grouping * counter.users + user]
+            _add(counter, everyone + cell * cell_size, at, 1)
+    if log.source[at] == FROM_SEED and log.is_first[at]:
+        counter.placed[row * marks + mark] += 1
+        is_prior = counter.is_prior[item * counter.users + user]
+        counter.seeds[replicate * counter.items + item] += 1 - is_prior
+        counter.priors[item] += is_prior
+
+
+@hot
+def _count_block(counter: Counter, row: int, start: int, end: int) -> None:
+    """Count events of one item that has no groups, which are all the same move and no seeds'."""
+    log, everyone = counter.log, row * counter.measures * counter.marks
+    mark = _mark_of(counter, log.time[start])
+    after, until = counter.mark[mark - 1] if mark else -math.inf, counter.mark[mark]
+    inside = 0
+    for at in range(start, end):
+        inside += (after < log.time[at]) & (log.time[at] <= until)
+    if inside == end - start:
+        _add(counter, everyone + mark, start, inside)
+    else:
+        for at in range(start, end):
+            _add(counter, everyone + _mark_of(counter, log.time[at]), start, 1)
+
+
+@hot
+def _is_one_move(log: Log, start: int, end: int) -> bool:
+    differing = False
+    for at in range(start, end):
+        differing |= (log.state[at] != log.state[start]) | (log.source[at] == FROM_SEED)
+        differing |= log.previous[at] != log.previous[start]
+        differing |= log.is_first[at] != log.is_first[start]
+    return not differing
+
+
+@part
+def _accumulate(counts: Longs, first_row: int, rows: int, marks: int) -> None:
+    for row in range(first_row, first_row + rows):
+        total = 0
+        for at in range(row * marks, (row + 1) * marks):
+            total = counts[at] = total + counts[at]
+
+
+@hot
+def _count(counter: Counter, replicate: int, start: int, end: int) -> None:
+    row, is_plain = replicate - counter.first_row, counter.items == 1 and not counter.groupings
+    for first in range(start, end, BLOCK):
+        last = min(first + BLOCK, end)
+        if is_plain and _is_one_move(counter.log, first, last):
+            _count_block(counter, row, first, last)
+        else:
+            for at in range(first, last):
+                _count_one(counter, replicate, at)
+    series = counter.items * counter.groups * counter.measures
+    _accumulate(counter.counts, row * series, series, counter.marks)
+    _accumulate(counter.placed, row * counter.items, counter.items, counter.marks)
+
+
+@entry
+def count(counter: Counter) -> None:
+    for at in range(counter.replicates):
+        start, end = counter.first_event[at], counter.first_event[at + 1]
+        _count(counter, counter.added + at, start, end)
+        find_half_times(counter, counter.added + at, start, end)
+
+
+class Regrouping(Struct):
+    """Reads rows of running totals at some of their places, as changes from one to the next."""
+
+    rows: int
+    totals: Longs
+    width: int
+    places: int
+    place: Longs
+    changes: Longs
+
+
+@entry
+def regroup(task: Regrouping) -> None:
+    for row in range(task.rows):
+        before = 0
+        for at in range(task.places):
+            total = task.totals[row * task.width + task.place[at]]
+            task.changes[row * task.places + at], before = total - before, total
