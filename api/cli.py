@@ -5,9 +5,11 @@ import inspect
 import io
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager, nullcontext
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
@@ -89,7 +91,9 @@ def _add_command(study: Study) -> None:
                 held.close()
                 return " Run the same command to go on from here." if is_saved else ""
 
-            result = _interruptible(lambda: conduct(study, loaded, execution), progress, release)
+            with _loading_matplotlib() if loaded.scenario.report else nullcontext():
+                work = partial(conduct, study, loaded, execution)
+                result = _interruptible(work, progress, release)
             place.write(result, progress)
         terminal.show_result(result, place.folder)
 
@@ -200,6 +204,16 @@ def _import_igraph_alone() -> None:
             del sys.modules["matplotlib"]
 
 
+@contextmanager
+def _loading_matplotlib() -> Iterator[None]:
+    """Import what the report will need, while the study's array work leaves the GIL free."""
+    _import_igraph_alone()
+    with ThreadPoolExecutor(1) as pool:
+        for name in "figure", "backends.backend_agg", "backends.backend_svg":
+            pool.submit(import_module, f"matplotlib.{name}")
+        yield
+
+
 def _interruptible(
     work: Callable[[], Value], progress: "RichProgress", release: Callable[[], str] = lambda: ""
 ) -> Value:
@@ -223,7 +237,7 @@ def _print_error(message: str) -> None:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A pipe on Windows cannot take "λ".
-    gc.set_threshold(200_000)  # By default the libraries' objects are scanned over and over.
+    gc.set_threshold(1_000_000)  # By default the libraries' objects are scanned over and over.
     try:
         app(prog_name="recspread")
     except InputError as error:

@@ -49,6 +49,22 @@ def _fixed(state: Any, value: Any) -> Any:
     return None
 
 
+# These serve closures, generators, literals, `with` and fused array expressions. We compile none.
+_UNUSED_PASSES = {
+    "with_lifting",
+    "inline_closure_likes",
+    "rewrite_semantic_constants",
+    "Rewrite dynamic raises",
+    "make_function_op_code_to_jit_function",
+    "inline_inlinables",
+    "find_literally",
+    "literal_unroll",
+    "LiteralPropagation",
+    "nopython_rewrites",
+    "dump_parfor_diagnostics",
+}
+
+
 class EntryCompiler(CompilerBase):  # type: ignore[misc]
     def define_pipelines(self) -> list[Any]:
         pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
@@ -65,13 +81,19 @@ class HelperCompiler(EntryCompiler):
 
     def define_pipelines(self) -> list[Any]:
         self.state.library = _HelperLibrary(self.state.targetctx.codegen(), "helper")
-        return super().define_pipelines()
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes = [step for step in pipeline.passes if step[0].name() not in _UNUSED_PASSES]
+        pipeline.finalize()
+        return [pipeline]
 
 
 class _HelperLibrary(JITCodeLibrary):  # type: ignore[misc]
     @property
     def codegen(self) -> Any:
         return _NoMachineCode(self._codegen)
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
 
     def _optimize_final_module(self) -> None:
         pass

@@ -57,6 +57,12 @@ def run(job: Callable[[*Arguments], Value], *arguments: *Arguments) -> Value:
     return cast(Value, value)
 
 
+def start_early() -> None:
+    """Let the process start up beside other work, since a job will follow."""
+    with _helper.lock:
+        _helper.start()
+
+
 def raw(column: ArrayLike, dtype: DTypeLike) -> pickle.PickleBuffer:
     """Wrap a column so that it reaches a job as bytes, without a copy in this process."""
     return pickle.PickleBuffer(np.ascontiguousarray(column, dtype).data)
@@ -91,13 +97,15 @@ class _Helper:
     def __init__(self) -> None:
         self.lock = threading.Lock()
         self.process: Any = None
+        self._is_ready = False
 
     def exchange(self, request: tuple[str, tuple[Any, ...]]) -> tuple[str | None, Any, list[str]]:
         """Send a request to the process, starting it if need be, and wait for its reply."""
-        if self.process is None or self.process.poll() is not None:
-            self.stop()
-            self._start()
+        self.start()
         process = self.process
+        while not self._is_ready:  # A site's start-up code may have printed something first.
+            line = process.stdout.readline()
+            self._is_ready = not line or line.endswith(igraph_jobs.READY)
         try:
             pickle.dump(request, process.stdin, protocol=5)
             process.stdin.flush()
@@ -109,7 +117,12 @@ class _Helper:
             raise InputError(_cause_of_death(process.returncode)) from None
         return error, value, remarks
 
-    def _start(self) -> None:
+    def start(self) -> None:
+        """Start the process unless it is running, and do not wait for it."""
+        if self.process is not None and self.process.poll() is None:
+            return
+        self.stop()
+        self._is_ready = False
         import_path = [folder for folder in sys.path if isinstance(folder, str)]
         try:
             self.process = subprocess.Popen(
@@ -120,9 +133,6 @@ class _Helper:
             )
         except OSError as error:
             raise InputError(f"A process for igraph could not be started: {error}") from None
-        for line in self.process.stdout:  # A site's start-up code may have printed something.
-            if line.endswith(igraph_jobs.READY):
-                break
 
     def stop(self) -> None:
         """End the process, whatever it is doing, and release its pipes."""

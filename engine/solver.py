@@ -10,6 +10,7 @@ from recspread.engine import driver
 from recspread.engine.contagion import Contagion
 from recspread.engine.driver import Affinity, Seeds, new_kernel
 from recspread.engine.kernel.batch import AHEAD
+from recspread.engine.kernel.lanes import FLAGS
 from recspread.engine.kernel.queue import reserve
 from recspread.engine.kernel.solve import solve
 from recspread.engine.kernel.solving import MOST_EDGES, Batch, Solving
@@ -23,6 +24,7 @@ EVENTS_PER_BATCH = 1 << 17  # A log that is binned while still in the cache cost
 # A user's edges fire this often within one bucket. More makes users send twice, and less makes
 # batches small. Larger networks fill their batches anyway.
 _FIRINGS_PER_BUCKET, _AT_USERS = 0.2, 30_000
+_MOST_OWN_WEIGHTS = 10_000_000
 
 
 class Solver:
@@ -39,7 +41,7 @@ class Solver:
         heartbeat: Callable[[], None] = lambda: None,
     ) -> None:
         model, edges = contagion.model, contagion.edges
-        self._heartbeat = heartbeat
+        self._heartbeat, self._solved = heartbeat, 0
         self._kernel = new_kernel(contagion, RateClocks(contagion, [item]), [affinity])
         self._solving = solving = Solving(
             in_rounds=model.kind in STEPPED,
@@ -55,7 +57,7 @@ class Solver:
         for name in ("user", "adopted", "is_fresh", "starts", "stops"):
             solving.allocate(name, 3 * edges.users + AHEAD + 1)
         for name in Batch.__annotations__:
-            solving.batch.allocate(name, MOST_EDGES + edges.widest + 64)
+            solving.batch.allocate(name, MOST_EDGES + edges.widest + FLAGS)
         for name in ("is_seed", "touched"):
             solving.allocate(name, edges.users + 1)
         self._most_events = (1 + len(contagion.transitions)) * edges.users + 1
@@ -88,6 +90,9 @@ class Solver:
         while (told := solving.replicate) < len(keys):
             solving.first_event[:, told], solving.logged = room * np.arange(len(stages)), 0
             self._fill(batch)
+            self._solved += solving.logged
+            if kernel.has_affinity and self._solved >= 2 * kernel.edges.users:
+                self._fold_in_affinity()
             first_events = solving.first_event[:, told : solving.replicate + 1]
             yield [self._events(first_event) for first_event in first_events]
 
@@ -102,6 +107,15 @@ class Solver:
             if not solving.is_seeded:
                 return
             self._heartbeat()
+
+    def _fold_in_affinity(self) -> None:
+        """Multiply each weight by its receiver's affinity, once that is less work than each time."""
+        kernel, edges = self._kernel, self._kernel.edges
+        if edges.count <= _MOST_OWN_WEIGHTS:
+            pulls = kernel.affinity.ravel().take(edges.target)
+            if edges.weighted:
+                pulls *= edges.weight
+            kernel.edges, kernel.has_affinity = edges.replaced(weighted=True, weight=pulls), False
 
     def _events(self, first_event: NDArray[np.int64]) -> EventLog:
         start, end = first_event[0], first_event[-1]

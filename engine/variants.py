@@ -18,7 +18,7 @@ _UNTHINNED = _CONTINUOUS | {"thinning": _UNMODIFIED | {"active": False, "has_thr
 # The first that fits is used.
 VARIANTS: dict[str, Constants] = {
     "si": _UNTHINNED | {"states": {"timed": False}},
-    "plain": _UNTHINNED,
+    "timed": _UNTHINNED | {"states": {"timed": True}},
     "stepped": {
         **_SIMPLE,
         "span": 1.0,

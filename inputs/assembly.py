@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from recspread.common.errors import InputError, KeyedError, some, suggest
 from recspread.common.progress import Progress
 from recspread.common.units import DAYS
+from recspread.engine import igraph_process
 from recspread.engine.network import Network
 from recspread.inputs.data import Data, load_data
 from recspread.inputs.memo import Memo
@@ -113,6 +114,8 @@ def load_inputs(scenario: Scenario, progress: Progress, data: Data | None = None
     """``data`` is the scenario's, if that has been read already."""
     assert scenario.network is not None
     if data is None and scenario.data is not None:
+        if scenario.network.generator and not is_made_from_data(scenario.network):
+            igraph_process.start_early()
         data = load_data(scenario.data, scenario.seed, progress)
     notes = copy.deepcopy(data.notes) if data else InputNotes()
     own = data if is_made_from_data(scenario.network) else None

@@ -5,7 +5,9 @@ hidden styles, and its popularity. Users come across songs mostly in the genres 
 like, and click with their affinity as the probability. The clicks are the adoptions.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,8 +17,9 @@ from scipy.special import expit
 
 from recspread.common.arrays import Numbers
 from recspread.common.errors import InputError
-from recspread.engine.ids import as_ids
+from recspread.engine.ids import as_ids, blocks
 from recspread.recommenders.interactions import Interactions, by_pair, indicator
+from recspread.recommenders.threads import in_parts
 
 # KKBox's language codes, with their rows in its data and their click rates.
 LANGUAGES = {
@@ -48,6 +51,7 @@ GENRES = [
 ]
 STYLES = 8
 MOST_VIEWS = 200_000_000
+_PAIRS_AT_ONCE = 8192
 
 
 def shares(weights: NDArray[np.number]) -> Numbers:
@@ -68,14 +72,20 @@ class Tastes:
     item_style: Numbers
     appeal: Numbers
 
-    def log_odds(self, users: NDArray[np.intp] | slice, items: NDArray[np.intp] | int) -> Numbers:
-        liking = self.genre_liking[users, self.genre[items]]
-        liking = liking + self.language_liking[users, self.language[items]]
-        match = np.einsum("...k,...k", self.user_style[users], self.item_style[items])
-        return np.asarray(liking + match + self.appeal[items])
+    def log_odds(self, users: NDArray[np.intp], items: NDArray[np.intp]) -> Numbers:
+        """Give each pair's log-odds, a block at a time, so that their styles stay in the cache."""
+        found = np.empty(len(users))
+        for rows in blocks(len(users), _PAIRS_AT_ONCE):
+            user, item = users[rows], items[rows]
+            liking = self.genre_liking.take(user * len(GENRES) + self.genre[item])
+            liking += self.language_liking.take(user * len(LANGUAGES) + self.language[item])
+            styles = self.user_style.take(user, axis=0), self.item_style.take(item, axis=0)
+            found[rows] = liking + np.einsum("...k,...k", *styles) + self.appeal[item]
+        return found
 
     def affinity(self, item: int) -> Numbers:
-        return np.asarray(expit(self.log_odds(slice(None), item)))
+        users = np.arange(len(self.user_style))
+        return np.asarray(expit(self.log_odds(users, np.full(len(users), item))))
 
 
 @dataclass(frozen=True)
@@ -144,7 +154,7 @@ def platform_for(
     activity = rng.poisson(views * rng.lognormal(-0.5, 1.0, users))
     viewer = np.repeat(np.arange(users), activity)
     seen = _encounters(rng, viewer, language_mix, genre_mix, tastes, np.exp(1.3 * fame))
-    log_odds = tastes.log_odds(viewer, seen)
+    log_odds = _in_threads(lambda part: tastes.log_odds(viewer[part], seen[part]), len(seen))
     shift = _shift_to_rates(log_odds, language[seen], _CLICK_RATES)
     tastes.appeal[:] += shift[language]
     clicked = rng.random(len(seen)) < expit(log_odds + shift[language[seen]])
@@ -182,8 +192,13 @@ def _mixes(rng: np.random.Generator, means: Numbers, concentration: float) -> Nu
 def _pick(rng: np.random.Generator, weights: Numbers, rows: NDArray[np.intp]) -> NDArray[np.intp]:
     """For each of ``rows``, a column in proportion to that row's weights."""
     ladder = shares(weights).cumsum(axis=1) + np.arange(len(weights))[:, None]
-    picked = ladder.ravel().searchsorted(rows + rng.random(len(rows))) - rows * weights.shape[1]
-    return np.asarray(picked.clip(0, weights.shape[1] - 1))
+    heights = rows + rng.random(len(rows))
+    picked = _in_threads(lambda part: ladder.ravel().searchsorted(heights[part]), len(rows))
+    return np.asarray((picked - rows * weights.shape[1]).clip(0, weights.shape[1] - 1))
+
+
+def _in_threads(work: Callable[[slice], NDArray[Any]], rows: int) -> NDArray[Any]:
+    return np.concatenate(in_parts(work, rows))
 
 
 def _encounters(
@@ -209,6 +224,7 @@ def _shift_to_rates(log_odds: Numbers, group: NDArray[np.intp], rates: Numbers) 
     """What to add to each group's log-odds for its mean probability to be its rate."""
     shift, sizes = np.zeros(len(rates)), np.bincount(group, minlength=len(rates))
     for _ in range(8):
-        excess = np.bincount(group, expit(log_odds + shift[group]), len(rates)) - rates * sizes
+        chances = _in_threads(lambda part: expit(log_odds[part] + shift[group[part]]), len(group))
+        excess = np.bincount(group, chances, len(rates)) - rates * sizes
         shift -= 5.0 * excess / np.maximum(sizes, 1)  # The mean rises by about 1/5 for each unit.
     return shift

@@ -1,11 +1,13 @@
 """Finds the users, or the items, that are nearest by the cosine of their adoptions."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
 from recspread.common.arrays import Numbers, Positions
-from recspread.common.jit import vectorised
+from recspread.common.jit import part, vectorised
 from recspread.common.shortlists import least_of_best
 from recspread.recommenders.interactions import Interactions, reciprocal
 from recspread.recommenders.threads import in_parts
@@ -38,13 +40,13 @@ def nearest(
     total = matrix.shape[0]
     rows, inverse_norms = np.arange(total)[rows], np.sqrt(reciprocal(np.diff(matrix.indptr)))
 
-    def search(part: slice) -> sparse.csr_array:
+    def search(some: slice) -> sparse.csr_array:
         cosines, columns, starts = _nearest(
             (matrix.indptr, matrix.indices),
             (transposed.indptr, transposed.indices),
-            np.empty((0, 0), np.float32) if overlaps is None else overlaps[part],
+            np.empty((0, 0), np.float32) if overlaps is None else overlaps[some],
             inverse_norms,
-            rows[part],
+            rows[some],
             max(1, min(count, total)),
             keep_ties,
         )
@@ -69,7 +71,7 @@ def _nearest(
     total = len(inverse_norms)
     shared = np.zeros(total, np.int32)
     others = np.empty(total + 1, np.uint32)
-    values = np.empty(total)
+    values, turns = np.empty(total), np.empty(total)
     cosines, columns, starts = np.empty(0), np.empty(0, np.int32), np.zeros(len(rows) + 1, np.int64)
     for n, row in enumerate(rows):
         found = np.int64(0)
@@ -87,20 +89,43 @@ def _nearest(
         if not keep_ties:
             least -= _ROUNDING
         least = max(least, _JUST_ABOVE_ZERO)
-        near = np.flatnonzero(values[:found] >= least)
-        if len(near) > count and not keep_ties:
-            # Rows that are clearly nearer go first. The tied ones follow from the next row on.
-            is_tied = values[near] < least + 2 * _ROUNDING
-            turns = (others[near].astype(np.int64) - row) % total
-            near = near[np.argsort(np.where(is_tied, turns, 0))[:count]]
+        near = 0
+        for at in range(found):
+            values[near], others[near] = values[at], others[at]
+            near += values[at] >= least
+        if near > count and not keep_ties:
+            near = _take_turns(values[:near], others, turns, row, least + 2 * _ROUNDING, count)
         first = starts[n]
-        starts[n + 1] = last = first + len(near)
+        starts[n + 1] = last = first + near
         if last > len(cosines):
-            cosines = np.concatenate((cosines, np.empty(last)))
-            columns = np.concatenate((columns, np.empty(last, np.int32)))
-        for at, place in enumerate(near):
-            cosines[first + at], columns[first + at] = values[place], others[place]
-    return cosines[: starts[-1]].copy(), columns[: starts[-1]].copy(), starts
+            cosines, columns = _resized(cosines, 2 * last), _resized(columns, 2 * last)
+        for at in range(near):
+            cosines[first + at], columns[first + at] = values[at], others[at]
+    return _resized(cosines, starts[-1]), _resized(columns, starts[-1]), starts
+
+
+@part
+def _take_turns(
+    values: Numbers, others: Positions, turns: Numbers, row: int, clear: float, count: int
+) -> int:
+    """Keep ``count``: those who are clearly nearer, and then the tied from the next row on."""
+    total, kept = len(turns), 0
+    for at in range(len(values)):
+        turns[at] = total - (np.int64(others[at]) - row) % total * (values[at] < clear)
+    last_turn = least_of_best(turns[: len(values)], count)
+    for at in range(len(values)):
+        values[kept], others[kept] = values[at], others[at]
+        kept += turns[at] >= last_turn
+    return kept
+
+
+@part
+def _resized(array: NDArray[Any], size: int) -> NDArray[Any]:
+    """Copy into an array of this size. NumPy's own functions take seconds to compile."""
+    copy = np.empty(size, array.dtype)
+    for at in range(min(size, len(array))):
+        copy[at] = array[at]
+    return copy
 
 
 @vectorised

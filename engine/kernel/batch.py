@@ -8,15 +8,8 @@ together, in long loops without branches that take four at a time.
 from recspread.common.jit import hot
 from recspread.engine.kernel.attempts import is_deaf
 from recspread.engine.kernel.draws import Purpose, uniform
-from recspread.engine.kernel.machine import (
-    LANES,
-    copy_lanes,
-    fill_lanes,
-    flags_from,
-    opaque,
-    prefetch,
-    trailing_zeros,
-)
+from recspread.engine.kernel.lanes import FLAGS, LANES, copy_lanes, fill_lanes, flags_from
+from recspread.engine.kernel.machine import opaque, prefetch, trailing_zeros
 from recspread.engine.kernel.solving import MOST_EDGES, Batch, Solving, limit_of, start_of
 from recspread.engine.kernel.state import KernelState, key_for
 
@@ -102,9 +95,9 @@ def choose_marked(batch: Batch, size: int) -> int:
     In one loop with the marking, each write would wait for the reads that decide its place.
     """
     chosen = 0
-    for first in range(0, size, 64):
+    for first in range(0, size, FLAGS):
         marks = flags_from(batch.is_marked, first)
-        if size - first < 64:
+        if size - first < FLAGS:
             marks &= (1 << (size - first)) - 1
         while marks:
             batch.chosen[chosen] = first + trailing_zeros(marks)

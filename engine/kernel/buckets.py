@@ -15,6 +15,7 @@ USER_MASK = (1 << 6 * USER_LEVELS) - 1
 # Added to a number, this leaves its whole part in the bits above the user's. Larger numbers keep
 # their leading bits, so that buckets widen with time instead of running out.
 WHOLE_PART = 2.0 ** (52 - 6 * USER_LEVELS)
+FEW = 4
 
 
 @hot
@@ -42,10 +43,9 @@ def rewind(queue: Queue) -> None:
     queue.pivot = bits_of(WHOLE_PART)
 
 
-@part
-def take_senders(kernel: KernelState, solving: Solving) -> None:
-    """List the users of the earliest bucket, except those whose time has since improved."""
-    queue, taken = kernel.queue, kernel.queue.taken
+@hot
+def _take_bucket(queue: Queue, solving: Solving) -> None:
+    taken = queue.taken
     while True:
         level = empty_earliest_bucket(queue)
         queue.pivot = queue.earliest
@@ -56,4 +56,19 @@ def take_senders(kernel: KernelState, solving: Solving) -> None:
     queue.size -= queue.taken_words // 2
     for at in range(0, queue.taken_words, 2):
         add_adopter(solving, taken[at] & USER_MASK, float_of(taken[at + 1]))
+
+
+@part
+def take_senders(kernel: KernelState, solving: Solving) -> None:
+    """List the users of the earliest bucket, except those whose time has since improved.
+
+    If only a few wait at all, as on a path, they all go together.
+    """
+    queue, takes_all, earliest = kernel.queue, kernel.queue.size <= FEW, 0
+    while True:
+        _take_bucket(queue, solving)
+        earliest = earliest or queue.pivot
+        if not (takes_all and queue.size):
+            break
+    queue.pivot = earliest
     drop_stale(kernel, solving, solving.sent)

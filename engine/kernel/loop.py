@@ -62,7 +62,7 @@ def enter(kernel: KernelState, node: int, state: int, source: int, time: float) 
 @hot
 def _take_adoption(kernel: KernelState, node: int, time: float) -> bool:
     thinning = kernel.thinning
-    if thinning.crosses and cross_factor(kernel, node) == 0.0:
+    if kernel.thinning.crosses and cross_factor(kernel, node) == 0.0:
         kernel.due[node] = math.inf  # An exclusive rival won this instant's lot.
         return False
     if thinning.tires and kernel.source[node] < kernel.edges.users:
@@ -81,7 +81,7 @@ def _handle(kernel: KernelState, code: int, time: float) -> None:
         state, source = states.on_adoption, kernel.source[node]
         if source == kernel.edges.users:
             source = FROM_OUTSIDE
-    elif kind == ATTEMPT:
+    elif kernel.thinning.active and kind == ATTEMPT:
         attempt(kernel, node, detail, time)
         return
     elif kind == TIMER:

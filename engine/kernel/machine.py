@@ -8,7 +8,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from recspread.engine.kernel.struct import apart, element
+from recspread.engine.kernel.struct import element
 
 
 def _instruction(signature: Any, emit: Callable[[Any, Any], Any]) -> Callable[[Any], Any]:
@@ -60,68 +60,3 @@ def _prefetch(typing_context: Any, buffer: Any, index: Any) -> Any:
 
 
 prefetch: Callable[[Any, int], None] = intrinsic(_prefetch)
-
-
-LANES = 8
-
-
-def _lanes_at(context: Any, builder: Any, buffer: Any, args: Any, checked: bool) -> Any:
-    """The address of `LANES` elements from ``buffer[index]`` on, which are the two arguments."""
-    signature = types.none(buffer, types.int64)
-    if checked:
-        element(
-            context, builder, signature, [args[0], builder.add(args[1], args[1].type(LANES - 1))]
-        )
-    lanes = ir.VectorType(context.get_data_type(buffer.dtype), LANES)
-    return builder.bitcast(element(context, builder, signature, args), lanes.as_pointer())
-
-
-def _copy_lanes(typing_context: Any, target: Any, to: Any, source: Any, start: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address = _lanes_at(context, builder, source, args[2:], checked=False)
-        # A plain load would read past the source's end, so the last few are masked.
-        left = builder.sub(builder.extract_value(args[2], 1), args[3])
-        kind = address.type.pointee
-        slot = cgutils.alloca_once(builder, kind)
-        with builder.if_else(
-            builder.icmp_signed(">=", left, left.type(LANES)), likely=True
-        ) as ways:
-            with ways[0]:
-                builder.store(builder.load(address, align=1), slot)
-            with ways[1]:
-                cgutils.raw_memcpy(
-                    builder, slot, address, left, context.get_abi_sizeof(kind.element)
-                )
-        values = builder.load(slot)
-        address = _lanes_at(context, builder, target, args[:2], checked=True)
-        apart(builder.store(values, address, align=1), target.name)
-        return context.get_dummy_value()
-
-    return types.none(target, types.int64, source, types.int64), emit
-
-
-def _fill_lanes(typing_context: Any, target: Any, to: Any, value: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        values = ir.VectorType(args[2].type, LANES)(None)
-        for lane in range(LANES):
-            values = builder.insert_element(values, args[2], ir.IntType(32)(lane))
-        address = _lanes_at(context, builder, target, args[:2], checked=True)
-        apart(builder.store(values, address, align=1), target.name)
-        return context.get_dummy_value()
-
-    return types.none(target, types.int64, target.dtype), emit
-
-
-def _flags_from(typing_context: Any, flags: Any, start: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        word = ir.VectorType(ir.IntType(8), 64)
-        address = builder.bitcast(element(context, builder, signature, args), word.as_pointer())
-        are_set = builder.icmp_unsigned("!=", builder.load(address, align=1), word(None))
-        return builder.bitcast(are_set, ir.IntType(64))
-
-    return types.int64(flags, types.int64), emit
-
-
-flags_from: Callable[[Any, int], int] = intrinsic(_flags_from)
-copy_lanes: Callable[[Any, int, Any, int], None] = intrinsic(_copy_lanes)
-fill_lanes: Callable[[Any, int, float], None] = intrinsic(_fill_lanes)

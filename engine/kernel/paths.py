@@ -69,11 +69,9 @@ def _choose(kernel: KernelState, solving: Solving, size: int) -> int:
     batch, slowness = solving.batch, (1.0 - 1e-9) / solving.peak_rate
     draw(kernel, batch, size)
     for at in range(size):
-        least = batch.draw[at] * slowness
-        earliest = batch.start[at] + (least / batch.pull[at] if solving.pulls_differ else least)
-        batch.time[at] = earliest if earliest <= _limit_at(kernel, solving, at) else math.inf
-    for at in range(size):
-        batch.is_marked[at] = batch.time[at] < kernel.due[batch.friend[at]]
+        due, limit = kernel.due[batch.friend[at]], _limit_at(kernel, solving, at)
+        spare = ((due if due < limit else limit) - batch.start[at]) * pull_at(solving, at)
+        batch.is_marked[at] = batch.draw[at] * slowness <= spare
     return choose_marked(batch, size)
 
 

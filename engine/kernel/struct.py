@@ -7,7 +7,7 @@ checked when NUMBA_BOUNDSCHECK=1. No two fields may share a buffer that compiled
 """
 
 import operator
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, get_args, get_type_hints
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, get_args, get_type_hints
 
 import numba
 import numpy as np
@@ -60,6 +60,15 @@ class Struct:
     def allocate(self, name: str, size: int) -> None:
         """Give a buffer zeroed memory, which costs nothing until it is touched."""
         setattr(self, name, np.zeros(size, self._dtypes[name]))
+
+    def replaced(self, **changes: Any) -> Self:
+        """A copy with some fields changed. It shares the other buffers."""
+        fields = {name: getattr(self, name) for name in self.__dict__ if not name.startswith("_")}
+        copy = type(self)(**fields)
+        copy._record.base[:] = self._record.base
+        for name, value in changes.items():
+            setattr(copy, name, value)
+        return copy
 
     def has(self, constants: Constants) -> bool:
         return all(

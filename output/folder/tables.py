@@ -26,13 +26,10 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
 
 def write_csv(table: pd.DataFrame, stream: BinaryIO) -> None:
     texts = {name: column for name, column in table.items() if column.dtype == "str"}
-    safe = {
-        name: text.mask(
-            text.str.match(_NEEDS_APOSTROPHE) & ~text.str.fullmatch(_NUMBER), "'" + text
-        )
-        for name, text in texts.items()
-    }
-    table = table.assign(**{str(name): text for name, text in safe.items()})
+    for name, text in texts.items():
+        if pd.Series(text.unique()).str.match(_NEEDS_APOSTROPHE).any():
+            is_risky = text.str.match(_NEEDS_APOSTROPHE) & ~text.str.fullmatch(_NUMBER)
+            table = table.assign(**{str(name): text.mask(is_risky, "'" + text)})
     header = [_heading(name) for name in table.columns]
     table.to_csv(stream, index=False, header=header, lineterminator="\r\n")
 

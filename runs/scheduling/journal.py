@@ -31,7 +31,7 @@ class Journal:
         self._path, self._run = path, run
         self._fingerprints: set[str] = set()
         self._unsaved: list[tuple[str, str, Chunk]] = []
-        self._saved_at = time.monotonic()
+        self._saved_at: float | None = None
 
     @property
     def has_work(self) -> bool:
@@ -57,6 +57,8 @@ class Journal:
     def add(self, fingerprint: str, strategy: str, chunk: Chunk) -> None:
         if sum(getattr(chunk, field.name).nbytes for field in fields(chunk)) < MOST_BYTES:
             self._unsaved.append((fingerprint, strategy, chunk))
+        if self._saved_at is None:  # Only the time spent simulating counts.
+            self._saved_at = time.monotonic() - float(chunk.seconds)
         if time.monotonic() - self._saved_at < SECONDS_BETWEEN_SAVES:
             return
         with self._database() as database:
