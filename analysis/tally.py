@@ -82,7 +82,7 @@ class Counted:
 
 
 class _Stretch(NamedTuple):
-    """Holds the counts of the replicates for which the marks stayed the same."""
+    """Holds the counts of all replicates, or if the marks may change, of those in one log."""
 
     first: int
     marks: Numbers
@@ -113,6 +113,7 @@ class Tally:
         self._grids, self._clocks, self._replicates = grids, clocks, replicates
         self._added, self._stretches = 0, list[_Stretch]()
         self._ends, self._end_of = np.unique([clock.end for clock in clocks], return_inverse=True)
+        self._endless = [at for at, grid in enumerate(grids) if grid.horizon == math.inf]
         self._last_events = [0.0] * len(grids)
         self._times = [grid.times() for grid in grids]
         self._marks = [self._marks_of(point) for point in range(len(grids))]
@@ -147,7 +148,9 @@ class Tally:
         """Count the next replicates."""
         counter = self._counter
         if self._follow_last_events(log) or not self._stretches:
-            self._start_stretch()
+            self._set_marks()
+        if self._endless or not self._stretches:
+            self._start_stretch(log.replicates if self._endless else self._replicates)
         for name in COLUMNS:
             setattr(counter.log, name, getattr(log, name))
         if len(counter.adopted_at) <= len(log.time):
@@ -160,14 +163,13 @@ class Tally:
 
     def _follow_last_events(self, log: EventLog) -> bool:
         """Lengthen the grids that have no horizon to hold this log. Say whether any grew."""
-        endless = [at for at, grid in enumerate(self._grids) if grid.horizon == math.inf]
-        if not endless or not len(log.time):
+        if not self._endless or not len(log.time):
             return False
         latest, has_grown = np.full(len(self._ends), log.last_time), False
         if latest[0] > self._ends[0]:
             times = np.sort(log.time)
             latest = times[(times.searchsorted(self._ends, "right") - 1).clip(min=0)]
-        for point in endless:
+        for point in self._endless:
             last_event = self._clocks[point].from_log(latest[self._end_of[point]]).item()
             self._last_events[point] = max(self._last_events[point], last_event)
             if last_event > self._times[point][-1]:
@@ -175,8 +177,8 @@ class Tally:
                 self._marks[point] = self._marks_of(point)
         return has_grown
 
-    def _start_stretch(self) -> None:
-        counter, rows = self._counter, self._replicates - self._added
+    def _set_marks(self) -> None:
+        counter = self._counter
         marks = np.unique(np.concatenate([*self._marks, self._ends, [math.inf]]))
         steps = max(_GUIDE_STEPS_PER_MARK * len(marks), _FEWEST_GUIDE_STEPS)
         step = max(max(own[-1] for own in self._marks), 1e-200) / steps
@@ -187,11 +189,9 @@ class Tally:
             marks.searchsorted(self._ends),
             self._ends.searchsorted(marks),
         )
-        if self._stretches:  # The rest of its room will not be used.
-            last = self._stretches.pop()
-            used = self._added - last.first
-            counts, placed = last.counts[:used].copy(), last.placed[:used].copy()
-            self._stretches.append(last._replace(counts=counts, placed=placed))
+
+    def _start_stretch(self, rows: int) -> None:
+        counter, marks = self._counter, self._counter.mark
         counter.first_row, shape = self._added, (rows, counter.items)
         counter.counts = new_counts(*shape, counter.groups, counter.measures, len(marks))
         counter.placed = new_counts(*shape, len(marks))

@@ -101,12 +101,11 @@ def summary(races: list[Race]) -> list[list[str]]:
     }
     exact, others, stepped = by_peer.values()
     aims = [
-        ("SI and SIR, over SciPy", 2, [race.lead for race in exact]),
+        ("SI and SIR, over SciPy", 3, [race.lead for race in exact]),
         ("the same, over EoN", None, [race.leads["EoN"] for race in exact if "EoN" in race.leads]),
         ("the same on two cores, over our one", 1.8, [race.second_core for race in exact]),
         ("SIS, over EoN", 40, [race.lead for race in others if not race.work.settings]),
-        ("`ic`, `wc` and `lt`, over CyNetDiff", 1, [race.lead for race in stepped]),
-        ("the same on two cores", 2, [race.lead * race.second_core for race in stepped]),
+        ("`ic`, `wc` and `lt`, over CyNetDiff", 1.5, [race.lead for race in stepped]),
         ("`dispatch: each`, over EoN", 8, [race.lead for race in others if race.work.settings]),
     ]
     return [

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 from recspread.common.errors import InputError, some
 
+_TEXT = pd.api.types.pandas_dtype("str")
+
 
 def as_ids(values: Any) -> "pd.Index[str]":
     """Turn one id or many into text, so that 10 and "10" are the same user."""
@@ -107,4 +109,5 @@ def blocks(rows: int, size: int = 100_000) -> list[slice]:
 
 def named(names: Any, codes: NDArray[Any]) -> Any:
     """Turn positions in ``names`` into a column of text. A negative one becomes missing."""
-    return pd.array(pa.array(as_ids(names).array).take(pa.array(codes, mask=codes < 0)), "str")
+    texts = pa.array(names.array if isinstance(names, pd.Index) else names, pa.large_string())
+    return pd.array(texts.take(pa.array(codes, mask=codes < 0)), _TEXT)

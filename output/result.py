@@ -100,7 +100,10 @@ def write_result(result: Result, folder: Path, force: bool) -> None:
 
 
 def column_types(tables: Tables) -> dict[str, Any]:
-    return {name: table.dtypes.astype(str).to_dict() for name, table in tables.items()}
+    return {
+        name: dict(zip(table.columns, map(str, table.dtypes), strict=True))
+        for name, table in tables.items()
+    }
 
 
 def _as_yaml(scenario: dict[str, Any]) -> str:

@@ -52,13 +52,15 @@ class Launch:
 
     def seeded_by(self, showing: Showing) -> SeededItem:
         """Make seeds of those who accepted and of the prior adopters, in every replicate."""
-        first = np.append(0, showing.accepted.cumsum())[showing.first]
-        users, times = showing.user[showing.accepted], showing.time[showing.accepted]
+        first, users, times = showing.first, showing.user, showing.time
+        if not showing.accepted.all():
+            first = np.append(0, showing.accepted.cumsum())[first]
+            users, times = users[showing.accepted], times[showing.accepted]
         if prior := len(self.prior_adopters):
             places = np.repeat(first[:-1], prior)
             users = np.insert(users, places, np.tile(self.prior_adopters, len(first) - 1))
             times = np.insert(times, places, self.item.launch)
-            first += prior * np.arange(len(first))
+            first = first + prior * np.arange(len(first))
         has_later_seeds = self.audience.times is not None and bool(
             (self.audience.times > self.item.launch).any()
         )

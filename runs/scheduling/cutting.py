@@ -15,7 +15,8 @@ from recspread.runs.campaigns.worlds import World, worlds_of
 from recspread.runs.scheduling.jobs import Job
 from recspread.runs.scheduling.outcome import Outcome
 
-_NUMBERS_PER_JOB = 4_000_000  # seeds and counts, which bounds a job's memory
+# A job's seeds and counts are best kept within the cache, but it also costs a little for each user.
+_NUMBERS_PER_JOB, _NUMBERS_PER_USER, _MOST_NUMBERS = 1_000_000, 10, 4_000_000
 _MOST_POINTS_WITH_OWN_ROOM = 4
 
 
@@ -94,5 +95,6 @@ def _share_of_a_job(launches: list[list[Launch]], outcomes: list[Outcome]) -> fl
         for own in group
     }
     counts = len(launches[0]) * sum(outcome.counts[0, 0].size for outcome in outcomes)
-    room = _NUMBERS_PER_JOB * min(len(outcomes), _MOST_POINTS_WITH_OWN_ROOM)
+    room = min(_NUMBERS_PER_JOB + _NUMBERS_PER_USER * outcomes[0].campaign.users, _MOST_NUMBERS)
+    room *= min(len(outcomes), _MOST_POINTS_WITH_OWN_ROOM)
     return (sum(seeds.values()) + counts) / room

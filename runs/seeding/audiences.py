@@ -124,16 +124,17 @@ def show(
     """Draw an audience for each replicate's key. ``picks`` tells apart draws that must differ."""
     first = np.zeros(len(keys) + 1, np.int64)
     users = np.empty(len(keys) * audience.most, np.int32)
-    accepted = np.empty(len(users), np.bool_)
+    accepted = np.ones(len(users), np.bool_)
     item_hash, user_hashes = contagion.item_hashes[item.id], contagion.network.user_hashes
-    who = audience.sure, audience.tied.copy(), audience.slots, audience.turns
+    who = audience.sure, audience.tied.copy(), audience.turns, np.empty(audience.slots, np.int32)
     _pick(who, keys, item_hash, picks, user_hashes, first, users)
     no_values = np.empty(0)  # Numba needs an array here, and reads an empty one as none.
     likes = no_values if always or affinity is None else affinity
     never = no_values if always or contagion.never is None else contagion.never
-    _take_up(first, users, keys, item_hash, user_hashes, likes, never, accepted)
+    if len(likes) or len(never):
+        _take_up(first, users, keys, item_hash, user_hashes, likes, never, accepted)
     if audience.times is None:
-        times = np.full(first[-1], item.launch)
+        times = np.broadcast_to(item.launch, first[-1])
     else:
         times = np.tile(audience.times, len(keys))
     return Showing(first, users[: first[-1]], times, accepted[: first[-1]])
@@ -149,7 +150,7 @@ def _pick(
     first: NDArray[np.int64],
     users: Users,
 ) -> None:
-    sure, tied, slots, turns = who
+    sure, tied, turns, swapped = who
     size = 0
     for replicate in range(len(keys)):
         key = fold(stream(keys[replicate], Purpose.PICK), picks)
@@ -164,13 +165,13 @@ def _pick(
                 size += 1
         # Shuffle the first slots and then undo it, so that the cost follows the budget.
         key = fold(key, item_hash)
-        for step in range(2 * slots):
-            slot = step if step < slots else 2 * slots - 1 - step
-            other = slot + int(uniform(fold(key, slot), item_hash) * (len(tied) - slot))
-            tied[slot], tied[other] = tied[other], tied[slot]
-            if step < slots:
-                users[size] = tied[slot]
-                size += 1
+        for slot in range(len(swapped)):
+            swapped[slot] = slot + int(uniform(fold(key, slot), item_hash) * (len(tied) - slot))
+        for slot in range(len(swapped)):
+            users[size + slot], tied[swapped[slot]] = tied[swapped[slot]], tied[slot]
+        for slot in range(len(swapped) - 1, -1, -1):
+            tied[swapped[slot]] = users[size + slot]
+        size += len(swapped)
         first[replicate + 1] = size
 
 
