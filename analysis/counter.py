@@ -39,6 +39,7 @@ class Counter(Struct):
     halfway: Floats  # replicates × items × ends
     by_user: Longs  # ends and one more × users: adoptions since the end before
 
+    pending: Longs  # for each mark, the events of one kind that are yet to be added
     # Room for finding one replicate's half times.
     priors: Longs  # for each item, how many prior adopters it has
     by_item: Ints

@@ -9,6 +9,7 @@ from recspread.engine.kernel.state import FROM_SEED, Log
 from recspread.engine.kernel.struct import Longs, Struct
 
 BLOCK = 32  # Logs are nearly in order, so this many events in a row mostly count as one.
+SHORT_RUN = 8
 
 
 @hot
@@ -24,8 +25,9 @@ def _mark_of(counter: Counter, time: float) -> int:
 def _add(counter: Counter, place: int, at: int, events: int) -> None:
     log, counts, marks = counter.log, counter.counts, counter.marks
     counts[place + ADOPTED * marks] += events * log.is_first[at]
-    counts[place + (FIRST_STATE + log.state[at]) * marks] += events
-    counts[place + (FIRST_STATE + log.previous[at]) * marks] -= events
+    if counter.measures > FIRST_STATE:
+        counts[place + (FIRST_STATE + log.state[at]) * marks] += events
+        counts[place + (FIRST_STATE + log.previous[at]) * marks] -= events
 
 
 @hot
@@ -42,37 +44,62 @@ def _count_one(counter: Counter, replicate: int, at: int) -> None:
         for grouping in range(counter.groupings):
             cell = counter.cells[grouping * counter.users + user]
             _add(counter, everyone + cell * cell_size, at, 1)
-    if log.source[at] == FROM_SEED and log.is_first[at]:
-        counter.placed[row * marks + mark] += 1
-        is_prior = counter.is_prior[item * counter.users + user]
-        counter.seeds[replicate * counter.items + item] += 1 - is_prior
-        counter.priors[item] += is_prior
 
 
 @hot
-def _count_block(counter: Counter, row: int, start: int, end: int) -> None:
-    """Count events of one item that has no groups, which are all the same move and no seeds'."""
-    log, everyone = counter.log, row * counter.measures * counter.marks
-    mark = _mark_of(counter, log.time[start])
-    after, until = counter.mark[mark - 1] if mark else -math.inf, counter.mark[mark]
-    inside = 0
-    for at in range(start, end):
-        inside += (after < log.time[at]) & (log.time[at] <= until)
-    if inside == end - start:
-        _add(counter, everyone + mark, start, inside)
-    else:
-        for at in range(start, end):
-            _add(counter, everyone + _mark_of(counter, log.time[at]), start, 1)
+def _count_seed(counter: Counter, replicate: int, at: int) -> None:
+    item = 0 if counter.items == 1 else counter.log.node[at] // counter.stride
+    is_prior = counter.is_prior[item * (counter.users - counter.stride) + counter.log.node[at]]
+    row = (replicate - counter.first_row) * counter.items + item
+    counter.placed[row * counter.marks + _mark_of(counter, counter.log.time[at])] += 1
+    counter.seeds[replicate * counter.items + item] += 1 - is_prior
+    counter.priors[item] += is_prior
 
 
 @hot
-def _is_one_move(log: Log, start: int, end: int) -> bool:
-    differing = False
-    for at in range(start, end):
-        differing |= (log.state[at] != log.state[start]) | (log.source[at] == FROM_SEED)
-        differing |= log.previous[at] != log.previous[start]
-        differing |= log.is_first[at] != log.is_first[start]
-    return not differing
+def _count_run(counter: Counter, row: int, start: int, end: int) -> None:
+    """Count events that are all the same move, of one item that has no groups."""
+    times, pending = counter.log.time, counter.pending
+    lowest, highest = counter.marks, 0
+    for first in range(start, end, BLOCK):
+        last, mark, inside = min(first + BLOCK, end), _mark_of(counter, times[first]), 0
+        after, until = counter.mark[mark - 1] if mark else -math.inf, counter.mark[mark]
+        for at in range(first, last):
+            inside += (after < times[at]) & (times[at] <= until)
+        if inside == last - first:
+            pending[mark] += inside
+            lowest, highest = min(lowest, mark), max(highest, mark)
+            continue
+        for at in range(first, last):
+            mark = _mark_of(counter, times[at])
+            pending[mark] += 1
+            lowest, highest = min(lowest, mark), max(highest, mark)
+    for mark in range(lowest, highest + 1):
+        _add(counter, row * counter.measures * counter.marks + mark, start, pending[mark])
+        pending[mark] = 0
+
+
+@hot
+def _differ(log: Log, at: int, other: int) -> bool:
+    states = (log.state[at] != log.state[other]) | (log.previous[at] != log.previous[other])
+    sources = (log.source[at] == FROM_SEED) != (log.source[other] == FROM_SEED)
+    return bool(states | sources | (log.is_first[at] != log.is_first[other]))
+
+
+@hot
+def _end_of_run(log: Log, start: int, end: int) -> int:
+    """Find where the events stop being the same move."""
+    last = start + 1
+    while last < end and not _differ(log, start, last):
+        last += 1
+        while last - start >= SHORT_RUN and (last - start - SHORT_RUN) % BLOCK == 0:
+            differing, block_end = False, min(last + BLOCK, end)
+            for at in range(last, block_end):
+                differing |= _differ(log, start, at)
+            if differing or last == end:
+                break
+            last = block_end
+    return last
 
 
 @part
@@ -86,13 +113,18 @@ def _accumulate(counts: Longs, first_row: int, rows: int, marks: int) -> None:
 @hot
 def _count(counter: Counter, replicate: int, start: int, end: int) -> None:
     row, is_plain = replicate - counter.first_row, counter.items == 1 and not counter.groupings
-    for first in range(start, end, BLOCK):
-        last = min(first + BLOCK, end)
-        if is_plain and _is_one_move(counter.log, first, last):
-            _count_block(counter, row, first, last)
+    log, first = counter.log, start
+    while first < end:
+        last = _end_of_run(log, first, end)
+        if is_plain and last - first >= SHORT_RUN:
+            _count_run(counter, row, first, last)
         else:
             for at in range(first, last):
                 _count_one(counter, replicate, at)
+        if log.source[first] == FROM_SEED and log.is_first[first]:
+            for at in range(first, last):
+                _count_seed(counter, replicate, at)
+        first = last
     series = counter.items * counter.groups * counter.measures
     _accumulate(counter.counts, row * series, series, counter.marks)
     _accumulate(counter.placed, row * counter.items, counter.items, counter.marks)

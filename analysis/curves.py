@@ -12,6 +12,7 @@ from recspread.analysis.grid import Grid
 from recspread.analysis.groups import Groups
 from recspread.analysis.tally import FIRST_STATE, widened
 from recspread.analysis.uncertainty import standard_error
+from recspread.common.arrays import Numbers, Positions
 
 BAND = 0.05, 0.95
 
@@ -19,6 +20,8 @@ BAND = 0.05, 0.95
 def shares_over_time(counts: NDArray[np.int64], pairs: int, points: int) -> NDArray[np.float64]:
     """Turn one cell's counts into running shares, as replicates × measures × times."""
     totals = widened(counts, points).cumsum(axis=-1)
+    if totals.shape[1] == FIRST_STATE:  # Only adoptions were counted.
+        totals = totals * np.array([[1], [-1], [1]])
     totals[:, FIRST_STATE] += pairs
     return np.asarray(totals / pairs)
 
@@ -27,6 +30,23 @@ def _quantile(ordered: NDArray[np.float64], share: float) -> NDArray[np.float64]
     place = share * (ordered.shape[-1] - 1)
     below, above = ordered[..., math.floor(place)], ordered[..., math.ceil(place)]
     return np.asarray(below + place % 1 * (above - below))
+
+
+def _statistics(counts: NDArray[np.int64], pairs: int, places: Positions, clusters: int) -> Numbers:
+    """Give one cell's mean, its standard error and its band, for each measure and place in time."""
+    # Each statistic is several times faster with the replicates side by side.
+    totals = np.moveaxis(counts.cumsum(axis=-1), 0, -1).take(
+        places.clip(max=counts.shape[-1] - 1), axis=1
+    )
+    totals[FIRST_STATE : FIRST_STATE + 1] += pairs
+    series = totals / pairs
+    found = [series.mean(axis=-1), standard_error(np.moveaxis(series, -1, 0), clusters)]
+    series.sort()
+    mean, error, low, high = found = [*found, *(_quantile(series, share) for share in BAND)]
+    if len(series) > FIRST_STATE:
+        return np.array(found)
+    the_others = [1.0 - mean, error, 1.0 - high, 1.0 - low]  # Only adoptions were counted.
+    return np.concatenate([found, the_others, found], axis=1)
 
 
 def curve_table(
@@ -44,13 +64,10 @@ def curve_table(
     read_at, measures = np.concatenate(list(edges.values())), ["adopted", *states]
     statistics = np.empty((4, len(strategies), len(groups.table), len(measures), len(read_at)))
     for strategy, (cell, pairs) in product(range(len(strategies)), enumerate(groups.pairs)):
-        shares = shares_over_time(counts[strategy, :, cell], pairs, len(times))
-        # Each statistic is several times faster with the replicates side by side.
-        series = np.moveaxis(shares, 0, -1).take(times.searchsorted(read_at), axis=1)
-        statistics[0, strategy, cell] = series.mean(axis=-1)
-        statistics[1, strategy, cell] = standard_error(np.moveaxis(series, -1, 0), clusters)
-        series.sort()
-        statistics[2:, strategy, cell] = [_quantile(series, share) for share in BAND]
+        own = counts[strategy, :, cell]
+        statistics[:, strategy, cell] = _statistics(
+            own, pairs, times.searchsorted(read_at), clusters
+        )
     row, cells, measure, point = np.indices(statistics.shape[1:]).reshape(4, -1)
     bins = np.repeat(np.arange(len(edges)), [len(ends) for ends in edges.values()])
     return {

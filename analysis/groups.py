@@ -74,5 +74,10 @@ class Groups:
         counts: NDArray[np.int64],
     ) -> None:
         """Add one item's counts, rows × user cells, to those rows of ``totals``."""
-        totals[rows, : counts.shape[1]] += counts
+        totals[_as_slice(rows), : counts.shape[1]] += counts
         totals[rows[:, None], self.item_cells[:, item]] += counts[:, :1]
+
+
+def _as_slice(rows: NDArray[np.int64]) -> Any:
+    """Give rising rows as a slice if they have no gaps, since that copies nothing."""
+    return slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] == len(rows) - 1 else rows

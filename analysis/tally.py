@@ -14,13 +14,20 @@ from recspread.analysis.grid import Grid
 from recspread.common.arrays import Numbers
 from recspread.common.errors import InputError
 from recspread.engine.clocks import Clock
+from recspread.engine.contagion import Contagion
 from recspread.engine.kernel.state import Log
 from recspread.engine.log import COLUMNS, EventLog
 
-__all__ = ["ADOPTED", "FIRST_STATE", "Counted", "Tally", "new_counts", "widened"]
+__all__ = ["ADOPTED", "FIRST_STATE", "Counted", "Tally", "new_counts", "states_to_count", "widened"]
 
 MOST_COUNTS = 250_000_000
 _GUIDE_STEPS_PER_MARK, _FEWEST_GUIDE_STEPS = 4, 1024
+
+
+def states_to_count(contagion: Contagion) -> int:
+    """Give 0 if users only ever go from one state to the other, as adoptions then say it all."""
+    states = len(contagion.scheme.states)
+    return states if states > 2 or contagion.transitions else 0
 
 
 def new_counts(*shape: int) -> NDArray[np.int64]:
@@ -61,22 +68,26 @@ class Counted:
         """Summarise each replicate of each item. Times count from 0, not from the launch."""
         edges = self.grid.edges(self.grid.finest, self.last_event)
         adopted = self.counts[:, :, 0, ADOPTED]
-        spread = (adopted - self.placed).cumsum(axis=-1)
+        won = (adopted - self.placed)[..., 1:]
+        if len(self.grid.widths) > 1:  # Some of the times lie within the finest bins.
+            ends = self.grid.times(self.last_event).searchsorted(edges)
+            won = np.add.reduceat(won[..., : ends[-1]], ends[:-1], axis=-1)
+        fastest = won.argmax(axis=-1)
         # A last bin that the horizon cuts short counts as whole, or it would win on noise.
-        ends = self.grid.times(self.last_event).searchsorted(edges)
-        speeds = np.diff(spread[..., ends], axis=-1) / edges[1]
-        peak = speeds.max(axis=-1)
+        peak = np.take_along_axis(won, fastest[..., None], axis=-1)[..., 0] / edges[1]
         return {
             "seeds": self.seeds,
             "reach": adopted.sum(axis=-1),
             "half_time": self.halfway,
             "peak_speed": peak,
-            "peak_time": np.where(peak > 0, edges[1:][speeds.argmax(axis=-1)], np.nan),
+            "peak_time": np.where(peak > 0, edges[1:][fastest], np.nan),
         }
 
     def final_states(self, users: int) -> NDArray[np.int64]:
         """Count the users in each state at the end, with the states as the last axis."""
-        final: NDArray[np.int64] = self.counts[:, :, 0, FIRST_STATE:].sum(axis=-1)
+        totals = self.counts[:, :, 0].sum(axis=-1)
+        has_states = totals.shape[-1] > FIRST_STATE
+        final: NDArray[np.int64] = totals[..., FIRST_STATE:] if has_states else totals * [-1, 1]
         final[..., 0] += users
         return final
 
@@ -183,6 +194,7 @@ class Tally:
         steps = max(_GUIDE_STEPS_PER_MARK * len(marks), _FEWEST_GUIDE_STEPS)
         step = max(max(own[-1] for own in self._marks), 1e-200) / steps
         counter.mark, counter.marks = marks, len(marks)
+        counter.allocate("pending", len(marks))
         counter.guide = marks.searchsorted(np.arange(steps + 1) * step * (1.0 - 1e-12))
         counter.steps_per_time, counter.last_step = 1.0 / step, steps
         counter.end, counter.first_end = (

@@ -114,7 +114,7 @@ def show_preview(preview: Preview) -> None:
         )
     elif campaign := preview.campaign:
         counts = {"strategies": len(campaign.strategies), "items": len(campaign.contagion.items)}
-        counts["replicates"] = campaign.scenario.replicates
+        counts["replicates"] = campaign.replicates
         if preview.points > 1:
             counts["points"] = preview.points
         size = ", ".join(f"{name}: {count:,}" for name, count in counts.items())

@@ -26,6 +26,19 @@ def cache_on_disk(dispatcher: Any, folder: str, version: str) -> None:
         numba.config.CACHE_DIR = usual
 
 
+def is_cached(dispatcher: Any, signature: tuple[Any, ...]) -> bool:
+    """Say whether a function has been compiled for these types, here or by an earlier process."""
+    if signature in dispatcher.overloads:
+        return True
+    cache = dispatcher._cache
+    if not isinstance(cache, _TolerantCache):
+        return False
+    return (
+        cache._index_key(signature, dispatcher.targetctx.codegen())
+        in cache._cache_file._load_index()
+    )
+
+
 class _TolerantCache(FunctionCache):  # type: ignore[misc]
     def __init__(self, function: Any, version: str) -> None:
         super().__init__(function)

@@ -11,7 +11,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from recspread.engine import settings as fields
 from recspread.engine.settings import Settings
-from recspread.scenarios.schema import Scenario, values
+from recspread.scenarios.schema import Scenario, replicates, values
 from recspread.scenarios.schema.table_format import TableFormat
 
 HEAD = """\
@@ -88,6 +88,8 @@ class Reference:
         origin, parts = get_origin(hint), get_args(hint)
         if hint == values.TableSource:
             return f"path or {self.kind(values.TableFile, path)}"
+        if hint == replicates.Replicates:
+            return f"count, `auto` or {self.kind(replicates.AutoReplicates, path)}"
         if origin is Annotated:
             if any(isinstance(part, SkipJsonSchema) for part in parts):
                 return "Python object"

@@ -7,7 +7,6 @@ import simpy
 
 from recspread.engine import chance, reference
 from recspread.engine.clocks import SameClock
-from recspread.engine.contagion import Contagion
 from recspread.engine.driver import Driver, Seeds
 from recspread.engine.log import EventLog
 from recspread.engine.model import Item
@@ -72,12 +71,6 @@ def run_replicates(
         driver = Driver(contagion, [seeded.item], [seeded.affinity], watcher.heartbeat)
         for log in driver.run(keys[watched:], seeded.seeds.between(watched, len(keys))):
             yield [Reading([seeded.item], log, {0: SameClock()})]
-
-
-def compile_for(contagion: Contagion) -> None:
-    """Compile or load what this contagion needs, ahead of its first use."""
-    items = contagion.queues()[0]
-    Driver(contagion, items, [None] * len(items))
 
 
 def _solved(

@@ -9,7 +9,7 @@ from recspread.engine.model import Item, Model
 from recspread.engine.points import Point, Reading
 from recspread.engine.solvable import serves_all_rates
 
-_MOST_BATCHES_AT_ONCE = 8  # Each point costs a little for each log, so many points get longer logs.
+_MOST_BATCHES_AT_ONCE = 4  # Each point costs a little for each log, so many points get longer logs.
 
 
 class Solution:

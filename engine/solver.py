@@ -20,10 +20,10 @@ from recspread.engine.rates import RateClocks
 from recspread.engine.solvable import more_seeds_only_hasten
 from recspread.engine.variants import specialised
 
-EVENTS_PER_BATCH = 1 << 17  # A log that is binned while still in the cache costs least.
+EVENTS_PER_BATCH = 1 << 18  # A log that is binned while still in the cache costs least.
 # A user's edges fire this often within one bucket. More makes users send twice, and less makes
 # batches small. Larger networks fill their batches anyway.
-_FIRINGS_PER_BUCKET, _AT_USERS = 0.2, 30_000
+_FIRINGS_PER_BUCKET, _AT_USERS = float(__import__("os").environ.get("F",.2)), 30_000
 _MOST_OWN_WEIGHTS = 10_000_000
 
 
@@ -109,7 +109,7 @@ class Solver:
             self._heartbeat()
 
     def _fold_in_affinity(self) -> None:
-        """Multiply each weight by its receiver's affinity, once that is less work than each time."""
+        """Multiply each weight by its receiver's affinity for good, now that this pays."""
         kernel, edges = self._kernel, self._kernel.edges
         if edges.count <= _MOST_OWN_WEIGHTS:
             pulls = kernel.affinity.ravel().take(edges.target)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numba
 
+from recspread.common.compile_cache import is_cached
 from recspread.engine.kernel.state import KernelState
 from recspread.engine.kernel.struct import Constants
 
@@ -30,6 +31,10 @@ VARIANTS: dict[str, Constants] = {
 }
 
 
+def variant_of(kernel: KernelState) -> str:
+    return next(name for name, assumed in VARIANTS.items() if kernel.has(assumed))
+
+
 def specialised(
     entry: Any, kernel: KernelState, orders: Any, fixed: Constants | None = None
 ) -> Callable[..., Any]:
@@ -37,13 +42,20 @@ def specialised(
 
     ``fixed`` has any values of the orders that are to be compiled in too.
     """
-    variant = next(name for name, assumed in VARIANTS.items() if kernel.has(assumed))
-    return _compiled(entry, variant, orders.compiled_as(fixed or {}))
+    return compiled(entry, variant_of(kernel), orders.compiled_as(fixed or {}))
 
 
 @cache
-def _compiled(entry: Any, variant: str, orders: Any) -> Callable[..., Any]:
+def compiled(entry: Any, variant: str, orders_type: Any) -> Callable[..., Any]:
     """Return the compiled code itself, which unlike Numba's dispatcher inspects no argument."""
-    signature = KernelState.compiled_as(VARIANTS[variant]), orders, numba.float64
-    compiled: Callable[..., Any] = entry.compile(signature)
-    return compiled
+    code: Callable[..., Any] = entry.compile(_signature(variant, orders_type))
+    return code
+
+
+def is_compiled(entry: Any, variant: str, orders: Any) -> bool:
+    """Say whether this variant is in memory or on disk."""
+    return is_cached(entry, _signature(variant, orders.compiled_as({})))
+
+
+def _signature(variant: str, orders_type: Any) -> tuple[Any, ...]:
+    return KernelState.compiled_as(VARIANTS[variant]), orders_type, numba.float64

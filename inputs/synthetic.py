@@ -223,8 +223,12 @@ def _encounters(
 def _shift_to_rates(log_odds: Numbers, group: NDArray[np.intp], rates: Numbers) -> Numbers:
     """What to add to each group's log-odds for its mean probability to be its rate."""
     shift, sizes = np.zeros(len(rates)), np.bincount(group, minlength=len(rates))
+
+    def chances_of(part: slice) -> Numbers:
+        return np.asarray(expit(log_odds[part] + shift[group[part]]))
+
     for _ in range(8):
-        chances = _in_threads(lambda part: expit(log_odds[part] + shift[group[part]]), len(group))
+        chances = _in_threads(chances_of, len(group))
         excess = np.bincount(group, chances, len(rates)) - rates * sizes
         shift -= 5.0 * excess / np.maximum(sizes, 1)  # The mean rises by about 1/5 for each unit.
     return shift

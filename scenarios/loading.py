@@ -241,6 +241,8 @@ def _replaced(values: Any, key: Key, depth: int, value: Any) -> Any:
 def _as_keys(values: Any, key: Key) -> dict[str, Any]:
     if isinstance(values, Settings):
         return values.written()
+    if key == ("replicates",) and not isinstance(values, Mapping):
+        return {}  # Its keys ask for `auto`, in place of any number.
     if values is None or isinstance(values, Mapping):
         return {str(name): part for name, part in dict(values or {}).items()}
     raise KeyedError(key, "This is written in short form, so set the whole of it.")

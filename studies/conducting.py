@@ -42,6 +42,8 @@ def conduct(study: Study, loaded: Loaded, execution: Execution) -> Result:
     manifest = {"tool": "recspread", "format": FORMAT, **findings, **record.model_dump()}
     manifest["tables"] = column_types(conclusion.tables)
     scenario = conclusion.scenario or loaded.scenario.as_dict()
+    if not isinstance(scenario["replicates"], int):  # The study did not follow `auto`.
+        scenario["replicates"] = loaded.scenario.replicate_count
     presenter = _Presenter(study)
     return Result(conclusion.tables, scenario, manifest, presenter, conclusion.network, loaded.file)
 

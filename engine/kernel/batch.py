@@ -101,5 +101,5 @@ def choose_marked(batch: Batch, size: int) -> int:
             marks &= (1 << (size - first)) - 1
         while marks:
             batch.chosen[chosen] = first + trailing_zeros(marks)
-            marks, chosen = marks & (marks - 1), opaque(chosen + 1)
+            marks, chosen = marks & (marks - 1), chosen + 1
     return chosen

@@ -58,12 +58,16 @@ class Campaign:
         return len(self.inputs.network.users)
 
     @property
+    def replicates(self) -> int:
+        return self.scenario.replicate_count
+
+    @property
     def grid(self) -> Grid:
         return Grid(self.scenario.time.bin_widths, self.scenario.time.end)
 
     @property
     def cascades(self) -> int:
-        return len(self.strategies) * len(self.contagion.items) * self.scenario.replicates
+        return len(self.strategies) * len(self.contagion.items) * self.replicates
 
     @cached_property
     def fingerprint(self) -> str | None:
@@ -134,9 +138,9 @@ class Campaign:
     @property
     def splits(self) -> int:
         wanted = (self.seeding.splits or DEFAULT_SPLITS) if self.holds_out else 1
-        return min(wanted, self.scenario.replicates)
+        return min(wanted, self.replicates)
 
     @property
     def clusters(self) -> int:
         """Count the independent pieces of evidence among the replicates."""
-        return self.splits if self.splits > 1 else self.scenario.replicates
+        return self.splits if self.splits > 1 else self.replicates

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from recspread.analysis.tally import states_to_count
 from recspread.engine.solvable import is_solvable
 from recspread.runs.campaigns.campaign import Campaign
 from recspread.runs.seeding.strategies import Listing, Schedule
@@ -42,6 +43,6 @@ def _counts(campaign: Campaign) -> int:
     """Count the numbers that a campaign's outcome holds, or with no horizon guess at them."""
     groups, scenario = campaign.groups, campaign.scenario
     times = len(campaign.grid.times()) if scenario.time.horizon != "end" else 100
-    measures = 1 + len(campaign.contagion.scheme.states)
-    curves = scenario.replicates * len(groups.table) * measures * times
+    measures = 1 + states_to_count(campaign.contagion)
+    curves = campaign.replicates * len(groups.table) * measures * times
     return len(campaign.strategies) * (curves + groups.user_cells.size)

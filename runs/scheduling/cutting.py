@@ -67,7 +67,7 @@ def _settings(world: World, split: int) -> Job:
     return Job(
         launches=[],
         grids=[],
-        replicates=np.arange(split, scenario.replicates, campaign.splits),
+        replicates=np.arange(split, campaign.replicates, campaign.splits),
         seed=scenario.seed,
         unit=scenario.time.unit,
         dispatch=scenario.dispatch,

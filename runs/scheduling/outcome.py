@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from recspread.analysis.columns import Columns, Text
 from recspread.analysis.comparison import state_field
-from recspread.analysis.tally import FIRST_STATE, new_counts, widened
+from recspread.analysis.tally import FIRST_STATE, new_counts, states_to_count, widened
 from recspread.common.errors import InputError, KeyedError
 from recspread.runs.campaigns.campaign import Campaign
 from recspread.runs.scheduling.chunks import EVENT, EXPOSURE, SEED, Chunk
@@ -29,11 +29,12 @@ class Outcome:
         if taken := set(states) & {*_LABELS, *_COUNTS, *_SPEEDS, *_AUDIENCE, "split"}:
             raise KeyedError("model.compartments.states", f"{taken.pop()!r} names a result column.")
         self._row = {name: row for row, name in enumerate(campaign.strategies)}
-        shape = len(self._row), campaign.scenario.replicates, len(self.contagion.items)
+        shape = len(self._row), campaign.replicates, len(self.contagion.items)
         if np.prod(shape, dtype=float) > MOST_RUNS:
             raise InputError(f"Strategies × items × replicates is over the limit of {MOST_RUNS:,}.")
         cells = *shape[:2], len(campaign.groups.table)
-        self.counts = new_counts(*cells, FIRST_STATE + len(states), len(self.grid.times()))
+        measures = FIRST_STATE + states_to_count(self.contagion)
+        self.counts = new_counts(*cells, measures, len(self.grid.times()))
         """The axes are strategies × replicates × cells × measures × times."""
         self.is_done = np.zeros(shape, bool)
         """The axes are strategies × replicates × items."""

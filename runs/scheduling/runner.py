@@ -39,7 +39,7 @@ class Runner:
         """
         unfinished: deque[Outcome] = deque()
         for group in groups:
-            self.workers.prepare(group[0].contagion)
+            self.workers.prepare(group[0])
             outcomes = [self._resumed(campaign) for campaign in group]
             unfinished += outcomes
             self._start(outcomes)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recspread.analysis.comparison import state_field
-from recspread.analysis.tally import Counted, Tally, widened
+from recspread.analysis.tally import Counted, Tally, states_to_count, widened
 from recspread.common.units import time_unit
 from recspread.engine import chance
 from recspread.engine.contagion import Contagion
@@ -62,7 +62,7 @@ class _Work:
         return Point(self.contagions[at], [replace(seeded, item=own.item) for seeded, own in pairs])
 
     def _tally(self, reading: Reading) -> Tally:
-        job, states = self.job, len(self.contagions[0].scheme.states)
+        job, states = self.job, states_to_count(self.contagions[0])
         priors = {launch.item.id: launch.prior_adopters for launch in job.launches[0]}
         return Tally(
             [job.grids[point] for point in reading.clocks],

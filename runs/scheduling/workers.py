@@ -13,10 +13,10 @@ from recspread.common.errors import InputError, needs_extra
 from recspread.common.progress import Progress
 from recspread.engine.contagion import Contagion
 from recspread.engine.network import Network
-from recspread.engine.replicates import compile_for
+from recspread.runs.campaigns.campaign import Campaign
 from recspread.runs.scheduling import work
 from recspread.runs.scheduling.chunks import Chunk
-from recspread.runs.scheduling.compiling import showing_compilation
+from recspread.runs.scheduling.compiling import compile_for
 from recspread.runs.scheduling.jobs import Job
 from recspread.runs.versions import SOURCE_VERSION
 
@@ -25,7 +25,7 @@ from recspread.runs.versions import SOURCE_VERSION
 class Workers:
     count: int
     submit: Callable[[Job, list[Contagion]], Future[list[Chunk]]]
-    prepare: Callable[[Contagion], None] = lambda contagion: None
+    prepare: Callable[[Campaign], None] = lambda campaign: None
 
 
 def thread_count(count: int | None) -> int:
@@ -47,16 +47,12 @@ def threads(count: int, progress: Progress) -> Iterator[Workers]:
             raise CancelledError
         progress.advance(cascades)
 
-    def prepare(contagion: Contagion) -> None:
-        with showing_compilation(progress):
-            compile_for(contagion)
-
     with ThreadPoolExecutor(count) as pool:
         try:
             yield Workers(
                 count,
                 lambda job, contagions: pool.submit(work.run_job, job, contagions, heartbeat),
-                prepare,
+                lambda campaign: compile_for(campaign, progress, has_spare_core=count > 1),
             )
         finally:
             stopped.set()

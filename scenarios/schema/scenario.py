@@ -26,11 +26,10 @@ from recspread.scenarios.schema.cocoon import Clusters, Cocoon
 from recspread.scenarios.schema.evaluation import Evaluation
 from recspread.scenarios.schema.fitting import Fit
 from recspread.scenarios.schema.interventions import Intervention
+from recspread.scenarios.schema.replicates import USUAL_REPLICATES, Replicates
 from recspread.scenarios.schema.seeding import Seeding
 from recspread.scenarios.schema.sources import DataSource, LogSource, NetworkSource
 from recspread.scenarios.schema.values import FROM_PYTHON, Count, Names, Whole, one_or_more
-
-MOST_REPLICATES = 10_000_000
 
 
 class Time(Settings):
@@ -140,8 +139,8 @@ class Scenario(Settings):
     """A line for the report and for `recspread list`."""
     seed: Whole = 0
     """Fixes every draw."""
-    replicates: Annotated[Count, Field(le=MOST_REPLICATES)] = 100
-    """How many times each strategy spreads each item."""
+    replicates: Replicates = USUAL_REPLICATES
+    """How many times each strategy spreads each item, or `auto` for as many as are needed."""
     time: Time = Time()
     """The unit, the horizon, the bins and any fixed step."""
     network: NetworkSource | None = None
@@ -197,6 +196,11 @@ class Scenario(Settings):
             unit = "day"  # Validating `time` reports a unit that is wrong.
         with time_unit(unit):
             return validate(value)
+
+    @property
+    def replicate_count(self) -> int:
+        """Return the number of replicates. Only `run` follows `auto`, which starts as is usual."""
+        return self.replicates if isinstance(self.replicates, int) else USUAL_REPLICATES
 
     def lacks(self, *keys: str) -> list[str]:
         """List those of these dotted keys that are not set."""

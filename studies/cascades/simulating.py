@@ -29,7 +29,7 @@ def simulated_material(scenario: Scenario, execution: Execution) -> Material:
     histories = _histories_by_strategy(campaign, tables)
     design = Design(
         is_simulated=True,
-        replicates=campaign.scenario.replicates,
+        replicates=campaign.replicates,
         clusters=campaign.clusters,
         same_world=campaign.seeding.affinity != "own",
     )
@@ -52,13 +52,13 @@ def _run_keeping_every_event(campaign: Campaign, execution: Execution) -> tuple[
 
     A hundredth and a tenth of the replicates go first, to find out early if all would fit.
     """
-    wanted = campaign.scenario.replicates
+    wanted = campaign.replicates
     if campaign.cascades > MOST_RUNS:
         raise KeyedError("replicates", f"Strategies × items × replicates is over {MOST_RUNS:,}.")
     stages = [replicates for replicates in (wanted // 100, wanted // 10, wanted) if replicates]
     total_runs = campaign.cascades // wanted * sum(stages)
     with execution.runner() as runner:
-        runner.workers.prepare(campaign.contagion)
+        runner.workers.prepare(campaign)
         with execution.progress.stage("Simulating", total_runs, "runs"):
             for replicates in stages:
                 keys = {"replicates": replicates, "keep_events": replicates}

@@ -76,7 +76,7 @@ def solved(campaign: Campaign, times: Numbers, progress: Progress) -> list[Metho
                             times, curves[ADOPTED], launch.item.launch, prior_share
                         )
                     progress.advance(1)
-    split_of = np.arange(campaign.scenario.replicates) % campaign.splits
+    split_of = np.arange(campaign.replicates) % campaign.splits
     return [
         Method(
             name,

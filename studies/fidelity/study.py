@@ -54,7 +54,7 @@ def carry_out(loaded: Loaded, execution: Execution) -> Conclusion:
         except KeyedError as error:
             raise KeyedError("fidelity.steps", error.reason) from None
         for campaign in campaigns[:2]:
-            runner.workers.prepare(campaign.contagion)
+            runner.workers.prepare(campaign)
         with progress.stage("Simulating", len(campaigns) * given.cascades, "cascades"):
             outcomes = list(runner.outcomes(campaigns))
         with progress.stage("Comparing the dispatch modes"):

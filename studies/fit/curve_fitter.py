@@ -1,5 +1,6 @@
 """Runs a scenario at trial rates, and compares the runs with an aggregate curve."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,12 @@ from recspread.engine.model import STEPPED
 from recspread.inputs.assembly import Inputs
 from recspread.runs.campaigns.campaign import Campaign
 from recspread.runs.campaigns.planning import plan_campaign
+from recspread.runs.reach_by_hazard import (
+    ReachByHazard,
+    has_reach_by_hazard,
+    hazards_of,
+    reach_by_hazard,
+)
 from recspread.runs.scheduling.runner import Runner
 from recspread.scenarios.schema import Scenario
 from recspread.scenarios.schema.scenario import ScenarioModel
@@ -42,6 +49,7 @@ from recspread.studies.fit.statistics.forecasts import (
 MOST_POINTS = 15
 BINS = 600
 TRIALS = 50
+_SIZE_STEP = 4
 _NEEDS_ADOPTIONS = ("per_item", "affinity", "resolution", "rounding", "end", "compare")
 
 
@@ -55,6 +63,7 @@ class CurveFitter:
         self.users = len(inputs.network.users)
         held = held_rates(scenario)
         self.free_rates = [name for name in parameters(first_shape(scenario)) if name not in held]
+        self._solved: dict[float, ReachByHazard] = {}
         self._refuse_unfittable()
         self.campaign = self._campaign_at({"beta0": 1.0}, curve.times[-1], BATCH)
         if len(self.campaign.strategies) > 1:
@@ -110,10 +119,20 @@ class CurveFitter:
     def simulate(self, rates: Rates, times: Numbers) -> Numbers:
         """Give the adopters per item at these rates, as replicates × times."""
         campaign = self._campaign_at(rates, self.curve.times[-1], self.replicates)
+        if has_reach_by_hazard(campaign):
+            solved = self._solved_up_to(campaign, hazards_of(campaign, self.curve.times)[-1])
+            return np.asarray(solved.at(hazards_of(campaign, times))[0])
         (outcome,) = self.runner.outcomes([campaign])
         grid, pairs = outcome.grid.times(), campaign.groups.pairs[0]
         shares = shares_over_time(outcome.counts[0, :, 0], pairs, len(grid))[:, ADOPTED]
         return np.array([np.interp(times, grid, row * self.users) for row in shares])
+
+    def _solved_up_to(self, campaign: Campaign, hazard: float) -> ReachByHazard:
+        """Solve once for all trials whose hazard by the curve's end is of about the same size."""
+        most = _SIZE_STEP ** math.ceil(math.log(max(hazard, 1e-12), _SIZE_STEP))
+        if most not in self._solved:
+            self._solved[most] = reach_by_hazard(campaign, self.runner, most, _SIZE_STEP * BINS)
+        return self._solved[most]
 
     def fit(self, points: int) -> Match:
         """Find the rates that best match the curve's first ``points`` points."""

@@ -57,7 +57,7 @@ def fitted_scenario(estimator: Estimator, given: Inputs) -> tuple[dict[str, Any]
     keys = {
         "description": "The fitted model, from the seeds of the log.",
         "seed": scenario.seed,
-        "replicates": min(scenario.replicates, math.ceil(MOST_CASCADES / len(window.items))),
+        "replicates": min(scenario.replicate_count, math.ceil(MOST_CASCADES / len(window.items))),
         "time": {"unit": scenario.time.unit, "horizon": horizon, "bin": _bin_width(horizon)},
         **_network_and_data_keys(estimator, given, tables),
     }

@@ -1,52 +1,97 @@
 """Runs every strategy at every point of a scenario, and gives the verdict."""
 
 from collections import defaultdict
+from dataclasses import replace
 from itertools import chain
+from typing import NamedTuple
 
-from recspread.analysis.columns import frame
+from recspread.analysis.columns import Columns, frame
 from recspread.inputs.assembly import inputs_key
 from recspread.inputs.data import Data
+from recspread.runs.campaigns.campaign import Campaign
 from recspread.runs.campaigns.planner import Planner
 from recspread.runs.caveats import caveats
 from recspread.runs.scheduling.execution import Execution
 from recspread.runs.scheduling.outcome import Outcome
+from recspread.runs.scheduling.runner import Runner
 from recspread.scenarios.loading import Loaded
 from recspread.scenarios.schema import Scenario
+from recspread.scenarios.schema.replicates import USUAL_REPLICATES, AutoReplicates
 from recspread.scenarios.sweeps import sharing_key
 from recspread.studies.run.findings import RunFindings
-from recspread.studies.run.sweep import AtOnePoint, joined
+from recspread.studies.run.precision import Precision, auto_of, precision_of, with_replicates
+from recspread.studies.run.sweep import joined
 from recspread.studies.run.tables import run_tables
 from recspread.studies.run.verdict.answer import answer, threshold_ratio
 from recspread.studies.shared.findings import Conclusion
 
 
+class _AtOnePoint(NamedTuple):
+    tables: dict[str, Columns]
+    findings: RunFindings
+    precision: Precision | None
+
+
 def carry_out(loaded: Loaded, execution: Execution, data: Data | None = None) -> Conclusion:
     """Run the scenario. ``data`` is the scenario's own, if that has been read already."""
-    progress, points = execution.progress, loaded.points
-    planner = Planner(progress, shares_fits=len(points) > 1)
-    families = _families(points)
-    found: dict[int, AtOnePoint] = {}
     with loaded.origin.located(), execution.runner() as runner:
-        first = planner.plan(points[0], data)
-        runner.workers.prepare(first.contagion)
-        total = sum(first.cascades * point.replicates // points[0].replicates for point in points)
-        groups = chain.from_iterable(
-            planner.groups(planner.plan(points[at]) if at else first, [points[i] for i in others])
-            for at, *others in families
-        )
-        with progress.stage("Simulating", total, "cascades"):
-            for at, outcome in zip(chain(*families), runner.shared_outcomes(groups), strict=True):
-                found[at] = _at_one_point(outcome)
+        auto = auto_of(loaded)
+        planner = Planner(execution.progress, shares_fits=len(loaded.points) > 1 or bool(auto))
+        first = planner.plan(loaded.points[0], data)
+        runner.workers.prepare(first)
+        if auto:
+            return _until_precise(loaded, auto, first, planner, runner)
+        return _conclusion(loaded, _run(loaded, first, planner, runner), first, planner)
+
+
+def _until_precise(
+    loaded: Loaded, auto: AutoReplicates, asked: Campaign, planner: Planner, runner: Runner
+) -> Conclusion:
+    """Repeat the run with more replicates. The last is just what that number would have given."""
+    replicates = USUAL_REPLICATES
+    while True:
+        fixed = with_replicates(loaded, asked, replicates)
+        first = planner.plan(fixed.points[0])
+        found = _run(fixed, first, planner, runner, measures_precision=True)
+        precision = Precision.worst(point.precision for point in found if point.precision)
+        remark = precision.remark(auto, replicates)
+        runner.progress.say(remark)
+        if precision.is_met(auto, replicates) or replicates == auto.most:
+            break
+        replicates = precision.next_count(auto, replicates)
+    planner.notes.add(f"The number of replicates was chosen automatically. {remark}")
+    conclusion = _conclusion(fixed, found, first, planner)
+    findings = conclusion.findings
+    if not precision.is_met(auto, replicates):
+        cure = "seeding.splits" if first.holds_out else "replicates.most"
+        missed = f"The run stopped at its cap. {remark} To go further, raise {cure}."
+        findings = findings.model_copy(update={"caveats": [missed, *findings.caveats]})
+    return replace(conclusion, findings=findings, scenario=fixed.scenario.as_dict())
+
+
+def _run(
+    loaded: Loaded,
+    first: Campaign,
+    planner: Planner,
+    runner: Runner,
+    measures_precision: bool = False,
+) -> list[_AtOnePoint]:
+    """Run all points. The first has been planned already."""
+    points, progress, families = loaded.points, runner.progress, _families(loaded.points)
+    groups = chain.from_iterable(
+        planner.groups(planner.plan(points[at]) if at else first, [points[i] for i in others])
+        for at, *others in families
+    )
+    total = sum(first.cascades // first.replicates * point.replicate_count for point in points)
+    runner.resumed = runner.checked = 0
+    with progress.stage("Simulating", total, "cascades"):
+        outcomes = zip(chain(*families), runner.shared_outcomes(groups), strict=True)
+        found = {at: _at_one_point(outcome, measures_precision) for at, outcome in outcomes}
     if runner.resumed:
         progress.say(f"{runner.resumed:,} of them were saved by an earlier run.")
     if runner.checked:
         progress.say(f"SimPy followed {runner.checked:,} of them, and confirmed the solver.")
-    if loaded.swept:
-        tables, findings = joined(loaded.swept, [found[at] for at in sorted(found)], first.facts)
-    else:
-        columns, findings = found.pop(0)
-        tables = {name: frame(columns.pop(name)) for name in list(columns)}
-    return Conclusion.on(first.inputs, findings, tables, planner.notes)
+    return [found[at] for at in sorted(found)]
 
 
 def _families(points: list[Scenario]) -> list[list[int]]:
@@ -59,7 +104,7 @@ def _families(points: list[Scenario]) -> list[list[int]]:
     return [*chain(*by_inputs.values())]
 
 
-def _at_one_point(outcome: Outcome) -> AtOnePoint:
+def _at_one_point(outcome: Outcome, measures_precision: bool) -> _AtOnePoint:
     campaign, tables, scheme = outcome.campaign, run_tables(outcome), outcome.contagion.scheme
     verdict, winner = answer(outcome, tables)
     findings = RunFindings(
@@ -72,4 +117,17 @@ def _at_one_point(outcome: Outcome) -> AtOnePoint:
     )
     if (ratio := threshold_ratio(campaign)) is not None:
         findings = findings.model_copy(update={"threshold_ratio": ratio})
-    return tables, findings
+    precision = precision_of(outcome, tables) if measures_precision else None
+    return _AtOnePoint(tables, findings, precision)
+
+
+def _conclusion(
+    loaded: Loaded, found: list[_AtOnePoint], first: Campaign, planner: Planner
+) -> Conclusion:
+    columns, findings, _ = found[0]
+    if loaded.swept:
+        points = [(point.tables, point.findings) for point in found]
+        tables, findings = joined(loaded.swept, points, first.facts)
+    else:
+        tables = {name: frame(columns.pop(name)) for name in list(columns)}
+    return Conclusion.on(first.inputs, findings, tables, planner.notes)

@@ -16,13 +16,13 @@ from recspread.runs.campaigns.campaign import CampaignFacts
 from recspread.studies.run.findings import RunFindings
 from recspread.studies.run.verdict.sweep import sweep_verdict, swept_threshold
 
-AtOnePoint = tuple[dict[str, Columns], RunFindings]
-
 _AT_EACH_POINT = {"verdict", "winner", "clipped_share", "threshold_ratio"}
 
 
 def joined(
-    values: dict[str, list[Any]], points: list[AtOnePoint], facts: CampaignFacts
+    values: dict[str, list[Any]],
+    points: list[tuple[dict[str, Columns], RunFindings]],
+    facts: CampaignFacts,
 ) -> tuple[Tables, RunFindings]:
     """Join the points' results, and give each table the swept keys as its last columns.
 

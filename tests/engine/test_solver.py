@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from recspread import InputError, Network
 from recspread.analysis.grid import Grid
-from recspread.analysis.tally import Tally
+from recspread.analysis.tally import Tally, states_to_count
 from recspread.engine import chance, driver, solver
 from recspread.engine.clocks import SameClock
 from recspread.engine.contagion import Contagion
@@ -113,7 +113,7 @@ def tally(points, clocks, cells):
         Grid({"bin": 1 if p.contagion.horizon < math.inf else 10**300}, p.contagion.horizon)
         for p in points
     ]
-    states = len(points[0].contagion.scheme.states)
+    states = states_to_count(points[0].contagion)
     return Tally(grids, clocks, REPLICATES, [np.empty(0, np.int32)], cells, states)
 
 

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 
+import distributed
 import pytest
 from distributed import Client, LocalCluster
 
@@ -38,6 +39,14 @@ def test_an_address_gives_the_same_tables_as_threads(client):
     assert_same_tables(
         recspread.run(generated(), scheduler=client.scheduler.address), recspread.run(generated())
     )
+
+
+def test_points_share_a_solution_on_a_cluster_too(client):
+    scenario = generated(sweep={"model.decay": [0, 0.2, 1], "seeding.budget": [2, 9]})
+    with distributed.get_task_stream(client) as stream:
+        result = recspread.run(scenario, scheduler=client)
+    assert_same_tables(result, recspread.run(scenario))
+    assert sum("run_remotely" in str(task["key"]) for task in stream.data) == 2
 
 
 def test_a_worker_killed_in_the_middle_loses_nothing(client):

@@ -47,7 +47,7 @@ def answer(outcome: Outcome, tables: dict[str, Columns]) -> tuple[str, str | Non
 def _about_reach(outcome: Outcome, tables: dict[str, Columns]) -> tuple[list[str], str | None]:
     campaign = outcome.campaign
     strategies, items = len(campaign.strategies), len(campaign.contagion.items)
-    noise = f"{campaign.scenario.replicates:,} replicates"
+    noise = f"{campaign.replicates:,} replicates"
     if campaign.holds_out:
         noise += f" on {count(campaign.splits, 'hold-out split')}"
     contest, winner = reach_verdict(

@@ -1,0 +1,122 @@
+"""Decides how many replicates `replicates: auto` takes.
+
+A run is repeated with more replicates until its intervals are tight. The rule reads only their
+width, never which strategy leads or whether that is significant, which would inflate false wins.
+"""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from recspread.analysis.columns import Columns, rows_where
+from recspread.common.arrays import Numbers
+from recspread.common.errors import KeyedError
+from recspread.runs.campaigns.campaign import DEFAULT_SPLITS, Campaign
+from recspread.runs.scheduling.outcome import Outcome
+from recspread.scenarios.loading import Loaded
+from recspread.scenarios.schema import Scenario
+from recspread.scenarios.schema.replicates import USUAL_REPLICATES, AutoReplicates
+
+MOST_SPLITS = 100
+WITHOUT_VARIATION = 1_000
+"""If all replicates agree, it takes this many to make a rare outbreak unlikely to be missed."""
+_PER_SQUARED_SKEW = 25  # Cochran's rule for when a mean is near enough to normal.
+_SPARE, _LEAST_GROWTH, _MOST_GROWTH = 1.25, 1.5, 20
+
+
+@dataclass(frozen=True)
+class Precision:
+    """Says how tight a run's intervals are, and from how many replicates on they can be trusted."""
+
+    margin: float
+    """The widest margin of a 95% interval, as a share of what it is measured against."""
+    trusted_from: float
+
+    @classmethod
+    def worst(cls, found: Iterable["Precision"]) -> "Precision":
+        margins, counts = zip(*((own.margin, own.trusted_from) for own in found), strict=True)
+        return cls(max(margins), max(counts))
+
+    def is_met(self, auto: AutoReplicates, replicates: int) -> bool:
+        return self.margin <= auto.precision and replicates >= self.trusted_from
+
+    def next_count(self, auto: AutoReplicates, replicates: int) -> int:
+        """Aim a little beyond what seems needed, since just missing would cost a whole run more."""
+        needed = max(replicates * (self.margin / auto.precision) ** 2, self.trusted_from)
+        count = np.clip(_SPARE * needed, _LEAST_GROWTH * replicates, _MOST_GROWTH * replicates)
+        return min(math.ceil(count / 50) * 50, auto.most)
+
+    def remark(self, auto: AutoReplicates, replicates: int) -> str:
+        so_far = f"After {replicates:,} replicates, the margin is {100 * self.margin:.2g}%"
+        aim = f"{100 * auto.precision:g}%"
+        if self.margin > auto.precision:
+            return f"{so_far}, where {aim} is wanted."
+        if replicates < self.trusted_from:
+            return f"{so_far}, but rare runs may matter, which takes more replicates to judge."
+        return f"{so_far}, which is within the {aim} wanted."
+
+
+def precision_of(outcome: Outcome, tables: dict[str, Columns]) -> Precision:
+    """Measure the intervals that a verdict rests on.
+
+    They are the leader's lead over each other strategy, or with one strategy its reach, and where
+    users return the count that persists.
+    """
+    reach = {row["strategy"]: row for row in rows_where(tables["summary"], "measure", "reach")}
+    contest = [name for name in reach if name not in outcome.campaign.ceilings] or [*reach]
+    leader = max(contest, key=lambda name: reach[name]["mean"])
+    per_replicate = {name: outcome.runs[name]["reach"].mean(axis=1) for name in contest}
+    rows, series = [reach[leader]], [per_replicate.pop(leader)]
+    if per_replicate:
+        pairs = rows_where(tables["comparison"], "measure", "reach")
+        wanted = [{leader, other} for other in per_replicate]
+        rows = [row for row in pairs if {row["strategy"], row["versus"]} in wanted]
+        series = [series[0] - other for other in per_replicate.values()]
+    margins = [_share(row["high"] - row["low"], reach[leader]["mean"]) for row in rows]
+    if left := tables.get("persistence"):
+        margins.append(_share((left["high"] - left["low"]).max(), left["mean"].max()))
+    return Precision(max(margins), max(map(_trusted_from, series)))
+
+
+def _share(width: float, whole: float) -> float:
+    return float(width / 2 / whole) if whole else 0.0
+
+
+def _trusted_from(values: Numbers) -> float:
+    """A few large runs make an early interval too narrow, and stopping on it would keep that."""
+    if values.min() == values.max():
+        return WITHOUT_VARIATION
+    deviations = values - values.mean()
+    skew = np.mean(deviations**3) / np.mean(deviations**2) ** 1.5
+    return float(_PER_SQUARED_SKEW * skew**2)
+
+
+def auto_of(loaded: Loaded) -> AutoReplicates | None:
+    """Return the scenario's `replicates: auto`, if it has that."""
+    asked = [point.replicates for point in loaded.points]
+    if not any(isinstance(own, AutoReplicates) for own in asked):
+        return None
+    if any(own != asked[0] for own in asked):
+        raise KeyedError("sweep", "With `auto`, all points have the same number of replicates.")
+    assert isinstance(asked[0], AutoReplicates)
+    return asked[0]
+
+
+def with_replicates(loaded: Loaded, first: Campaign, replicates: int) -> Loaded:
+    """Fix the number of replicates. Hold-outs are most of the noise, so they grow along."""
+    sweeps_hold_outs = any(
+        key.startswith(("data", "seeding.affinity", "seeding.splits")) or key == "seeding"
+        for key in loaded.swept
+    )
+    grows = first.holds_out and first.seeding.splits is None and not sweeps_hold_outs
+    splits = min(replicates * DEFAULT_SPLITS // USUAL_REPLICATES, MOST_SPLITS)
+
+    def fixed(scenario: Scenario) -> Scenario:
+        seeding = scenario.seeding
+        if grows and seeding:
+            seeding = seeding.model_copy(update={"splits": splits})
+        return scenario.model_copy(update={"replicates": replicates, "seeding": seeding})
+
+    return replace(loaded, scenario=fixed(loaded.scenario), points=[*map(fixed, loaded.points)])
