@@ -23,7 +23,7 @@ from recspread.engine.variants import specialised
 EVENTS_PER_BATCH = 1 << 18  # A log that is binned while still in the cache costs least.
 # A user's edges fire this often within one bucket. More makes users send twice, and less makes
 # batches small. Larger networks fill their batches anyway.
-_FIRINGS_PER_BUCKET, _AT_USERS = float(__import__("os").environ.get("F",.2)), 30_000
+_FIRINGS_PER_BUCKET, _AT_USERS = 0.25, 30_000
 _MOST_OWN_WEIGHTS = 10_000_000
 
 
@@ -128,5 +128,5 @@ def _buckets_per_time(contagion: Contagion, item: Item, affinity: Affinity) -> f
     edges = contagion.edges
     pull = edges.total_weight / edges.users * (1.0 if affinity is None else affinity.mean())
     hazard = contagion.rate(item) * contagion.model.peak_level * pull
-    firings = _FIRINGS_PER_BUCKET * np.clip((_AT_USERS / edges.users) ** (1 / 3), 1 / 3, 2)
+    firings = _FIRINGS_PER_BUCKET * np.clip((_AT_USERS / edges.users) ** (1 / 3), 1 / 2, 1)
     return float(min(hazard / firings, 1e300)) if math.isfinite(hazard) else 1e300

@@ -81,11 +81,9 @@ def pull_at(solving: Solving, at: int) -> float:
 
 
 @hot
-def draw(kernel: KernelState, batch: Batch, size: int) -> None:
-    """Make the draw for each edge's first attempt."""
-    key = key_for(kernel, 0, Purpose.ATTEMPT)
-    for at in range(size):
-        batch.draw[at] = uniform(key, batch.salt[at])
+def draw_at(kernel: KernelState, batch: Batch, at: int) -> float:
+    """The draw for an edge's first attempt."""
+    return uniform(key_for(kernel, 0, Purpose.ATTEMPT), batch.salt[at])
 
 
 @hot

@@ -5,7 +5,7 @@ The list of adopters is the frontier, so there is no queue.
 
 from recspread.common.jit import hot, part
 from recspread.engine.kernel.accept import threshold_of
-from recspread.engine.kernel.batch import choose_marked, draw, fill_batch, pull_at
+from recspread.engine.kernel.batch import choose_marked, draw_at, fill_batch, pull_at
 from recspread.engine.kernel.clock import first_step, piece_at, step_time
 from recspread.engine.kernel.solving import Solving, add_adopter
 from recspread.engine.kernel.state import WORD_OF_MOUTH, KernelState
@@ -30,9 +30,8 @@ def _press(kernel: KernelState, solving: Solving, size: int) -> None:
 def _try_once(kernel: KernelState, solving: Solving, size: int, chance: float) -> None:
     """Mark the edges that fire."""
     batch = solving.batch
-    draw(kernel, batch, size)
     for at in range(size):
-        batch.is_marked[at] = batch.draw[at] <= chance * pull_at(solving, at)
+        batch.is_marked[at] = draw_at(kernel, batch, at) <= chance * pull_at(solving, at)
 
 
 @hot

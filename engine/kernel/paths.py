@@ -3,7 +3,7 @@
 import math
 
 from recspread.common.jit import hot, part
-from recspread.engine.kernel.batch import choose_marked, draw, fill_batch, pull_at
+from recspread.engine.kernel.batch import choose_marked, draw_at, fill_batch, pull_at
 from recspread.engine.kernel.buckets import wait_to_send
 from recspread.engine.kernel.clock import Piece, piece_at, wait
 from recspread.engine.kernel.draws import exponential, uniform
@@ -67,11 +67,11 @@ def _choose(kernel: KernelState, solving: Solving, size: int) -> int:
     A wait is at least its uniform draw over the peak hazard, which rules most edges out.
     """
     batch, slowness = solving.batch, (1.0 - 1e-9) / solving.peak_rate
-    draw(kernel, batch, size)
     for at in range(size):
         due, limit = kernel.due[batch.friend[at]], _limit_at(kernel, solving, at)
         spare = ((due if due < limit else limit) - batch.start[at]) * pull_at(solving, at)
-        batch.is_marked[at] = batch.draw[at] * slowness <= spare
+        batch.draw[at] = draw = draw_at(kernel, batch, at)
+        batch.is_marked[at] = draw * slowness <= spare
     return choose_marked(batch, size)
 
 
