@@ -23,6 +23,8 @@ docs: .venv/.product
 
 benchmark: .venv/.development
 	$(BIN)/python benchmarks/peers.py $(EDGES)
+	$(BIN)/python benchmarks/shapes.py
+	$(BIN)/python benchmarks/sweeps.py
 	$(BIN)/python benchmarks/scale.py
 	$(BIN)/python benchmarks/growth.py
 	$(BIN)/python benchmarks/functions.py

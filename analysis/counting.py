@@ -32,7 +32,7 @@ def _add(counter: Counter, place: int, at: int, events: int) -> None:
 
 @hot
 def _count_one(counter: Counter, replicate: int, at: int) -> None:
-    log, marks, cell_size = counter.log, counter.marks, counter.measures * counter.marks
+    log, cell_size = counter.log, counter.measures * counter.marks
     mark = _mark_of(counter, log.time[at])
     item = 0 if counter.items == 1 else log.node[at] // counter.stride
     user = log.node[at] - item * counter.stride

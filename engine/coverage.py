@@ -18,7 +18,8 @@ def cover(members: Users, eligible: NDArray[np.bool_], budget: int) -> tuple[Use
 
     Return them, how many samples they meet, and a number that no other choice could exceed.
     """
-    gains = np.bincount(np.maximum(members, ~members), minlength=len(eligible))
+    gains = np.zeros(len(eligible), np.int64)
+    _count_samples(members, gains)
     first = np.append(0, gains.cumsum())
     ceiling_before = _top_sum(gains, budget)
     chosen = np.empty(budget, np.int32)
@@ -43,14 +44,18 @@ def _user(member: int) -> int:
 
 
 @entry
+def _count_samples(members: Users, gains: NDArray[np.int64]) -> None:
+    for member in members:
+        gains[_user(member)] += 1
+
+
+@entry
 def _count_met(members: Users, is_chosen: NDArray[np.bool_]) -> int:
     count, is_met = 0, False
     for member in members:
         is_met |= is_chosen[_user(member)]
-        if member < 0:
-            if is_met:
-                count += 1
-            is_met = False
+        count += is_met & (member < 0)
+        is_met &= member >= 0
     return count
 
 
@@ -71,8 +76,7 @@ def _choose(
     for at, member in enumerate(members):
         starts[filled[_user(member)]] = start
         filled[_user(member)] += 1
-        if member < 0:
-            start = at + 1
+        start = at + 1 if member < 0 else start
     heap = [(-gains[user], user) for user in candidates]
     heapq.heapify(heap)
     is_met, covered = np.zeros(len(members), np.bool_), 0

@@ -23,6 +23,7 @@ RISK = 0.001
 
 MOST_VISITS = 50_000_000
 _MOST_TRIES = 64
+_VISITS_BEFORE_CHOOSING = 300_000
 _SETTLED = 0.985  # of the samples met in training, this share is surely met among fresh ones
 
 
@@ -56,6 +57,9 @@ def best_users(
     # The guarantee comes early, while more samples still improve the choice: so spend these too.
     effort = min(max(50 * len(eligible), 1_000_000), MOST_VISITS // 4) * (0.1 / epsilon) ** 2
     training, samples = sampler.draw(256), 256
+    # Choosing costs a third as much as sampling, so it waits until a choice may be the last.
+    while sampler.visits < min(effort / 4, _VISITS_BEFORE_CHOOSING):
+        training, samples = np.concatenate([training, sampler.draw(samples)]), 2 * samples
     while True:
         users, covered, ceiling = cover(training, eligible, budget)
         # Once the effort is spent, fresh samples only prove the guarantee, which takes fewer.

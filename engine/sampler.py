@@ -10,6 +10,7 @@ from recspread.engine.contagion import Contagion
 from recspread.engine.driver import Affinity, new_kernel
 from recspread.engine.kernel.queue import grown, reserve
 from recspread.engine.kernel.reverse import NEVER, Search, sample
+from recspread.engine.kernel.reverse_rounds import DRAWN_AHEAD, sample_in_rounds
 from recspread.engine.layout import incoming
 from recspread.engine.model import STEPPED, Item
 from recspread.engine.rates import RateClocks
@@ -59,7 +60,6 @@ class Sampler:
             raise InputError("With kind lt, strategy optimal needs receptiveness of at most 1.")
         self._kernel = kernel = new_kernel(contagion, RateClocks(contagion, [item]), [affinity])
         kernel.state[: edges.users] = kernel.states.on_seed
-        reserve(kernel.queue, edges.count + 1)
         decay, is_shaped = contagion.decay(item), bool(model.power_law or model.table)
         self._search = Search(
             incoming=incoming(edges),
@@ -70,12 +70,33 @@ class Sampler:
             peak=contagion.rate(item) * model.peak_level,
             window=min(kernel.span, 1.0 / decay + step if decay else math.inf),
             accepts=accepts,
+            all_accept=bool((accepts >= 1.0).all()),
             heeds_never=heeds_never,
             is_given=np.bincount(prior_adopters, minlength=edges.users),
             latest=np.full(edges.users, NEVER),
         )
         self._search.allocate("found", edges.users + 1)
-        self._sample = specialised(sample, kernel, Search)
+        if model.kind in ("ic", "wc") and not (contagion.ages(item) or model.outside):
+            self._prepare_rounds(contagion, item, affinity)
+            self._sample = specialised(sample_in_rounds, kernel, Search)
+        else:
+            reserve(kernel.queue, edges.count + 1)
+            self._sample = specialised(sample, kernel, Search)
+
+    def _prepare_rounds(self, contagion: Contagion, item: Item, affinity: Affinity) -> None:
+        search, step, rows = self._search, contagion.step or 1.0, self._search.incoming
+        degrees = np.diff(rows.first)
+        chances = np.full(len(degrees), contagion.rate(item) * step)
+        chances = (chances if affinity is None else chances * affinity).repeat(degrees)
+        chances = (chances * rows.weight if contagion.edges.weighted else chances).clip(max=1.0)
+        highest = np.zeros(len(degrees))
+        highest[degrees > 0] = np.maximum.reduceat(chances, rows.first[:-1][degrees > 0])
+        with np.errstate(divide="ignore", invalid="ignore"):
+            search.edges_per_hazard = np.abs(1.0 / np.log1p(-highest))
+            search.handicap = np.log(highest.repeat(degrees) / chances)
+        search.chances_differ = bool((search.handicap > 0.0).any())
+        search.allocate("drawn", DRAWN_AHEAD)
+        search.rounds = np.floor((contagion.horizon - search.start) / step + 1e-9)
 
     @property
     def visits(self) -> int:

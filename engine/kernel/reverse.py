@@ -32,8 +32,18 @@ class Search(Struct):
     peak: float  # no hazard along an edge of weight 1 is higher...
     window: float  # ...or adds up to more than it would in this time
     accepts: Floats  # the chance that a shown user becomes a seed
+    all_accept: bool
     heeds_never: bool
     is_given: Bytes  # an adopter from the start
+
+    # Only for the search in rounds.
+    rounds: float  # that end by the horizon
+    edges_per_hazard: Floats  # for each user, -1 / log(1 - the highest chance of an edge to them)
+    chances_differ: bool
+    handicap: Floats  # for each incoming edge, the logarithm of that highest chance over its own
+    drawn: Floats
+    draws_left: int
+    refills: int
 
     latest: Floats
     found: Ints
@@ -166,22 +176,33 @@ def _sample(kernel: KernelState, search: Search) -> None:
             found = _follow_edges(kernel, search, user, deadline, found)
 
     queue.size = queue.heap_words = 0
-    size, taking_up = search.size, stream(key, Purpose.TAKE_UP)
+    store_sample(kernel, search, found, is_open)
+
+
+@hot
+def store_sample(kernel: KernelState, search: Search, found: int, is_open: bool) -> None:
+    """Keep those found who would take the item up, unless the sample's user is won anyway."""
+    size, taking_up = search.size, stream(kernel.replicate_key, Purpose.TAKE_UP)
     for at in range(found):
         user = search.members[size] = search.found[at]
         search.latest[user] = NEVER
-        accepts = uniform(taking_up, kernel.edges.user_hash[user]) < search.accepts[user]
+        accepts = search.all_accept or (
+            uniform(taking_up, kernel.edges.user_hash[user]) < search.accepts[user]
+        )
         size += is_open and accepts and not (search.heeds_never and is_deaf(kernel, user))
     if size > search.size:
         search.members[size - 1] = ~search.members[size - 1]
     search.size, search.samples, search.visits = size, search.samples + 1, search.visits + found
 
 
+@hot
+def has_room(kernel: KernelState, search: Search) -> bool:
+    return search.size + kernel.edges.users <= search.capacity
+
+
 @entry
 def sample(kernel: KernelState, search: Search, samples: float) -> None:
     """Go on to this many samples, unless the buffer fills or a moment's work is done first."""
     kernel.queue.pivot, most_visits = LAST, search.visits + kernel.work_left  # only the heap
-    while search.samples < samples and search.visits < most_visits:
-        if search.size + kernel.edges.users > search.capacity:
-            return
+    while search.samples < samples and search.visits < most_visits and has_room(kernel, search):
         _sample(kernel, search)

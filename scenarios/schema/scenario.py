@@ -162,7 +162,7 @@ class Scenario(Settings):
     cocoon: Cocoon | None = None
     """Measure how consumption narrows. With data, `seeding.rounds` turns this on."""
     dispatch: Dispatch = "batch"
-    """`each` makes every event a SimPy event. The results are the same."""
+    """`each` makes every event of every replicate a SimPy event. The results are the same."""
     keep_events: Whole = 1
     """How many replicates keep their events and seeds; in a sweep of over 50 points, 0."""
     keep_exposures: bool = False

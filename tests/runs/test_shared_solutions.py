@@ -113,7 +113,7 @@ def test_a_sweep_too_large_to_share_at_once_is_cut_into_groups(monkeypatch, solv
     scenario = generated(sweep={"model.beta0": [0.1, 0.2, 0.3, 0.4]})
     expected = recspread.run(scenario)
     once = sum(solved)
-    monkeypatch.setattr(sharing, "MOST_SHARED_COUNTS", 600)
+    monkeypatch.setattr(sharing, "MOST_SHARED_COUNTS", 200)
     assert_same_tables(recspread.run(scenario), expected)
     assert sum(solved) == 3 * once
 

@@ -71,7 +71,8 @@ def test_other_studies_take_the_usual_number():
 
 
 @pytest.mark.parametrize(
-    ("replicates", "key"), [("many", "replicates"), ({"precison": 0.1}, "precision"), (0, "least")]
+    ("replicates", "key"),
+    [("many", "replicates"), ({"precison": 0.1}, "precision"), (0, "equal to 1")],
 )
 def test_mistakes_are_named(replicates, key):
     with pytest.raises(recspread.InputError, match=key):
