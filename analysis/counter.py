@@ -25,12 +25,12 @@ class Counter(Struct):
 
     marks: int
     mark: Floats  # closed by infinity
-    guide: Ints  # for each of some even steps of time, a mark from which to look onwards
+    guide: Longs  # for each of some even steps of time, a mark from which to look onwards
     steps_per_time: float
     last_step: float
     ends: int
     end: Longs  # the marks at which some point stops reading, in order
-    first_end: Ints  # for each mark, the first end that includes it
+    first_end: Longs  # for each mark, the first end that includes it
 
     first_row: int  # the replicate that `counts` and `placed` start with
     counts: Longs  # running totals, as replicates × items × groups × measures × marks

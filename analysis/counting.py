@@ -15,7 +15,7 @@ SHORT_RUN = 8
 @hot
 def _mark_of(counter: Counter, time: float) -> int:
     step = time * counter.steps_per_time
-    mark = counter.guide[int(step if step < counter.last_step else counter.last_step)] + 0
+    mark = counter.guide[int(step if step < counter.last_step else counter.last_step)]
     while counter.mark[mark] < time:
         mark += 1
     return int(mark)

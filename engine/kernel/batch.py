@@ -5,6 +5,8 @@ logarithm, or on a row's end, which it cannot guess. Side by side, the edges go 
 together, in long loops without branches that take four at a time.
 """
 
+import numpy as np
+
 from recspread.common.jit import hot
 from recspread.engine.kernel.attempts import is_deaf
 from recspread.engine.kernel.draws import Purpose, uniform
@@ -22,7 +24,7 @@ def _fetch_ahead(kernel: KernelState, solving: Solving, sender: int) -> None:
     """Start fetching where a coming sender's row begins, and the row of a nearer one."""
     edges = kernel.edges
     prefetch(edges.first, solving.user[sender + AHEAD])
-    edge = edges.first[solving.user[sender + AHEAD // 2]] + 0
+    edge = np.int64(edges.first[solving.user[sender + AHEAD // 2]])
     end = edge + solving.usual_row
     while edge < end:
         prefetch(edges.target, edge)
@@ -36,7 +38,7 @@ def _fetch_ahead(kernel: KernelState, solving: Solving, sender: int) -> None:
 def _copy_row(kernel: KernelState, solving: Solving, sender: int, size: int) -> int:
     """Copy a sender's edges in whole lanes. What spills over is overwritten by the next row."""
     edges, batch, user = kernel.edges, solving.batch, solving.user[sender]
-    edge, end = edges.first[user] + 0, edges.first[user + 1]
+    edge, end = np.int64(edges.first[user]), edges.first[user + 1]
     start, limit = start_of(kernel, solving, sender), limit_of(kernel, solving, sender)
     while edge < end:
         copy_lanes(batch.salt, size, edges.salt, edge)
@@ -50,7 +52,7 @@ def _copy_row(kernel: KernelState, solving: Solving, sender: int, size: int) -> 
             if solving.ages:
                 fill_lanes(batch.sender, size, sender)
         edge, size = opaque(edge + LANES), size + LANES
-    return size - (edge - end)
+    return int(size - (edge - end))
 
 
 @hot

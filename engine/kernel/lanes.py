@@ -79,7 +79,7 @@ def _flags_from(typing_context: Any, flags: Any, start: Any) -> Any:
     return types.int64(flags, types.int64), emit
 
 
-copy_lanes: Callable[[Any, int, Any, int], None] = intrinsic(_copy_lanes)
+copy_lanes: Callable[[Any, int, Any, Any], None] = intrinsic(_copy_lanes)
 """``target[to : to + LANES] = source[start : start + LANES]``, where the source may end sooner."""
 fill_lanes: Callable[[Any, int, float], None] = intrinsic(_fill_lanes)
 """``target[to : to + LANES] = value``"""

@@ -34,10 +34,10 @@ trailing_zeros: Callable[[int], int] = _instruction(
 bits_of: Callable[[float], int] = _instruction(
     types.int64(types.float64), lambda builder, time: builder.bitcast(time, ir.IntType(64))
 )
-float_of: Callable[[int], float] = _instruction(
+float_of: Callable[[Any], float] = _instruction(
     types.float64(types.int64), lambda builder, bits: builder.bitcast(bits, ir.DoubleType())
 )
-opaque: Callable[[int], int] = _instruction(
+opaque: Callable[[Any], Any] = _instruction(
     types.int64(types.int64),
     _unchanged,
 )
@@ -59,4 +59,4 @@ def _prefetch(typing_context: Any, buffer: Any, index: Any) -> Any:
     return types.none(buffer, index), emit
 
 
-prefetch: Callable[[Any, int], None] = intrinsic(_prefetch)
+prefetch: Callable[[Any, Any], None] = intrinsic(_prefetch)

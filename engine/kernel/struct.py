@@ -65,7 +65,7 @@ class Struct:
         """A copy with some fields changed. It shares the other buffers."""
         fields = {name: getattr(self, name) for name in self.__dict__ if not name.startswith("_")}
         copy = type(self)(**fields)
-        copy._record.base[:] = self._record.base
+        copy.__dict__["_record"].base[:] = self.__dict__["_record"].base
         for name, value in changes.items():
             setattr(copy, name, value)
         return copy

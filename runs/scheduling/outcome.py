@@ -121,7 +121,7 @@ class Outcome:
         runs = self._runs.transpose(0, 2, 1)
         strategy, item, replicate = np.indices(runs.shape).reshape(3, -1)
         runs, states = runs.ravel(), self.contagion.scheme.states
-        columns = {"strategy": Text(list(self._row), strategy)}
+        columns: Columns = {"strategy": Text(list(self._row), strategy)}
         columns |= {"item": Text(self.contagion.item_ids, item), "replicate": replicate}
         columns |= {name: runs[name].astype(np.int64) for name in _COUNTS}
         columns |= {name: runs[name].copy() for name in _SPEEDS}
@@ -141,7 +141,7 @@ class Outcome:
         users = self.contagion.network.users
         ids = {"item": self.contagion.item_ids, "user": users, "source": users}
         ids["state"] = self.contagion.scheme.states
-        columns = {"strategy": Text(list(self._row), strategy)}
+        columns: Columns = {"strategy": Text(list(self._row), strategy)}
         for name in parts[0][0].dtype.names or ():
             values = column(name)[order]
             columns[name] = Text(ids[name], values) if name in ids else values
