@@ -14,6 +14,7 @@ from recspread.analysis.uncertainty import intervals, mean
 
 MEASURES = ("seeds", "reach", "half_time", "peak_speed")
 LEVEL = 0.05
+_ROUNDING = 1e-12  # A smaller gap is an artefact of floats, however steady it is.
 _FEW_RUNS = 10_000  # Up to this many, measures are averaged together, which takes more memory.
 
 Runs = Mapping[str, NDArray[Any]]
@@ -63,6 +64,7 @@ def comparison_table(runs: Runs, clusters: int, users: int, horizon: float) -> C
     ceilings, rows = _ceilings(users, horizon), []
     for first, second in combinations(runs, 2):
         gaps = _per_item([runs[first][name] - runs[second][name] for name in MEASURES])
+        gaps[np.abs(gaps) < _ROUNDING] = 0.0
         most = np.array([ceilings[name] for name in MEASURES])
         found = intervals(gaps, clusters, -most, most).values()
         rows += [[first, second, *row] for row in zip(MEASURES, *found, strict=True)]

@@ -5,11 +5,9 @@ import inspect
 import io
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, nullcontext
-from functools import partial
-from importlib import import_module
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
@@ -91,9 +89,7 @@ def _add_command(study: Study) -> None:
                 held.close()
                 return " Run the same command to go on from here." if is_saved else ""
 
-            with _loading_matplotlib() if loaded.scenario.report else nullcontext():
-                work = partial(conduct, study, loaded, execution)
-                result = _interruptible(work, progress, release)
+            result = _interruptible(lambda: conduct(study, loaded, execution), progress, release)
             place.write(result, progress)
         terminal.show_result(result, place.folder)
 
@@ -202,16 +198,6 @@ def _import_igraph_alone() -> None:
             import igraph  # noqa: F401
         finally:
             del sys.modules["matplotlib"]
-
-
-@contextmanager
-def _loading_matplotlib() -> Iterator[None]:
-    """Import what the report will need, while the study's array work leaves the GIL free."""
-    _import_igraph_alone()
-    with ThreadPoolExecutor(1) as pool:
-        for name in "figure", "backends.backend_agg", "backends.backend_svg":
-            pool.submit(import_module, f"matplotlib.{name}")
-        yield
 
 
 def _interruptible(

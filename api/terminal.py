@@ -117,5 +117,8 @@ def show_preview(preview: Preview) -> None:
         counts["replicates"] = campaign.replicates
         if preview.points > 1:
             counts["points"] = preview.points
-        size = ", ".join(f"{name}: {count:,}" for name, count in counts.items())
+        sizes = {name: f"{count:,}" for name, count in counts.items()}
+        if not isinstance(auto := campaign.scenario.replicates, int):
+            sizes["replicates"] += f" to {auto.most:,} as needed"
+        size = ", ".join(f"{name}: {size}" for name, size in sizes.items())
         console.print(f"Ready to run ({size}).", style="bold")

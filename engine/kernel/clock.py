@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from recspread.common.jit import hot, part
-from recspread.engine.kernel.maths import log
+from recspread.engine.kernel.maths import later, log
 from recspread.engine.kernel.struct import Floats, Longs, Struct
 
 
@@ -117,7 +117,7 @@ def _wait_on(
         amount = max(amount - _amount(piece, clocks.decay[clock], piece.end - start), 1e-300)
         start = piece.end
         piece = piece_at(clocks, clock, origin, start)
-        time = start + _span(piece, clocks.decay[clock], amount)
+        time = later(start + _span(piece, clocks.decay[clock], amount), start)
     return time
 
 

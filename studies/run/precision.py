@@ -6,11 +6,12 @@ width, never which strategy leads or whether that is significant, which would in
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
 from recspread.analysis.columns import Columns, rows_where
+from recspread.analysis.uncertainty import standard_error
 from recspread.common.arrays import Numbers
 from recspread.common.errors import KeyedError
 from recspread.runs.campaigns.campaign import DEFAULT_SPLITS, Campaign
@@ -19,7 +20,6 @@ from recspread.scenarios.loading import Loaded
 from recspread.scenarios.schema import Scenario
 from recspread.scenarios.schema.replicates import USUAL_REPLICATES, AutoReplicates
 
-MOST_SPLITS = 100
 WITHOUT_VARIATION = 1_000
 """If all replicates agree, it takes this many to make a rare outbreak unlikely to be missed."""
 _PER_SQUARED_SKEW = 25  # Cochran's rule for when a mean is near enough to normal.
@@ -32,30 +32,33 @@ class Precision:
 
     margin: float
     """The widest margin of a 95% interval, as a share of what it is measured against."""
+    floor: float
+    """What would be left of it with endless replicates on the same hold-outs."""
     trusted_from: float
 
     @classmethod
     def worst(cls, found: Iterable["Precision"]) -> "Precision":
-        margins, counts = zip(*((own.margin, own.trusted_from) for own in found), strict=True)
-        return cls(max(margins), max(counts))
+        return cls(*np.max([astuple(own) for own in found], axis=0).tolist())
 
     def is_met(self, auto: AutoReplicates, replicates: int) -> bool:
         return self.margin <= auto.precision and replicates >= self.trusted_from
 
     def next_count(self, auto: AutoReplicates, replicates: int) -> int:
         """Aim a little beyond what seems needed, since just missing would cost a whole run more."""
-        needed = max(replicates * (self.margin / auto.precision) ** 2, self.trusted_from)
-        count = np.clip(_SPARE * needed, _LEAST_GROWTH * replicates, _MOST_GROWTH * replicates)
+        needed = max(_SPARE * replicates * (self.margin / auto.precision) ** 2, self.trusted_from)
+        count = np.clip(needed, _LEAST_GROWTH * replicates, _MOST_GROWTH * replicates)
         return min(math.ceil(count / 50) * 50, auto.most)
 
     def remark(self, auto: AutoReplicates, replicates: int) -> str:
-        so_far = f"After {replicates:,} replicates, the margin is {100 * self.margin:.2g}%"
-        aim = f"{100 * auto.precision:g}%"
+        margin, aim = f"{100 * self.margin:.2g}%", f"{100 * auto.precision:g}%"
+        so_far = f"After {replicates:,} replicates, the verdict's margin is {margin} of the reach"
         if self.margin > auto.precision:
             return f"{so_far}, where {aim} is wanted."
-        if replicates < self.trusted_from:
-            return f"{so_far}, but rare runs may matter, which takes more replicates to judge."
-        return f"{so_far}, which is within the {aim} wanted."
+        if replicates >= self.trusted_from:
+            return f"{so_far}, which is within the {aim} wanted."
+        if self.margin == 0:
+            return f"All {replicates:,} replicates agree, but so few could miss a rare outbreak."
+        return f"{so_far}, but rare large runs matter, which takes more replicates to judge."
 
 
 def precision_of(outcome: Outcome, tables: dict[str, Columns]) -> Precision:
@@ -75,13 +78,22 @@ def precision_of(outcome: Outcome, tables: dict[str, Columns]) -> Precision:
         rows = [row for row in pairs if {row["strategy"], row["versus"]} in wanted]
         series = [series[0] - other for other in per_replicate.values()]
     margins = [_share(row["high"] - row["low"], reach[leader]["mean"]) for row in rows]
+    floor = max(margins) * min(_share_from_splits(own, outcome.campaign.splits) for own in series)
     if left := tables.get("persistence"):
         margins.append(_share((left["high"] - left["low"]).max(), left["mean"].max()))
-    return Precision(max(margins), max(map(_trusted_from, series)))
+    return Precision(max(margins), floor, max(map(_trusted_from, series)))
 
 
 def _share(width: float, whole: float) -> float:
     return float(width / 2 / whole) if whole else 0.0
+
+
+def _share_from_splits(values: Numbers, splits: int) -> float:
+    """Give the share of the mean's standard error that comes from the hold-outs."""
+    if not 1 < splits <= len(values) / 2 or not (error := float(standard_error(values, splits))):
+        return 0.0
+    within = np.mean([values[split::splits].var(ddof=1) for split in range(splits)])
+    return math.sqrt(max(1.0 - within / len(values) / error**2, 0.0))
 
 
 def _trusted_from(values: Numbers) -> float:
@@ -99,19 +111,25 @@ def auto_of(loaded: Loaded) -> AutoReplicates | None:
     if not any(isinstance(own, AutoReplicates) for own in asked):
         return None
     if any(own != asked[0] for own in asked):
-        raise KeyedError("sweep", "With `auto`, all points have the same number of replicates.")
+        raise KeyedError(
+            "sweep", "With `auto`, one number of replicates serves all points. Sweep other keys."
+        )
     assert isinstance(asked[0], AutoReplicates)
     return asked[0]
 
 
-def with_replicates(loaded: Loaded, first: Campaign, replicates: int) -> Loaded:
-    """Fix the number of replicates. Hold-outs are most of the noise, so they grow along."""
+def splits_can_grow(loaded: Loaded, first: Campaign) -> bool:
+    """Say whether all points have hold-outs, whose number the scenario leaves open."""
     sweeps_hold_outs = any(
         key.startswith(("data", "seeding.affinity", "seeding.splits")) or key == "seeding"
         for key in loaded.swept
     )
-    grows = first.holds_out and first.seeding.splits is None and not sweeps_hold_outs
-    splits = min(replicates * DEFAULT_SPLITS // USUAL_REPLICATES, MOST_SPLITS)
+    return first.holds_out and first.seeding.splits is None and not sweeps_hold_outs
+
+
+def with_replicates(loaded: Loaded, replicates: int, grows: bool) -> Loaded:
+    """Fix the number of replicates. Hold-outs are most of the noise, so they may grow along."""
+    splits = replicates * DEFAULT_SPLITS // USUAL_REPLICATES
 
     def fixed(scenario: Scenario) -> Scenario:
         seeding = scenario.seeding

@@ -1,5 +1,6 @@
 """Runs every strategy at every point of a scenario, and gives the verdict."""
 
+import math
 from collections import defaultdict
 from dataclasses import replace
 from itertools import chain
@@ -19,7 +20,13 @@ from recspread.scenarios.schema import Scenario
 from recspread.scenarios.schema.replicates import USUAL_REPLICATES, AutoReplicates
 from recspread.scenarios.sweeps import sharing_key
 from recspread.studies.run.findings import RunFindings
-from recspread.studies.run.precision import Precision, auto_of, precision_of, with_replicates
+from recspread.studies.run.precision import (
+    Precision,
+    auto_of,
+    precision_of,
+    splits_can_grow,
+    with_replicates,
+)
 from recspread.studies.run.sweep import joined
 from recspread.studies.run.tables import run_tables
 from recspread.studies.run.verdict.answer import answer, threshold_ratio
@@ -48,23 +55,29 @@ def _until_precise(
     loaded: Loaded, auto: AutoReplicates, asked: Campaign, planner: Planner, runner: Runner
 ) -> Conclusion:
     """Repeat the run with more replicates. The last is just what that number would have given."""
-    replicates = USUAL_REPLICATES
+    replicates, grows = USUAL_REPLICATES, splits_can_grow(loaded, asked)
     while True:
-        fixed = with_replicates(loaded, asked, replicates)
+        fixed = with_replicates(loaded, replicates, grows)
         first = planner.plan(fixed.points[0])
         found = _run(fixed, first, planner, runner, measures_precision=True)
         precision = Precision.worst(point.precision for point in found if point.precision)
         remark = precision.remark(auto, replicates)
         runner.progress.say(remark)
-        if precision.is_met(auto, replicates) or replicates == auto.most:
+        needs_splits = not grows and precision.floor > auto.precision
+        if precision.is_met(auto, replicates) or needs_splits or replicates == auto.most:
             break
         replicates = precision.next_count(auto, replicates)
     planner.notes.add(f"The number of replicates was chosen automatically. {remark}")
     conclusion = _conclusion(fixed, found, first, planner)
     findings = conclusion.findings
     if not precision.is_met(auto, replicates):
-        cure = "seeding.splits" if first.holds_out else "replicates.most"
-        missed = f"The run stopped at its cap. {remark} To go further, raise {cure}."
+        missed = f"The run stopped at its cap. {remark} To go further, raise replicates.most."
+        if needs_splits:
+            splits = math.ceil(first.splits * (precision.margin / auto.precision) ** 2)
+            missed = (
+                f"{remark} More replicates would not help, as the noise is that of the "
+                f"{first.splits:,} hold-outs. It takes about {splits:,} seeding.splits."
+            )
         findings = findings.model_copy(update={"caveats": [missed, *findings.caveats]})
     return replace(conclusion, findings=findings, scenario=fixed.scenario.as_dict())
 

@@ -43,7 +43,7 @@ def joined(
     tables["points"] = answers.fillna({"winner": ""}).astype({"winner": "str"}).join(swept)
     sending = next((findings.sending for findings in found if findings.sending), None)
     return tables, RunFindings(
-        verdict=sweep_verdict(tables, keys, sending),
+        verdict=sweep_verdict(tables, keys, sending, facts["ceilings"]),
         caveats=_one_of_each_kind([caveat for findings in found for caveat in findings.caveats]),
         swept=keys,
         sending=sending,

@@ -119,10 +119,11 @@ def test_a_sweep_names_its_extremes_and_counts_the_wins():
         {"strategy": list("abab"), "measure": "reach", "mean": [5, 4, 70, 90], "m": [1, 1, 2, 2]}
     )
     summary = summary.assign(low=summary["mean"] - 1, high=summary["mean"] + 1)
+    summary = pd.concat([summary, summary.assign(measure="seeds", mean=1)], ignore_index=True)
     tables = {"summary": summary, "points": pd.DataFrame({"winner": ["", "b"]})}
-    assert sweep_verdict(tables, ["m"], None) == (
+    assert sweep_verdict(tables, ["m"], None, []) == (
         "Over 2 points, reach per item runs from 4 (b, m 1) to 90 (b, m 2). "
-        "Points clearly won: nobody 1, b 1."
+        "Beyond the noise, b wins at 1 point, and there is no clear winner at 1."
     )
 
 

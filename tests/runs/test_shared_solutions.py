@@ -15,7 +15,7 @@ from recspread.output.folder.replacing import JOURNAL
 from recspread.runs.campaigns import sharing
 from recspread.runs.campaigns.planner import Planner
 from recspread.runs.reach_by_hazard import hazards_of, reach_by_hazard
-from recspread.runs.scheduling import journal, work
+from recspread.runs.scheduling import compiling, journal, work
 from recspread.runs.scheduling.execution import Execution
 from recspread.scenarios.loading import load_scenario
 
@@ -33,7 +33,7 @@ def solved(monkeypatch):
         counts.append(len(keys))
         return original(self, keys, *arguments)
 
-    recspread.run(generated())  # Compiling solves a replicate too.
+    monkeypatch.setattr(compiling, "_solve_for_nobody", lambda campaign: None)
     monkeypatch.setattr(solver.Solver, "run", counted)
     return counts
 
@@ -192,3 +192,10 @@ def test_reach_by_hazard_gives_the_curve_at_any_rates():
         expected = 300 * curve(recspread.run(generated(model=model)), strategy="degree")
         reach = found.at(hazards_of(planned(**model), expected.index.to_numpy()))
         np.testing.assert_allclose(reach[1].mean(axis=0), expected, atol=0.2)
+
+
+def test_events_follow_the_rise_of_a_hazard_however_high_it_is():
+    changes = {"time": {"horizon": 0.6, "bin": "0.1 days"}, "replicates": 1}
+    result = recspread.run(generated(model={"beta0": 2, "table": {0: 0, 0.3: 1e17}}, **changes))
+    events = result.events.query("strategy == 'degree'")
+    assert (events["time"] <= 0.3).sum() == 5 == round(300 * curve(result, strategy="degree")[0.3])

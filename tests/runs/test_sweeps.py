@@ -154,3 +154,13 @@ def test_a_sweep_can_leave_a_key_out_and_still_replays(tmp_path):
 def test_decimal_commas_in_a_sweep_are_noticed():
     with pytest.raises(recspread.InputError, match="listed twice"):
         recspread.run(generated(sweep={"model.beta0": [0, 1, 0, 2]}))
+
+
+def test_a_sweep_says_where_nothing_spread_and_that_a_few_wins_may_be_luck():
+    idle = recspread.run(generated(sweep={"model.beta0": [0, 0.3]})).verdict
+    assert "Nothing spread at 1 of the points" in idle
+    assert "degree wins at 1 point, and there is no clear winner at 1." in idle
+    equal = {"strategies": [{"kind": "random", "name": name} for name in "ab"], "budget": 5}
+    result = recspread.run(generated(seeding=equal, replicates=30, sweep={"seed": [*range(60)]}))
+    assert 0 < (result.points["winner"] != "").sum() < 9
+    assert result.verdict.endswith("about one in twenty has a winner by chance.")

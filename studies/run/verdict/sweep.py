@@ -10,6 +10,7 @@ from recspread.common.wording import amount, count, listed
 from recspread.studies.run.findings import Threshold
 
 MOST_LISTED = 6
+_FEW_WINS = 0.25  # of the points
 _COURSES = {
     "steady": "has levelled off and persists",
     "rising": "is still growing",
@@ -20,7 +21,7 @@ _COURSES = {
 }
 
 
-def sweep_verdict(tables: Tables, keys: list[str], sending: str | None) -> str:
+def sweep_verdict(tables: Tables, keys: list[str], sending: str | None, ceilings: list[str]) -> str:
     """Put a sweep's tables in words. ``sending`` is an infectious state that users can leave."""
     summary, points = tables["summary"], tables["points"]
     reach = summary[summary["measure"] == "reach"]
@@ -49,11 +50,31 @@ def sweep_verdict(tables: Tables, keys: list[str], sending: str | None) -> str:
             f"At {count(split, 'point')}, runs either die out or take off, so a mean describes "
             "them badly: see the outbreaks table."
         )
-    if reach["strategy"].nunique() > 1:
-        wins = points["winner"].replace("", "nobody").value_counts()
-        tally = ", ".join(f"{name} {number:,}" for name, number in wins.items())
-        sentences.append(f"Points clearly won: {tally}.")
+    if idle := _points_without_spread(summary, keys):
+        where = "any point" if idle == len(points) else f"{idle:,} of the points"
+        sentences.append(f"Nothing spread at {where}: nobody adopted without being shown the item.")
+    if len(set(reach["strategy"]) - set(ceilings)) > 1:
+        sentences.append(_winners(points["winner"]))
     return " ".join(sentences)
+
+
+def _points_without_spread(summary: pd.DataFrame, keys: list[str]) -> int:
+    reach, seeds = (summary[summary["measure"] == measure] for measure in ("reach", "seeds"))
+    by_point = reach.assign(won=reach["mean"] - seeds["mean"].to_numpy()).groupby(keys)
+    return int(((by_point["won"].max() == 0) & (by_point["mean"].max() > 0)).sum())
+
+
+def _winners(winners: pd.Series) -> str:
+    wins = winners[winners != ""].value_counts()
+    if wins.empty:
+        return "No point has a clear winner."
+    tally = listed(f"{name} wins at {count(number, 'point')}" for name, number in wins.items())
+    if (undecided := len(winners) - wins.sum()) == 0:
+        return f"Beyond the noise, {tally}."
+    text = f"Beyond the noise, {tally}, and there is no clear winner at {undecided:,}."
+    if wins.sum() <= _FEW_WINS * len(winners):
+        text += " Each point is judged alone, so about one in twenty has a winner by chance."
+    return text
 
 
 def swept_threshold(points: pd.DataFrame, keys: list[str]) -> Threshold | None:

@@ -1,5 +1,7 @@
 """`replicates: auto` stops when the intervals are tight, and they still hold what they claim."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -36,14 +38,15 @@ def test_at_the_cap_it_says_how_far_it_got():
     result = recspread.run(generated(replicates={"precision": "0.1%", "most": 300}))
     assert replicates_of(result) == 300
     caveat = result.manifest["caveats"][0]
-    assert f"the margin is {100 * margin_of(result):.2g}%, where 0.1% is wanted" in caveat
+    assert f"margin is {100 * margin_of(result):.2g}% of the reach, where 0.1% is wanted" in caveat
 
 
 def test_progress_shows_the_margin_closing_in(capsys):
     recspread.run(generated(replicates="auto"), progress=True)
-    remarks = [line for line in capsys.readouterr().err.splitlines() if "the margin is" in line]
-    assert remarks[0].startswith("After 100 replicates")
-    assert remarks[-1].endswith("within the 1% wanted.")
+    shown = " ".join(capsys.readouterr().err.split())
+    margins = [float(margin) for margin in re.findall(r"margin is ([\d.]+)%", shown)]
+    assert margins[0] > 1 >= margins[-1]
+    assert shown.endswith("within the 1% wanted.")
 
 
 def test_a_sweep_goes_on_until_its_noisiest_point_is_precise():
@@ -62,7 +65,8 @@ def test_hold_outs_grow_with_the_replicates_unless_they_are_given():
     assert recspread.run(scenario).runs["split"].nunique() == 30
     given = recspread.run(scenario, overrides={"seeding.splits": 4})
     assert given.runs["split"].nunique() == 4
-    assert "raise seeding.splits" in given.manifest["caveats"][0]
+    assert replicates_of(given) == 100
+    assert "More replicates would not help" in given.manifest["caveats"][0]
 
 
 def test_other_studies_take_the_usual_number():
@@ -72,7 +76,12 @@ def test_other_studies_take_the_usual_number():
 
 @pytest.mark.parametrize(
     ("replicates", "key"),
-    [("many", "replicates"), ({"precison": 0.1}, "precision"), (0, "equal to 1")],
+    [
+        ("atuo", "or `auto`"),
+        ({"precision": 1}, "mean 1%"),
+        ({"precison": 0.1}, "precision"),
+        (0, "equal to 1"),
+    ],
 )
 def test_mistakes_are_named(replicates, key):
     with pytest.raises(recspread.InputError, match=key):
