@@ -4,7 +4,12 @@ import math
 
 from recspread.analysis.counter import ADOPTED, Counter
 from recspread.common.jit import hot, part
+from recspread.engine.kernel.state import Log
 from recspread.engine.kernel.struct import Floats
+
+FEW, MOST_GUESSES = 64, 5
+Span = tuple[float, int, float, int]
+"""Two times, each followed by the number of first adoptions up to it."""
 
 
 @part
@@ -64,11 +69,31 @@ def _find_ranks(counter: Counter, replicate: int, item: int) -> tuple[int, int]:
 
 
 @hot
-def _gather(counter: Counter, start: int, end: int, first: int, last: int) -> int:
-    """Copy the times of first adoptions from one mark to another, and return their number."""
+def _narrowed(log: Log, start: int, end: int, span: Span, rank: int) -> Span:
+    """Close in on the adoption of this rank, by counting in vector lanes up to guessed times.
+
+    A count takes a tenth as long as a step of selecting, whose branches cannot be guessed.
+    """
+    after, earlier, until, by_then = span
+    for _ in range(MOST_GUESSES):
+        if by_then - earlier <= max(FEW, (end - start) // 32) or not 0.0 <= after < until < 1e300:
+            break
+        # Aiming a little towards the middle makes both ends move in.
+        share = (rank - earlier) / (by_then - earlier)
+        guess, count = after + (until - after) * (0.9 * share + 0.05), 0
+        for at in range(start, end):
+            count += (log.time[at] <= guess) & (log.is_first[at] != 0)
+        if count == earlier or count == by_then:
+            break  # Many share one time, as in rounds.
+        after, earlier = (guess, count) if count <= rank else (after, earlier)
+        until, by_then = (guess, count) if count > rank else (until, by_then)
+    return after, earlier, until, by_then
+
+
+@hot
+def _gather(counter: Counter, start: int, end: int, after: float, until: float) -> int:
+    """Copy the times of first adoptions between two times, and return their number."""
     log, size = counter.log, 0
-    after = counter.mark[first - 1] if first else -math.inf
-    until = counter.mark[last]
     for place in range(start, end):
         at = place if counter.items == 1 else counter.by_item[place]
         counter.adopted_at[size] = time = log.time[at]
@@ -100,9 +125,13 @@ def find_half_times(counter: Counter, replicate: int, start: int, end: int) -> N
             start, end = counter.filled[item - 1] if item else 0, counter.filled[item]
         first, last = _find_ranks(counter, replicate, item)
         earlier = _adopters(counter, replicate, item, first - 1) if first else 0
+        after, until = counter.mark[first - 1] if first else -math.inf, counter.mark[last]
+        if counter.items == counter.ends == 1:
+            span = after, earlier, until, _adopters(counter, replicate, item, last)
+            after, earlier, until, _ = _narrowed(counter.log, start, end, span, counter.rank[0])
         for at in range(counter.ends):
             counter.rank[at] -= earlier
-        _select_each(counter, 0, _gather(counter, start, end, first, last) - 1)
+        _select_each(counter, 0, _gather(counter, start, end, after, until) - 1)
         for at in range(counter.ends):
             is_new = counter.rank[at] + earlier >= counter.priors[item]
             time = counter.adopted_at[counter.rank[at]] if is_new else math.nan

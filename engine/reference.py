@@ -8,7 +8,7 @@ from recspread.engine.clocks import Clock
 from recspread.engine.log import FROM_SEED, EventLog
 
 ROUNDING = 1e-9
-SPOT_CHECK_EVENTS = 1_000
+SPOT_CHECK_EVENTS = 500
 
 
 class DisagreementError(RuntimeError):

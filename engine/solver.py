@@ -53,7 +53,8 @@ class Solver:
             buckets_per_time=_buckets_per_time(contagion, item, affinity),
             usual_row=min(edges.count // edges.users + 8, 64),
         )
-        # Memory costs nothing until it is touched, so each buffer is made for the worst case.
+        # Memory costs nothing until it is touched, so each buffer is made for the worst case: an
+        # entry for each user, as many stale ones, and a bucket of everyone.
         for name in ("user", "adopted", "is_fresh", "starts", "stops"):
             solving.allocate(name, 3 * edges.users + AHEAD + 1)
         for name in Batch.__annotations__:

@@ -5,9 +5,10 @@ and its code holds the bits of its time.
 """
 
 from recspread.common.jit import hot, part
+from recspread.engine.kernel.batch import choose_marked
 from recspread.engine.kernel.machine import bits_of, float_of
 from recspread.engine.kernel.queue import Queue, bucket_of, empty_earliest_bucket, file_entry
-from recspread.engine.kernel.solving import Solving, add_adopter, drop_stale
+from recspread.engine.kernel.solving import MOST_EDGES, Solving, add_adopter
 from recspread.engine.kernel.state import KernelState
 
 USER_LEVELS = 5  # of the queue's digits, which have 6 bits each
@@ -44,8 +45,8 @@ def rewind(queue: Queue) -> None:
 
 
 @hot
-def _take_bucket(queue: Queue, solving: Solving) -> None:
-    taken = queue.taken
+def _take_bucket(kernel: KernelState, solving: Solving) -> None:
+    queue, taken = kernel.queue, kernel.queue.taken
     while True:
         level = empty_earliest_bucket(queue)
         queue.pivot = queue.earliest
@@ -54,8 +55,15 @@ def _take_bucket(queue: Queue, solving: Solving) -> None:
         for at in range(0, queue.taken_words, 2):
             file_entry(queue, _bucket(queue, taken[at]), taken[at], taken[at + 1])
     queue.size -= queue.taken_words // 2
-    for at in range(0, queue.taken_words, 2):
-        add_adopter(solving, taken[at] & USER_MASK, float_of(taken[at + 1]))
+    # Stale entries may outnumber the users, so they are dropped before the rest are listed.
+    for first in range(0, queue.taken_words, 2 * MOST_EDGES):
+        batch, count = solving.batch, min((queue.taken_words - first) // 2, MOST_EDGES)
+        for at in range(count):
+            user, time = taken[first + 2 * at] & USER_MASK, float_of(taken[first + 2 * at + 1])
+            batch.is_marked[at] = kernel.due[user] == time
+        for rank in range(choose_marked(batch, count)):
+            at = first + 2 * batch.chosen[rank]
+            add_adopter(solving, taken[at] & USER_MASK, float_of(taken[at + 1]))
 
 
 @part
@@ -66,9 +74,8 @@ def take_senders(kernel: KernelState, solving: Solving) -> None:
     """
     queue, takes_all, earliest = kernel.queue, kernel.queue.size <= FEW, 0
     while True:
-        _take_bucket(queue, solving)
+        _take_bucket(kernel, solving)
         earliest = earliest or queue.pivot
         if not (takes_all and queue.size):
             break
     queue.pivot = earliest
-    drop_stale(kernel, solving, solving.sent)

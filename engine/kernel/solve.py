@@ -31,8 +31,12 @@ def _place(solving: Solving, stage: int) -> int:
 @part
 def _forget(kernel: KernelState, solving: Solving) -> None:
     """Undo a solution, at a cost that follows its size rather than the network's."""
-    for at in range(solving.size):
-        kernel.due[solving.user[at]] = math.inf
+    if 4 * solving.size > kernel.edges.users:  # A sweep through memory beats that many jumps.
+        for user in range(kernel.edges.users):
+            kernel.due[user] = math.inf
+    else:
+        for at in range(solving.size):
+            kernel.due[solving.user[at]] = math.inf
     for at in range(solving.touches):
         kernel.thinning.pressure[solving.touched[at]] = 0.0
     solving.size = solving.sent = solving.touches = 0
@@ -87,7 +91,7 @@ def _spread(kernel: KernelState, solving: Solving) -> bool:
             return True
         else:
             if solving.size > 2 * kernel.edges.users:  # So the list never outgrows its memory.
-                drop_stale(kernel, solving, 0)
+                drop_stale(kernel, solving)
             take_senders(kernel, solving)
             if kernel.states.timed:
                 time_transitions(kernel, solving)
@@ -137,7 +141,7 @@ def solve(kernel: KernelState, solving: Solving, enough: float) -> None:
         if not _spread(kernel, solving):
             return
         if solving.stage or not solving.in_rounds:
-            drop_stale(kernel, solving, 0)
+            drop_stale(kernel, solving)
         _log(kernel, solving)
         solving.is_seeded, solving.stage = False, solving.stage + 1
         if solving.stage == solving.stages:

@@ -84,14 +84,14 @@ def add_adopter(solving: Solving, user: int, time: float) -> None:
 
 
 @part
-def drop_stale(kernel: KernelState, solving: Solving, first: int) -> None:
-    """Leave one entry for each adopter, from this place on."""
-    size, has_periods = first, kernel.states.timed and first < solving.sent
-    for at in range(first, solving.size):
+def drop_stale(kernel: KernelState, solving: Solving) -> None:
+    """Leave one entry for each adopter. All must have sent."""
+    size = 0
+    for at in range(solving.size):
         solving.is_fresh[at] = kernel.due[solving.user[at]] == solving.adopted[at]
-    for at in range(first, solving.size):
+    for at in range(solving.size):
         solving.user[size], solving.adopted[size] = solving.user[at], solving.adopted[at]
-        if has_periods:
+        if kernel.states.timed:
             solving.starts[size], solving.stops[size] = solving.starts[at], solving.stops[at]
         size += solving.is_fresh[at]
-    solving.size, solving.sent = size, min(solving.sent, size)
+    solving.size = solving.sent = size

@@ -110,3 +110,13 @@ def test_equity_worked_by_hand():
     assert (row.gap, row.se, row.gini_exposure, row.gini_adoption) == pytest.approx(
         (0.5, 0, 0.75, 0.25 * 0.75 * 0.5 / 0.325)
     )
+
+
+@pytest.mark.parametrize("model", [{"beta0": 0.5}, {"kind": "sir", "beta0": 0.6, "recovery": 0.3}])
+def test_the_half_time_of_a_large_cascade_is_that_of_its_middle_adopter(model):
+    network = {"generator": "barabasi_albert", "users": 5000}
+    time = {"horizon": 4, "bin": "week"}
+    result = recspread.run(generated(network=network, model=model, time=time, keep_events=6))
+    adoptions = result.events.query("state == 'I'").groupby(["strategy", "replicate"], sort=False)
+    expected = adoptions["time"].quantile(0.5, interpolation="lower")
+    assert_allclose(result.runs["half_time"], expected, rtol=1e-12)

@@ -220,7 +220,9 @@ def test_neither_the_variant_nor_pausing_changes_the_log(case):
 def test_no_index_is_out_of_bounds():
     """The kernel uses bare pointers, so some tests run again with every index checked."""
     tests = [f"{__file__}::test_the_queue_is_only_a_cache", __file__.replace("properties", "queue")]
-    tests.append(__file__.replace("properties", "solver") + "::test_both_paths_give_equal_counts")
+    solver = __file__.replace("properties", "solver")
+    tests.append(f"{solver}::test_both_paths_give_equal_counts")
+    tests.append(f"{solver}::test_a_bucket_may_hold_many_more_entries_than_there_are_users")
     environment = os.environ | {"NUMBA_BOUNDSCHECK": "1"}
     command = [sys.executable, "-m", "pytest", "-q", "-x", "-p", "no:cacheprovider", *tests]
     done = subprocess.run(command, env=environment, capture_output=True, text=True)

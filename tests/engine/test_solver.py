@@ -167,6 +167,15 @@ def test_neither_pauses_nor_batches_nor_the_width_of_buckets_change_the_counts(c
         assert_both_paths_agree(*case)
 
 
+def test_a_bucket_may_hold_many_more_entries_than_there_are_users():
+    rng = np.random.default_rng(1)
+    network = random_network(rng, 150, 20_000, 0, False)
+    (seeds,) = random_seeds(rng, 150, [9], 0.0, True)
+    point = Point(Contagion(network, Model(beta0=1)), [SeededItem(Item(), None, seeds)])
+    with mock.patch.object(solver, "_buckets_per_time", return_value=1e-3):
+        assert_both_paths_agree([point], np.empty((0, 150), np.int32))
+
+
 def with_a_planted_error():
     """Makes every edge 2% too fast, for the solver alone."""
     original = solver.Solver.__init__
