@@ -83,7 +83,7 @@ def _narrowed(log: Log, start: int, end: int, span: Span, rank: int) -> Span:
         guess, count = after + (until - after) * (0.9 * share + 0.05), 0
         for at in range(start, end):
             count += (log.time[at] <= guess) & (log.is_first[at] != 0)
-        if count == earlier or count == by_then:
+        if not earlier < count < by_then:
             break  # Many share one time, as in rounds.
         after, earlier = (guess, count) if count <= rank else (after, earlier)
         until, by_then = (guess, count) if count > rank else (until, by_then)

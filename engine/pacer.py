@@ -25,12 +25,13 @@ def delay_towards(now: float, time: float) -> float:
 class _Wake(simpy.Event):
     """Comes before the ordinary events of its instant, so that they see the instant complete."""
 
+    _ok, _value = True, None  # Like SimPy's Timeout, it is triggered from the start.
+
     def __init__(
         self, env: simpy.Environment, delay: float, callback: Callable[[simpy.Event], None]
     ) -> None:
         self.env = env
         self.callbacks = [callback]
-        self._ok, self._value = True, None  # Like SimPy's Timeout, it is triggered from the start.
         env.schedule(self, URGENT, delay)
 
 
@@ -49,11 +50,11 @@ class Pacer:
         self._wake: simpy.Event | None = None
         self._wake_time = math.inf
 
-    def catch_up(self, undisturbed_until: float = 0.0) -> None:
+    def catch_up(self, next_disturbance: Callable[[], float] | None = None) -> None:
         """Carry out every event up to now, and see to it that SimPy wakes us for the next."""
         now, soonest = self.env.now, math.inf
         for driver in self.drivers:
-            next_event = driver.advance(now, undisturbed_until)
+            next_event = driver.advance(now, next_disturbance)
             if next_event < soonest:
                 soonest = next_event
         if self.listener:
@@ -70,4 +71,4 @@ class Pacer:
         if wake is self._wake:  # SimPy cannot cancel one that an earlier has replaced.
             self._wake_time = math.inf
             self.single_events -= len(self.drivers)  # Each wake costs that much.
-            self.catch_up(0.0 if self.listener else self.env.peek())
+            self.catch_up(None if self.listener else self.env.peek)

@@ -134,12 +134,12 @@ class Simulation:
 
     def follow(self, until: float | None = None) -> Self:
         """Run as `run` does, but take turns with other threads while events come one by one."""
-        env, pacer = self.env, self._pacer
+        peek, step, pacer = self.env.peek, self.env.step, self._pacer
         end = min(self.contagion.horizon if until is None else until, 1e300)
         if pacer.single_events > 0:
             with ONE_AT_A_TIME:
-                while pacer.single_events > 0 and env.peek() <= end:
-                    env.step()
+                while pacer.single_events > 0 and peek() <= end:
+                    step()
         return self.run(until)
 
     # Waiting

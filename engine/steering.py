@@ -39,13 +39,13 @@ class Steering(Driver):
         self._first_adoption = np.empty(len(items) * self.stride, np.int64)
         self._events_read = 0
 
-    def advance(self, until: float, undisturbed_until: float = 0.0) -> float:
+    def advance(self, until: float, next_disturbance: Callable[[], float] | None = None) -> float:
         """Carry out every event up to and including ``until``. Returns the next one's time.
 
-        ``undisturbed_until`` is a later time before which nobody will step in, if one is known.
+        ``next_disturbance`` gives a later time before which nobody will step in, if one is known.
         """
         while (time := self._loop(self.kernel, self._orders, until)) == PAUSED:
-            self._make_room(max(until, undisturbed_until))
+            self._make_room(max(until, next_disturbance()) if next_disturbance else until)
         return time
 
     def events(self) -> EventLog:

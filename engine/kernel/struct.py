@@ -140,9 +140,22 @@ def _buffer_model(manager: Any, buffer: _BufferType) -> Any:
 
 
 def _unbox(struct: _StructType, instance: Any, c: Any) -> Any:
-    address = c.pyapi.object_getattr_string(instance, "_address")
-    pointer = c.builder.bitcast(c.pyapi.long_as_voidptr(address), _WORD.as_pointer())
-    c.pyapi.decref(address)
+    """Read the instance's address. Making its name anew would slow every event of `each` down."""
+    builder, api = c.builder, c.pyapi
+    name = cgutils.add_global_variable(
+        builder.module, api.pyobj, builder.module.get_unique_name("address")
+    )
+    name.initializer, name.linkage = api.pyobj(None), "internal"
+    with cgutils.if_unlikely(builder, cgutils.is_null(builder, builder.load(name))):
+        signature = ir.FunctionType(api.pyobj, [api.cstring])
+        intern = cgutils.get_or_insert_function(
+            builder.module, signature, "PyUnicode_InternFromString"
+        )
+        text = c.context.insert_const_string(builder.module, "_address")
+        builder.store(builder.call(intern, [text]), name)
+    address = api.object_getattr(instance, builder.load(name))
+    pointer = builder.bitcast(api.long_as_voidptr(address), _WORD.as_pointer())
+    api.decref(address)
     return extending.NativeValue(pointer)
 
 
