@@ -17,7 +17,7 @@ from recspread.engine.solvable import is_solvable
 
 SINGLE_EVENTS = 20_000
 """SimPy schedules this many events of a kept replicate one by one, and the rest in stretches."""
-_WATCHED_AT_ONCE = 64
+_WATCHED_USERS = 1_000_000  # The logs of a stretch wait in memory until they are checked.
 
 
 class Watcher:
@@ -76,14 +76,21 @@ def run_replicates(
 def _solved(
     points: Sequence[Point], keys: chance.Words, watcher: Watcher
 ) -> Iterator[list[Reading]]:
-    solution, done = Solution(points, watcher.heartbeat), 0
+    watched_at_once = int(np.clip(_WATCHED_USERS // points[0].contagion.edges.users, 1, 64))
+    solution, done = None, 0
     while done < len(keys):
         # Watching is slow, so it goes in short stretches, after each of which the caller may stop.
-        stop = min(2 * done + 1, done + _WATCHED_AT_ONCE, watcher.watched)
-        stop = stop if done < watcher.watched else len(keys)
-        for readings in solution.run(keys, done, stop):
-            for reading in readings if done < watcher.watched else ():
-                _check_watched(points, keys, done, reading, watcher)
+        watched = range(done, min(2 * done + 1, done + watched_at_once, watcher.watched))
+        # SimPy goes first, so that a large network's first kernel is gone before the solver's.
+        references = {
+            (at, replicate): _watch(point, at, keys, replicate, watcher)[0][1]
+            for replicate in watched
+            for at, point in enumerate(points)
+        }
+        solution = solution or Solution(points, watcher.heartbeat)
+        for readings in solution.run(keys, done, watched.stop if watched else len(keys)):
+            for reading in readings if watched else ():
+                _check_watched(reading, done, references, watcher)
             if done == watcher.watched == 0 and watcher.spot_checks:
                 _spot_check(points, keys, readings[-1], watcher)
             done += readings[0].log.replicates
@@ -91,12 +98,12 @@ def _solved(
 
 
 def _check_watched(
-    points: Sequence[Point], keys: chance.Words, first: int, reading: Reading, watcher: Watcher
+    reading: Reading, first: int, references: dict[tuple[int, int], EventLog], watcher: Watcher
 ) -> None:
     for offset in range(reading.log.replicates):
         for at, clock in reading.clocks.items():
-            ((_, log),) = _watch(points[at], at, keys, first + offset, watcher)
-            reference.check(reading.log.replicate(offset), log, clock)
+            solved = reading.log.replicate(offset)
+            reference.check(solved, references.pop((at, first + offset)), clock)
             watcher.checked += 1
 
 
