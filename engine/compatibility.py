@@ -11,6 +11,7 @@ from recspread.engine.network import Network
 
 MOST_STEPS = 10**11  # Beyond this, floats cannot tell one step from the next.
 MOST_FADING_STEPS = 1_000_000
+_MOST_GROWTH = 100.0
 _FADED = 20.0  # After this many times 1 / decay, a hazard has nothing left.
 
 
@@ -22,6 +23,7 @@ def check_combination(
         _item_problems(model, items, horizon),
         _rate_problems(network, model, items),
         _hazard_shape_problems(model, items),
+        _outside_problems(model, items, horizon),
         _timing_problems(network, model, items, horizon, step),
         _step_count_problems(model, items, horizon, step),
     )
@@ -86,6 +88,23 @@ def _hazard_shape_problems(model: Model, items: Sequence[Item]) -> Iterator[str]
         yield "model.clock would change nothing: it needs decay, power_law or a table over age."
 
 
+def _outside_problems(model: Model, items: Sequence[Item], horizon: float) -> Iterator[str]:
+    shape, items_have_it = model.outside_shape, any(item.outside is not None for item in items)
+    if items_have_it and model.kind == "lt":
+        yield "Model kind lt does not use outside."
+    if shape is None:
+        return
+    if model.outside is None and not items_have_it:
+        yield "model.outside_shape needs model.outside, the rate at the launch."
+    if shape.steepness < 0 and horizon == math.inf:
+        yield "Outside exposure that rises would do so for ever. Set a finite horizon."
+    if shape.growth and shape.growth * horizon > _MOST_GROWTH:
+        yield (
+            f"Outside exposure would grow more than e^{_MOST_GROWTH:g} times. Lower "
+            "model.outside_shape.growth, or set a shorter horizon."
+        )
+
+
 def _timing_problems(
     network: Network, model: Model, items: Sequence[Item], horizon: float, step: float | None
 ) -> Iterator[str]:
@@ -95,6 +114,8 @@ def _timing_problems(
         yield "model.friends cannot be combined with timed edges."
     if step and step > horizon:
         yield "The step is longer than the horizon, so nothing could happen."
+    if step and model.outside_shape and horizon == math.inf:
+        yield "model.outside_shape needs a finite horizon when time runs in steps."
     if horizon < math.inf or model.kind in STEPPED:
         return
     if step and model.power_law:
@@ -120,7 +141,7 @@ def _step_count_problems(
     if not step or model.kind in STEPPED:
         return
     spans = [min(horizon, _FADED / decay) for decay in _decays(model, items) if decay]
-    fading = horizon if model.power_law else max(spans, default=0.0)
+    fading = horizon if model.power_law or model.outside_shape else max(spans, default=0.0)
     whole = horizon if horizon < math.inf else 1.0
     shortest = max(fading / MOST_FADING_STEPS, whole / MOST_STEPS)
     if step < shortest:

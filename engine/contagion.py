@@ -48,7 +48,8 @@ class Contagion:
             key=lambda name: self.scheme.states.index(self.scheme.transitions[name].source),
         )
         self.columns = {item: column for column, item in enumerate(self.item_ids)}
-        self.edges = outgoing(network, model)
+        self.has_outside = any(map(self.outside, self.items))
+        self.edges = outgoing(network, model.kind, self.has_outside)
         together = max(map(len, self.queues()))
         if together * self.edges.stride >= 1 << NODE_BITS or self.edges.count >= 1 << DETAIL_BITS:
             raise InputError(
@@ -97,6 +98,10 @@ class Contagion:
     def decay(self, item: Item) -> float:
         return (self.model.decay or 0.0) if item.decay is None else item.decay
 
+    def outside(self, item: Item) -> float:
+        """The item's hazard from outside at age 0."""
+        return (self.model.outside or 0.0) if item.outside is None else item.outside
+
     def ages(self, item: Item) -> bool:
         model = self.model
         return bool(self.decay(item) or model.power_law or (model.table and not model.repeat))
@@ -108,7 +113,7 @@ class Contagion:
 
     @cached_property
     def _has_sender(self) -> NDArray[np.bool_]:
-        return self.network.has_sender | bool(self.model.outside)
+        return self.network.has_sender | self.has_outside
 
     def clipped_share(self, item: Item, affinity: NDArray[np.float64] | None) -> float:
         """The share of edges whose probability in a step exceeds 1 at the hazard's peak."""

@@ -86,7 +86,7 @@ class Driver:
 
     def _start_up_time(self) -> float | None:
         """Outside exposure and transitions out of the first state need no seed to set them off."""
-        starts_itself = self.contagion.model.outside or self.kernel.states.first_transition[1]
+        starts_itself = self.contagion.has_outside or self.kernel.states.first_transition[1]
         return 0.0 if starts_itself else None
 
     def _order(
@@ -152,7 +152,7 @@ def new_kernel(
         clocks_per_item=len(rates.names),
         item_hash=[contagion.item_hashes[item.id] for item in items],
         launch=[item.launch for item in items],
-        rate=rates.per_clock([*map(contagion.rate, items)], model.outside or 0.0),
+        rate=rates.per_clock([*map(contagion.rate, items)], [*map(contagion.outside, items)]),
         probability=[*map(contagion.probability, items)],
         key=np.zeros(len(items) * STREAMS),
         reach=np.zeros(len(items)),

@@ -10,7 +10,6 @@ from recspread.common.errors import InputError
 from recspread.engine import chance
 from recspread.engine.ids import blocks, hashes
 from recspread.engine.kernel.state import Edges, Incoming
-from recspread.engine.model import Model
 from recspread.engine.network import Network
 
 # Laying a network out costs more than many replicates, and most models lay it out alike.
@@ -19,9 +18,9 @@ _outgoing_lock = Lock()
 _incoming_cache: WeakKeyDictionary[Edges, Incoming] = WeakKeyDictionary()
 
 
-def outgoing(network: Network, model: Model) -> Edges:
-    """Return the edges by sender, with the weights that the model needs."""
-    layout = (model.kind if model.kind in ("wc", "lt") else "", bool(model.outside))
+def outgoing(network: Network, kind: str, has_outside: bool) -> Edges:
+    """Return the edges by sender, with the weights that this kind of model needs."""
+    layout = (kind if kind in ("wc", "lt") else "", has_outside)
     with _outgoing_lock:
         layouts = _outgoing_cache.setdefault(network, {})
         if layout not in layouts:

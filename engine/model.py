@@ -19,7 +19,7 @@ _PRESETS: dict[str, tuple[str, dict[str, str]]] = {
     "seirz": ("SEIRZ", {"incubation": "EI", "recovery": "IR", "waning": "RS", "immunity": "RZ"}),
 }
 _SHAPES = {"decay", "power_law", "table", "repeat", "clock"}
-_MODIFIERS = {"outside", "friends", "fatigue", "cross_effect"}
+_MODIFIERS = {"outside", "outside_shape", "friends", "fatigue", "cross_effect"}
 STEPPED = ("ic", "wc", "lt")
 
 
@@ -30,6 +30,31 @@ class PowerLaw(Settings):
     """How steeply the hazard falls."""
     timescale: Duration = 1.0
     """The age at which the fall sets in."""
+
+
+class OutsideShape(Settings):
+    """How outside exposure changes with the item's age."""
+
+    decay: Rate | None = None
+    """It falls as exp(-decay × age)."""
+    growth: Rate | None = None
+    """It rises as exp(growth × age)."""
+    exponent: Annotated[float, Field(ge=-50, le=50)] | None = None
+    """It follows (1 + age / timescale) ^ -exponent, so it rises if the exponent is below 0."""
+    timescale: Duration = 1.0
+    """The age at which that power law sets in."""
+
+    @model_validator(mode="after")
+    def _has_one_form(self) -> Self:
+        self.require_one("decay", "growth", "exponent")
+        if self.exponent is None:
+            self.refuse(["timescale"], "This key needs `exponent`.")
+        return self
+
+    @property
+    def steepness(self) -> float:
+        """Return the exponent or the rate of decay, which is below 0 if the exposure rises."""
+        return self.exponent or self.decay or -(self.growth or 0.0)
 
 
 class Friends(Settings):
@@ -68,6 +93,8 @@ class Item(Settings):
     """Replaces `model.probability` for this item."""
     decay: Rate | None = None
     """Replaces `model.decay` for this item."""
+    outside: Rate | None = None
+    """Replaces `model.outside` for this item."""
     launch: Moment = 0.0
     """When it is seeded, and its age starts to count."""
 
@@ -111,7 +138,9 @@ class Model(Settings):
     """The states and transitions of a `custom` model."""
 
     outside: Rate | None = None
-    """A steady hazard on every user, from an advert or a recommender that keeps pushing."""
+    """A hazard on every user that needs no friend, as from an advert or the news."""
+    outside_shape: OutsideShape | None = None
+    """How that hazard fades or rises with the item's age. By default it is steady."""
     friends: Friends | None = None
     """How the hazard depends on the number of infectious friends."""
     fatigue: Share | None = None

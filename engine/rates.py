@@ -42,15 +42,19 @@ class RateClocks:
 
     def revive(self, item: int, now: float) -> bool:
         """Set an item's age back to 0. Says whether anything changed."""
-        ages = self.contagion.ages(self.items[item])
-        segments = self.segments[item * len(self.names) + WORD_OF_MOUTH]
-        return ages and _extend(segments, now, origin=max(now, segments[-1].origin))
+        ages = {
+            WORD_OF_MOUTH: self.contagion.ages(self.items[item]),
+            OUTSIDE: self.contagion.model.outside_shape is not None,
+        }
+        ageing = [self.segments[item * len(self.names) + clock] for clock in ages if ages[clock]]
+        changed = [_extend(own, now, origin=max(now, own[-1].origin)) for own in ageing]
+        return any(changed)
 
     def _age_table(self) -> list[tuple[float, float]]:
         model = self.contagion.model
         return [] if model.repeat or not model.table else sorted(model.table.items())
 
-    def per_clock(self, word_of_mouth: ArrayLike, outside: float = 0.0) -> np.ndarray:
+    def per_clock(self, word_of_mouth: ArrayLike, outside: ArrayLike = 0.0) -> np.ndarray:
         values = np.zeros((len(self.items), FIRST_TRANSITION + len(self.contagion.transitions)))
         values[:, WORD_OF_MOUTH], values[:, OUTSIDE] = word_of_mouth, outside
         return values.ravel()
@@ -58,10 +62,17 @@ class RateClocks:
     def clocks(self) -> Clocks:
         contagion, table = self.contagion, self._age_table()
         law, step = contagion.model.power_law, contagion.step or 0.0
+        outside = contagion.model.outside_shape
         flat = [part for clock in self.segments for part in (*clock, Segment(math.inf, 0.0, 0.0))]
         return Clocks(
-            decay=self.per_clock(law.exponent if law else [*map(contagion.decay, self.items)]),
-            timescale=self.per_clock(law.timescale if law else 0.0),
+            decay=self.per_clock(
+                law.exponent if law else [*map(contagion.decay, self.items)],
+                outside.steepness if outside else 0.0,
+            ),
+            timescale=self.per_clock(
+                law.timescale if law else 0.0,
+                outside.timescale if outside and outside.exponent else 0.0,
+            ),
             rows=self.per_clock(len(table)),
             table_start=[*(start for start, _ in table), math.inf],
             table_level=[level for _, level in table],
@@ -123,7 +134,8 @@ class RateClocks:
 def check_scalable(contagion: Contagion, name: str) -> None:
     model = contagion.model
     names = [] if model.kind == "lt" else ["beta0", *contagion.scheme.transitions]
-    names += [] if model.outside is None else ["outside"]
+    if any(part.outside is not None for part in (model, *contagion.items)):
+        names.append("outside")
     if name not in names:
         raise InputError(f"This model has no rate {name!r} to scale. {suggest(name, names)}")
 
@@ -138,14 +150,22 @@ def _extend(segments: list[Segment], now: float, **changes: float) -> bool:
     return True
 
 
-def hazard_of(contagion: Contagion, item: Item) -> Callable[[float], float]:
-    """The hazard over time along an edge of weight 1, with age counted from the launch."""
-    rates, rate = RateClocks(contagion, [item]), contagion.rate(item)
+def hazards_over_time(contagion: Contagion, item: Item) -> Callable[[float], tuple[float, float]]:
+    """The hazards over time along an edge of weight 1 and from outside, aged from the launch."""
+    rates = RateClocks(contagion, [item])
     clocks, thinning = rates.clocks(), rates.thinning()
-    return lambda time: rate * _level(clocks, thinning, float(time))
+    rate, outside = contagion.rate(item), contagion.outside(item)
+
+    def at(time: float) -> tuple[float, float]:
+        levels = _levels(clocks, thinning, float(time))
+        return rate * levels[0], outside * levels[1]
+
+    return at
 
 
 @entry
-def _level(clocks: Clocks, thinning: Thinning, time: float) -> float:
+def _levels(clocks: Clocks, thinning: Thinning, time: float) -> tuple[float, float]:
     level = piece_at(clocks, WORD_OF_MOUTH, 0.0, time).level
-    return level * cycle_level(thinning, time) if thinning.cycle_rows else level
+    if thinning.cycle_rows:
+        level *= cycle_level(thinning, time)
+    return level, piece_at(clocks, OUTSIDE, 0.0, time).level

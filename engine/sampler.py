@@ -76,7 +76,7 @@ class Sampler:
             latest=np.full(edges.users, NEVER),
         )
         self._search.allocate("found", edges.users + 1)
-        if model.kind in ("ic", "wc") and not (contagion.ages(item) or model.outside):
+        if model.kind in ("ic", "wc") and not (contagion.ages(item) or contagion.has_outside):
             self._prepare_rounds(contagion, item, affinity)
             self._sample = specialised(sample_in_rounds, kernel, Search)
         else:

@@ -12,7 +12,7 @@ def is_solvable(contagion: Contagion) -> bool:
     """
     model = contagion.model
     depends_on_others = model.friends or model.fatigue is not None or model.cross_effect is not None
-    if depends_on_others or model.repeat or model.outside or contagion.edges.timed:
+    if depends_on_others or model.repeat or contagion.has_outside or contagion.edges.timed:
         return False
     if model.kind in STEPPED:  # Rounds are solved in order, so the hazard may rise.
         return True

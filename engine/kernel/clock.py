@@ -17,7 +17,7 @@ from recspread.engine.kernel.struct import Floats, Longs, Struct
 
 
 class Clocks(Struct):
-    decay: Floats  # for each clock: the rate of exponential decay, or a power law's exponent
+    decay: Floats  # for each clock: a rate of decay or a power law's exponent; below 0 it rises
     timescale: Floats  # for each clock: where a power law sets in, or 0 for exponential decay
     rows: Longs  # for each clock: how many rows of the table apply
     table_start: Floats  # ages, closed by infinity
@@ -50,7 +50,7 @@ def piece_at(clocks: Clocks, clock: int, origin: float, time: float) -> Piece:
     if clocks.timescale[clock] > 0.0:
         stretch = clocks.timescale[clock] + age
         level *= (stretch / clocks.timescale[clock]) ** -decay
-    elif decay > 0.0:
+    elif decay != 0.0:
         level *= math.exp(-decay * age)
     if clocks.rows[clock]:
         row = 0
@@ -172,7 +172,7 @@ def step_wait(
         tail = 1.0 / (1.0 - ratio)
         while index < stop:
             chance *= ratio
-            if stop == last and survival * (1.0 - chance * tail) > threshold:
+            if stop == last and ratio < 1.0 and survival * (1.0 - chance * tail) > threshold:
                 return math.inf  # All the chances to come would not be enough.
             survival *= 1.0 - min(chance, 1.0)
             index += 1.0

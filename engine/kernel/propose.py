@@ -32,7 +32,8 @@ def propose(kernel: KernelState, node: int, since: float, now: float) -> None:
     edges, clocks, proposals = kernel.edges, kernel.clocks, kernel.proposals
     sender = sender_at(kernel, node, since, now)
     slowness, window = 0.0, sender.limit - since
-    if sender.end == math.inf and not (edges.timed or kernel.thinning.has_thresholds):
+    is_at_peak = sender.end == math.inf and clocks.decay[sender.clock] >= 0.0
+    if is_at_peak and not (edges.timed or kernel.thinning.has_thresholds):
         slowness = (1.0 - 1e-9) / (kernel.rate[sender.clock] * sender.strength * sender.level)
         if sender.stretch == 0.0:  # Decay leaves only so much hazard in all.
             window = min(window, 1.0 / clocks.decay[sender.clock] + clocks.step)

@@ -63,12 +63,13 @@ def idle_inputs(campaign: Campaign) -> Iterator[str]:
         )
     if "end" in edges and (early := int((edges["end"] < 0).sum())):
         yield f"Edges that are over before time 0, and carry nothing: {early:,}."
-    for key in ("beta0", "probability", "decay"):
+    for key in ("beta0", "probability", "decay", "outside"):
         is_given = key in contagion.model.given()
         if is_given and all(getattr(item, key) is not None for item in contagion.items):
             yield f"model.{key} has no effect, since every item has its own."
     for at, rule in enumerate(campaign.scenario.interventions):
         if (rule.at or 0.0) > contagion.horizon:
             yield f"interventions.{at} comes after the horizon, so it never happens."
-        if rule.revive and not any(map(contagion.ages, contagion.items)):
+        ages = contagion.model.outside_shape or any(map(contagion.ages, contagion.items))
+        if rule.revive and not ages:
             yield f"interventions.{at} revives an item whose hazard does not change with age."

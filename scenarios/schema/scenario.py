@@ -104,7 +104,7 @@ class Items(Settings):
     per: str | None = None
     """Take `top` from each group of this item attribute, such as `item.language`."""
     ids: Annotated[list[Item], one_or_more(Item | str | int)] | None = None
-    """Instead of `top`: these items, each an id or `{id, beta0, probability, decay, launch}`."""
+    """Instead of `top`: these items, each an id or an `id` with a `launch` and rates of its own."""
 
     short_forms = ("array",)
 

@@ -14,7 +14,7 @@ from recspread.analysis.tally import FIRST_STATE
 from recspread.common.arrays import Numbers
 from recspread.engine.contagion import Contagion
 from recspread.engine.model import Item
-from recspread.engine.rates import hazard_of
+from recspread.engine.rates import hazards_over_time
 from recspread.engine.structure import adjacency
 
 MOST_JOINT_STATES = 20_000
@@ -103,19 +103,22 @@ class Equations:
             after = sparse.eye_array(count ** (users - 1 - user))
             return sparse.kron(sparse.kron(before, sparse.csr_array(rates)), after, format="csr")
 
-        outside = self.contagion.model.outside or 0.0
         steady: Any = 0
+        pushed: Any = 0
         spread: Any = 0
         for user in range(users):
             adoptions = for_user(self.adoptions * affinity[user], user)
-            steady += for_user(self.timers, user) + outside * adoptions
+            steady += for_user(self.timers, user)
+            pushed += adoptions
             spread += adoptions @ sparse.diags_array(pushes[user])
         first = sum(reduce(np.kron, self._phases(start).T) for start in starts) / len(starts)
         shares = self.measures[:, joint].mean(axis=1)
         return self._solve(
             starts[0].item,
             np.asarray(first),
-            lambda hazard, now: steady @ now + hazard * (spread @ now),
+            lambda hazard, outside, now: (
+                steady @ now + hazard * (spread @ now) + outside * (pushed @ now)
+            ),
             lambda now: shares @ now,
         )
 
@@ -128,9 +131,7 @@ class Equations:
         return phases
 
     def _independent(self, item: Item, inflow: Any, affinity: Numbers, first: Numbers) -> Numbers:
-        outside = self.contagion.model.outside or 0.0
-
-        def slope(hazard: float, now: Numbers) -> Numbers:
+        def slope(hazard: float, outside: float, now: Numbers) -> Numbers:
             now = now.reshape(first.shape)
             pressure = affinity * (hazard * (inflow @ (self.infectious @ now)) + outside)
             return np.asarray(self.timers @ now + self.adoptions @ now * pressure).ravel()
@@ -146,14 +147,14 @@ class Equations:
         self,
         item: Item,
         first: Numbers,
-        slope: Callable[[float, Numbers], Numbers],
+        slope: Callable[[float, float, Numbers], Numbers],
         share: Callable[[Numbers], Numbers],
     ) -> Numbers:
-        hazard, model = hazard_of(self.contagion, item), self.contagion.model
+        hazards, model = hazards_over_time(self.contagion, item), self.contagion.model
         row_lengths = np.diff([*sorted(model.table or ()), model.repeat or np.inf])
         tolerance = 1e-8 if len(first) <= MOST_JOINT_STATES // 10 else 1e-5
         solver = RK45(
-            lambda time, now: slope(hazard(time), now),
+            lambda time, now: slope(*hazards(time), now),
             item.launch,
             first,
             self.times[-1],

@@ -14,6 +14,7 @@ from recspread.analysis.uncertainty import mean
 from recspread.common.arrays import Numbers
 from recspread.common.progress import Progress
 from recspread.engine.contagion import Contagion
+from recspread.engine.rates import hazards_over_time
 from recspread.engine.structure import adjacency
 from recspread.runs.campaigns.campaign import Campaign
 from recspread.runs.campaigns.launches import Launch, launches
@@ -45,11 +46,13 @@ def why_unsolvable(campaign: Campaign, end: float) -> str | None:
 
 def _time_scales(contagion: Contagion, end: float) -> float:
     waits = [move.wait.scale for move in contagion.scheme.transitions.values()]
-    scales = [end / wait for wait in waits] + [end * (contagion.model.outside or 0.0)]
+    scales = [end / wait for wait in waits]
     most_incoming = adjacency(contagion.network).sum(axis=0).max()
     for item in contagion.items:
         lasting = min(end, 1.0 / decay) if (decay := contagion.decay(item)) else end
         scales.append(contagion.rate(item) * most_incoming * lasting)
+        outside_at_end = hazards_over_time(contagion, item)(max(end, item.launch))[1]
+        scales.append(end * max(contagion.outside(item), outside_at_end))
     return float(max(scales))
 
 

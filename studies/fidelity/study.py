@@ -128,7 +128,7 @@ def _round_step(contagion: Contagion) -> float:
         max(_spreading_rate(contagion, item), contagion.decay(item)) for item in contagion.items
     ]
     rates += [1.0 / move.wait.scale for move in contagion.scheme.transitions.values()]
-    fastest = max(*rates, contagion.model.outside or 0.0, 5.0 / contagion.horizon)
+    fastest = max(*rates, *map(contagion.outside, contagion.items), 5.0 / contagion.horizon)
     time_scale = 1.0 / (fastest or 1.0)
     decade = math.floor(math.log10(time_scale))
     round_numbers = [float(f"{digit}e{decade}") for digit in (1, 2, 5)]

@@ -152,6 +152,29 @@ CASES = {
     ),
     "outside": Case({"outside": 0.1, "decay": 0.4}, decaying, outside=lambda t: 0.1),
     "outside with sis": Case(SIS | {"outside": 0.2}, timers={"IS": 0.8}, outside=lambda t: 0.2),
+    **{
+        f"outside with {name}": Case(
+            kind | {"outside": 0.3, "outside_shape": shape},
+            timers={"IS": 0.8} if kind else {},
+            outside=lambda t, level=level: 0.3 * level(t),
+        )
+        for name, kind, shape, level in [
+            ("decay", {}, {"decay": 1.1}, lambda t: math.exp(-1.1 * t)),
+            ("growth", {}, {"growth": 0.6}, lambda t: math.exp(0.6 * t)),
+            ("a falling law", {}, {"exponent": 1.3}, lambda t: (1 + t) ** -1.3),
+            (
+                "a rising law, sis",
+                SIS,
+                {"exponent": -2, "timescale": 3},
+                lambda t: (1 + t / 3) ** 2,
+            ),
+        ]
+    },
+    "outside revived": Case(
+        {"outside": 0.3, "outside_shape": {"decay": 2}},
+        outside=lambda t: 0.3 * math.exp(-2 * (t % 1.3)),
+        steer={1.3: lambda s: s.revive()},
+    ),
     "diminishing returns": Case({"friends": {"exponent": 0.3}}, per_friend=lambda k: k**-0.7),
     "critical mass with sis": Case(
         {"kind": "sis", "recovery": 0.2, "friends": {"critical_mass": 2}},
@@ -242,6 +265,25 @@ def test_items_that_interact(model, effect):
     simulation.seed(copies_of([0]), "x")
     simulation.seed(copies_of([y_seed]), "y")
     assert largest_z(sampled_states(simulation.run(), 3, ("x", "y")), exact) < Z_LIMIT
+
+
+@pytest.mark.parametrize(("error", "is_right"), [(1, True), (PLANTED, False)])
+def test_each_item_has_its_own_outside_level_on_its_own_age(error, is_right):
+    def moves(state, time):
+        for item, (level, launch) in enumerate([(0.3, 0), (0.9, 1)]):
+            outside = level / (1 + max(time - launch, 0)) * (time > launch)
+            for user in range(2):
+                if state[2 * item + user] == "S":
+                    friend = 0.8 * (state[2 * item + 1 - user] == "I")
+                    yield AFFINITY[user] * (outside + friend), changed(state, 2 * item + user, "I")
+
+    model = {"beta0": 0.8, "outside": 0.3, "outside_shape": {"exponent": 1}}
+    items = ["x", {"id": "y", "outside": 0.9 * error, "launch": 1}]
+    options = {"affinity": per_copy(AFFINITY[:2]), "dispatch": "batch", "horizon": END}
+    simulation = Simulation(side_by_side(PATH[:1]), model, items=items, **options)
+    exact = master_equation({tuple("SSSS"): 1.0}, moves, END, [1])
+    z = largest_z(sampled_states(simulation.run(), 2, ("x", "y")), exact)
+    assert (z < Z_LIMIT) == is_right
 
 
 def test_an_edge_tires_each_time_it_reinfects():

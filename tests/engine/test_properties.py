@@ -43,6 +43,8 @@ EXTRAS = [
     {"table": {0: 1, 1: 0, 2: 3}},
     {"table": {0: 2, 0.5: 0}, "repeat": 1},
     {"outside": 0.2},
+    {"outside": 0.05, "outside_shape": {"growth": 0.4}},
+    {"outside": 0.5, "outside_shape": {"exponent": 1.5}},
     {"friends": {"critical_mass": 2}},
     {"friends": {"exponent": 1.5}},
     {"fatigue": 0.5},

@@ -46,7 +46,7 @@ def sample(model, horizon, graph=None, steer=None, **options):
     return sampled_states(simulation.run(), 4)
 
 
-def equation_2(step, hazard, timers, adoption="I", per_friend=lambda k: 1, outside=0):
+def equation_2(step, hazard, timers, adoption="I", per_friend=lambda k: 1, outside=None):
     def outcomes(state, index, user):
         if state[user] != "S":
             to, rate = timers.get(state[user], ("gone", 0))
@@ -55,7 +55,7 @@ def equation_2(step, hazard, timers, adoption="I", per_friend=lambda k: 1, outsi
         rates = [hazard(index * step) * weight for weight in weights]
         escape = math.prod(1 - min(1, rate * AFFINITY[user] * step) for rate in rates)
         escape **= per_friend(len(weights)) if weights else 1
-        escape *= 1 - outside * AFFINITY[user] * step
+        escape *= 1 - (outside(index * step) if outside else 0) * AFFINITY[user] * step
         return {"S": escape, adoption: 1 - escape}
 
     return lambda *where: {state: p for state, p in outcomes(*where).items() if p}
@@ -94,7 +94,15 @@ STEPPED = {
     ),
     "friends": ({"friends": {"exponent": 2}}, lambda t: 1, {}, "I", lambda k: k),
     "few friends count": ({"friends": {"table": [0.5]}}, lambda t: 1, {}, "I", lambda k: 0.5 / k),
-    "outside": ({"outside": 0.2}, lambda t: 1, {}, "I", lambda k: 1, 0.2),
+    "outside": ({"outside": 0.2}, lambda t: 1, {}, "I", lambda k: 1, lambda t: 0.2),
+    "rising outside": (
+        {"outside": 0.1, "outside_shape": {"growth": 1.5}},
+        lambda t: 1,
+        {},
+        "I",
+        lambda k: 1,
+        lambda t: 0.1 * math.exp(1.5 * t),
+    ),
 }
 
 

@@ -77,6 +77,8 @@ def _rule(model: ScenarioModel) -> str:
 def _outside(context: ReportContext[Findings]) -> Iterator[str]:
     if rate := context.model.outside:
         yield f"Everyone is also exposed from outside, at a rate of {rate:.4g} per {context.unit}."
+    if (shape := context.model.outside_shape) and shape.steepness:
+        yield f"Outside exposure {'fades' if shape.steepness > 0 else 'rises'} as an item ages."
 
 
 def _moves(context: ReportContext[Findings]) -> Iterator[str]:
