@@ -1,19 +1,21 @@
-"""Measures the intervals of `recspread fit`, its speed, and its forecasts on real cascades.
+"""Measures the intervals of `recspread fit`, its claims of word of mouth, and its speed.
 
-python benchmarks/fitting.py [FOLDER] [--only coverage|curves|speed|backtests] [--trials N]
+python benchmarks/fitting.py [--only coverage|curves|claims|speed] [--trials N] [--against PYTHON]
 
-FOLDER holds stackexchange-android and ciaodvd. Without it, only simulated logs are backtested.
+PYTHON has another version of recspread, whose command is then timed in turn with this one's.
 """
 
 import argparse
-import os
 import subprocess
 import sys
 import tempfile
 import warnings
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from time import perf_counter
 
+import fit_worlds
 import numpy as np
 import pandas as pd
 import yaml
@@ -23,7 +25,9 @@ import recspread
 
 RATES = {"beta0": 0.06, "decay": 0.1, "outside": 0.001}
 FAST = {name: 4 * rate for name, rate in RATES.items()}
-QUICK = {"backtest": False, "compare": [], "work": 1}
+FROM_ADOPTION = {"clock": "adoption", "decay": 0.4, "beta0": 0.08}
+FADING_INTEREST = {"outside": 0.02, "outside_shape": {"exponent": 1, "timescale": 5}}
+QUICK = {"backtest": False, "compare": [], "work": 1, "ahead": 0}
 
 
 def scenario(seed, items, users=2000, **rates):
@@ -52,14 +56,20 @@ def daily_totals(result):
     return pd.DataFrame({"time": curve["time"], "share": curve["mean"]})
 
 
+def estimates(log_of, settings, changes, seed):
+    keys = scenario(seed, **changes)
+    log = log_of(recspread.run(keys, threads=1))
+    bare = {"network": keys["network"], "time": keys["time"], "seed": seed, "report": False}
+    asked = keys if log_of is daily_totals else bare
+    return recspread.fit(asked | {"fit": settings}, log=log, threads=1).fit
+
+
 def coverage_row(name, trials, log_of, settings, **changes):
-    tables = []
-    for seed in range(trials):
-        keys = scenario(seed, **changes)
-        tables.append(recspread.fit(keys | {"fit": settings}, log=log_of(recspread.run(keys))).fit)
-    table, cells = pd.concat(tables), [name]
-    for parameter, truth in keys["model"].items():
-        rows = table[table["parameter"] == parameter]
+    with ProcessPoolExecutor() as pool:
+        table = pd.concat(pool.map(partial(estimates, log_of, settings, changes), range(trials)))
+    cells = [name]
+    for parameter in RATES:
+        rows, truth = table[table["parameter"] == parameter], (RATES | changes)[parameter]
         covered = ((rows["low"] <= truth) & (truth <= rows["high"])).mean()
         bias = f" ({rows['estimate'].mean() / truth - 1:+.1%})" if truth else ""
         cells.append(f"{covered:.1%}{bias}")
@@ -73,6 +83,8 @@ def coverage(trials):
         ("3 items", adoptions, {"items": 3}),
         ("10 items", adoptions, {"items": 10}),
         ("1 item, no decay", adoptions, {"items": 1, "beta0": 0.02, "decay": 0}),
+        ("3 items, fading from the adoption", adoptions, {"items": 3} | FROM_ADOPTION),
+        ("3 items, fading interest", adoptions, {"items": 3} | FADING_INTEREST),
         ("1 item, whole days", in_days, {"items": 1}),
         ("10 items, whole days", in_days, {"items": 10}),
         ("1 item, whole days, four times as fast", in_days, {"items": 1} | FAST),
@@ -87,94 +99,74 @@ def curves(trials):
     print_table(["log", *RATES], [row])
 
 
-def children_seconds(times):
-    return times.children_user + times.children_system
+def claim(world, seed):
+    keys, share = fit_worlds.simulate(world, seed)
+    found = recspread.fit(keys | {"fit": QUICK}, threads=1).fit_influence.iloc[0]
+    return {"share": share, **found}
 
 
-def speed():
-    print("\nThe whole command, with its backtest and report\n")
+def claims(trials):
+    print(f"\nClaims of word of mouth in {trials} logs each, and the shares of adoptions\n")
     rows = []
-    for items, users, log_of in (
-        (110, 20_000, adoptions),
-        (110, 20_000, in_days),
-        (1, 2_000_000, adoptions),
-    ):
-        keys = scenario(0, items, users)
+    with ProcessPoolExecutor() as pool:
+        for name, world in (fit_worlds.WITHOUT | fit_worlds.WITH).items():
+            found = pd.DataFrame(pool.map(partial(claim, world), range(1000, 1000 + trials)))
+            claimed = found[found["claimed"]] if world.strength else found
+            controlled = f"{claimed['controlled_share'].mean():.0%}" if world.strength else ""
+            shares = [
+                f"{found['share'].mean():.0%}",
+                controlled,
+                f"{claimed['plain_share'].mean():.0%}",
+            ]
+            rows.append([name, f"{found['claimed'].mean():.1%}", *shares])
+    print_table(["log", "claimed in", "true share", "controlled", "plain"], rows)
+
+
+def seconds_to_fit(python, folder):
+    command = [python, "-m", "recspread", "fit", "s.yaml", "--log", "log.csv", "--force"]
+    started = perf_counter()
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    return perf_counter() - started
+
+
+def speed(pythons):
+    print("\nSeconds for the whole command, with its backtest and report; the best of two\n")
+    unequal = {"beta0": 0.02, "outside": 0.02, "outside_shape": {"exponent": 1, "timescale": 10}}
+    appeals = np.random.default_rng(0).lognormal(-0.5, 1, 250)
+    items = [{"id": at, "outside": 0.02 * appeal} for at, appeal in enumerate(appeals.tolist())]
+    cases = {
+        "alike": (scenario(0, 110, 20_000), adoptions),
+        "alike, in whole days": (scenario(0, 110, 20_000), in_days),
+        "unequal and fading": (scenario(0, 1, 20_000, **unequal) | {"items": items}, adoptions),
+        "one": (scenario(0, 1, 2_000_000), adoptions),
+    }
+    rows = []
+    for name, (keys, log_of) in cases.items():
         log = log_of(recspread.run(keys))
         with tempfile.TemporaryDirectory() as folder:
             log.to_csv(Path(folder, "log.csv"), index=False)
-            Path(folder, "s.yaml").write_text(yaml.safe_dump(keys | {"report": True}))
-            command = [sys.executable, "-m", "recspread", "fit", "s.yaml", "--log", "log.csv"]
-            started, before = perf_counter(), os.times()
-            subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-            seconds, after = perf_counter() - started, os.times()
-        cpu = children_seconds(after) - children_seconds(before)
-        times = "whole days" if log_of is in_days else "exact"
-        sizes = [f"{size:,}" for size in (len(log), items, users)]
-        rows.append([*sizes, times, f"{seconds:.1f}", f"{cpu:.1f}"])
-    print_table(["adoptions", "items", "users", "times", "seconds", "CPU seconds"], rows)
-
-
-def stack_exchange(folder):
-    """Read a log in which a line is a seed, then pairs of a user and the seconds since the seed."""
-    files = (folder / f"{part}.txt" for part in ("train", "val", "test"))
-    rows = []
-    for item, line in enumerate(line for file in files for line in file.read_text().splitlines()):
-        seed, *rest = line.split()
-        rows.append((item, seed, 0.0))
-        for user, seconds in zip(rest[::2], rest[1::2], strict=True):
-            rows.append((item, user, float(seconds)))
-    log = {"file": pd.DataFrame(rows, columns=["item", "user", "time"]), "time_unit": "second"}
-    return {"network": {"file": folder / "graph.txt", "directed": False}, "log": log}
-
-
-def ciao(folder):
-    """Every review counts as an adoption, whatever its rating."""
-    trusts = {"file": folder / "trusts.txt", "reverse": True}
-    log = {"file": folder / "movie-ratings.txt", "columns": {"user": 1, "item": 2, "time": 6}}
-    return {"network": trusts, "log": log}
-
-
-def backtest_row(name, label, results):
-    tables = pd.concat(result.tables["backtest"] for result in results)
-    scores = tables.groupby("method", sort=False).mean()
-    model = scores.loc["model"]
-    cells = [f"{model['cut']:,.0f}", f"{model['items'] * len(results):,.0f}"]
-    cells += [f"{value:.1f}" for value in (model["actual"], model["forecast"], *scores["error"])]
-    return [name, label, *cells, f"{model['coverage']:.0%}"]
-
-
-def backtests(folder, trials):
-    print("\nBacktests: adoptions per item after the cut\n")
-    worlds = (scenario(seed, items=5) for seed in range(trials))
-    fits = [recspread.fit(keys, log=adoptions(recspread.run(keys))) for keys in worlds]
-    rows = [backtest_row(f"{trials} simulated logs", "default", fits)]
-    for name, read, label, settings in PUBLIC if folder else ():
-        keys = read(folder / name) | {"fit": settings | {"work": 100_000_000}}
-        rows.append(backtest_row(name, label, [recspread.fit(keys)]))
-    header = ["log", "settings", "cut (day)", "items", "actual", "forecast"]
-    print_table([*header, "model's error", "Bass's", "no more's", "within the band"], rows)
-
-
-PUBLIC = [
-    ("stackexchange-android", stack_exchange, "default", {}),
-    ("stackexchange-android", stack_exchange, "`per_item: true`", {"per_item": True}),
-    ("ciaodvd", ciao, "default", {}),
-    ("ciaodvd", ciao, "`shape: power_law`", {"shape": "power_law"}),
-]
+            bare = {"network": keys["network"], "time": keys["time"]}
+            Path(folder, "s.yaml").write_text(yaml.safe_dump(bare))
+            times = np.min([[seconds_to_fit(one, folder) for one in pythons] for _ in range(2)], 0)
+        sizes = [f"{size:,}" for size in (len(log), len(keys["items"]), keys["network"]["users"])]
+        rows.append([name, *sizes, *(f"{seconds:.1f}" for seconds in times)])
+    print_table(["items", "adoptions", "count", "users", "this", "other"][: len(rows[0])], rows)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, nargs="?")
-    parser.add_argument("--only", choices=["coverage", "curves", "speed", "backtests"])
+    parser.add_argument("--only", choices=["coverage", "curves", "claims", "speed"])
     parser.add_argument("--trials", type=int, default=200)
+    parser.add_argument("--against", nargs=1, default=[])
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     print(describe_machine("scipy"))
-    parts = {"coverage": lambda: coverage(arguments.trials), "speed": speed}
-    parts["curves"] = lambda: curves(arguments.trials // 4)
-    parts["backtests"] = lambda: backtests(arguments.folder, arguments.trials // 5)
+    parts = {
+        "coverage": lambda: coverage(arguments.trials),
+        "curves": lambda: curves(arguments.trials // 4),
+        "claims": lambda: claims(arguments.trials),
+        "speed": lambda: speed([sys.executable, *arguments.against]),
+    }
     for name, part in parts.items():
         if arguments.only in (None, name):
             part()

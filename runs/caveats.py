@@ -10,12 +10,13 @@ from recspread.engine.influence import RISK
 from recspread.recommenders import Interactions
 from recspread.runs.campaigns.campaign import Campaign
 from recspread.runs.scheduling.outcome import Outcome
+from recspread.scenarios.schema import Scenario
 
 
 def caveats(outcome: Outcome) -> list[str]:
     """List what a reader must know before trusting the verdict."""
     campaign = outcome.campaign
-    sentences: list[str] = []
+    sentences = _of_the_fit(campaign.scenario)
     if campaign.holds_out:
         sentences.append(
             "Affinities come from held-out interactions, so reach compares strategies and is no "
@@ -42,6 +43,17 @@ def caveats(outcome: Outcome) -> list[str]:
             f"On {outcome.clipped_share:.1%} of edges, hazard × step exceeds 1 and was clipped."
         )
     return sentences + campaign.inputs.notes.warnings
+
+
+def _of_the_fit(scenario: Scenario) -> list[str]:
+    if (estimated := scenario.estimated) is None:
+        return []
+    upper = "upwards" if estimated.high is None else f"to {estimated.high:.3g}"
+    sentence = (
+        f"The fit allows a beta0 from {estimated.low:.3g} {upper} per {scenario.time.unit}, and "
+        "this run's intervals leave that range out."
+    )
+    return [sentence, *estimated.doubts]
 
 
 def _what_the_data_decides(campaign: Campaign, data: Interactions) -> Iterator[str]:

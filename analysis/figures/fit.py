@@ -1,6 +1,5 @@
 """Draws a fitted model beside the log that it was fitted to."""
 
-import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -11,10 +10,12 @@ from recspread.analysis.figures.curves import thinned
 from recspread.analysis.figures.labels import add_legend
 from recspread.analysis.figures.palette import INK, MUTED, STRATEGIES
 
-_BLUE, _RED, _GREEN = STRATEGIES[:3]
+_BLUE, _RED, _GREEN, _FOURTH = STRATEGIES[:4]
 METHODS = {
     "observed": ("observed", INK, "-"),
     "model": ("fitted model", _BLUE, "-"),
+    "no_friends": ("model without friends", _GREEN, "-."),
+    "log_linear": ("log-linear growth", _FOURTH, "--"),
     "bass": ("Bass curve", _RED, "--"),
     "no_more": ("no more adoptions", MUTED, ":"),
 }
@@ -45,7 +46,11 @@ def plot_backtest(
 
 
 def plot_hazard(
-    fit_hazard: pd.DataFrame, ax: Axes | None = None, *, unit: str | None = None
+    fit_hazard: pd.DataFrame,
+    ax: Axes | None = None,
+    *,
+    unit: str | None = None,
+    clock: str = "launch",
 ) -> Axes:
     """Draw the observed rate of word of mouth by age, and each shape's, on a log scale."""
     ax, seen = styled(ax), fit_hazard[fit_hazard["low"] > fit_hazard["high"] / 1000]
@@ -59,7 +64,8 @@ def plot_hazard(
     shown = seen if len(seen) else fit_hazard.assign(low=fit_hazard["high"] / 10)
     low, high = shown["low"].min() / 2, shown["high"].max() * 2
     ax.set(ylim=(low, high), yscale="log", xlim=(0, fit_hazard["end"].max() * 1.01))
-    set_scale(ax.xaxis, _age_label(unit))
+    since = "the launch" if clock == "launch" else "the friend's adoption"
+    set_scale(ax.xaxis, _age_label(unit, since))
     set_scale(ax.yaxis, f"Rate along an edge, per {unit}" if unit else "Rate along an edge")
     ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 100 * low else (1,)))
     ax.yaxis.set_major_formatter(FuncFormatter(number))
@@ -68,8 +74,8 @@ def plot_hazard(
     return ax
 
 
-def _age_label(unit: str | None) -> str:
-    return time_label(unit).replace("Time", "Time since the launch")
+def _age_label(unit: str | None, since: str = "the launch") -> str:
+    return time_label(unit).replace("Time", f"Time since {since}")
 
 
 def _draw_methods(ax: Axes, curves: pd.DataFrame, label: str) -> Axes:
@@ -77,7 +83,7 @@ def _draw_methods(ax: Axes, curves: pd.DataFrame, label: str) -> Axes:
     for method, rows in curves.groupby("method", sort=False):
         name, colour, dashes = METHODS[str(method)]
         time, mean, low, high = thinned(rows)[["time", "mean", "low", "high"]].to_numpy().T
-        if np.isfinite(low).any():
+        if method == "model":
             ax.fill_between(time, low, high, color=colour, alpha=0.18, linewidth=0)
         order = 3 if method == "observed" else 2
         entries.append((ax.plot(time, mean, dashes, color=colour, zorder=order)[0], name))

@@ -24,7 +24,7 @@ from recspread.engine.settings import Duration, Factor, Settings, Share
 from recspread.scenarios.schema.cascades import Cascades
 from recspread.scenarios.schema.cocoon import Clusters, Cocoon
 from recspread.scenarios.schema.evaluation import Evaluation
-from recspread.scenarios.schema.fitting import Fit
+from recspread.scenarios.schema.fitting import Estimated, Fit
 from recspread.scenarios.schema.interventions import Intervention
 from recspread.scenarios.schema.replicates import USUAL_REPLICATES, Replicates
 from recspread.scenarios.schema.seeding import Seeding
@@ -149,6 +149,8 @@ class Scenario(Settings):
     """Who has adopted what, and the attributes of users and items."""
     model: ScenarioModel | None = None
     """How an item spreads."""
+    estimated: Estimated | None = None
+    """The range and the doubts that a fit left with the model."""
     items: Items | None = None
     """Which items are spread."""
     seeding: Seeding | None = None

@@ -1,6 +1,5 @@
-"""Gives each user's affinity for a log's items. None of it is learnt from the log."""
+"""Gives each user's affinity for a log's items. These are known before the fit."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -24,19 +23,14 @@ class Affinities:
     shared: Numbers
     world: World | None = None
 
-    def of(self, item: str) -> Numbers:
+    def grouped(self, items: "pd.Index[str]") -> tuple[Numbers, Positions]:
+        """Give the affinities as groups × users, and each item's group."""
         if self.world is None or self.world.training is None:
-            return self.shared
-        own = self.world.affinity(base_id(item, self.world.training.items) or item)
-        return self.shared if own is None else own * self.shared
-
-    def groups(self, items: "pd.Index[str]") -> Iterator[tuple[Positions, Numbers]]:
-        """Yield the items that share affinities, a group at a time, never holding users × items."""
-        if self.world is None:
-            yield np.arange(len(items)), self.shared
-            return
-        for position, item in enumerate(items):
-            yield np.array([position]), self.of(item)
+            return self.shared[None], np.zeros(len(items), np.intp)
+        known = self.world.training.items
+        group, names = pd.factorize(np.array([base_id(item, known) or item for item in items]))
+        affinities = (self.world.affinity(name) for name in names)
+        return np.array([self.shared * (1.0 if own is None else own) for own in affinities]), group
 
     def among(self, users: Positions) -> "Affinities":
         """Give the affinities as if there were nobody but these users."""

@@ -1,5 +1,6 @@
 """Fits an aggregate curve, by simulating the scenario at other rates."""
 
+import math
 from dataclasses import replace
 
 from recspread.inputs.assembly import Inputs
@@ -44,5 +45,6 @@ def fit_by_simulation(
         )
     fitted = with_rates(scenario, match.rates)
     fitted["time"].setdefault("horizon", float(curve.times[-1]))
+    beta0_range = match.intervals["beta0"] or (0.0, math.inf)
     items = fitter.campaign.contagion.item_ids
-    return FittedModel(inputs, tables, items, first_shape(scenario), fitted)
+    return FittedModel(inputs, tables, items, first_shape(scenario), fitted, beta0_range)

@@ -36,13 +36,14 @@ from recspread.studies.fit.settings import (
     settings_of,
 )
 from recspread.studies.fit.simulating import BATCH, affordable_replicates
+from recspread.studies.fit.statistics.baselines import bass_forecast
 from recspread.studies.fit.statistics.curve_matching import Match, match
 from recspread.studies.fit.statistics.fading import Rates, parameters
 from recspread.studies.fit.statistics.forecasts import (
+    BASS,
     MODEL,
     OBSERVED,
     backtest_tables,
-    bass_forecast,
     curve_rows,
 )
 
@@ -50,7 +51,10 @@ MOST_POINTS = 15
 BINS = 600
 TRIALS = 50
 _SIZE_STEP = 4
-_NEEDS_ADOPTIONS = ("per_item", "affinity", "resolution", "rounding", "end", "compare")
+_NEEDS_ADOPTIONS = (
+    *("per_item", "per_layer", "covariates", "affinity", "effects", "clock", "ahead"),
+    *("resolution", "rounding", "end", "compare"),
+)
 
 
 class CurveFitter:
@@ -174,7 +178,7 @@ class CurveFitter:
         shares = np.array_split(range(self.replicates), len(early.draws))
         draws = zip(early.draws, shares, strict=True)
         runs = np.vstack([self.simulate(rates, times[before - 1 :])[rows] for rates, rows in draws])
-        ages, gains = times - times[0], counts - counts[0]
-        bass = bass_forecast(ages[:before], gains[:before], ages[before:], self.users)
+        ages, gains = (times - times[0]) / (times[before - 1] - times[0] or 1.0), counts - counts[0]
+        bass = bass_forecast(ages[:before], gains[None, :before], ages[None, before:], self.users)
         model = (runs[:, 1:] - runs[:, :1])[:, None]
-        return backtest_tables(times, before, counts[None], model, bass[None])
+        return backtest_tables(times, before, counts[None], {MODEL: model, BASS: bass[None]})

@@ -13,6 +13,9 @@ class FitFindings(Findings):
     """The user's own scenario at the fitted rates, if it has strategies."""
     adoptions: int | None = None
     """How many adoptions the likelihood covers. None if a curve was fitted by simulation."""
+    clock: str = "launch"
+    spreads: dict[str, float] = {}
+    """The standard deviations of `appeal` and `activity`, where the log showed differences."""
 
     def scenario_files(self) -> dict[str, dict[str, Any]]:
         if self.compare is None:

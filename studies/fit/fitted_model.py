@@ -9,12 +9,17 @@ from recspread.inputs.assembly import Inputs
 
 @dataclass(frozen=True)
 class FittedModel:
-    """The fields from ``items`` on are those of `FitFindings`."""
+    """Most fields are those of `FitFindings`."""
 
     inputs: Inputs
     tables: Tables
     items: list[str]
     shape: str
     fitted: dict[str, Any]
+    beta0_range: tuple[float, float]
     compare: dict[str, Any] | None = None
     adoptions: int | None = None
+    clock: str | None = None
+    controlled_clock: str | None = None
+    """The clock that the self-controlled estimate prefers, if word of mouth is claimed."""
+    spreads: dict[str, float] | None = None

@@ -13,15 +13,16 @@ from recspread.scenarios.schema import Scenario
 from recspread.scenarios.schema.values import FROM_PYTHON
 from recspread.studies.fit.estimates import Estimator
 from recspread.studies.fit.settings import FITTED_KEYS, model_keys
-from recspread.studies.fit.statistics.fading import Rates
+from recspread.studies.fit.simulating import weighted_by_layer
+from recspread.studies.fit.statistics.fading import Clock, Rates
 
 MOST_LISTED = 1000
 MOST_BINS = 1000
 MOST_CASCADES = 20_000
 
 
-def with_rates(scenario: Scenario, rates: Rates) -> dict[str, Any]:
-    """Give the scenario's keys, with these rates for all its items."""
+def with_rates(scenario: Scenario, rates: Rates, clock: Clock | None = None) -> dict[str, Any]:
+    """Give the scenario's keys, with these rates for all its items, and this clock or its own."""
     keys = {
         key: value
         for key, value in scenario.as_dict().items()
@@ -30,15 +31,27 @@ def with_rates(scenario: Scenario, rates: Rates) -> dict[str, Any]:
     for part in keys.setdefault("model", {}), *keys.get("items", {}).get("ids", []):
         for key in FITTED_KEYS:
             part.pop(key, None)
-    keys["model"] |= model_keys(rates)
+    own_clock = keys["model"].pop("clock", "launch")
+    keys["model"] |= model_keys(rates, clock or own_clock)
+    if "table" in keys["model"]:
+        keys["model"]["clock"] = own_clock
     return keys
 
 
-def comparison_scenario(
-    scenario: Scenario, rates: Rates, fitted: dict[str, Any]
-) -> dict[str, Any] | None:
-    """Give the scenario with these rates, if it has strategies and a file can hold it."""
-    keys = with_rates(scenario, rates)
+def _with_the_fit(estimator: Estimator) -> dict[str, Any]:
+    """Give the scenario's keys with the pooled rates, and with any that its layers were given."""
+    keys = with_rates(estimator.scenario, estimator.fit.rates, estimator.clock)
+    for name, factor in zip(estimator.layers, estimator.fit.effects.factors.layers, strict=False):
+        layer = keys["network"].setdefault("layers", {}).setdefault(name, {})
+        layer["rate"] = layer.get("rate", 1.0) * float(factor)
+    return keys
+
+
+def comparison_scenario(estimator: Estimator, fitted: dict[str, Any]) -> dict[str, Any] | None:
+    """Give the scenario with the fitted rates, if it has strategies and a file can hold it."""
+    if estimator.affinities.world is not None:
+        return None  # The fitted scenario is just that.
+    keys = _with_the_fit(estimator)
     keys["time"].setdefault("horizon", fitted["time"]["horizon"])
     has_strategies = {"budget", "lists"} & set(keys.get("seeding", {}))
     return keys if has_strategies and FROM_PYTHON not in repr(keys) else None
@@ -52,7 +65,7 @@ def fitted_scenario(estimator: Estimator, given: Inputs) -> tuple[dict[str, Any]
     scenario, window = estimator.scenario, estimator.window
     tables: Tables = {}
     if estimator.affinities.world is not None:
-        return with_rates(scenario, estimator.pooled.peak.rates), tables
+        return _with_the_fit(estimator), tables
     horizon = window.end - float(window.launch.min())
     keys = {
         "description": "The fitted model, from the seeds of the log.",
@@ -61,11 +74,11 @@ def fitted_scenario(estimator: Estimator, given: Inputs) -> tuple[dict[str, Any]
         "time": {"unit": scenario.time.unit, "horizon": horizon, "bin": _bin_width(horizon)},
         **_network_and_data_keys(estimator, given, tables),
     }
-    keys["model"] = model_keys(estimator.pooled.peak.rates)
+    keys["model"] = model_keys(estimator.fit.rates, estimator.clock)
     if "data" in keys:
         keys["model"]["receptiveness"] = {"by": "user.affinity"}
     keys["items"] = _item_keys(estimator)
-    for name in "beta0", "decay":
+    for name in "beta0", "decay", "outside":
         if all(isinstance(item, dict) and name in item for item in keys["items"]):
             keys["model"].pop(name, None)  # A run would warn that it has no effect.
     keys["seeding"] = _seeding_keys(estimator, tables) | {"accept": "always"}
@@ -83,8 +96,9 @@ def _network_and_data_keys(estimator: Estimator, given: Inputs, tables: Tables) 
 
     Any files that the keys name are added to ``tables``.
     """
-    network, affinity = estimator.network, estimator.affinities.shared
-    keys = {"network": estimator.scenario.as_dict()["network"]}
+    network = weighted_by_layer(estimator.network, estimator.fit)
+    affinity = estimator.affinities.shared * estimator.fit.effects.factors.activity
+    keys = {"network": _with_the_fit(estimator)["network"]}
     if given.data or len(given.network.users) < len(network.users) or (affinity != 1).any():
         keys["data"] = {"users": "fitted_users.csv"}
     is_generated = "'generator'" in repr(keys["network"])  # It would be put on other users.
@@ -101,12 +115,14 @@ def _network_and_data_keys(estimator: Estimator, given: Inputs, tables: Tables) 
 
 
 def _item_keys(estimator: Estimator) -> list[Any]:
-    window = estimator.window
+    window, fit = estimator.window, estimator.fit
     items = []
     for at, (name, launch) in enumerate(zip(window.items, _launches(estimator), strict=True)):
         keys = {"launch": float(launch)} if launch else {}
-        if (best := estimator.best_for(at)) is not estimator.pooled:
-            keys |= {key: best.peak.rates[key] for key in best.intervals}
+        if own := estimator.own_estimates.get(at):
+            keys |= {key: own.rates[key] for key in own.intervals}
+        if fit.effects.appeal.shape < math.inf:
+            keys["outside"] = fit.rates["outside"] * float(fit.effects.factors.appeal[at])
         items.append({"id": name, **keys} if keys else name)
     return items
 

@@ -9,18 +9,81 @@ from recspread.common.wording import count
 from recspread.output.page.blocks import Block, Bullets, Cell, Code, NumberCell, Swatch, Table
 from recspread.output.page.numbers import estimate, plain, share
 from recspread.studies.fit.findings import FitFindings
+from recspread.studies.fit.statistics.shuffle_test import SIGNIFICANT
+from recspread.studies.fit.verdict import CLOCK_NAMES, is_unproven, p_value
 from recspread.studies.shared.page.context import Layout, ReportContext
 from recspread.studies.shared.page.gallery import blank_axes
 from recspread.studies.shared.page.network import network_section
 
 MOST_ITEMS = 30
+_MOST_FORECASTS = 15
 _MEANINGS = {
-    "beta0": "Word of mouth along an edge of weight 1, at the launch",
-    "decay": "How fast word of mouth fades with the item's age",
-    "exponent": "How steeply word of mouth falls with the item's age",
+    "beta0": "Word of mouth along an edge of weight 1, before it fades",
+    "decay": "How fast word of mouth fades",
+    "exponent": "How steeply word of mouth falls with age",
     "timescale": "The age at which that fall sets in",
-    "outside": "Adoption that needs no friend, for each user",
+    "outside": "Adoption that needs no friend, for the average user and item at the launch",
+    "outside_exponent": "How steeply that falls with the item's age; below 0, it rises",
+    "outside_timescale": "The age at which that change sets in",
 }
+_ESTIMATES = {
+    "controlled": "Only what the timing of each user's adoption shows, whatever their taste",
+    "plain": "All that friends' earlier adoptions can explain",
+}
+_SPREADS = {
+    "appeal": "Items differ in appeal, which scales adoption that needs no friend",
+    "activity": "Users differ in activity, which scales all their adoption",
+}
+
+
+def influence_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
+    if "fit_influence" not in context.result.tables:
+        return
+    found = context.result.fit_influence.iloc[0]
+    yield (
+        "Friends adopt the same items because they are alike, too. So the times were shuffled "
+        f"{found['shuffles']} times among each item's adopters, which keeps who adopted. Word of "
+        "mouth is claimed only if the real log has clearer signs of it than nearly all of those "
+        f"(p at most {SIGNIFICANT}), and the likelihood agrees. Here {p_value(found)}, "
+        f"and it is {'claimed' if found['claimed'] else 'not claimed'}."
+    )
+    if found["claimed"]:
+        rows: list[list[Cell]] = [
+            [name.capitalize(), how, share(found[f"{name}_share"]), plain(found[name])]
+            for name, how in _ESTIMATES.items()
+        ]
+        header = ["Estimate", "Friends get credit for", "Share of adoptions", "beta0"]
+        caption = f"The truth tends to lie near or between the two. beta0 is per {context.unit}."
+        yield Table(header, rows, caption, text_columns=2)
+
+
+def forecast_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
+    if "forecast" not in context.result.tables:
+        return
+    yield context.gallery.add(
+        "forecast",
+        plot_backtest(context.result.forecast_curves, blank_axes(), unit=context.unit),
+        "The log's items, run on from its end at the vertical line. The band holds nine runs in "
+        "ten. Items that launch later are not forecast.",
+    )
+    forecast = context.result.forecast
+    last = forecast[forecast["time"] == forecast["time"].max()]
+    rows: list[list[Cell]] = [
+        [
+            Swatch(context.item(row["item"])),
+            f"{row['adopted']:,}",
+            f"{row['median']:,.0f}",
+            f"{row['low']:,.0f} to {row['high']:,.0f}",
+        ]
+        for row in last.nlargest(_MOST_FORECASTS, "median").to_dict("records")
+    ]
+    when = (
+        last["date"].iloc[0] if "date" in last else f"{context.unit} {plain(last['time'].iloc[0])}"
+    )
+    caption = f"Further adoptions by {when}."
+    if len(last) > len(rows):
+        caption += f" These are the largest; forecast.csv has all {len(last):,} items."
+    yield Table(["Item", "Adopters so far", "Median forecast", "90% band"], rows, caption)
 
 
 def estimates_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
@@ -30,14 +93,22 @@ def estimates_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
     if findings.adoptions is not None:
         how = (
             f"They maximise the likelihood of {count(findings.adoptions, 'adoption')}, and the "
-            "intervals widen where items disagree."
+            "intervals widen where items disagree. That of beta0 reaches down to what is left of "
+            "it once common causes are allowed for."
         )
     yield Table(
         [header[0], "Meaning", *header[1:]],
-        [[name, _MEANINGS[name], *numbers] for name, *numbers in rows],
+        [
+            [name, _MEANINGS.get(name, "Word of mouth along this layer"), *numbers]
+            for name, *numbers in rows
+        ],
         f"The rates of all items together. {how}",
         text_columns=2,
     )
+    for name, spread in findings.spreads.items():
+        yield f"{_SPREADS[name]}: its standard deviation is {plain(spread)} times its mean."
+    if "fit_covariates" in context.result.tables:
+        yield _covariate_table(context.result.fit_covariates)
     own = context.result.fit[len(rows) :]  # The items' own rates follow the pooled ones.
     if len(own):
         yield _item_table(own, context)
@@ -46,6 +117,23 @@ def estimates_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
     if findings.compare is not None:
         yield "To compare the scenario's strategies at these rates:"
         yield Code("recspread run compare.yaml")
+
+
+def _covariate_table(covariates: pd.DataFrame) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            row["by"],
+            row["group"] if pd.isna(row["per"]) else f"{plain(row['per'])} more",
+            f"{row['users']:,}",
+            "1" if pd.isna(row["low"]) else estimate(row["factor"], row["low"], row["high"]),
+        ]
+        for row in covariates.to_dict("records")
+    ]
+    caption = (
+        "How much more readily these users adopt, with 95% intervals: against the largest group, "
+        "or for one standard deviation more of a quantity. The attribute need not be the cause."
+    )
+    return Table(["Attribute", "Value", "Users", "Factor"], rows, caption, text_columns=2)
 
 
 def _item_table(own: pd.DataFrame, context: ReportContext[FitFindings]) -> Table:
@@ -80,12 +168,13 @@ def _sample_remark(context: ReportContext[FitFindings], table: pd.DataFrame) -> 
 
 def shapes_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
     tables = context.result.tables
-    if "fit_shapes" not in tables:
+    if "fit_shapes" not in tables or is_unproven(tables):
         return
+    clock = context.findings.clock
     if len(tables["fit_hazard"]) > 1:
         yield context.gallery.add(
             "hazard",
-            plot_hazard(tables["fit_hazard"], blank_axes(), unit=context.unit),
+            plot_hazard(tables["fit_hazard"], blank_axes(), unit=context.unit, clock=clock),
             "Adoptions due to friends, over the time that edges were open to them, with 95% "
             "intervals. Ages with next to no adoptions have no dot.",
         )
@@ -100,6 +189,13 @@ def shapes_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
     ]
     caption = "A gap in AIC of under 2 says little, and one of over 10 is clear."
     yield Table(["Shape", "Parameters", "Log-likelihood", "AIC above the best"], rows, caption)
+    if len(clocks := tables.get("fit_clocks", pd.DataFrame())) > 1:
+        rows = [
+            [CLOCK_NAMES[row["clock"]].capitalize(), f"{row['aic_gap']:,.1f}"]
+            for row in clocks.to_dict("records")
+        ]
+        caption = f"The estimates count age from {CLOCK_NAMES[clock]}."
+        yield Table(["Word of mouth fades from", "AIC above the best"], rows, caption)
 
 
 def backtest_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
@@ -126,15 +222,15 @@ def backtest_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
         ["Method", "Forecast", "Error at the end", "Error over time", "Within the band"],
         rows,
         f"Adoptions per item after the cut; there were {plain(scores['actual'].iloc[0])}. Errors "
-        "are absolute, item by item, so they do not cancel as they can in the figure's mean. An "
-        "item's curve should be within its band 90% of the time.",
+        "are those of each item's median forecast, so they do not cancel as they can in the "
+        "figure's mean. An item's curve should be within its band 90% of the time.",
     )
 
 
 def assumptions_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
     yield (
-        "Friends also adopt alike because they are alike, and no log can tell that from influence. "
-        "So the rates describe this spread, and do not prove its cause."
+        "No log can tell influence from news that reaches a circle of friends at one time. So the "
+        "rates describe this spread, and do not prove its cause."
     )
     yield Bullets(context.result.notes)
 
@@ -142,10 +238,12 @@ def assumptions_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
 def layout(context: ReportContext[FitFindings]) -> Layout:
     return Layout(
         {
+            "Word of mouth": influence_section(context),
+            "Forecast": forecast_section(context),
+            "Backtest": backtest_section(context),
             "Estimates": estimates_section(context),
             "Fit": goodness_section(context),
             "Shapes": shapes_section(context),
-            "Backtest": backtest_section(context),
             "Network": network_section(context),
             "Assumptions": assumptions_section(context),
         }

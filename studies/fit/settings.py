@@ -4,9 +4,9 @@ from typing import Any
 
 from recspread.scenarios.schema import Scenario
 from recspread.scenarios.schema.fitting import Fit
-from recspread.studies.fit.statistics.fading import Rates, Shape
+from recspread.studies.fit.statistics.fading import Clock, Rates, Shape
 
-FITTED_KEYS = ("beta0", "decay", "power_law", "outside")
+FITTED_KEYS = ("beta0", "decay", "power_law", "outside", "outside_shape")
 
 
 def settings_of(scenario: Scenario) -> Fit:
@@ -26,12 +26,19 @@ def held_rates(scenario: Scenario) -> Rates:
     return {} if settings_of(scenario).outside else {"outside": 0.0}
 
 
-def model_keys(rates: Rates) -> dict[str, Any]:
+def model_keys(rates: Rates, clock: Clock = "launch") -> dict[str, Any]:
     """Write the rates as the keys of a scenario's model."""
     keys: dict[str, Any] = {"beta0": rates["beta0"]}
     if rates.get("exponent"):
         keys["power_law"] = {name: rates[name] for name in ("exponent", "timescale")}
-    return keys | {name: rates[name] for name in ("decay", "outside") if rates.get(name)}
+    keys |= {name: rates[name] for name in ("decay", "outside") if rates.get(name)}
+    if clock == "adoption" and keys.keys() & {"decay", "power_law"}:
+        keys["clock"] = clock
+    if rates.get("outside") and rates.get("outside_exponent"):
+        keys["outside_shape"] = {
+            name: rates[f"outside_{name}"] for name in ("exponent", "timescale")
+        }
+    return keys
 
 
 def base_id(item: str, known: Any) -> str | None:

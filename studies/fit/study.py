@@ -1,5 +1,6 @@
 """Estimates a model's rates from a log of adoptions, or from an aggregate curve."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -11,11 +12,12 @@ from recspread.scenarios.loading import Loaded
 from recspread.scenarios.schema import Scenario
 from recspread.studies.fit.by_likelihood import fit_by_likelihood
 from recspread.studies.fit.by_simulation import fit_by_simulation
+from recspread.studies.fit.doubts import comparison_doubts, forecast_doubts, rate_doubts
 from recspread.studies.fit.findings import FitFindings
 from recspread.studies.fit.fitted_model import FittedModel
 from recspread.studies.fit.observed_curve import load_curve
 from recspread.studies.fit.settings import settings_of
-from recspread.studies.fit.verdict import caveats, overview, verdict
+from recspread.studies.fit.verdict import overview, verdict
 from recspread.studies.shared.findings import Conclusion
 
 
@@ -37,7 +39,7 @@ def _fit_the_log(scenario: Scenario, execution: Execution) -> FittedModel:
     given = load_inputs(scenario, execution.progress)
     curve = load_curve(scenario, len(given.network.users), given.notes)
     if curve is None:
-        return fit_by_likelihood(scenario, given, execution.progress)
+        return fit_by_likelihood(scenario, given, execution)
     return fit_by_simulation(scenario, given, curve, execution)
 
 
@@ -50,20 +52,32 @@ def _note_what_was_left_out(scenario: Scenario, model: FittedModel) -> None:
 
 
 def _findings(model: FittedModel, unit: str) -> FitFindings:
-    warnings = model.inputs.notes.warnings
+    warnings, doubts = model.inputs.notes.warnings, [*rate_doubts(model)]
     findings = FitFindings(
-        verdict=verdict(model.tables, unit),
-        overview=overview(model.tables["fit"], unit),
-        caveats=[*caveats(model.tables, model.shape), *warnings],
+        verdict=verdict(model, unit),
+        overview=overview(model.tables, unit),
+        caveats=[*doubts, *forecast_doubts(model.tables), *warnings],
         simulated=SIMULATED_LOG in warnings,
         items=model.items,
         shape=model.shape,
-        fitted=model.fitted,
+        fitted=_with_estimated(model.fitted, model, doubts),
     )
+    doubts += comparison_doubts(model)
     # Only the fields that were set reach the manifest.
-    optional = {"compare": model.compare, "adoptions": model.adoptions}
+    optional = {
+        "compare": model.compare and _with_estimated(model.compare, model, doubts),
+        "adoptions": model.adoptions,
+        "clock": model.clock,
+        "spreads": model.spreads,
+    }
     present = {name: value for name, value in optional.items() if value is not None}
     return findings.model_copy(update=present)
+
+
+def _with_estimated(keys: dict[str, Any], model: FittedModel, doubts: list[str]) -> dict[str, Any]:
+    low, high = model.beta0_range
+    limit = {"high": high} if high < math.inf else {}
+    return keys | {"estimated": {"low": low, **limit, "doubts": list(doubts)}}
 
 
 def _without_default_launches(scenario: Scenario) -> dict[str, Any]:

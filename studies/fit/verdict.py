@@ -1,4 +1,4 @@
-"""Puts a fit's answer into words, with what to know before trusting it."""
+"""Puts a fit's answer into words."""
 
 import math
 from collections.abc import Iterator
@@ -7,16 +7,26 @@ import numpy as np
 import pandas as pd
 
 from recspread.common.tables import Tables
-from recspread.common.wording import amount
-from recspread.studies.fit.statistics.forecasts import BASS, MODEL, NO_MORE, OBSERVED
+from recspread.common.wording import amount, count, listed
+from recspread.studies.fit.fitted_model import FittedModel
+from recspread.studies.fit.statistics.fading import FADING
+from recspread.studies.fit.statistics.forecasts import (
+    BASS,
+    LOG_LINEAR,
+    MODEL,
+    NO_FRIENDS,
+    NO_MORE,
+    OBSERVED,
+)
+from recspread.studies.fit.statistics.shuffle_test import SIGNIFICANT
 from recspread.studies.fit.statistics.tables import POOLED
 
-SHAPE_NAMES = {
-    "exponential": "exponential decay",
-    "power_law": "a power law",
-    "constant": "a constant rate",
-}
+CLOCK_NAMES = {"launch": "the item's launch", "adoption": "the friend's adoption"}
 CLEAR_AIC_GAP = 10.0
+_BASELINES = {NO_MORE: "“no more adoptions”", LOG_LINEAR: "log-linear growth", BASS: "a Bass curve"}
+_FEWEST_TO_JUDGE = 5
+_LEAST_HELP = 0.02
+"""A smaller change in the error could be the luck of the simulations."""
 
 
 def pooled_rows(fit: pd.DataFrame) -> pd.DataFrame:
@@ -27,82 +37,162 @@ def pooled_rows(fit: pd.DataFrame) -> pd.DataFrame:
     return fit[fit["item"] == POOLED].drop_duplicates("parameter").set_index("parameter")
 
 
+def is_unproven(tables: Tables) -> bool:
+    """Say whether word of mouth was tested, and not borne out."""
+    return "fit_influence" in tables and not tables["fit_influence"]["claimed"].item()
+
+
 def unit_of(parameter: str, unit: str) -> str:
-    return {"exponent": "", "timescale": f"{unit}s"}.get(parameter, f"per {unit}")
+    return {"exponent": "", "timescale": f"{unit}s"}.get(
+        parameter.removeprefix("outside_"), f"per {unit}"
+    )
 
 
-def overview(fit: pd.DataFrame, unit: str) -> list[list[str]]:
+def overview(tables: Tables, unit: str) -> list[list[str]]:
     rows = [["Parameter", "Estimate", "95% interval", "Unit"]]
-    for name, row in pooled_rows(fit).iterrows():
+    for name, row in pooled_rows(tables["fit"]).iterrows():
         numbers = _estimate_and_interval(row) if row["identified"] else ("not identified", "–")
+        if str(name).startswith("beta0") and (is_unproven(tables) or row["low"] == 0):
+            numbers = "not established", numbers[1]
+        elif name in FADING and is_unproven(tables):
+            numbers = "not identified", "–"
         rows.append([str(name), *numbers, unit_of(str(name), unit)])
     return rows
 
 
-def verdict(tables: Tables, unit: str) -> str:
-    sentences = [_describe_rates(pooled_rows(tables["fit"]), unit)]
+def verdict(model: FittedModel, unit: str) -> str:
+    tables = model.tables
+    if "fit_influence" in tables:
+        sentences = [*_of_word_of_mouth(model, unit)]
+    else:
+        sentences = [_of_a_curve(pooled_rows(tables["fit"]), unit)]
     if "backtest" in tables:
-        scores = tables["backtest"].set_index("method")
-        error = scores["error"].map(amount)
-        sentences.append(
-            f"Fitted only up to {unit} {amount(scores['cut'][MODEL])}, the model misses the later "
-            f"adoptions by {error[MODEL]} per item, a Bass curve by {error[BASS]}, and “no more "
-            f"adoptions” by {error[NO_MORE]}."
-        )
+        sentences += _of_the_backtest(tables["backtest"].set_index("method"), unit)
+    if "forecast_curves" in tables:
+        sentences.append(_of_the_forecast(tables["forecast_curves"], len(model.items), unit))
     return " ".join(sentences)
+
+
+def _figures(value: float, digits: int = 3) -> str:
+    return np.format_float_positional(value, digits, fractional=False, trim="-")
 
 
 def _estimate_and_interval(row: pd.Series) -> tuple[str, str]:
     """Write the estimate and its interval, with enough digits to tell the ends apart."""
-    digits = max(3, 1 + math.ceil(math.log10(row["high"] / (row["high"] - row["low"]))))
-    estimate, low, high = (
-        np.format_float_positional(row[key], digits, fractional=False, trim="-")
-        for key in ("estimate", "low", "high")
-    )
+    size = max(abs(row["low"]), abs(row["high"]))
+    digits = max(3, 1 + math.ceil(math.log10(size / (row["high"] - row["low"]))))
+    estimate, low, high = (_figures(row[key], digits) for key in ("estimate", "low", "high"))
     return estimate, f"{low} to {high}"
 
 
-def _describe_rates(pooled: pd.DataFrame, unit: str) -> str:
+def percent(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.0995 else f"{share:.1%}"
+
+
+def p_value(influence: pd.Series) -> str:
+    """Write the shuffle test's p, which is only an upper limit if no shuffle came close."""
+    is_least = influence["p_value"] * (influence["shuffles"] + 1) < 1.5
+    return f"p {'≤' if is_least else '='} {influence['p_value']:.2g}"
+
+
+def _from_to(low: str, high: str) -> str:
+    return f"about {low}" if low == high else f"{low} to {high}"
+
+
+def _of_word_of_mouth(model: FittedModel, unit: str) -> Iterator[str]:
+    found, pooled = model.tables["fit_influence"].iloc[0], pooled_rows(model.tables["fit"])
+    test = f"shuffle test: {p_value(found)}"
+    if not found["claimed"]:
+        yield (
+            "The log cannot tell word of mouth from common causes, such as shared tastes"
+            + (f" ({test})." if found["p_value"] > SIGNIFICANT else ".")
+            + " There may be none."
+        )
+        return
+    shares = sorted(found[["controlled_share", "plain_share"]])
+    yield (
+        f"The timing of adoptions bears out word of mouth ({test}), which explains "
+        f"{_from_to(*map(percent, shares))} of them."
+    )
+    if not pooled["identified"]["beta0"]:
+        yield "The log cannot pin down its rate along an edge."
+        return
+    start = "at first" if model.clock == "adoption" else "at the launch"
+    yield (
+        f"It passes along an edge at between {_figures(found['controlled'])} (controlled for "
+        f"shared tastes) and {_figures(found['plain'])} (plain) per {unit} {start}{_fading(pooled, unit)}."
+    )
+    yield from _of_the_clock(model)
+
+
+def _fading(pooled: pd.DataFrame, unit: str) -> str:
     rows = {name: row for name, row in pooled.iterrows() if row["identified"]}
-    if "beta0" not in rows:
-        return "The log cannot identify the strength of word of mouth."
-    beta0, interval = _estimate_and_interval(rows["beta0"])
-    fading = ""
     if "decay" in rows and rows["decay"]["low"] > 0:
-        fading = f", and halves every {amount(math.log(2) / rows['decay']['estimate'])} {unit}s"
-    elif "decay" in rows:
-        fading = ", with no clear sign of fading"
-    elif "exponent" in rows:
-        fading = f", and fades as a power law with exponent {amount(rows['exponent']['estimate'])}"
+        return f", and halves every {amount(math.log(2) / rows['decay']['estimate'])} {unit}s"
+    if "decay" in rows:
+        return ", with no clear sign of fading"
+    if "exponent" in rows:
+        return f", and fades as a power law with exponent {amount(rows['exponent']['estimate'])}"
+    return ""
+
+
+def _of_the_clock(model: FittedModel) -> Iterator[str]:
+    clocks = model.tables["fit_clocks"]
+    if len(clocks) < 2:
+        return
+    best = clocks["clock"][0]
+    if clocks["aic_gap"][1] < CLEAR_AIC_GAP:
+        yield f"The log does not settle whether it fades from {' or '.join(CLOCK_NAMES.values())}."
+    elif model.controlled_clock == "adoption" != best:
+        # Shared tastes pass for influence that lasts, so only this disagreement means something.
+        yield (
+            f"The plain fit prefers fading from {CLOCK_NAMES[best]}, but the controlled one from "
+            f"{CLOCK_NAMES['adoption']}."
+        )
+    else:
+        yield f"The log prefers fading from {CLOCK_NAMES[best]}."
+
+
+def _of_a_curve(pooled: pd.DataFrame, unit: str) -> str:
+    if not pooled["identified"]["beta0"] or pooled["low"]["beta0"] == 0:
+        return "The curve cannot identify the strength of word of mouth."
+    beta0, interval = _estimate_and_interval(pooled.iloc[0])
     return (
-        f"Word of mouth passes along an edge at {beta0} per {unit} at the launch "
-        f"(95% interval {interval}){fading}."
+        "A curve cannot tell word of mouth from interest that rises by itself. If the scenario's "
+        f"model holds, it passes along an edge at {beta0} per {unit} at the launch (95% interval "
+        f"{interval}){_fading(pooled, unit)}."
     )
 
 
-def caveats(tables: Tables, shape: str) -> Iterator[str]:
-    pooled = pooled_rows(tables["fit"])
-    own = tables["fit"][len(pooled) :]
-    unknown = pooled.index[~pooled["identified"]]
-    if len(unknown):
+def _of_the_backtest(scores: pd.DataFrame, unit: str) -> Iterator[str]:
+    error = scores["error"].map(amount)
+    others = (f"{name} by {error[key]}" for key, name in _BASELINES.items() if key in error)
+    yield (
+        f"Fitted only up to {unit} {amount(scores['cut'][MODEL])}, the model misses the later "
+        f"adoptions by {error[MODEL]} per item, {listed(others)}."
+    )
+    if NO_FRIENDS not in error:
+        return
+    alone, least = scores.loc[NO_FRIENDS].to_dict(), _LEAST_HELP * scores["error"][MODEL]
+    effect = "made no clear difference to"
+    if alone["items"] < _FEWEST_TO_JUDGE:
         yield (
-            f"Not identified: {', '.join(unknown)}. Very different values explain the log about as "
-            "well, so fitted.yaml holds just one of them. Give more adoptions, or fit less with "
-            "fit.shape or fit.outside."
+            f"Without the network it misses by {error[NO_FRIENDS]}, on too few items to say "
+            "whether the network helps."
         )
-    if few := own["item"][~own["identified"]].nunique():
-        yield f"Items that get the pooled rates, having too few adoptions of their own: {few:,}."
-    if "fit_shapes" in tables:
-        gaps = tables["fit_shapes"].set_index("shape")["aic_gap"]
-        if gaps[shape] > CLEAR_AIC_GAP:
-            yield (
-                f"The log is more likely under {SHAPE_NAMES[gaps.index[0]]}, by "
-                f"{amount(gaps[shape])} in AIC. To use it, set fit.shape to {gaps.index[0]}."
-            )
-    last = tables["fit_curves"].groupby("method").last()
-    seen, model = last["mean"][OBSERVED], last.loc[MODEL].to_dict()
-    if abs(seen - model["mean"]) > max(model["high"] - model["low"], 0.05 * seen):
-        yield (
-            f"Run from the seeds, the fitted model reaches {amount(model['mean'])} users per item, "
-            f"where the log has {amount(seen)}: it misses something about this spread."
-        )
+        return
+    if alone["gap_low"] > 0 and alone["error"] - scores["error"][MODEL] > least:
+        effect = "helped"
+    elif alone["gap_high"] < 0 and scores["error"][MODEL] - alone["error"] > least:
+        effect = "harmed"
+    yield f"The network {effect} that forecast: without it the error is {error[NO_FRIENDS]}."
+
+
+def _of_the_forecast(curves: pd.DataFrame, items: int, unit: str) -> str:
+    last = curves.groupby("method").last()
+    now, then = last.loc[OBSERVED].to_dict(), last.loc[MODEL].to_dict()
+    low, high = (f"{items * (then[key] - now['mean']):,.0f}" for key in ("low", "high"))
+    return (
+        f"In the {amount(then['time'] - now['time'])} {unit}s after the log, expect "
+        f"{_from_to(low, high)} more adoptions of its {count(items, 'item')} (90% band)."
+    )

@@ -33,11 +33,17 @@ class Window:
         """Give the time at which the first item began to be watched."""
         return float(self.launch.min()) + self.history.start
 
-    def counts(self, item: int, times: Numbers) -> Numbers:
-        """Count the item's adopters by each time."""
-        ages = self.history.age[self.history.rows(item)]
+    def counts(self, times: Numbers) -> Numbers:
+        """Count each item's adopters by each time on the log's clock, as items × times."""
         slack = 1e-9 * (self.end - self.opening)  # An age and its launch may not add up exactly.
-        return np.array(ages.searchsorted(times - self.launch[item] + slack), np.float64)
+        return self.counts_by(self.history.age + self.launch[self.history.item] - slack, times)
+
+    def counts_by(self, moments: Numbers, limits: Numbers) -> Numbers:
+        """Count each item's adopters whose moment is at most each limit, as items × limits."""
+        shape = len(self.items), len(limits) + 1
+        cells = self.history.item * np.int64(shape[1]) + limits.searchsorted(moments)
+        counts = np.bincount(cells, minlength=math.prod(shape)).reshape(shape)
+        return counts.cumsum(axis=1, dtype=np.float64)[:, :-1]
 
 
 def whole_window(scenario: Scenario, observed: Observed, notes: InputNotes) -> Window:
@@ -46,7 +52,8 @@ def whole_window(scenario: Scenario, observed: Observed, notes: InputNotes) -> W
     recording, horizon = recording_of(scenario, observed.adoptions), scenario.time.end
     last = float(recording.recorded(times).max()) + recording.lead
     end_rule = _end_rule(scenario, times, recording, last, notes)
-    ends_with_log = horizon == math.inf or (end_rule == "log" and last < horizon)
+    is_cut_short = end_rule == "horizon" and horizon < last
+    ends_with_log = not is_cut_short and (end_rule == "log" or not last < horizon < math.inf)
     end = last if ends_with_log else recording.boundary(horizon)
     ends_by_item = end_rule == "item"
     window = window_until(scenario, observed, recording, end, ends_by_item)
@@ -132,7 +139,17 @@ def _end_rule(
     end_rule, horizon = settings_of(scenario).end, scenario.time.end
     if end_rule == "horizon":
         scenario.require("time.horizon")
-    if end_rule is None and horizon < math.inf and _breaks_off(times, recording, horizon - last):
+    if end_rule is None and horizon < last:
+        notes.add(
+            "The whole log was fitted, though it goes on beyond time.horizon. To leave the later "
+            "rows out, set fit.end to horizon."
+        )
+        return "log"
+    if (
+        end_rule is None
+        and last < horizon < math.inf
+        and _breaks_off(times, recording, horizon - last)
+    ):
         notes.warn(
             "The log breaks off before the horizon, so it was taken to end there. If nobody "
             "adopted from then until the horizon, set fit.end to horizon."
@@ -172,7 +189,7 @@ def _warn_of_stray_times(times: Numbers, unit: str, notes: InputNotes) -> None:
         notes.warn(
             f"Nobody adopts from {unit} {times[at]:.6g} to {times[at + 1]:.6g}, which is most of "
             f"the log's time, and the fit takes that silence as real. Check the times on its far "
-            f"side (rows: {strays:,}), or end the log sooner with time.horizon."
+            f"side (rows: {strays:,}), or end the log sooner with time.horizon and fit.end."
         )
 
 

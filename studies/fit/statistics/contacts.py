@@ -1,9 +1,7 @@
-"""Makes the one pass over the adopters' edges that the likelihood needs of the network."""
+"""Holds a log's adoptions, and finds which of them the network links."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +16,7 @@ from recspread.engine.network import Network
 class AdoptionHistory:
     """A history has a row for each adoption, sorted by item. Ages count from the item's launch.
 
-    Each item was watched from the age ``start`` until its ``end``. Its seeds have the age
+    Each item has an adopter, and was watched from the age ``start`` until its ``end``. Its seeds have the age
     ``start``. Where times were rounded, the others have the middle of their ``resolution``.
     """
 
@@ -44,74 +42,69 @@ class AdoptionHistory:
 
 @dataclass(frozen=True)
 class Contacts:
-    """Contacts say what each adoption met and changed, apart from friends of the very same age."""
+    """Contacts hold what a fit needs of the network and the users, whatever the adoptions' ages."""
 
-    friends: Numbers
-    """The summed weight of the edges from earlier adopters."""
-    pull: Numbers
-    """The change in weight × affinity, summed over the edges from adopters to everyone else."""
+    edges: sparse.csr_array
+    """Senders by receivers, with an entry for each layer that joins them."""
+    layer: Positions
+    """The layer of each entry of ``edges``."""
+    links: sparse.csr_array
+    """Rows by rows of the history: the edges between two adopters of the same item."""
+    link_layer: Positions
     affinity: Numbers
-    """The adopter's own."""
-    audience: Numbers
-    """For each item, the summed affinity of all users."""
-    ties: sparse.csr_array
-    """Rows by rows: the edges between adopters of the same age, whose order is not known."""
+    """Groups of items by users: the factors on the hazard that were known before the fit."""
+    group: Positions
+    """The group of each item."""
+
+    @cached_property
+    def link_sender(self) -> Positions:
+        rows = np.arange(self.links.shape[0], dtype=np.int32)
+        return rows.repeat(np.diff(self.links.indptr))
+
+    def weighted(self, factors: Numbers) -> tuple[sparse.csr_array, sparse.csr_array]:
+        """Give the edges and the links, with each layer's weights times its factor."""
+        if (factors == 1).all():
+            return self.edges, self.links
+        return _scaled(self.edges, factors[self.layer]), _scaled(
+            self.links, factors[self.link_layer]
+        )
+
+
+def _scaled(matrix: sparse.csr_array, factors: Numbers) -> sparse.csr_array:
+    return sparse.csr_array((matrix.data * factors, matrix.indices, matrix.indptr), matrix.shape)
 
 
 def contacts_of(
-    history: AdoptionHistory, network: Network, affinities: Iterable[tuple[Positions, Numbers]]
+    history: AdoptionHistory, network: Network, affinity: Numbers, group: Positions
 ) -> Contacts:
-    """Find each adoption's contacts in the network.
-
-    ``affinities`` gives groups of items, each with every user's affinity for them.
-    """
     arcs, users, rows = network.arcs, len(network.users), len(history.age)
-    first_arc = arcs["source"].to_numpy().searchsorted(np.arange(users + 1))
+    first_arc = arcs["source"].to_numpy().searchsorted(np.arange(users + 1)).astype(np.int32)
+    target = np.array(arcs["target"], np.int32)
     weight = np.array(arcs["weight"]) if "weight" in arcs else np.ones(len(arcs))
-    edges = first_arc, np.array(arcs["target"], np.int32), weight
-    log = history.first, np.array(history.user, np.int32), np.array(history.age), history.is_seed
-    friends, pull, own_affinity = np.zeros((3, rows))
-    audience, tie_lists = np.zeros(len(history.end)), []
-    for items, affinity in affinities:
-        affinity = np.array(affinity, np.float64)
-        audience[items] = affinity.sum()
-        tie_lists.append(
-            _scan(np.array(items, np.int64), log, edges, affinity, friends, pull, own_affinity)
-        )
-    sender, receiver, arc = np.concatenate(tie_lists).reshape(-1, 3).T
-    ties = sparse.csr_array((weight[arc], (sender, receiver)), shape=(rows, rows))
-    return Contacts(friends, pull, own_affinity, audience, ties)
+    layer = np.array(arcs["layer"].cat.codes) if "layer" in arcs else np.zeros(len(arcs), np.int8)
+    user = np.array(history.user, np.int32)
+    first_link, receiver, arc = _scan(history.first, user, first_arc, target)
+    edges = sparse.csr_array((weight, target, first_arc), (users, users))
+    links = sparse.csr_array((weight[arc], receiver, first_link), (rows, rows))
+    return Contacts(edges, layer, links, layer[arc], affinity, group)
 
 
 @entry
 def _scan(
-    items: Positions,
-    log: Any,
-    edges: Any,
-    affinity: Numbers,
-    friends: Numbers,
-    pull: Numbers,
-    own_affinity: Numbers,
-) -> Positions:
-    """Fill the last three arrays. Returns each tie's sender, receiver and arc, in a row."""
-    (first, user, age, is_seed), (first_arc, target, weight) = log, edges
-    row_of, ties = np.full(len(affinity), -1), []
-    for item in items:
-        for row in range(first[item], first[item + 1]):
-            row_of[user[row]], own_affinity[row] = row, affinity[user[row]]
-        for row in range(first[item], first[item + 1]):
+    first_row: Positions, user: Positions, first_arc: Positions, target: Positions
+) -> tuple[Positions, Positions, Positions]:
+    """Give each row's first link, and each link's receiving row and arc."""
+    row_of = np.full(len(first_arc), -1, np.int32)
+    first_link, receivers, arcs = np.zeros(len(user) + 1, np.int32), [], []
+    for item in range(len(first_row) - 1):
+        for row in range(first_row[item], first_row[item + 1]):
+            row_of[user[row]] = row
+        for row in range(first_row[item], first_row[item + 1]):
             for arc in range(first_arc[user[row]], first_arc[user[row] + 1]):
-                other, strength = row_of[target[arc]], weight[arc] * affinity[target[arc]]
-                if other < 0:
-                    pull[row] += strength
-                elif age[other] > age[row]:
-                    pull[row] += strength
-                    pull[other] -= strength
-                    friends[other] += weight[arc]
-                elif age[other] == age[row] and not is_seed[row]:
-                    ties.append(row)
-                    ties.append(other)
-                    ties.append(arc)
-        for row in range(first[item], first[item + 1]):
+                if row_of[target[arc]] >= 0:
+                    receivers.append(row_of[target[arc]])
+                    arcs.append(arc)
+            first_link[row + 1] = len(arcs)
+        for row in range(first_row[item], first_row[item + 1]):
             row_of[user[row]] = -1
-    return np.array(ties, np.int64)
+    return first_link, np.array(receivers, np.int32), np.array(arcs, np.int32)

@@ -2,7 +2,7 @@
 
 Spreading a day's adoptions evenly over the day would put half of the receivers before their
 senders, and word of mouth would pass for outside exposure. So times are drawn by Metropolis steps
-and the rates fitted again, in turn: stochastic EM.
+and the model fitted again, in turn: stochastic EM.
 """
 
 import math
@@ -12,120 +12,117 @@ from typing import Any
 import numpy as np
 
 from recspread.common.arrays import Numbers
-from recspread.common.jit import entry
-from recspread.studies.fit.statistics.contacts import AdoptionHistory, Contacts
-from recspread.studies.fit.statistics.fading import Rates, Shape, fading_factor, fading_integral
-from recspread.studies.fit.statistics.maximum_likelihood import maximise
-from recspread.studies.fit.statistics.risks import TINY, Risks, risks_of
+from recspread.common.jit import entry, hot
+from recspread.engine.kernel.machine import bits_of
+from recspread.studies.fit.statistics.bins import BITS_PER_BIN, total_at
+from recspread.studies.fit.statistics.contacts import AdoptionHistory
+from recspread.studies.fit.statistics.fading import Rates
+from recspread.studies.fit.statistics.hazards import Hazards
+from recspread.studies.fit.statistics.joint_fit import JointFit, fit_jointly
+from recspread.studies.fit.statistics.timeline import Timeline
 
-SWEEPS = (15, 5, 3, 3, 3, 3)
+SWEEPS = 3
 """The chain passes over all adoptions this many times before each fit."""
-SETTLING = 1
-"""The fits that are too close to the start to count as draws."""
-
-
-def fit_with_drawn_times(
-    history: AdoptionHistory, contacts: Contacts, shape: Shape, held: Rates, seed: int
-) -> tuple[Risks, list[Rates]]:
-    """Give the risks under the last draw of exact ages, and the estimates from each draw."""
-    draws = []
-    has_outside = "outside" not in held
-    # To begin with, a friend of the same day counts as half.
-    halved = replace(contacts, friends=contacts.friends + contacts.ties.sum(axis=0) / 2)
-    rates = maximise(risks_of(history, halved, has_outside).merged(), shape, held).rates
-    sampler = AgeChain(history, contacts, seed)
-    for sweeps in SWEEPS:
-        age = sampler.ages_after(sweeps, rates)
-        risks = risks_of(replace(history, age=age), _in_order(contacts, age), has_outside)
-        rates = maximise(risks.merged(), shape, held, rates).rates
-        draws.append(rates)
-    return risks, draws[SETTLING:]
+_FLOOR = 1e-100
 
 
 class AgeChain:
     """This Markov chain draws exact ages, each within the interval that was recorded."""
 
-    def __init__(self, history: AdoptionHistory, contacts: Contacts, seed: int) -> None:
-        self._history, self._contacts = history, contacts
-        self._random = np.random.default_rng(seed)
-        self._outgoing, self._incoming = (
-            (ties.indptr, ties.indices, ties.data)
-            for ties in (contacts.ties, contacts.ties.T.tocsr())
+    def __init__(self, recorded: AdoptionHistory, seed: int) -> None:
+        self._recorded, self._random = recorded, np.random.default_rng(seed)
+
+    def uniform(self) -> AdoptionHistory:
+        """Give the history with each age anywhere in its interval."""
+        recorded = self._recorded
+        half = np.where(recorded.is_seed, 0.0, recorded.resolution / 2)
+        return replace(recorded, age=recorded.age + half * self._random.uniform(-1, 1, len(half)))
+
+    def refitted(self, fit: JointFit, times: int) -> tuple[JointFit, list[Rates]]:
+        """Draw the ages and fit them, so many times. Give the last fit, and the rates of each."""
+        draws = []
+        for _ in range(times):
+            last = fit.hazards.timeline
+            history = replace(last.history, age=self.ages_after(SWEEPS, fit.hazards, fit.rates))
+            timeline = Timeline(history, last.contacts, last.clock, last.has_outside)
+            fit = fit_jointly(timeline, fit.form, fit.effects, fit.rates, most_rounds=2)
+            draws.append(fit.rates)
+        return fit, draws
+
+    def ages_after(self, sweeps: int, hazards: Hazards, rates: Rates) -> Numbers:
+        timeline, history, levels = hazards.timeline, hazards.history, hazards.levels(rates)
+        bins, age = timeline.bins, history.age.copy()
+        friends, outside = (
+            (level, bins.totals(level), bins.offset, float(is_own))
+            for level, is_own in zip(levels, (timeline.clock == "adoption", False), strict=True)
         )
-        self._age: Numbers = self._uniform_ages()
-
-    def ages_after(self, sweeps: int, rates: Rates) -> Numbers:
-        contacts, outside = self._contacts, rates["outside"]
-        given = contacts.friends, contacts.pull, contacts.affinity
-        friends, state = _in_order(contacts, self._age).friends, _state(rates, self._age)
+        outgoing, incoming = (
+            (links.indptr, links.indices, links.data)
+            for links in (hazards.links, hazards.links.T.tocsr())
+        )
+        given = hazards.readiness, hazards.appeal, hazards.open_pull, history.end[history.item]
+        hazard = np.add(*hazards.at_adoptions(levels))
         for _ in range(sweeps):
-            offer = _state(rates, self._uniform_ages())
-            luck = self._random.exponential(size=len(friends))
-            _sweep(state, offer, luck, friends, given, self._outgoing, self._incoming, outside)
-        self._age = state[0]
-        return np.asarray(self._age)
-
-    def _uniform_ages(self) -> Numbers:
-        half = np.where(self._history.is_seed, 0.0, self._history.resolution / 2)
-        return self._history.age + half * self._random.uniform(-1, 1, len(half))
+            offer, luck = self.uniform().age, self._random.exponential(size=len(age))
+            _sweep(age, hazard, offer, luck, given, friends, outside, outgoing, incoming)
+        return age
 
 
-def _state(rates: Rates, age: Numbers) -> Numbers:
-    """Give the ages, with one edge's hazard at each and its integral up to each."""
-    hazards = fading_factor(rates, age), fading_integral(rates, np.zeros(1), age)
-    return np.array([age, *(rates["beta0"] * values for values in hazards)])
-
-
-def _in_order(contacts: Contacts, age: Numbers) -> Contacts:
-    """Give the contacts with their ties settled by these ages."""
-    ties = contacts.ties.tocoo()
-    weight = ties.data * (age[ties.row] < age[ties.col])
-    sent, received = (
-        np.bincount(rows, weight * contacts.affinity[ties.col], len(age))
-        for rows in (ties.row, ties.col)
-    )
-    friends = contacts.friends + np.bincount(ties.col, weight, len(age))
-    return replace(contacts, friends=friends, pull=contacts.pull + sent - received)
+@hot
+def _cause(curve: Any, sent: float, age: float) -> tuple[float, float]:
+    """Give a cause's level at an age, and its integral since it was ``sent``."""
+    if age <= sent:
+        return 0.0, 0.0
+    levels, totals, offset, ages_from_sender = curve
+    origin = sent * ages_from_sender
+    start = (bits_of(sent - origin + offset) - bits_of(offset)) / BITS_PER_BIN
+    stop = (bits_of(age - origin + offset) - bits_of(offset)) / BITS_PER_BIN
+    return levels[int(stop)], total_at(totals, stop) - total_at(totals, start)
 
 
 @entry
 def _sweep(
-    state: Numbers,
+    age: Numbers,
+    hazard: Numbers,
     offer: Numbers,
     luck: Numbers,
-    friends: Numbers,
     given: Any,
+    friends: Any,
+    outside: Any,
     outgoing: Any,
     incoming: Any,
-    outside: float,
 ) -> None:
     """Offer each adoption a new age, and take it with the ratio of the likelihoods."""
-    age, hazard, total = state[0], state[1], state[2]
-    earlier_friends, pull, affinity = given
+    readiness, appeal, open_pull, end = given
     (first_out, receivers, sent), (first_in, senders, received) = outgoing, incoming
-    floor = max(outside, math.sqrt(TINY))
+    changed = np.empty(len(receivers))
     for row in range(len(age)):
-        new_age, new_hazard, new_total = offer[0, row], offer[1, row], offer[2, row]
-        gain = pull[row] * (new_total - total[row]) - outside * affinity[row] * (new_age - age[row])
-        new_friends = earlier_friends[row]
-        for tie in range(first_in[row], first_in[row + 1]):
-            other = senders[tie]
-            new_friends += received[tie] * (age[other] < new_age)
-            longer = max(new_total, total[other]) - max(total[row], total[other])
-            gain -= received[tie] * affinity[row] * longer
-        gain += math.log((new_hazard * new_friends + floor) / (hazard[row] * friends[row] + floor))
-        for tie in range(first_out[row], first_out[row + 1]):
-            other = receivers[tie]
-            shorter = min(new_total, total[other]) - min(total[row], total[other])
-            gain += sent[tie] * affinity[other] * shorter
-            turn = int(new_age < age[other]) - int(age[row] < age[other])
-            if turn:
-                after = hazard[other] * max(friends[other] + turn * sent[tie], 0.0)
-                gain += math.log((after + floor) / (hazard[other] * friends[other] + floor))
-        if gain > -luck[row]:
-            for tie in range(first_out[row], first_out[row + 1]):
-                other = receivers[tie]
-                turn = int(new_age < age[other]) - int(age[row] < age[other])
-                friends[other] = max(friends[other] + turn * sent[tie], 0.0)
-            age[row], hazard[row], total[row] = new_age, new_hazard, new_total
-            friends[row] = new_friends
+        old, new = age[row], offer[row]
+        if old == new:
+            continue
+        level, waited = _cause(outside, 0.0, new)
+        new_hazard, longer = (
+            appeal[row] * level,
+            appeal[row] * (waited - _cause(outside, 0.0, old)[1]),
+        )
+        for link in range(first_in[row], first_in[row + 1]):
+            level, waited = _cause(friends, age[senders[link]], new)
+            new_hazard += received[link] * level
+            longer += received[link] * (waited - _cause(friends, age[senders[link]], old)[1])
+        cost = _cause(friends, new, end[row])[1] - _cause(friends, old, end[row])[1]
+        cost = open_pull[row] * cost + readiness[row] * longer
+        gain = math.log((new_hazard + _FLOOR) / (hazard[row] + _FLOOR))
+        for link in range(first_out[row], first_out[row + 1]):
+            other = receivers[link]
+            level, waited = _cause(friends, new, age[other])
+            old_level, old_waited = _cause(friends, old, age[other])
+            cost += sent[link] * readiness[other] * (waited - old_waited)
+            changed[link] = sent[link] * (level - old_level)
+            if changed[link]:
+                after = hazard[other] + changed[link]
+                after = after if after > 1e-9 * hazard[other] else 0.0
+                gain += math.log((after + _FLOOR) / (hazard[other] + _FLOOR))
+        if gain - cost > -luck[row]:
+            age[row], hazard[row] = new, new_hazard
+            for link in range(first_out[row], first_out[row + 1]):
+                hazard[receivers[link]] = max(hazard[receivers[link]] + changed[link], 0.0)

@@ -1,46 +1,65 @@
-"""Says how word of mouth fades with an item's age. The keys of the rates tell the shape."""
+"""Says how the two causes of adoption change with age. The keys of the rates tell the shapes."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy.special import exprel
 
 from recspread.common.arrays import Numbers
 
 Rates = dict[str, float]
-"""``beta0``, the parameters of a shape, and ``outside``."""
+"""``beta0`` with the parameters of its shape, and ``outside`` with those of any trend."""
 
+Clock = Literal["launch", "adoption"]
 Shape = Literal["exponential", "power_law", "constant"]
 SHAPES: dict[Shape, tuple[str, ...]] = {
     "exponential": ("decay",),
     "power_law": ("exponent", "timescale"),
     "constant": (),
 }
+FADING = ("decay", "exponent", "timescale")
+TREND = ("outside_exponent", "outside_timescale")
 
 
-def parameters(shape: Shape) -> list[str]:
-    return ["beta0", *SHAPES[shape], "outside"]
+class Levels(NamedTuple):
+    """These are the hazards along an edge of weight 1, and from outside, at some ages."""
+
+    friends: Numbers
+    outside: Numbers
 
 
-def fading_factor(rates: Rates, age: Numbers) -> Numbers:
-    """Give the factor on ``beta0`` at each age."""
-    if "exponent" in rates:
-        return np.exp(-rates["exponent"] * np.log1p(age / rates["timescale"]))
-    return np.exp(-rates.get("decay", 0.0) * age)
+def parameters(shape: Shape, has_trend: bool = False) -> list[str]:
+    return ["beta0", *SHAPES[shape], "outside", *(TREND if has_trend else ())]
 
 
-def fading_integral(rates: Rates, age: Numbers, span: Numbers) -> Numbers:
-    """Integrate the factor over a span from each age, accurately however far it has fallen."""
-    stretch, decay = np.ones(1), rates.get("decay", 0.0)
-    if "exponent" in rates:  # A power law is an exponential decay in the logarithm of age.
-        stretch, decay = rates["timescale"] + age, rates["exponent"] - 1.0
-        span = np.log1p(span / stretch)
-    return np.asarray(fading_factor(rates, age) * stretch * span * exprel(-decay * span))
+def shapes_at(rates: Rates, age: Numbers) -> Levels:
+    """Give the factors on ``beta0`` and on ``outside`` at each age."""
+    fading = -rates.get("decay", 0.0) * age + _log_of_law(rates, "", age)
+    return Levels(np.exp(fading), np.exp(_log_of_law(rates, "outside_", age)))
 
 
-def aged(rates: Rates, age: float) -> Rates:
-    """Give the rates of a new item that spreads as this one does from ``age`` on."""
-    later = rates | {"beta0": rates["beta0"] * float(fading_factor(rates, np.array(age)))}
-    if "timescale" in rates:
-        later["timescale"] += age
-    return later
+def levels_at(rates: Rates, age: Numbers) -> Levels:
+    friends, outside = shapes_at(rates, age)
+    return Levels(rates["beta0"] * friends, rates["outside"] * outside)
+
+
+def _log_of_law(rates: Rates, prefix: str, age: Numbers) -> Numbers:
+    if f"{prefix}exponent" not in rates:
+        return np.zeros(len(age))
+    return -rates[f"{prefix}exponent"] * np.log1p(age / rates[f"{prefix}timescale"])
+
+
+def log_slope(rates: Rates, name: str, age: Numbers) -> Numbers:
+    """Give the derivative, in one parameter, of the logarithm of the level that it belongs to."""
+    if name in ("beta0", "outside"):
+        return np.full(len(age), 1.0 / rates[name])
+    if name == "decay":
+        return -age
+    prefix = "outside_" if name in TREND else ""
+    exponent, timescale = rates[f"{prefix}exponent"], rates[f"{prefix}timescale"]
+    if name.endswith("exponent"):
+        return -np.log1p(age / timescale)
+    return np.asarray(exponent * age / (timescale * (timescale + age)))
+
+
+def is_about_outside(name: str) -> bool:
+    return name.startswith("outside")

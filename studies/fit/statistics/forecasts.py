@@ -2,13 +2,14 @@
 
 import numpy as np
 import pandas as pd
-from scipy import optimize
+from scipy import special
 
 from recspread.analysis.curves import BAND
 from recspread.common.arrays import Numbers
 from recspread.common.tables import Tables
 
-MODEL, BASS, NO_MORE, OBSERVED = "model", "bass", "no_more", "observed"
+MODEL, NO_FRIENDS, OBSERVED = "model", "no_friends", "observed"
+BASS, LOG_LINEAR, NO_MORE = "bass", "log_linear", "no_more"
 
 
 def band(replicates: Numbers) -> Numbers:
@@ -26,62 +27,56 @@ def curve_rows(method: str, times: Numbers, replicates: Numbers) -> pd.DataFrame
     return pd.DataFrame({"method": method, **columns}).astype({"method": "str"})
 
 
-def bass_forecast(ages: Numbers, counts: Numbers, later: Numbers, users: int) -> Numbers:
-    """Forecast the further adoptions by each later age, from the nearest Bass curve.
+def _coverage(replicates: Numbers, actual: Numbers) -> float:
+    """Give the share of outcomes within the band.
 
-    Ages and counts both start from 0 at the seeds.
+    Small counts often equal the band's ends. Such an outcome counts by the share of its possible
+    ranks among the replicates that lie within the band, so that 0.9 is right for any counts.
     """
-    if counts[-1] <= 0:
-        return np.zeros(len(later))
+    below = np.count_nonzero(replicates < actual - 1e-9, axis=0)
+    up_to = np.count_nonzero(replicates <= actual + 1e-9, axis=0) + 1
+    low, high = np.multiply(BAND, len(replicates) + 1)
+    return float(np.mean((up_to.clip(low, high) - below.clip(low, high)) / (up_to - below)))
 
-    def curve(logarithms: Numbers, at: Numbers) -> Numbers:
-        market, innovation, imitation = np.exp(logarithms)
-        rest = np.exp(-(innovation + imitation) * at / ages[-1])
-        return np.asarray(market * (1 - rest) / (1 + imitation / innovation * rest))
 
-    def misses(logarithms: Numbers) -> Numbers:
-        return np.asarray(curve(logarithms, ages) - counts / counts[-1])
-
-    largest_log_market = np.log(max(users / counts[-1], 1.01))
-    bounds = [0.0, -15.0, -15.0], [largest_log_market, 7.0, 7.0]
-    log_market = min(largest_log_market / 2, 1.0)
-    slowing, speeding = [log_market, 0.0, -2.0], [log_market, -3.0, 1.5]
-    fits = (
-        optimize.least_squares(misses, start, bounds=bounds, max_nfev=40)
-        for start in (slowing, speeding)
-    )
-    best = min(fits, key=lambda fit: fit.cost).x
-    return np.asarray(counts[-1] * (curve(best, later) - curve(best, ages[-1:])))
+def _gap(misses: Numbers, models: Numbers) -> Numbers:
+    """Give the 95% interval of how much larger one error is than the model's, paired by item."""
+    if len(misses) < 2:
+        return np.full(2, np.nan)
+    gaps = misses - models
+    margin = special.stdtrit(len(gaps) - 1, 0.975) * gaps.std(ddof=1) / np.sqrt(len(gaps))
+    return np.asarray(gaps.mean() + np.array([-margin, margin]))
 
 
 def backtest_tables(
-    times: Numbers, known_points: int, counts: Numbers, model: Numbers, bass: Numbers
+    times: Numbers, known_points: int, counts: Numbers, forecasts: dict[str, Numbers]
 ) -> Tables:
     """Score the forecasts, and tabulate their curves.
 
-    ``counts`` is items × times, and the cut is the last of the first ``known_points`` times.
-
-    The forecasts are of further adoptions at the other times; the model's come by replicate.
+    ``counts`` is items × times, and the cut is the last of the first ``known_points`` times. Each
+    forecast is replicates × items × times, of further adoptions at the other times.
     """
     known = counts[:, known_points - 1 : known_points]
     actual = counts[:, known_points:] - known
+    forecasts = forecasts | {NO_MORE: np.zeros((1, *actual.shape))}
+    medians = {method: np.median(forecast, axis=0) for method, forecast in forecasts.items()}
+    misses = {method: np.abs(median - actual) for method, median in medians.items()}
     scores = []
     curves = [curve_rows(OBSERVED, times, counts.mean(axis=0)[None])]
-    forecasts = {MODEL: model, BASS: bass[None], NO_MORE: np.zeros_like(bass[None])}
     for method, forecast in forecasts.items():
-        misses = np.abs(forecast.mean(axis=0) - actual)
-        low, high = band(forecast)
-        is_covered = (low <= actual + 1e-9) & (actual <= high + 1e-9)
+        gap_low, gap_high = _gap(misses[method][:, -1], misses[MODEL][:, -1])
         scores.append(
             {
                 "method": method,
                 "cut": times[known_points - 1],
                 "items": len(counts),
                 "actual": actual[:, -1].mean(),
-                "forecast": forecast[..., -1].mean(),
-                "error": misses[:, -1].mean(),
-                "curve_error": misses.mean(),
-                "coverage": is_covered.mean() if method == MODEL else np.nan,
+                "forecast": medians[method][:, -1].mean(),
+                "error": misses[method][:, -1].mean(),
+                "curve_error": misses[method].mean(),
+                "coverage": _coverage(forecast, actual) if len(forecast) > 1 else np.nan,
+                "gap_low": gap_low,
+                "gap_high": gap_high,
             }
         )
         totals = known.mean() + np.insert(forecast.mean(axis=1), 0, 0.0, axis=1)

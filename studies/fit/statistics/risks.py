@@ -1,124 +1,123 @@
-"""Holds the sufficient statistics of a log, and computes the engine's likelihood on them.
+"""Condenses a log into what its likelihood needs, once the items' and users' factors are given.
 
-A user with affinity ``a``, whose adopted friends' edges weigh ``friends`` in all, adopts at the
-rate ``a * (beta0 * fading_factor(age) * friends + outside)``. The log-likelihood is the sum of that
-rate's logarithm at each adoption, less its integral over all who had not yet adopted. The term
-``log(a)`` depends on no parameter, and is left out.
+The log-likelihood is the sum of the hazard's logarithm at each adoption, less its integral over all
+who had not yet adopted. Both are products of the levels in each bin with the tables here.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from recspread.common.arrays import Numbers, Positions
-from recspread.studies.fit.statistics.contacts import AdoptionHistory, Contacts
-from recspread.studies.fit.statistics.fading import Rates, fading_factor, fading_integral
+from recspread.studies.fit.statistics.bins import BINS_PER_DOUBLING, Bins
+from recspread.studies.fit.statistics.fading import Levels, Rates, levels_at
+from recspread.studies.fit.statistics.hazards import Hazards
 
-TINY = 1e-300
-MOST_UNMERGED = 20_000
-_CELL = 0.02
-
-
-class Events(NamedTuple):
-    """Events are the adoptions that the model has to explain."""
-
-    item: Positions
-    age: Numbers
-    friends: Numbers
-    weight: Numbers
-    """How many adoptions the row stands for."""
-
-
-class Spells(NamedTuple):
-    """Stretches of age in which nobody adopts, so that the pull on the others stays the same."""
-
-    item: Positions
-    age: Numbers
-    span: Numbers
-    pull: Numbers
+MOST_UNMERGED = 5000
 
 
 @dataclass(frozen=True)
 class Risks:
-    """Both tables are sorted by item."""
+    """A row stands for ``weight`` adoptions. Its hazard is known up to a constant factor."""
 
-    events: Events
-    spells: Spells
-    waiting: Numbers
-    """For each item, the time that users spent without it, each weighted by their affinity."""
+    bins: Bins
+    friends: sparse.csr_array
+    """Rows by bins: what multiplies word of mouth's level."""
+    outside: sparse.csr_array
+    weight: Numbers
+    exposure: Levels
+    """For each bin, the time that edges were open and that users waited, times all factors."""
+    shortest_spans: tuple[float, float]
+    is_merged: bool
 
-    def log_hazards(self, rates: Rates) -> Numbers:
-        """Give the logarithm of the rate of adoption at each event."""
-        push = rates["beta0"] * fading_factor(rates, self.events.age) * self.events.friends
-        return np.asarray(np.log(push + rates["outside"] + TINY))
-
-    def log_likelihoods(self, rates: Rates) -> Numbers:
-        """Give each item's log-likelihood."""
-        events, spells, items = self.events, self.spells, len(self.waiting)
-        seen = np.bincount(events.item, events.weight * self.log_hazards(rates), items)
-        exposure = np.bincount(
-            spells.item, spells.pull * fading_integral(rates, spells.age, spells.span), items
-        )
-        return np.asarray(seen - rates["beta0"] * exposure - rates["outside"] * self.waiting)
-
-    def of_item(self, item: int) -> "Risks":
-        def part(table: Events | Spells) -> list[Numbers]:
-            rows = slice(*table.item.searchsorted([item, item + 1]))
-            return [column[rows] for column in table[1:]]
-
-        return _as_one_item(part(self.events), part(self.spells), self.waiting[item])
-
-    def exposure_between(self, edges: Numbers) -> Numbers:
-        """Integrate the pull, over all items, between each age and the next."""
-        _, age, span, pull = self.spells
-        total = np.zeros(len(edges))
-        for moment, change in (age, pull), (age + span, -pull):
-            after, size = edges.searchsorted(moment), len(edges) + 1
-            total += edges * np.bincount(after, change, size).cumsum()[:-1]
-            total -= np.bincount(after, change * moment, size).cumsum()[:-1]
-        return np.diff(total).clip(min=0.0)
-
-    def merged(self) -> "Risks":
-        """Give a large log as one item, with the rows joined that are within 2% of each other."""
-        _, age, friends, weight = self.events
-        if len(age) <= MOST_UNMERGED:
-            return self
-        cells = np.rint(np.log([age, friends + TINY]) / _CELL)
-        cell = pd.factorize(cells[0] * 1e6 + cells[1])[0]
-        weights = np.asarray(np.bincount(cell, weight), np.float64)
-        means = [np.bincount(cell, weight * values) / weights for values in (age, friends)]
-        first, last = self.spells.age.min(), (self.spells.age + self.spells.span).max()
-        edges = np.append(first, np.geomspace(age.min(), last, 2000))
-        spans = np.diff(edges) + TINY
-        spells = [edges[:-1], spans, self.exposure_between(edges) / spans]
-        return _as_one_item([*means, weights], spells, self.waiting.sum())
+    def expected(self, rates: Rates) -> float:
+        """Give the integral of the hazard over all who waited."""
+        levels = levels_at(rates, self.bins.middles)
+        return float(sum(map(np.dot, self.exposure, levels)))
 
 
-def _as_one_item(events: list[Numbers], spells: list[Numbers], waiting: float) -> Risks:
-    return Risks(
-        Events(np.zeros(len(events[0]), np.intp), *events),
-        Spells(np.zeros(len(spells[0]), np.intp), *spells),
-        np.array([waiting]),
-    )
+def risks_of(hazards: Hazards, near: Rates | None, item: int | None = None) -> Risks:
+    """Condense the whole log, or one item of it.
 
-
-def risks_of(history: AdoptionHistory, contacts: Contacts, has_outside: bool) -> Risks:
-    """Turn a history and its contacts into events and spells.
-
-    Adoptions that the model cannot produce at any rates are taken as given, like the seeds.
+    A large log's similar adoptions share a row, which has the mean of their hazards relative to
+    those under the rates ``near``. The likelihood's slope at those rates is then still exact, so
+    fitting and condensing in turn leads to the exact peak.
     """
-    item, age, end = history.item, history.age, history.end
-    is_event = ~history.is_seed & (contacts.affinity > 0) & (has_outside | (contacts.friends > 0))
-    events = Events(
-        item[is_event], age[is_event], contacts.friends[is_event], np.ones(is_event.sum())
+    timeline = hazards.timeline
+    rows, links, items = _part(hazards, item)
+    appeal, age_bin = hazards.appeal[rows], timeline.age_bin[rows]
+    receiver = timeline.receiver[links] - rows.start
+    link_weight, link_bin = hazards.link_weight[links], timeline.link_bin[links]
+    friends = np.bincount(receiver, link_weight, len(appeal))
+    reference = friends + appeal
+    if near is not None:
+        levels = hazards.levels(near)
+        reference = np.bincount(receiver, link_weight * levels.friends[link_bin], len(appeal))
+        reference = (reference + appeal * levels.outside[age_bin]).clip(min=1e-100)
+
+    is_event = timeline.is_event[rows]
+    merged = np.zeros(len(appeal), np.intp)
+    is_merged = bool(np.count_nonzero(friends[is_event]) > MOST_UNMERGED)
+    kinds = np.arange(len(appeal))
+    if is_merged:
+        kinds = _kinds(friends / appeal, age_bin, timeline.latest_link_bin[rows])
+    # Adoptions of one bin that met no friend are exactly alike, so they always share a row.
+    merged[is_event] = pd.factorize(np.where(friends > 0, kinds, -1 - age_bin)[is_event])[0]
+    weight = np.bincount(merged[is_event]).astype(float)
+    scale = np.zeros(len(appeal))
+    scale[is_event] = 1.0 / (reference[is_event] * weight[merged[is_event]])
+    shape = len(weight), timeline.bins.count
+    return Risks(
+        timeline.bins,
+        _table(merged[receiver], link_bin, link_weight * scale[receiver], shape),
+        _table(merged, age_bin, appeal * scale, shape),
+        weight,
+        _exposure(hazards, rows, links, items),
+        timeline.shortest_spans,
+        is_merged,
     )
-    order = np.argsort(item + age / (2 * end.max()), kind="stable")
-    is_last = np.diff(item, append=-1) != 0
-    span = np.where(is_last, end[item], np.roll(age[order], -1)) - age[order]
-    pull = pd.Series(contacts.pull[order]).groupby(item).cumsum().to_numpy()
-    is_kept = (span > 0) & (pull > 1e-9 * np.abs(contacts.pull).max())
-    spells = Spells(item[is_kept], age[order][is_kept], span[is_kept], pull[is_kept])
-    spared = np.bincount(item, contacts.affinity * (end[item] - age), len(end))
-    return Risks(events, spells, (contacts.audience * (end - history.start) - spared).clip(min=0))
+
+
+def _part(hazards: Hazards, item: int | None) -> tuple[slice, slice, slice]:
+    """Give the adoptions, the links and the items of one item, or of the whole log."""
+    if item is None:
+        return slice(0, None), slice(None), slice(None)
+    rows = hazards.history.rows(item)
+    links = hazards.timeline.sender.searchsorted(np.array([rows.start, rows.stop], np.int32))
+    return rows, slice(*links), slice(item, item + 1)
+
+
+def _kinds(friends_over_appeal: Numbers, age_bin: Positions, link_bin: Positions) -> Positions:
+    """Give the same number to adoptions of about the same age, that met about the same friends."""
+    strength = np.rint(2 * np.log2(friends_over_appeal.clip(1e-9, 1e9))).astype(np.int64) + 64
+    ages = age_bin // (BINS_PER_DOUBLING // 2) * 64 + link_bin // BINS_PER_DOUBLING
+    return np.asarray(strength * 4096 + ages)
+
+
+def _table(
+    row: Positions, column: Positions, value: Numbers, shape: tuple[int, int]
+) -> sparse.csr_array:
+    cells = shape[0] * shape[1]
+    if len(row) < cells // 8 or not cells:
+        is_kept = value > 0
+        return sparse.csr_array((value[is_kept], (row[is_kept], column[is_kept])), shape)
+    return sparse.csr_array(np.bincount(row * shape[1] + column, value, cells).reshape(shape))
+
+
+def _exposure(hazards: Hazards, rows: slice, links: slice, items: slice) -> Levels:
+    timeline = hazards.timeline
+    friends = timeline.sending.among(rows).exposure(hazards.open_pull[rows])
+    friends += timeline.reaching.among(links).exposure(hazards.link_pull[links])
+    audience = hazards.audience[items] * hazards.factors.appeal[items]
+    outside = timeline.watching.among(items).exposure(audience)
+    outside -= timeline.holding.among(rows).exposure(hazards.readiness[rows] * hazards.appeal[rows])
+    # What is left where everything cancels is rounding.
+    widths = timeline.bins.widths
+    return Levels(
+        *(
+            np.where(time > 1e-12 * widths * (time / widths).max(), time, 0.0)
+            for time in (friends, outside)
+        )
+    )

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from recspread.studies.fit.statistics.fading import Rates, Shape, fading_factor, fading_integral
+from recspread.studies.fit.statistics.fading import Rates, Shape
+from recspread.studies.fit.statistics.hazards import TINY
 from recspread.studies.fit.statistics.intervals import Interval
-from recspread.studies.fit.statistics.maximum_likelihood import Peak
-from recspread.studies.fit.statistics.risks import TINY, Risks
+from recspread.studies.fit.statistics.joint_fit import JointFit
 
 POOLED = "all"
-MOST_BINS = 20
+MOST_STRETCHES = 20
 
 
 def estimate_rows(
@@ -31,42 +31,45 @@ def estimate_table(rows: Iterable[tuple[Any, ...]]) -> pd.DataFrame:
     return table.astype({"item": "str", "parameter": "str"})
 
 
-def shape_table(peaks: Mapping[Shape, Peak], held: Rates) -> pd.DataFrame:
-    """Compare the shapes by AIC, the best first."""
+def likelihood_table(kind: str, fits: Mapping[Any, JointFit]) -> pd.DataFrame:
+    """Compare shapes or clocks by AIC, the best first."""
     table = pd.DataFrame(
-        [(shape, len(rates) - len(held), value) for shape, (rates, value) in peaks.items()],
-        columns=["shape", "parameters", "log_likelihood"],
-    ).astype({"shape": "str"})
+        [
+            (name, len(fit.rates) - len(fit.form.held), fit.log_likelihood)
+            for name, fit in fits.items()
+        ],
+        columns=[kind, "parameters", "log_likelihood"],
+    ).astype({kind: "str"})
     table["aic"] = 2 * table["parameters"] - 2 * table["log_likelihood"]
     table["aic_gap"] = table["aic"] - table["aic"].min()
     return table.sort_values("aic", kind="stable", ignore_index=True)
 
 
-def hazard_table(risks: Risks, rates: Rates, peaks: Mapping[Shape, Peak]) -> pd.DataFrame:
-    """Give word of mouth along an edge in bins of age, as observed and under each shape.
+def hazard_table(fit: JointFit, shapes: Mapping[Shape, JointFit]) -> pd.DataFrame:
+    """Give word of mouth along an edge in stretches of its age, as observed and under each shape.
 
-    An adoption counts by the chance, under ``rates``, that a friend caused it.
+    An adoption counts by the chance, under ``fit``, that a friend caused it.
     """
-    events, spells = risks.events, risks.spells
-    push = rates["beta0"] * fading_factor(rates, events.age) * events.friends
-    credit = push / (push + rates["outside"] + TINY)
-    ages = events.age[events.friends > 0]
-    if not len(ages) or not len(spells.age):
+    hazards, timeline, time = fit.hazards, fit.hazards.timeline, fit.risks.exposure.friends
+    bins, levels = timeline.bins, hazards.levels(fit.rates)
+    if not len(timeline.link) or not time.any():
         return pd.DataFrame(
-            columns=["start", "end", "observed", "low", "high", *peaks], dtype=float
+            columns=["start", "end", "observed", "low", "high", *shapes], dtype=float
         )
-    # Roots of age give the early, fast part more bins, and leave the tail some.
-    bins = int(np.clip(np.sqrt(len(ages)) / 2, 1, MOST_BINS))
-    first, last = np.sqrt([spells.age.min(), (spells.age + spells.span).max()])
-    edges = np.linspace(first, last, bins + 1) ** 2
-    count = np.histogram(events.age, edges, weights=credit)[0]
-    exposure = risks.exposure_between(edges)
+    per_hazard = timeline.is_event / (np.add(*hazards.at_adoptions(levels)) + TINY)
+    pushes = hazards.link_weight * levels.friends[timeline.link_bin]
+    credit = np.bincount(timeline.link_bin, pushes * per_hazard[timeline.receiver], bins.count)
+    # Roots of age give the early, fast part more stretches, and leave the tail some.
+    stretches = int(np.clip(np.sqrt(np.count_nonzero(timeline.friends)) / 2, 1, MOST_STRETCHES))
+    first, last = np.flatnonzero(time)[[0, -1]]
+    ages = np.linspace(*np.sqrt(bins.edges[[first, last + 1]]), stretches + 1)[1:-1] ** 2
+    starts = np.unique([first, *bins.places(ages).astype(int)])
+    count, exposure = np.add.reduceat(credit, starts), np.add.reduceat(time, starts)
     # These are the exact limits of a Poisson count.
     counts = {"observed": count, "low": np.nan_to_num(special.gammaincinv(count, 0.025))}
     counts["high"] = special.gammaincinv(count + 1, 0.975)
-    table = pd.DataFrame({"start": edges[:-1], "end": edges[1:]})
+    for shape, other in shapes.items():
+        counts[shape] = np.add.reduceat(time * hazards.levels(other.rates).friends, starts)
+    table = pd.DataFrame({"start": bins.edges[starts], "end": bins.edges[[*starts[1:], last + 1]]})
     table = table.join(pd.DataFrame(counts).div(pd.Series(exposure), axis=0))
-    for shape, peak in peaks.items():
-        spans = np.diff(edges)
-        table[shape] = peak.rates["beta0"] * fading_integral(peak.rates, edges[:-1], spans) / spans
     return table.iloc[np.flatnonzero(exposure > 1e-9 * exposure.sum())].reset_index(drop=True)

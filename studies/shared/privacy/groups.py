@@ -62,7 +62,8 @@ class GroupLabels:
 
     def _sizes(self, attribute: str) -> pd.Series:
         """Count the users with each value: over a sweep, the fewest at any point."""
-        groups, network = self._result.tables.get("groups"), self._result.network
+        tables, network = self._result.tables, self._result.network
+        groups = tables.get("groups", tables.get("fit_covariates"))
         if groups is not None:
             groupings = filter(_is_of_users, groups["by"].unique())
             if names := [by for by in groupings if _attribute(by) == attribute]:

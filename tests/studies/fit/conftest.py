@@ -2,7 +2,7 @@ import pytest
 
 import recspread
 
-QUICK = {"backtest": False, "compare": [], "work": 1}
+QUICK = {"backtest": False, "compare": [], "work": 1, "ahead": 0}
 
 
 @pytest.fixture(scope="session")
