@@ -55,7 +55,7 @@ def _ask_about_row_numbers(table: InputTable, kind: Kind) -> None:
 def _is_indexed_by_id(frame: pd.DataFrame, table_kind: TableKind) -> bool:
     index = frame.index
     numbers_rows = index.name is None and pd.api.types.is_integer_dtype(index)
-    has_id_column = any(plain(str(label)) in table_kind.names for label in frame.columns)
+    has_id_column = any(plain(str(label)) in table_kind.role_by_name for label in frame.columns)
     return index.nlevels == 1 and not numbers_rows and not has_id_column
 
 

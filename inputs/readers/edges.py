@@ -7,21 +7,22 @@ import numpy as np
 import pandas as pd
 
 from recspread.common.errors import InputError
+from recspread.common.files import format_of
 from recspread.common.wording import count
 from recspread.inputs.readers.contents import EdgeFile
 from recspread.inputs.readers.graphml import DIRECTION
-from recspread.inputs.readers.graphs import is_graph_file, read_graph
-from recspread.inputs.readers.ids import settle_ids
+from recspread.inputs.readers.graphs import GRAPH_FORMATS, read_graph
+from recspread.inputs.readers.ids import settle_ids, spelt_plainly
 from recspread.inputs.readers.network_layouts import edges_in_text
 from recspread.inputs.readers.numbers import read_numbers
 from recspread.inputs.readers.roles import TIME, Columns, TableKind, plain, unit_in
 from recspread.inputs.readers.size_line import remove_size_line
 from recspread.inputs.readers.tables import (
+    PARQUET,
     InputTable,
     content_of,
     from_frame,
     from_text,
-    is_parquet,
     read_table,
 )
 from recspread.inputs.readers.times import read_times, settle_unnamed_columns
@@ -69,14 +70,16 @@ def read_edges(
     ``columns`` maps roles to header names or 1-based positions, or lists the roles in order.
     """
     network = EdgeFile(edges=pd.DataFrame())
-    table = _edge_table(source, columns, layout, form, network)
+    table = _edge_table(source, EDGES.described_by(columns, form), layout, network)
     if table.is_guessed:
         _settle_unnamed_columns(table)
     if form.missing:  # A user whose only friend is missing is still there.
         everyone = pd.concat([table.text("source"), table.text("target")]).dropna()
         ids = network.users.index.union(pd.Index(everyone[~everyone.isin(form.missing)].unique()))
         network.users = network.users.reindex(ids.astype("str"))
-    settle_ids(table, "source", "target")
+    if settle_ids(table, "source", "target") and len(network.users):
+        ids = pd.Index(spelt_plainly(network.users.index.to_series()))
+        network.users = network.users.set_axis(ids)[~ids.duplicated()]
     edges = {end: table.cells[end] for end in ("source", "target")}
     if form.ids is None:
         _refuse_lists_in_cells(table, edges["source"], edges["target"].head(1000))
@@ -103,29 +106,26 @@ def reversed_edges(edges: pd.DataFrame) -> pd.DataFrame:
 
 
 def _edge_table(
-    source: Path | pd.DataFrame,
-    columns: Columns,
-    layout: str | None,
-    form: TableFormat,
-    network: EdgeFile,
+    source: Path | pd.DataFrame, kind: TableKind, layout: str | None, network: EdgeFile
 ) -> InputTable:
-    if isinstance(source, pd.DataFrame) or is_parquet(source):
-        return read_table(source, EDGES, network, columns, form)
+    columns, form = kind.columns, kind.form
+    if isinstance(source, pd.DataFrame) or format_of(source) in PARQUET:
+        return read_table(source, kind, network, columns, form)
     edges: pd.DataFrame | None
-    if is_graph_file(source):
-        edges = read_graph(source, EDGES.key, form.encoding, network)
+    if format_of(source) in GRAPH_FORMATS:
+        edges = read_graph(source, kind, network)
     else:
-        content = content_of(source, EDGES, network, columns, form)
+        content = content_of(source, kind, network)
         layout = layout or ("edges" if columns else None)
         edges = edges_in_text(source, content, layout, form, network)
         if edges is None:
-            table = from_text(source, content, EDGES, network, columns, form)
+            table = from_text(source, content, kind, network)
             remove_size_line(table)
             return table
     # The format has settled which columns are the ends, whatever the others are called.
     if columns is None or isinstance(columns, Mapping):
-        columns = {"source": 1, "target": 2, **(columns or {})}
-    table = from_frame(edges, str(source), EDGES, network, columns, form)
+        kind = kind.described_by({"source": 1, "target": 2, **(columns or {})}, form)
+    table = from_frame(edges, str(source), kind, network)
     table.row_word = "edge"
     if "weight" in table and (missing := table.cells["weight"].isna()).any():
         table.cells["weight"] = table.cells["weight"].astype(object).mask(missing, 1)
@@ -148,15 +148,11 @@ def _take_directions(table: InputTable, network: EdgeFile) -> "pd.Series[bool] |
     if "direction" not in table:
         return None
     words = table.text("direction").str.lower()
-    label = table.labels.pop("direction")
-    one_way, both_ways = (
-        words.isin(["directed", "true"]),
-        words.isin(["undirected", "mutual", "false"]),
-    )
+    label, one_way = table.labels["direction"], words.isin(["directed", "true"])
+    both_ways = words.isin(["undirected", "mutual", "false"])
     if not words.isin(["directed", "undirected"]).any() and plain(label) != "directed":
-        table.unused += (label,)  # It is some other kind of type.
+        table.unused += (table.labels.pop("direction"),)  # It is some other kind of type.
         return None
-    table.labels["direction"] = label
     table.require("direction", one_way | both_ways, "Write Directed or Undirected there.")
     if label == DIRECTION:
         del table.labels["direction"]

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -17,53 +17,46 @@ from recspread.engine.foreign_graphs import as_pairs
 from recspread.inputs.readers.attributes import tidy_attributes
 from recspread.inputs.readers.contents import EdgeFile
 from recspread.inputs.readers.graphml import DIRECTION, OWN_ID, ready_for_igraph
+from recspread.inputs.readers.roles import TableKind
 from recspread.inputs.readers.tables import as_text
 
-_FORMATS = {".graphml": "GraphML", ".gml": "GML", ".net": "Pajek", ".pajek": "Pajek"}
+GRAPH_FORMATS = {".graphml": "GraphML", ".gml": "GML", ".net": "Pajek", ".pajek": "Pajek"}
 
 
-def is_graph_file(path: Path) -> bool:
-    return format_of(path) in _FORMATS
-
-
-def read_graph(path: Path, key: str, encoding: str | None, network: EdgeFile) -> pd.DataFrame:
+def read_graph(path: Path, kind: TableKind, network: EdgeFile) -> pd.DataFrame:
     """Fill in the network's users, and give its edges: the two ends, and then their attributes."""
     network.files.append(path)
-    tables: list[pd.DataFrame] = []
-    for layer, graph in _parsed(path, key, encoding, network):
-        if not tables:
-            nodes = pd.DataFrame(graph["node_attributes"], index=range(graph["nodes"]))
-            if format_of(path) == ".gml":
-                nodes = nodes.map(_without_entities)
-            ids = _take_ids(nodes, path, network)
-            attributes = tidy_attributes(nodes.rename(columns={OWN_ID: "id"}), str(path))
-            network.users = attributes.set_axis(pd.Index(ids, name="user"))
-        ends = as_pairs(graph["ends"]).apply(lambda places: ids.array.take(places))  # noqa: B023
+    graphs = _parsed(path, kind, network)
+    first = graphs[0][1]
+    nodes = pd.DataFrame(first["node_attributes"], index=range(first["nodes"]))
+    if format_of(path) == ".gml":
+        nodes = nodes.map(_without_entities)
+    ids = _take_ids(nodes, path, network)
+    attributes = tidy_attributes(nodes.rename(columns={OWN_ID: "id"}), str(path))
+    network.users = attributes.set_axis(pd.Index(ids, name="user"))
+    tables = []
+    for layer, graph in graphs:
+        remarks = [text for text in graph["remarks"] if "entities" not in text]
+        network.sentences += [f"In {path.name}: {text}" for text in remarks]
+        ends = as_pairs(graph["ends"]).apply(ids.array.take)
         details = {DIRECTION: "directed" if graph["directed"] else "undirected"}
         details |= {n: cells for n, cells in graph["edge_attributes"].items() if n not in ends}
         tables.append(ends.assign(**details, **({"layer": layer} if layer else {})))
     return pd.concat(tables, ignore_index=True)
 
 
-def _parsed(
-    path: Path, key: str, encoding: str | None, network: EdgeFile
-) -> Iterator[tuple[str | None, dict[str, Any]]]:
-    """Give each part of the file that igraph can read by itself, with the name of its layer."""
-    kind = _FORMATS[format_of(path)]
+def _parsed(path: Path, kind: TableKind, network: EdgeFile) -> list[tuple[str, dict[str, Any]]]:
+    """Give each part of the file that igraph can read by itself, with the name of any layer."""
+    name = GRAPH_FORMATS[format_of(path)]
     try:
-        parts: list[tuple[str | None, bytes]]
-        if kind == "GraphML":  # XML declares its own encoding.
-            with open_bytes(path, key) as stream:
-                parts = [(None, ready_for_igraph(stream.read(), path))]
+        if name == "GraphML":  # XML declares its own encoding.
+            with open_bytes(path, kind.key) as stream:
+                content = ready_for_igraph(stream.read(), path)
         else:
-            content = read_text(path, key, encoding, network.add)
-            parts = _pajek_relations(content) if kind == "Pajek" else [(None, content)]
-        while parts:
-            layer, content = parts.pop(0)
-            graph = igraph_process.run(igraph_jobs.read, kind, bytearray(content))
-            remarks = [text for text in graph["remarks"] if "entities" not in text]
-            network.sentences += [f"In {path.name}: {text}" for text in remarks]
-            yield layer, graph
+            content = read_text(path, kind.key, kind.form.encoding, network.add)
+        parts = _pajek_relations(content) if name == "Pajek" else [("", content)]
+        read = partial(igraph_process.run, igraph_jobs.read, name)
+        return [(layer, read(bytearray(part))) for layer, part in parts]
     except MemoryError as error:
         raise InputError(
             f"{path} does not fit in memory. Check any size that it declares, "
@@ -71,21 +64,20 @@ def _parsed(
         ) from error
     except (igraph_process.IgraphError, ElementTree.ParseError) as error:
         raise InputError(
-            f"{path} is not valid {kind} ({error}). Export it again, or as an edge list."
+            f"{path} is not valid {name} ({error}). Export it again, or as an edge list."
         ) from error
 
 
-def _pajek_relations(pajek: bytes) -> list[tuple[str | None, bytes]]:
+def _pajek_relations(pajek: bytes) -> list[tuple[str, bytes]]:
     """igraph knows no relations, and gives all links the direction of the last heading."""
     vertices, *sections = re.split(rb"(?im)^(?=[ \t]*\*(?:arcs|edges|matrix))", pajek)
-    parts: list[tuple[str | None, bytes]] = []
+    parts = []
     for section in sections:
         heading, _, rows = section.partition(b"\n")
         kind, number, name = re.findall(rb'(\*\w+)\s*(?::\s*(\d+)\s*"?([^"\r]*))?', heading)[0]
         if re.search(rb"(?m)^\s*\d", rows):
-            layer = (name.strip() or number).decode() or None
-            parts.append((layer, b"".join([vertices, kind, b"\n", rows, b"\n"])))
-    return parts or [(None, pajek)]
+            parts.append(((name.strip() or number).decode(), vertices + kind + b"\n%b\n" % rows))
+    return parts or [("", pajek)]
 
 
 def _without_entities(value: Any) -> Any:

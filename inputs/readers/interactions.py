@@ -21,7 +21,12 @@ from recspread.inputs.readers.roles import (
     spellings_of,
 )
 from recspread.inputs.readers.tables import InputTable, Source, read_table
-from recspread.inputs.readers.times import read_times, settle_unnamed_columns
+from recspread.inputs.readers.times import (
+    SPREADSHEET_ORIGIN,
+    may_be_spreadsheet_days,
+    read_times,
+    settle_unnamed_columns,
+)
 from recspread.recommenders.cells import pair_keys
 from recspread.scenarios.schema.table_format import AS_IT_COMES, TableFormat
 
@@ -68,8 +73,8 @@ def tidy_pairs(table: InputTable, min_rating: float | None) -> pd.DataFrame:
     """Give ``user`` and ``item`` as categories, ``adopted``, and any ``rating`` and ``time``."""
     for role in "user", "item":
         settle_ids(table, role)
+    for role in "user", "item":  # Long ids are most of a large table's memory.
         codes, distinct = pd.factorize(table.cells[role])
-        # Long ids are most of a large table's memory.
         table.cells[role] = pd.Categorical.from_codes(codes, pd.Index(distinct), validate=False)
     table.note_what_was_read("row")
     ratings = read_ratings(table)
@@ -82,8 +87,6 @@ def tidy_pairs(table: InputTable, min_rating: float | None) -> pd.DataFrame:
         except InputError as error:  # Few uses need the times, and those that do say so.
             table.note(f"{TIMES_UNREAD} {error}")
     users, items = (pd.Categorical(table.cells[role]) for role in ("user", "item"))
-    if table.form.missing:
-        users, items = users.remove_unused_categories(), items.remove_unused_categories()
     pairs = np.sort(pair_keys(users.codes, items.codes)[columns["adopted"]])
     if repeats := int(np.count_nonzero(pairs[1:] == pairs[:-1])):
         table.note(f"Merged {count(repeats, 'row')} that repeated a user's adoption of an item.")
@@ -96,6 +99,10 @@ def _days(table: InputTable) -> np.ndarray:
     times = read_times(table, "time", asks_about_days=False)
     if pd.api.types.is_datetime64_any_dtype(times):
         times = (times - pd.Timestamp(0)) / pd.Timedelta(days=1)
+    elif table.form.dates is None and may_be_spreadsheet_days(times):
+        # Nothing is asked, since the gaps between the rows are the same either way.
+        table.note(f"The times in {table.short_name} were read as a spreadsheet's day numbers.")
+        times = times + (SPREADSHEET_ORIGIN - pd.Timestamp(0)).days
     elif times.notna().any():
         table.note(f"The times in {table.short_name} are plain numbers, and were read as days.")
     if undated := times.isna().sum():

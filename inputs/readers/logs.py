@@ -78,9 +78,9 @@ def read_events(
     Each strategy and replicate of an item is an item of its own, such as ``song/random/0``.
     """
     table = _log_table(source, kind, notes, columns, form)
-    for role in "item", "user":
-        if role in table:
-            settle_ids(table, role)
+    if "item" in table:
+        settle_ids(table, "item")
+    users_are_numbers = settle_ids(table, "user")
     table.note_what_was_read("row")
     if kind is ADOPTIONS and ("rating" in table or min_rating is not None):
         table.drop(~adopted_rows(table, read_ratings(table), min_rating).to_numpy())
@@ -96,7 +96,7 @@ def read_events(
     events = {"item": item, "user": table.ids("user"), "time": times}
     if "source" in table:
         events["source"] = (table.ids if "source" in kind.required else table.text)("source")
-        if table.form.ids == "numbers":
+        if users_are_numbers:
             events["source"] = spelt_plainly(events["source"])
     return pd.DataFrame(events).reset_index(drop=True)
 
@@ -105,7 +105,8 @@ def _log_table(
     source: Source, kind: TableKind, notes: InputNotes, columns: Columns, form: TableFormat
 ) -> InputTable:
     if isinstance(source, Path) and source.is_dir():
-        table = replace(folder_layout(Folder(source, notes), form)[0], kind=kind)
+        table = folder_layout(Folder(source, notes), form)[0]
+        table.kind = kind.described_by(table.kind.columns, table.form)
         if "time" not in table:
             raise InputError(f"{table.name} has no times, so it is no log. Name a table that has.")
         return table

@@ -9,8 +9,7 @@ from recspread.common.errors import InputError
 from recspread.common.files import format_of
 from recspread.inputs.readers.contents import EdgeFile
 from recspread.inputs.readers.matrices import read_matrix, read_matrix_market
-from recspread.inputs.readers.rows import COMMENT_MARKS
-from recspread.inputs.readers.text_table import split_line, top_lines
+from recspread.inputs.readers.rows import COMMENT_MARKS, split_line, top_lines
 from recspread.scenarios.schema.table_format import TableFormat
 
 _WITH_ATTRIBUTES = r"^\s*(?P<source>[^\s,;]+)[\s,;]+(?P<target>[^\s,;]+)[\s,;]+(?P<rest>\{.*\})\s*$"
@@ -30,7 +29,7 @@ def edges_in_text(
         if konect[1] == b"bip":
             raise InputError(f"{path} links two kinds of node, so it belongs in data.path.")
         network.directed = konect[1] == b"asym"
-    first_lines = top_lines(content, form.skip or 0).values()
+    first_lines = top_lines(content, form.skip).values()
     top = [line for line in first_lines if not line.startswith(COMMENT_MARKS)]
     if not top or layout == "edges":
         return None

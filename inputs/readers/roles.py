@@ -4,10 +4,12 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import product
 from typing import Self
 
 from recspread.common.errors import InputError, some, suggest
 from recspread.common.units import DAYS
+from recspread.scenarios.schema.table_format import AS_IT_COMES, TableFormat
 
 Columns = Mapping[str, str | int] | Sequence[str] | None
 
@@ -48,7 +50,7 @@ def words_of(name: str) -> list[str]:
     return [word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
 
 
-def spellings_of(name: str) -> list[str]:
+def spellings_of(name: str) -> tuple[str, str, str]:
     """Give what a column's name may stand for, the surest first.
 
     That is the whole name, then the name without brackets, units and words such as "no", and then
@@ -57,8 +59,8 @@ def spellings_of(name: str) -> list[str]:
     bare = re.sub(r"[(\[].*?[)\]]|\b(in|out of) .*", "", re.sub(RECBOLE_TYPE, "", name))
     words = [word for word in words_of(bare) if word not in _DECORATION]
     if _OF_MANY_ROWS.intersection(words) or re.search(r"\d", bare):
-        return [plain(name), plain(bare)]
-    return [plain(name), "".join(words), *words[-1:]]
+        return plain(name), plain(bare), ""
+    return plain(name), "".join(words), "".join(words[-1:])
 
 
 def unit_in(name: str) -> str | None:
@@ -74,7 +76,8 @@ class TableKind:
     ``roles`` gives each role's usual names. ``unnamed`` lists the orders assumed for a table with
     no header, one for each width. With ``attributes``, the table has a header and every other
     column is kept too. ``decisive`` has, for each optional role that changes the answer, the words
-    that may announce it in a column that would otherwise go unread.
+    that may announce it in a column that would otherwise go unread. ``columns`` and ``form`` are
+    what the user says of one such table.
     """
 
     key: str
@@ -86,26 +89,31 @@ class TableKind:
     decisive: Mapping[str, str] = field(default_factory=dict)
     attributes: bool = False
     has_size_line: bool = False
-    given_names: frozenset[str] = frozenset()
+    columns: Columns = None
+    form: TableFormat = field(default_factory=lambda: AS_IT_COMES)
+
+    def described_by(self, columns: Columns, form: TableFormat) -> Self:
+        return replace(self, columns=columns, form=form)
 
     def names_for(self, role: str) -> list[str]:
         return [name + ending for name in self.roles[role].split() for ending in ("id", "")]
 
-    @cached_property
-    def names(self) -> frozenset[str]:
-        """Every name that marks a row as the header."""
-        return self.given_names | {name for role in self.roles for name in self.names_for(role)}
+    def given_name(self, role: str) -> list[str]:
+        """Give the name that the user has for a role's column, if there is one."""
+        given = self.columns.get(role) if isinstance(self.columns, Mapping) else None
+        return [plain(given)] if isinstance(given, str) else []
 
-    def knowing(self, columns: Columns) -> Self:
-        """Add the names that the user gave the columns."""
-        given = columns.values() if isinstance(columns, Mapping) else []
-        return replace(self, given_names=frozenset(plain(n) for n in given if isinstance(n, str)))
+    @cached_property
+    def role_by_name(self) -> dict[str, str]:
+        """Every name that marks a row as the header, with the first role that has it."""
+        usual = {name: role for role in reversed([*self.roles]) for name in self.names_for(role)}
+        return usual | {name: role for role in self.roles for name in self.given_name(role)}
 
     def score(self, cells: Sequence[str]) -> int:
         """Count the different roles that a row's cells name."""
-        roles = {name: role for role in reversed(list(self.roles)) for name in self.names_for(role)}
-        found = ([name for name in spellings_of(cell)[:2] if name in self.names] for cell in cells)
-        return len({roles.get(names[0], names[0]) for names in found if names})
+        known = self.role_by_name
+        names = (spellings_of(cell)[:2] for cell in cells)
+        return len({known.get(whole) or known.get(bare) for whole, bare in names} - {None})
 
     def settle(self, *lines: str) -> str:
         """Say where to write one of these lines of YAML."""
@@ -116,11 +124,11 @@ class TableKind:
 
 
 def assign_roles(
-    name: str, labels: Mapping[int, str], is_named: bool, kind: TableKind, columns: Columns
+    name: str, labels: Mapping[int, str], is_named: bool, kind: TableKind
 ) -> dict[str, int]:
     """Give the position of each role, from the label at each position that is in use."""
-    roles = _given(name, labels, kind, columns)
-    if columns is None or isinstance(columns, Mapping):
+    roles = _given(name, labels, kind)
+    if kind.columns is None or isinstance(kind.columns, Mapping):
         if is_named:
             roles = _by_name(name, labels, kind, roles)
         roles |= _by_position(labels, is_named, kind, roles)
@@ -133,10 +141,10 @@ def assign_roles(
             f"{name} has {found}, so it is not clear where to find the "
             f"{' and the '.join(missing)}. {_cure(kind, missing, guesses)}"
         )
-    if columns is None and is_named:
-        _ask_about_unread(name, labels, kind, roles)
+    if kind.columns is None and is_named:
+        _ask_about_unread(name, list(free.values()), kind, roles)
     days = [at for at, label in free.items() if plain(label) == DATE]
-    if days and "time" in roles and "time" not in (columns or ()):
+    if days and "time" in roles and "time" not in (kind.columns or ()):
         roles[DATE] = days[0]
     return roles
 
@@ -150,31 +158,25 @@ def _cure(kind: TableKind, missing: list[str], free: list[str]) -> str:
     return f"{cure}, as in {{{example}}}." if example else f"{cure}."
 
 
-def _ask_about_unread(
-    name: str, labels: Mapping[int, str], kind: TableKind, roles: Mapping[str, int]
-) -> None:
-    for role, signs in kind.decisive.items():
-        for at, label in labels.items():
-            is_unread = role not in roles and at not in roles.values()
-            words = set(words_of(label))
-            is_about_time = role != "time" and words & _OF_TIME  # As "date purchased" is.
-            if is_unread and words.intersection(signs.split()) and not is_about_time:
-                by_position = {position: own for own, position in roles.items()}
-                order = ", ".join(by_position.get(at, SKIP) for at in range(max(by_position) + 1))
-                cure = kind.settle(f'columns: {{{role}: "{label}"}}', f"columns: [{order}]")
-                raise InputError(
-                    f"In {name}, the column {label!r} may be the {role}, which would change the "
-                    f"answer. Say whether to use it. {cure}"
-                )
+def _ask_about_unread(name: str, unread: list[str], kind: TableKind, roles: dict[str, int]) -> None:
+    for (role, signs), label in product(kind.decisive.items(), unread):
+        words = set(words_of(label))
+        is_about_time = role != "time" and words & _OF_TIME  # As "date purchased" is.
+        if role not in roles and words.intersection(signs.split()) and not is_about_time:
+            by_position = {position: own for own, position in roles.items()}
+            order = ", ".join(by_position.get(at, SKIP) for at in range(max(by_position) + 1))
+            cure = kind.settle(f'columns: {{{role}: "{label}"}}', f"columns: [{order}]")
+            raise InputError(
+                f"In {name}, the column {label!r} may be the {role}, which would change the "
+                f"answer. Say whether to use it. {cure}"
+            )
 
 
-def _given(
-    name: str, labels: Mapping[int, str], kind: TableKind, columns: Columns
-) -> dict[str, int]:
-    if isinstance(columns, Mapping):
-        pairs = list(columns.items())
+def _given(name: str, labels: Mapping[int, str], kind: TableKind) -> dict[str, int]:
+    if isinstance(kind.columns, Mapping):
+        pairs = list(kind.columns.items())
     else:
-        pairs = [(role, at) for at, role in enumerate(columns or [], 1) if role != SKIP]
+        pairs = [(role, at) for at, role in enumerate(kind.columns or [], 1) if role != SKIP]
     key, roles = f"{kind.section}.columns" if kind.section else kind.key, dict[str, int]()
     for role, column in pairs:
         if role not in kind.roles:
@@ -203,19 +205,17 @@ def _by_name(
 ) -> dict[str, int]:
     """Whole names choose first. A name's last word counts only for the roles that matter."""
     roles, spellings = dict(given), {at: spellings_of(label) for at, label in labels.items()}
-    for sureness in range(1 if kind.attributes else 3):
-        for role in kind.roles:
-            if role in roles or (sureness == 2 and role not in (*kind.required, *kind.decisive)):
-                continue
-            free = {
-                at: names[sureness]
-                for at, names in spellings.items()
-                if at not in roles.values() and sureness < len(names)
-            }
-            if usual := next((n for n in kind.names_for(role) if n in free.values()), None):
-                roles[role], *twins = [at for at in free if free[at] == usual]
-                if twins:
-                    raise _two_columns(name, kind, role, labels[roles[role]], labels[twins[0]])
+    tries = [*product([0], kind.roles)]
+    if not kind.attributes:
+        matter = [role for role in kind.roles if role in kind.required or role in kind.decisive]
+        tries += [*product([1], kind.roles), *product([2], matter)]
+    for sureness, role in tries:
+        free = {at: names[sureness] for at, names in spellings.items() if at not in roles.values()}
+        usual = [usual for usual in kind.names_for(role) if usual in free.values()]
+        if usual and role not in roles:
+            roles[role], *twins = [at for at in free if free[at] == usual[0]]
+            if twins:
+                raise _two_columns(name, kind, role, labels[roles[role]], labels[twins[0]])
     return roles
 
 

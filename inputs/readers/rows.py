@@ -1,11 +1,14 @@
-"""Describes the shape of a table's first rows, from which its titles and header are told."""
+"""Splits a text's first lines into rows, whose shape tells titles and a header from data."""
 
+import csv
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import multimode
 
 COMMENT_MARKS = ("#", "%", "```", "---", "+--")  # Database shells draw lines with the last two.
 PADDING = " \t\u00a0\u3000\u200b\ufeff\0"
+TOP_ROWS = 60
+_TOP_BYTES = 4_000_000
 _NUMBER_OR_DATE = re.compile(r"[-+.]?\d[\d.,:/ eETZ+-]*")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 
@@ -41,6 +44,55 @@ class Row:
         return any(cell.endswith(",") for cell in self.cells[:-1])
 
 
+def first_lines(content: bytes) -> list[bytes]:
+    return content[:_TOP_BYTES].splitlines(keepends=True)
+
+
+def top_lines(content: bytes, skip: int | None) -> dict[int, str]:
+    """Give the first lines that hold anything, by number, reaching past any long preamble."""
+    lines, rows = {}, 0
+    for number, raw in enumerate(first_lines(content)[skip:], (skip or 0) + 1):
+        if (line := raw.decode(errors="replace").rstrip("\r\n")).strip(PADDING + ',;|"'):
+            lines[number] = line
+            rows += not line.startswith(COMMENT_MARKS)
+        if rows == TOP_ROWS:
+            break
+    return lines
+
+
+def split_line(line: str, separator: str) -> list[str]:
+    """Split one line. If its quotation marks do not enclose whole cells, they are text."""
+    line = " ".join(line.split()) if separator == " " else line
+    try:
+        (cells,) = csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True)
+    except csv.Error:
+        cells = line.split(separator)
+    return [cell.strip(PADDING) for cell in cells]
+
+
+def rows_of(lines: dict[int, str], separator: str) -> list[Row]:
+    """R's ``write.table`` gives its column of row names no cell in the header, so one is added."""
+    rows = [Row(number, line, split_line(line, separator)) for number, line in lines.items()]
+    for at, row in enumerate(rows):
+        below = [other for other in rows[at + 1 :] if not other.is_marked]
+        are_wider = {len(other.cells) for other in below} == {len(row.cells) + 1}
+        padded = replace(row, cells=["", *row.cells])
+        if are_wider and _are_quoted([row, *below]) and heads_row_names(padded, below):
+            rows[at] = padded
+    return rows
+
+
+def heads_row_names(header: Row, below: list[Row]) -> bool:
+    """pandas and R label the rows in a first column with no name: by number, or in R's quotes."""
+    names = {row.cells[0] for row in below}
+    are_labels = all(map(str.isdecimal, names)) or _are_quoted([header, *below])
+    return not header.cells[0] and are_labels and len(names) == len(below)
+
+
+def _are_quoted(rows: list[Row]) -> bool:
+    return all(row.line.startswith('"') for row in rows)
+
+
 def usual_width(rows: list[Row]) -> int:
     widths = [len(row.cells) for row in rows]
     # A first row of another width may be a title or a size line, so it loses a tie.
@@ -55,19 +107,6 @@ def names_recur(row: Row, below: list[Row]) -> bool:
     """Say whether these are ids after all, as in ``node1 node2`` above ``node2 node3``."""
     values = {re.sub(r"\d+", "0", cell) for other in below for cell in other.cells}
     return all(re.sub(r"\d+", "0", row.cells[at]) in values for at in row.words)
-
-
-def has_row_names(header: Row, below: list[Row]) -> bool:
-    """R's ``write.table`` starts each row with its quoted name, and gives that column no cell."""
-    are_wider = all(len(row.cells) == len(header.cells) + 1 for row in below)
-    are_quoted = all(row.line.startswith('"') for row in [header, *below])
-    return are_wider and are_quoted and len({row.cells[0] for row in below}) == len(below) > 0
-
-
-def has_row_numbers(header: Row, below: list[Row]) -> bool:
-    """pandas and R's ``write.csv`` number the rows in a first column that has an empty name."""
-    numbers = {row.cells[0] for row in below if row.cells[0].isdecimal()}
-    return not header.cells[0] and len(numbers) == len(below)
 
 
 def are_placeholders(row: Row, below: list[Row]) -> bool:

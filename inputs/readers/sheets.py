@@ -9,13 +9,11 @@ import pandas as pd
 from recspread.common.errors import InputError, some, suggest
 from recspread.common.files import format_of, open_bytes
 from recspread.inputs.readers.contents import InputNotes
-from recspread.inputs.readers.roles import Columns, TableKind, plain, spellings_of
+from recspread.inputs.readers.roles import TableKind, plain, spellings_of
+from recspread.inputs.readers.rows import TOP_ROWS
 
 _FORMATS = ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"
 _WITH_SHEET = re.compile(rf"(?i)(.*?(?:{'|'.join(map(re.escape, _FORMATS))}))#(.+)")
-_TOP_ROWS = 60
-
-Sheets = dict[str, pd.DataFrame]
 
 
 def is_workbook(path: Path) -> bool:
@@ -28,12 +26,22 @@ def _file_and_sheet(path: Path) -> tuple[Path, str | None]:
     return (path.with_name(match[1]), match[2]) if match else (path, None)
 
 
-def sheet_as_csv(path: Path, kind: TableKind, columns: Columns, notes: InputNotes) -> str:
+def sheet_as_csv(path: Path, kind: TableKind, notes: InputNotes) -> str:
+    from python_calamine import CalamineError
+
     file, name = _file_and_sheet(path)
-    sheets = _sheets(file, kind.key)
+    try:
+        with open_bytes(file, kind.key) as stream, warnings.catch_warnings():
+            # pandas leaves this argument out, and merged cells play no part here.
+            warnings.filterwarnings("ignore", ".*load_merged_cells", DeprecationWarning)
+            sheets = pd.read_excel(
+                stream, None, header=None, dtype=object, na_filter=False, engine="calamine"
+            )
+    except CalamineError as error:
+        raise InputError(f"{file} is not a spreadsheet ({error}). Save it again.") from error
     notes.files.append(file)
     if name is None:
-        name = _only_fit(file, sheets, kind, columns)
+        name = _only_fit(file, sheets, kind)
         if others := [other for other in sheets if other != name]:
             notes.add(f"Sheet {name!r} of {file.name} was read for {kind.key}, not {some(others)}.")
     elif name not in sheets:
@@ -47,26 +55,11 @@ def _cell(value: object) -> object:
     return f"{value:.16E}" if is_long else str(value)
 
 
-def _sheets(file: Path, key: str) -> Sheets:
-    from python_calamine import CalamineError
-
-    try:
-        with open_bytes(file, key) as stream, warnings.catch_warnings():
-            # pandas leaves this argument out, and merged cells play no part here.
-            warnings.filterwarnings("ignore", ".*load_merged_cells", DeprecationWarning)
-            return pd.read_excel(
-                stream, None, header=None, dtype=object, na_filter=False, engine="calamine"
-            )
-    except CalamineError as error:
-        raise InputError(f"{file} is not a spreadsheet ({error}). Save it again.") from error
-
-
-def _only_fit(file: Path, sheets: Sheets, kind: TableKind, columns: Columns) -> str:
+def _only_fit(file: Path, sheets: dict[str, pd.DataFrame], kind: TableKind) -> str:
     """The sheet with the header that is wanted. Failing that, the only one with a table."""
-    headed = [name for name, sheet in sheets.items() if _has_header(sheet, kind, columns)]
+    headed = [name for name, sheet in sheets.items() if _has_header(sheet, kind)]
     if kind.attributes:  # Interactions name users too, so here a title such as Users decides.
-        usual = kind.names_for(kind.required[0])
-        headed = [name for name in headed if plain(name).removesuffix("s") in usual] or headed
+        headed = [n for n in headed if plain(n).removesuffix("s") in kind.role_by_name] or headed
     filled = [name for name, sheet in sheets.items() if sheet.size]
     wide = [name for name in filled if sheets[name].shape[1] > 1]  # A cover has one column.
     names = headed or wide or filled or list(sheets)[:1]
@@ -78,14 +71,8 @@ def _only_fit(file: Path, sheets: Sheets, kind: TableKind, columns: Columns) -> 
     return names[0]
 
 
-def _has_header(sheet: pd.DataFrame, kind: TableKind, columns: Columns) -> bool:
-    given = columns if isinstance(columns, dict) else {}
-    wanted = [
-        {plain(name)} if isinstance(name := given.get(role), str) else set(kind.names_for(role))
-        for role in kind.required
-    ]
-    rows = (
-        {name for cell in row for name in spellings_of(str(cell))}
-        for row in sheet.head(_TOP_ROWS).to_numpy()
-    )
-    return any(all(names & row for names in wanted) for row in rows)
+def _has_header(sheet: pd.DataFrame, kind: TableKind) -> bool:
+    wanted = [kind.given_name(role) or kind.names_for(role) for role in kind.required]
+    rows = sheet.head(TOP_ROWS).to_numpy()
+    spellings = ({name for cell in row for name in spellings_of(str(cell))} for row in rows)
+    return any(all(row.intersection(names) for names in wanted) for row in spellings)

@@ -1,6 +1,6 @@
 """Reads any table, whether text, a spreadsheet, Parquet or a DataFrame, into columns by role."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -22,10 +22,12 @@ from recspread.scenarios.schema.table_format import AS_IT_COMES, TableFormat
 from recspread.scenarios.schema.values import TableFile
 
 Source = Path | pd.DataFrame | TableFile
+PARQUET = ".parquet", ".pq"
 _LISTS_HINT = "If each line lists a user and then their friends, add `layout: lists` under network."
+_NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()
 
 
-@dataclass(kw_only=True)
+@dataclass
 class InputTable:
     """Holds cells under the name of their role, indexed by line or row number.
 
@@ -35,19 +37,15 @@ class InputTable:
 
     name: str
     kind: TableKind
-    form: TableFormat
+    notes: InputNotes
     cells: pd.DataFrame
     labels: dict[str, str]
     others: pd.DataFrame
-    notes: InputNotes
     unused: tuple[str, ...]
-    is_guessed: bool
-    """Whether the roles rest on position alone."""
+    is_named: bool
     row_word: str = "row"
     separator: str | None = None
     size_line: Row | None = None
-    starts_bare: bool = False
-    """Whether the rows are lines of text with no header above them."""
 
     def __contains__(self, role: str) -> bool:
         return role in self.labels
@@ -56,16 +54,32 @@ class InputTable:
         self.notes.add(sentence)
 
     @property
+    def form(self) -> TableFormat:
+        return self.kind.form
+
+    @property
     def short_name(self) -> str:
         return Path(self.name).name
+
+    @property
+    def is_guessed(self) -> bool:
+        """Whether the roles rest on position alone."""
+        return not self.is_named and self.kind.columns is None
+
+    @property
+    def starts_bare(self) -> bool:
+        """Whether the rows are text, and neither a header nor a key says where they start."""
+        is_told = self.form.header is not None or self.form.skip is not None
+        return self.separator is not None and not self.is_named and not is_told
 
     def text(self, role: str) -> pd.Series:
         """Give the column as text, NA where it is empty."""
         return as_text(self.cells[role])
 
     def ids(self, role: str) -> pd.Series:
-        ids = self.text(role)
-        self.require(role, ids.notna(), f"Give the {role}, or remove the {self.row_word}.")
+        ids, cure = self.text(role), f"Give the {role}, or remove the {self.row_word}."
+        may_be_lists = self.is_guessed and self.kind.has_size_line
+        self.require(role, ids.notna(), f"{cure} {_LISTS_HINT}" if may_be_lists else cure)
         if pd.api.types.is_float_dtype(self.cells[role]):
             is_exact = self.cells[role].abs() < 2**53
             self.require(role, is_exact, "As floats, such long ids merge. Store them as text.")
@@ -73,24 +87,17 @@ class InputTable:
 
     def require(self, role: str, good: pd.Series, cure: str) -> None:
         """Stop at the first cell that is not good."""
-        if good.all():
-            return
-        number = good.index[~good][0]
-        cell = self.text(role).loc[number]
-        content = "is empty" if pd.isna(cell) else f"holds {cell[:80]!r}"
-        where = f"{self.name}, {self.row_word} {number}"
-        if pd.isna(cell) and self.is_guessed and self.kind.has_size_line:
-            cure = f"{cure} {_LISTS_HINT}"
-        raise InputError(f"{where}: {self.labels[role]!r} {content}. {cure}")
+        if not good.all():
+            number = good.index[~good][0]
+            cell = self.text(role).loc[number]
+            content = "is empty" if pd.isna(cell) else f"holds {cell[:80]!r}"
+            where = f"{self.name}, {self.row_word} {number}"
+            raise InputError(f"{where}: {self.labels[role]!r} {content}. {cure}")
 
     def drop(self, rows: NDArray[np.bool_]) -> None:
         self.cells, self.others = self.cells[~rows], self.others[~rows]
         if self.cells.empty:
             raise InputError(f"No rows are left of {self.name}. Check {self.kind.key}.")
-
-    def relabel(self, old: str, new: str) -> None:
-        self.cells = self.cells.rename(columns={old: new})
-        self.labels = {new if role == old else role: label for role, label in self.labels.items()}
 
     def note_what_was_read(self, noun: str) -> None:
         roles = ", ".join(f"{role} from {label!r}" for role, label in self.labels.items())
@@ -110,131 +117,84 @@ def read_table(
 ) -> InputTable:
     """Read the columns that the kind of table asks for, and record the file in ``notes``."""
     if isinstance(source, TableFile):
-        return read_table(source.file, kind, notes, columns, source)
+        source, form = source.file, source
+    kind = kind.described_by(columns, form)
     if isinstance(source, pd.DataFrame):
-        return from_frame(source, f"the table for {kind.key}", kind, notes, columns, form)
-    if is_parquet(source):
-        notes.files.append(source)
-        return from_frame(_read_parquet(source, kind.key), str(source), kind, notes, columns, form)
-    return from_text(
-        source, content_of(source, kind, notes, columns, form), kind, notes, columns, form
-    )
+        return from_frame(source, f"the table for {kind.key}", kind, notes)
+    if format_of(source) not in PARQUET:
+        return from_text(source, content_of(source, kind, notes), kind, notes)
+    notes.files.append(source)
+    try:
+        with open_bytes(source, kind.key) as stream:
+            # Arrow types keep large integers exact in a column that has gaps.
+            frame = pd.read_parquet(stream, dtype_backend="pyarrow")
+    except pa.ArrowException as error:
+        raise InputError(f"{source} is not a Parquet file ({error}). Export it again.") from error
+    return from_frame(frame, str(source), kind, notes)
 
 
-def is_parquet(path: Path) -> bool:
-    return format_of(path) in (".parquet", ".pq")
-
-
-def content_of(
-    path: Path, kind: TableKind, notes: InputNotes, columns: Columns, form: TableFormat
-) -> bytes:
+def content_of(path: Path, kind: TableKind, notes: InputNotes) -> bytes:
     """Give a text file, or the wanted sheet of a workbook as CSV, in UTF-8."""
     if is_workbook(path):
-        content = sheet_as_csv(path, kind, columns, notes).encode()
+        content = sheet_as_csv(path, kind, notes).encode()
     else:
         notes.files.append(path)
-        content = read_text(path, kind.key, form.encoding, notes.add)
-    if not content.isascii() and (no_break := "\N{NO-BREAK SPACE}".encode()) in content:
+        content = read_text(path, kind.key, kind.form.encoding, notes.add)
+    if _NO_BREAK_SPACE[:1] in content and _NO_BREAK_SPACE in content:  # One byte is found faster.
         notes.add(f"No-break spaces in {path.name} were read as spaces.")
-        return content.replace(no_break, b" ")
+        return content.replace(_NO_BREAK_SPACE, b" ")
     return content
 
 
-def from_frame(
-    frame: pd.DataFrame,
-    name: str,
-    kind: TableKind,
-    notes: InputNotes,
-    columns: Columns,
-    form: TableFormat,
-) -> InputTable:
-    levels = {plain(str(level)) for level in frame.index.names if level not in frame.columns}
-    if levels & kind.knowing(columns).names:
+def from_frame(frame: pd.DataFrame, name: str, kind: TableKind, notes: InputNotes) -> InputTable:
+    levels = (level for level in frame.index.names if level not in frame.columns)
+    if any(plain(str(level)) in kind.role_by_name for level in levels):
         frame = frame.reset_index(allow_duplicates=True)
     if frame.empty:
         raise InputError(f"There are no rows of data in {name}. Check {kind.key}.")
     is_named = not all(isinstance(label, int) for label in frame.columns)
     labels = {at: str(label) if is_named else f"column {at + 1}" for at, label in enumerate(frame)}
-    roles = assign_roles(name, labels, is_named, kind, columns)
     cells = frame.set_axis(list(labels), axis=1).set_axis(pd.RangeIndex(1, len(frame) + 1))
-    return _table(name, cells, labels, roles, kind, form, notes, not is_named and columns is None)
+    roles = assign_roles(name, labels, is_named, kind)
+    return _by_role(name, cells, labels, roles, is_named, kind, notes)
 
 
-def _read_parquet(path: Path, key: str) -> pd.DataFrame:
-    with open_bytes(path, key) as stream:
-        try:
-            # Arrow types keep large integers exact in a column that has gaps.
-            return pd.read_parquet(stream, dtype_backend="pyarrow")
-        except pa.ArrowException as error:
-            raise InputError(f"{path} is not a Parquet file ({error}). Export it again.") from error
-
-
-def from_text(
-    path: Path,
-    content: bytes,
-    kind: TableKind,
-    notes: InputNotes,
-    columns: Columns,
-    form: TableFormat,
-) -> InputTable:
-    if is_workbook(path):
-        form = form.model_copy(update={"separator": ","})
-    text = text_table(path, content, kind.knowing(columns), form)
-    top, is_named = text.top, text.top.header is not None
-    if top.titles:
-        notes.add(
-            f"Skipped {count(len(top.titles), 'line')} above the table in {path.name}, "
-            f"starting with {top.titles[0].line.strip(text.separator)[:60]!r}."
-        )
-    if text.comments:
-        notes.add(f"Skipped {count(text.comments, 'comment line')} in {path.name}.")
-    roles = assign_roles(str(path), top.labels, is_named, kind, columns)
+def from_text(path: Path, content: bytes, kind: TableKind, notes: InputNotes) -> InputTable:
+    text = text_table(path, content, "," if is_workbook(path) else kind.form.separator, kind, notes)
+    labels, is_named = text.top.labels, text.top.header is not None
+    roles = assign_roles(str(path), labels, is_named, kind)
     hint = _LISTS_HINT if kind.has_size_line and not is_named else ""
-    cells = text.cells(list(top.labels if kind.attributes else roles.values()), hint)
-    cells = without_totals(cells, [roles[role] for role in kind.required], path, kind, form, notes)
+    cells = text.cells(list(labels if kind.attributes else roles.values()), hint)
+    cells = without_totals(cells, [roles[role] for role in kind.required], path, kind, notes)
     if cells.empty:
         raise InputError(f"{path} has no rows of data. Check {kind.key}.")
-    is_guessed = not is_named and columns is None
-    return replace(
-        _table(str(path), cells, top.labels, roles, kind, form, notes, is_guessed),
-        row_word="row" if is_workbook(path) else text.row_word,
-        separator=text.separator,
-        size_line=top.size_line,
-        starts_bare=not is_named and form.header is None and form.skip is None,
-    )
+    table = _by_role(str(path), cells, labels, roles, is_named, kind, notes)
+    table.row_word = "row" if is_workbook(path) else text.row_word
+    table.separator, table.size_line = text.separator, text.top.size_line
+    return table
 
 
-def _table(
+def _by_role(
     name: str,
     cells: pd.DataFrame,
     labels: dict[int, str],
     roles: dict[str, int],
+    is_named: bool,
     kind: TableKind,
-    form: TableFormat,
     notes: InputNotes,
-    is_guessed: bool,
 ) -> InputTable:
     if DATE in roles:
-        roles, labels = _with_dates(cells, dict(roles), dict(labels))
+        _join_date_and_time(cells, roles, labels)
     roles = {role: roles[role] for role in kind.roles if role in roles}
     rest = {at: label for at, label in labels.items() if at not in roles.values()}
-    kept = rest if kind.attributes else {}
-    return InputTable(
-        name=name,
-        kind=kind,
-        form=form,
-        cells=cells[list(roles.values())].set_axis(list(roles), axis=1),
-        labels={role: labels[at] for role, at in roles.items()},
-        others=cells[list(kept)].set_axis(list(kept.values()), axis=1),
-        notes=notes,
-        unused=() if kind.attributes else tuple(rest.values()),
-        is_guessed=is_guessed,
-    )
+    kept, unused = (rest, ()) if kind.attributes else ({}, tuple(rest.values()))
+    by_role = cells[list(roles.values())].set_axis(list(roles), axis=1)
+    others = cells[list(kept)].set_axis(list(kept.values()), axis=1)
+    role_labels = {role: labels[at] for role, at in roles.items()}
+    return InputTable(name, kind, notes, by_role, role_labels, others, unused, is_named)
 
 
-def _with_dates(
-    cells: pd.DataFrame, roles: dict[str, int], labels: dict[int, str]
-) -> tuple[dict[str, int], dict[int, str]]:
+def _join_date_and_time(cells: pd.DataFrame, roles: dict[str, int], labels: dict[int, str]) -> None:
     """Beside a date, a time is one of day, or a whole date itself, or else something else."""
     date, time = roles[DATE], roles["time"]
     times = as_text(cells[time])
@@ -245,7 +205,6 @@ def _with_dates(
         labels[time] = f"{labels.pop(date)} + {labels[time]}"
     elif not sample.str.contains(r"^\d{8}|\w\W+\w+\W+\d").all():
         roles["time"] = date
-    return roles, labels
 
 
 def as_text(column: pd.Series) -> pd.Series:

@@ -11,14 +11,12 @@ from recspread.inputs.readers.tables import InputTable, as_text
 # From 1973 on. In each finer unit the same years are a thousand times larger.
 FIRST_UNIX_TIME = 1e8
 _UNIX_UNITS = {"seconds": 1e11, "milliseconds": 1e14, "microseconds": 1e17, "nanoseconds": 1e20}
+SPREADSHEET_ORIGIN = pd.Timestamp("1899-12-30")
 _SPREADSHEET_DAYS = (32874, 54789)  # 1990 to 2050
 _YEAR_LAST = r"^(\d{1,2})[./-](\d{1,2})[./-](\d{4}|\d\d)\b"
-# The parser would complete "May" or "12:30" from today's date.
-_HAS_YEAR = r"\d{4}|\d\W[^\W\d]{3,}\W\d\d|" + _YEAR_LAST.replace("(", "(?:")
-_IS_DATE = (
-    r"\d{4}\W\d\d?\W\d|\d\W[^\W\d]{3,}\W\d\d|[^\W\d]{3}\W+\d\d?\W+\d{4}|"
-    + _YEAR_LAST.replace("(", "(?:")
-)
+_DAY_AND_YEAR = r"\d\W[^\W\d]{3,}\W\d\d|" + _YEAR_LAST.replace("(", "(?:")
+_IS_DATE = rf"\d{{4}}\W\d\d?\W\d|[^\W\d]{{3}}\W+\d\d?\W+\d{{4}}|{_DAY_AND_YEAR}"
+_HAS_YEAR = rf"\d{{4}}|{_DAY_AND_YEAR}"  # The parser would complete "12:30" from today's date.
 _DIGITS = {"%Y%m%d": 1, "%Y%m%d%H": 100, "%Y%m%d%H%M": 10**4, "%Y%m%d%H%M%S": 10**6}
 
 
@@ -40,7 +38,7 @@ def settle_unnamed_columns(table: InputTable, third: str, example: str) -> None:
         if not holds_dates(table, "time"):
             raise InputError(f"{table.name} has four columns and no header. {cure}")
     elif third in table and holds_dates(table, third):
-        table.relabel(third, "time")
+        table.cells["time"], table.labels["time"] = table.cells.pop(third), table.labels.pop(third)
 
 
 def holds_dates(table: InputTable, role: str) -> bool:
@@ -67,34 +65,32 @@ def read_times(table: InputTable, role: str, asks_about_days: bool = True) -> pd
         return numbers
     if written == "spreadsheet":
         table.require(role, ~(numbers.abs() > 100_000), "That is no spreadsheet's day number.")
-        return _in_utc(pd.to_datetime(numbers, unit="D", origin="1899-12-30").dt.round("s"))
-    if (dates := _from_digits(table, role, numbers)) is not None:
-        return dates
-    if numbers.min() >= FIRST_UNIX_TIME:
-        return _from_unix(table, role, numbers)
-    if numbers.median() >= FIRST_UNIX_TIME:
-        cure = f"Correct it, or keep them all as numbers. {table.kind.settle('dates: numbers')}"
-        table.require(role, ~(numbers < FIRST_UNIX_TIME), f"Most others are Unix times. {cure}")
-    if asks_about_days and numbers.min() >= 1900_01 and numbers.max() < 2100_00:
-        cure = table.kind.settle("dates: '%Y%m'", "dates: numbers")
-        is_month = (numbers % 100).between(1, 12)
-        if is_month.sum() == numbers.count():
-            table.require(role, ~is_month, f"That may be a year and a month. {cure}")
-    if asks_about_days and numbers.min() >= _SPREADSHEET_DAYS[0]:
-        cure = table.kind.settle("dates: spreadsheet", "dates: numbers")
-        is_later = pd.Series(numbers.max() >= _SPREADSHEET_DAYS[1], numbers.index)
-        table.require(role, is_later, f"That may be a spreadsheet's number for a day. {cure}")
-    return numbers
-
-
-def _from_digits(table: InputTable, role: str, numbers: pd.Series) -> pd.Series | None:
-    """Read 20240131 or 20240131103000, if every row is such a date."""
-    for pattern, scale in _DIGITS.items():
+        dates = pd.to_datetime(numbers, unit="D", origin=SPREADSHEET_ORIGIN)
+        return _in_utc(dates.dt.round("s"))
+    for pattern, scale in _DIGITS.items():  # Such as 20240131, if every row is a date.
         if numbers.min() >= 1900_01_01 * scale and numbers.max() < 2100_01_01 * scale:
             dates = pd.to_datetime(as_text(numbers), format=pattern, errors="coerce")
             if dates.count() == numbers.count():
                 return _in_utc(dates)
-    return None
+    if numbers.median() >= FIRST_UNIX_TIME:
+        return _from_unix(table, role, numbers)
+    if asks_about_days:
+        _ask_about_days(table, role, numbers)
+    return numbers
+
+
+def may_be_spreadsheet_days(numbers: pd.Series) -> bool:
+    return bool(numbers.min() >= _SPREADSHEET_DAYS[0] and numbers.max() < _SPREADSHEET_DAYS[1])
+
+
+def _ask_about_days(table: InputTable, role: str, numbers: pd.Series) -> None:
+    if may_be_spreadsheet_days(numbers):
+        cure = table.kind.settle("dates: spreadsheet", "dates: numbers")
+        table.require(role, numbers.isna(), f"That may be a spreadsheet's number for a day. {cure}")
+    is_month = numbers.between(1900_01, 2099_12)
+    if is_month.any() and (numbers[is_month] % 100).between(1, 12).sum() == numbers.count():
+        cure = table.kind.settle("dates: '%Y%m'", "dates: numbers")
+        table.require(role, numbers.isna(), f"That may be a year and a month. {cure}")
 
 
 def _in_utc(times: pd.Series) -> pd.Series:
@@ -102,6 +98,8 @@ def _in_utc(times: pd.Series) -> pd.Series:
 
 
 def _from_unix(table: InputTable, role: str, numbers: pd.Series) -> pd.Series:
+    cure = f"Correct it, or keep them all as numbers. {table.kind.settle('dates: numbers')}"
+    table.require(role, ~(numbers < FIRST_UNIX_TIME), f"Most others are Unix times. {cure}")
     table.require(role, ~(numbers >= 1e19), "That is too large for a time.")
     unit, limit = next(pair for pair in _UNIX_UNITS.items() if numbers.min() < pair[1])
     table.require(role, ~(numbers >= limit), f"Other rows are Unix times in {unit}.")
@@ -141,12 +139,8 @@ def _year_first(table: InputTable, role: str, text: pd.Series) -> pd.Series:
     if order is None and (first > 12).any():
         order = "day_first"
     elif order is None and not (second > 12).any():
-        table.require(
-            role,
-            first == second,
-            "The day or the month may come first. "
-            + table.kind.settle("dates: day_first", "dates: month_first"),
-        )
+        cure = table.kind.settle("dates: day_first", "dates: month_first")
+        table.require(role, first == second, f"The day or the month may come first. {cure}")
     day, month = (first, second) if order == "day_first" else (second, first)
     table.require(role, month <= 12, f"There is no such month in {order or 'that'} order.")
     year = parts[2].astype(int)

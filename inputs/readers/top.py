@@ -9,13 +9,11 @@ from recspread.inputs.readers.roles import TableKind, words_of
 from recspread.inputs.readers.rows import (
     Row,
     are_placeholders,
-    has_row_names,
-    has_row_numbers,
+    heads_row_names,
     names_recur,
     number_columns,
     usual_width,
 )
-from recspread.scenarios.schema.table_format import TableFormat
 
 _HEADER_WORDS = {"name", "title", "id", "node", "person", "who", "whom"}
 _FEWEST_FOR_A_PATTERN = 5
@@ -59,7 +57,8 @@ class Top:
         return 0 in numbers and not is_hashtag
 
 
-def find_top(path: Path, rows: list[Row], kind: TableKind, form: TableFormat) -> Top:
+def find_top(path: Path, rows: list[Row], kind: TableKind) -> Top:
+    form = kind.form
     header = find_header(rows, kind) if form.header is not False and not form.skip else None
     unmarked = Top([], header, [row for row in rows if not row.is_marked] or rows)
     rows = [row for row in rows if not unmarked.is_comment(row)]
@@ -68,14 +67,13 @@ def find_top(path: Path, rows: list[Row], kind: TableKind, form: TableFormat) ->
         top = Top(titles, header, [row for row in rows if row.number > header.number])
     else:
         titles = [] if form.skip is not None else _titles(rows)
-        top = _without_known_names(path, titles, rows[len(titles) :], kind, form)
+        top = _without_known_names(path, titles, rows[len(titles) :], kind)
     if not top.body:
         raise InputError(f"{path} has no rows of data. Check {kind.key}.")
-    if top.header and has_row_names(top.header, top.body):
-        header = replace(top.header, cells=["", *top.header.cells])
-        return replace(top, header=header, is_indexed=True)
-    if top.header and not kind.attributes and top.width > len(kind.required):
-        return replace(top, is_indexed=has_row_numbers(top.header, top.body))
+    if top.header and top.width > len(kind.required) and heads_row_names(top.header, top.body):
+        # Among attributes they may be the ids, unless R's header has no cell for them.
+        has_no_cell = re.match('"[^"]', top.header.line)
+        return replace(top, is_indexed=bool(has_no_cell or not kind.attributes))
     return top
 
 
@@ -104,13 +102,13 @@ def _can_be_header(row: Row, known_names: int, above: list[Row], below: list[Row
     if names_recur(row, below):
         return False
     if known_names > 1:
-        return spare_cells >= 0 or has_row_names(row, below)
+        return spare_cells >= 0
     # One known word is a value if it stands in a remark, among numbers, or below a full row.
     if row.is_marked or row.numbers or any(other.filled >= row.filled > 1 for other in above):
         return False
     if len(row.cells) == 1 and any(re.search("[,;\t|]", other.line) for other in [row, *below[:1]]):
         return False
-    return spare_cells == 0 or has_row_names(row, below)
+    return spare_cells == 0
 
 
 def _titles(rows: list[Row]) -> list[Row]:
@@ -120,24 +118,20 @@ def _titles(rows: list[Row]) -> list[Row]:
         is_lone = row.filled == 1 < below[-1].filled
         is_prose = len(row.cells) != usual_width(rows[at:]) and number_columns(below[1:] or below)
         has_pause = row.has_pause and not any(other.has_pause for other in below)
-        is_header = has_row_names(row, below) or has_row_numbers(row, below)
-        if is_header or not row.words or not (is_lone or is_prose or has_pause):
+        if heads_row_names(row, below) or not row.words or not (is_lone or is_prose or has_pause):
             return rows[:at]
     return rows[:-1]
 
 
-def _without_known_names(
-    path: Path, titles: list[Row], rows: list[Row], kind: TableKind, form: TableFormat
-) -> Top:
-    if not rows or form.header is False:
+def _without_known_names(path: Path, titles: list[Row], rows: list[Row], kind: TableKind) -> Top:
+    if not rows or kind.form.header is False:
         return Top(titles, None, rows)
     first, *below = rows
-    if form.header or kind.attributes or find_header(rows, kind) == first:
+    if kind.form.header or kind.attributes or find_header(rows, kind) == first:
         return Top(titles, first, below)
     if below and are_placeholders(first, below):
-        is_indexed = not first.cells[0] or has_row_names(first, below)
-        return Top([*titles, first], None, below, is_indexed=is_indexed)
-    if below and _describes(first, below, kind):
+        return Top([*titles, first], None, below, is_indexed=not first.cells[0])
+    if below and (heads_row_names(first, below) or _describes(first, below, kind)):
         return Top(titles, first, below)
     if len(first.cells) == usual_width(rows) or not all(map(str.isdecimal, first.cells)):
         _ask_if_unlike(path, first, below, kind)
@@ -149,14 +143,14 @@ def _without_known_names(
 def _describes(row: Row, below: list[Row], kind: TableKind) -> bool:
     """Say whether a row is words above numbers, above codes such as ``u7``, or about its cells."""
     if row.numbers:
-        return has_row_names(row, below)
+        return False
     are_codes = all(re.search(r"\d", cell) for other in below for cell in other.cells[:2])
     if are_codes and len(below) >= _FEWEST_FOR_A_PATTERN and not re.search(r"\d", row.line):
         return True
     words_below = {word for other in below for word in words_of(other.line)}
-    header_words = (kind.names | _HEADER_WORDS) - words_below  # As in person_a,person_b.
+    header_words = {*kind.role_by_name, *_HEADER_WORDS} - words_below  # As in person_a,person_b.
     is_descriptive = all(header_words.intersection(words_of(cell)) for cell in row.cells)
-    return is_descriptive or bool(number_columns(below)) or has_row_names(row, below)
+    return is_descriptive or bool(number_columns(below))
 
 
 def _ask_if_unlike(path: Path, first: Row, below: list[Row], kind: TableKind) -> None:

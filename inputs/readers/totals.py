@@ -11,7 +11,6 @@ from recspread.common.errors import InputError
 from recspread.common.wording import count
 from recspread.inputs.readers.contents import InputNotes
 from recspread.inputs.readers.roles import TableKind
-from recspread.scenarios.schema.table_format import TableFormat
 
 _PLAIN_LABEL = r"(?i)((grand )?(sub-?)?totals?|sum):?"
 _LABEL = r"(?i)((.+ )?(sub-?)?totals?|sum):?"
@@ -19,16 +18,11 @@ _MOST_ROWS = 1000
 
 
 def without_totals(
-    cells: pd.DataFrame,
-    ids: list[int],
-    path: Path,
-    kind: TableKind,
-    form: TableFormat,
-    notes: InputNotes,
+    cells: pd.DataFrame, ids: list[int], path: Path, kind: TableKind, notes: InputNotes
 ) -> pd.DataFrame:
     """Leave out the rows of totals, or ask about one that only looks so. ``ids`` are positions."""
-    if form.footer is not None:
-        return cells.iloc[: max(len(cells) - form.footer, 0)]
+    if kind.form.footer is not None:
+        return cells.iloc[: max(len(cells) - kind.form.footer, 0)]
     totals, unsure = _rows_of_totals(cells, ids)
     # A remark such as "(3 rows)" or "Elapsed:" stands out below ids that are numbers.
     *above, last = cells[ids[0]].tail(50).tolist() or [""]

@@ -9,6 +9,7 @@ from recspread.common.errors import InputError
 from recspread.inputs.readers import read_data, read_seeds
 from recspread.inputs.readers.numbers import numbers_in
 from recspread.scenarios.schema.table_format import TableFormat
+from recspread.scenarios.schema.values import TableFile
 
 from support import adoptions, edges, run
 
@@ -92,6 +93,11 @@ def test_one_row_for_each_user(write):
         read_data(None, users=write("id,city\n1,Oslo\n1,Rome\n"))
 
 
+def test_rs_row_names_are_no_attribute(write):
+    users = read_data(None, users=write('"who" "age"\n"1" 7 30\n"2" 5 40\n')).users
+    assert users.to_dict() == {"age": {"7": "30", "5": "40"}}
+
+
 def test_attributes_that_match_nobody(write):
     with pytest.raises(InputError, match="describes no user of data"):
         read_data(write("user,item\n007,a\n"), users=write("user,city\n7,Oslo\n", "users.csv"))
@@ -118,6 +124,9 @@ def test_round_trip_in_any_order(tmp_path_factory, rows):
         ("007\n7\n", {"user": ["007", "7"]}),
         ("User\nAnn Lee\nBob Ray\n", {"user": ["Ann Lee", "Bob Ray"]}),
         ("user\n#REF!\n7\n", {"user": ["#REF!", "7"]}),
+        ("Ann Lee\nbob\ncy\n", {"user": ["Ann Lee", "bob", "cy"]}),
+        ("Ann Lee\nBob\nCy Do\n", {"user": ["Ann Lee", "Bob", "Cy Do"]}),
+        ("song1 ann\nsong2 bob\n", {"item": ["song1", "song2"], "user": ["ann", "bob"]}),
         ("a,ann\n", {"item": ["a"], "user": ["ann"]}),
         ("user,item\nann,a\n", {"item": ["a"], "user": ["ann"]}),
         (
@@ -134,6 +143,14 @@ def test_round_trip_in_any_order(tmp_path_factory, rows):
 )
 def test_seeds(write, content, expected):
     assert read_seeds(write(content)).seeds.fillna("-").to_dict("list") == expected
+
+
+@pytest.mark.parametrize("names", [["Ann Lee"], ["Ann Lee", "Bob Ray"], ["Cy", "Ann Lee"]])
+def test_full_names_may_be_items_and_users(write, names):
+    path = write("\n".join(names))
+    with pytest.raises(InputError, match='two ways.*separator: ","'):
+        read_seeds(path)
+    assert read_seeds(TableFile(file=path, separator=",")).seeds["user"].tolist() == names
 
 
 @pytest.mark.parametrize("time", ["-1", "soon", "2024-01-31"])
@@ -160,6 +177,8 @@ def test_a_seed_is_shown_once_at_its_earliest_time_or_the_launch(write, times, e
         ("02/01/1970", "01/02/1970", "day_first", [1, 31]),
         ("02/01/1970", "01/02/1970", "month_first", [31, 1]),
         ("864000000", "864043200", None, [10_000, 10_000.5]),
+        ("45304,5", "45306", None, [19_735.5, 19_737]),
+        ("45304,5", "45306", "numbers", [45_304.5, 45_306]),
         ("1,5", "", None, [1.5, float("nan")]),
     ],
 )

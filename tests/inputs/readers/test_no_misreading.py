@@ -75,6 +75,8 @@ def test_what_a_file_declares_counts(write, content, name, seed, users):
         ("from,to\n1,1e+05\n100000,2\n", "ids: numbers", "1", 3),
         ("from,to\n1,1e+05\n100000,2\n", "ids: text", "1", 2),
         ('from,to\n1,"1,305"\n1305,2\n', "ids: numbers", "1", 3),
+        ("from;to\n1;1.305\n1.305;2\n", "ids: numbers", "1305", 3),
+        ("from;to\n1;1.305\n1.305;2\n", "ids: text", "1.305", 3),
         ("SRC DST\n--- ---\n1 2\n2 3\n\nElapsed: 00:00:00.01\n", "footer: 1", "1", 3),
         ("follower,followee\na,b\nc,b\n", "reverse: true", "a", 1),
         ("1 2 3\n2 3\n3 4\n", "layout: lists", "4", 4),
@@ -225,8 +227,8 @@ def test_a_log_is_anything_dated_that_data_reads(movielens_10m, name):
 
 def test_one_user_in_two_spellings_across_files(write):
     scenario = {
-        "network": {"file": write("from,to\n1,1e+05\n1,2\n", "edges.csv")},
-        "data": {"path": write("user,item\n1,x\n2,x\n100000,x\n")},
+        "network": {"file": write("from,to\n1,1e+05\n1,bo\n", "edges.csv")},
+        "data": {"path": write("user,item\n1,x\nbo,x\n100000,x\n")},
         "model": {"beta0": 1},
         "seeding": {"strategies": "degree", "budget": 1, "affinity": "uniform"},
         "time": {"horizon": 1},
@@ -281,7 +283,8 @@ def test_whether_a_user_adopted_is_not_passed_over(write):
     assert read_data(path, columns={"rating": "adopted"}).pairs["adopted"].tolist() == [True, False]
 
 
+@pytest.mark.parametrize("ids", [None, "numbers"])
 @pytest.mark.parametrize("sender", ["1e+05", "100000"])
-def test_a_logs_senders_are_spelt_as_its_users(write, sender):
+def test_a_logs_senders_are_spelt_as_its_users(write, sender, ids):
     log = write(f"item,user,time,source\nx,1e+05,0,\nx,2,1,{sender}\nx,3,2,2\n")
-    assert recspread.cascades({"log": {"file": log, "ids": "numbers"}}).manifest["users"] == 3
+    assert recspread.cascades({"log": {"file": log, "ids": ids}}).manifest["users"] == 3

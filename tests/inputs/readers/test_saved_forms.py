@@ -176,7 +176,20 @@ def test_times_that_may_be_a_spreadsheets_day_numbers_are_asked_about(write):
     )
 
 
-def test_ids_saved_as_floats_are_kept_as_written(write):
-    file = read_edges(write("source,target\n1.0,2.0\n2.0,3.0\n"))
-    assert file.edges.to_numpy().tolist() == [["1.0", "2.0"], ["2.0", "3.0"]]
-    assert any("look like reformatted numbers" in note for note in file.sentences)
+@pytest.mark.parametrize("spelt", ["1305.0", "1305,0", "1,305", "1 305", "1.305E+03"])
+def test_among_whole_numbers_a_respelt_id_is_its_number(write, spelt):
+    path = write(f"source;target\n007;{spelt}\n{spelt};22\n")
+    assert rows(path) == [["007", "1305"], ["1305", "22"]]
+    assert any("`ids: text` keeps them" in note for note in read_edges(path).sentences)
+    assert rows(path, form=TableFormat(ids="text")) == [["007", spelt], [spelt, "22"]]
+
+
+@pytest.mark.parametrize("other", ["1.1", "bob", "1.5e+00"])
+def test_among_other_ids_it_is_kept_as_written(write, other):
+    assert rows(write(f"source,target\n1.0,{other}\n")) == [["1.0", other]]
+
+
+def test_declared_users_are_spelt_as_their_edges(write):
+    network = read_edges(write("1.0 2.0\n2.0\n3.0\n", "friends.adjlist"))
+    assert network.edges.to_numpy().tolist() == [["1", "2"]]
+    assert network.users.index.tolist() == ["1", "2", "3"]
