@@ -148,11 +148,15 @@ def by_pair(rows: pd.DataFrame) -> pd.DataFrame:
     """Merge each pair's rows, in order: adopted if ever, with the top rating and first time."""
     keys = pair_keys(rows["user"].to_numpy(), rows["item"].to_numpy())
     order = np.argsort(keys)
-    starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    is_first = np.diff(keys[order], prepend=-1) > 0
+    firsts, repeats = order[is_first], np.flatnonzero(~is_first)
+    # Few rows repeat a pair, so only those are combined with its first row.
+    places = repeats - np.arange(1, len(repeats) + 1)
     merged = {}
     for name, column in rows.items():
-        combine = np.fmin if name == "time" else np.fmax
-        merged[name] = combine.reduceat(column.to_numpy()[order], starts)
+        values, combine = column.to_numpy(), np.fmin if name == "time" else np.fmax
+        merged[name] = values[firsts]
+        combine.at(merged[name], places, values[order[repeats]])
     return pd.DataFrame(merged, copy=False)
 
 
