@@ -2,6 +2,7 @@
 
 import math
 import re
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -16,6 +17,7 @@ from recspread.engine import chance
 from recspread.engine.ids import hashes, in_order, positions
 from recspread.engine.kernel.draws import Purpose
 from recspread.inputs.readers import DataFiles, InputNotes, read_data
+from recspread.inputs.readers.attributes import rows_for
 from recspread.inputs.synthetic import Tastes, music_platform
 from recspread.inputs.synthetic_source import second_domain
 from recspread.recommenders.interactions import Interactions, by_pair, indicator
@@ -105,8 +107,12 @@ def _read(tables: DataTables, notes: InputNotes) -> Interactions:
         form=tables,
         features=tables.features,
     )
+    with ThreadPoolExecutor(1) as pool:  # Hashing takes a second for each gigabyte.
+        hashing = pool.submit(files.hashes)
+        interactions = _interactions(files)
+        hashing.result()
     notes.include(files)
-    return _interactions(files)
+    return interactions
 
 
 def _read_source(tables: DataTables, notes: InputNotes) -> Interactions:
@@ -219,8 +225,8 @@ def _interactions(files: DataFiles) -> Interactions:
     return Interactions(
         matrix=indicator(*adopted, (len(users), len(items))),
         features=sparse.csr_array((weights, cells), shape=(len(items), len(names))),
-        user_attributes=files.users.reindex(users),
-        item_attributes=files.items.reindex(items),
+        user_attributes=rows_for(users, files.users),
+        item_attributes=rows_for(items, files.items),
         pairs=by_pair(pairs) if {"rating", "time"} & set(pairs) else None,
     )
 

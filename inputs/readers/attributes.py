@@ -1,8 +1,13 @@
 """Tables that describe users or items, one row each."""
 
+import re
 from typing import Literal
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from recspread.common.errors import InputError
 from recspread.common.wording import count
@@ -38,11 +43,28 @@ def read_attributes(source: Source, kind: Kind, notes: InputNotes) -> pd.DataFra
     return _one_row_each(table, kind, attributes)
 
 
+def joined(known: pd.DataFrame, described: pd.DataFrame) -> pd.DataFrame:
+    """Everyone in either table. Where both have a column, the second one's is kept."""
+    others = described.index[places_in(known.index, described.index) < 0]
+    ids = known.index.append(others).rename(known.index.name)
+    kept = known.drop(columns=described.columns, errors="ignore")
+    return pd.concat([rows_for(ids, kept), rows_for(ids, described)], axis=1)
+
+
+def rows_for(ids: pd.Index, table: pd.DataFrame) -> pd.DataFrame:
+    """Give each id's first row, or an empty one."""
+    return table.reset_index(drop=True).reindex(places_in(table.index, ids)).set_axis(ids)
+
+
+def places_in(known: pd.Index, ids: pd.Index) -> NDArray[np.int32]:
+    """Give where each id first stands, or -1. pandas would make Python objects of them all."""
+    return np.asarray(pc.index_in(pa.array(ids.array), pa.array(known.array)).fill_null(-1))
+
+
 def _ask_about_row_numbers(table: InputTable, kind: Kind) -> None:
     """An unnamed first column of row numbers may be the ids, or stand beside them."""
-    if table.labels[kind] != "column 1":
-        return
-    if not pd.to_numeric(table.text(kind), errors="coerce").diff()[1:].eq(1).all():
+    is_unnamed = table.labels[kind] == "column 1"
+    if not (is_unnamed and pd.to_numeric(table.text(kind), errors="coerce").diff()[1:].eq(1).all()):
         return
     for name, column in table.others.items():
         if column.is_unique and as_text(column).str.isdecimal().all():
@@ -95,19 +117,14 @@ def _without_recbole_types(cells: pd.DataFrame) -> pd.DataFrame:
     for name in map(str, cells):
         if name.endswith(":token_seq") and plain(name) not in _TITLES:
             cells[name] = as_text(cells[name]).str.replace(" ", "|")
-    return cells.set_axis(
-        cells.columns.astype("str").str.replace(RECBOLE_TYPE, "", regex=True), axis=1
-    )
+    return cells.rename(columns=lambda name: re.sub(RECBOLE_TYPE, "", name))
 
 
 def _one_row_each(table: InputTable, kind: Kind, attributes: pd.DataFrame) -> pd.DataFrame:
     ids = table.ids(kind)
     repeated = pd.concat([ids.to_frame(), attributes], axis=1, ignore_index=True).duplicated()
-    table.require(
-        kind,
-        ~ids[~repeated].duplicated(),
-        f"An earlier row describes that {kind} differently. Keep one row for each {kind}.",
-    )
+    cure = f"An earlier row describes that {kind} differently. Keep one row for each {kind}."
+    table.require(kind, ~ids[~repeated].duplicated(), cure)
     if repeated.any():
         table.note(f"Merged {count(repeated.sum(), 'repeated row')} in {table.short_name}.")
     return attributes.loc[~repeated].set_axis(pd.Index(ids[~repeated], name=kind))

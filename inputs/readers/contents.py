@@ -48,7 +48,7 @@ class EdgeFile(InputNotes):
     where the format does not say.
     """
 
-    edges: pd.DataFrame
+    edges: pd.DataFrame = field(default_factory=pd.DataFrame)
     users: pd.DataFrame = field(default_factory=pd.DataFrame)
     directed: bool | None = None
     implies_direction: str | None = None
@@ -66,10 +66,10 @@ class DataFiles(InputNotes):
     ``features`` has ``item, feature, weight`` rows for content-based recommenders.
     """
 
-    pairs: pd.DataFrame
-    users: pd.DataFrame
-    items: pd.DataFrame
-    features: pd.DataFrame
+    pairs: pd.DataFrame = field(default_factory=pd.DataFrame)
+    users: pd.DataFrame = field(default_factory=pd.DataFrame)
+    items: pd.DataFrame = field(default_factory=pd.DataFrame)
+    features: pd.DataFrame = field(default_factory=pd.DataFrame)
 
 
 @dataclass(kw_only=True)
@@ -79,4 +79,4 @@ class SeedFile(InputNotes):
     A time is text, such as ``36 hours``, or NA for the item's launch. Repeats are still there.
     """
 
-    seeds: pd.DataFrame
+    seeds: pd.DataFrame = field(default_factory=pd.DataFrame)

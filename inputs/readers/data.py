@@ -7,11 +7,11 @@ import pandas as pd
 
 from recspread.common.errors import InputError, some
 from recspread.common.wording import count
-from recspread.inputs.readers.attributes import Kind, read_attributes
+from recspread.inputs.readers.attributes import Kind, joined, read_attributes
 from recspread.inputs.readers.contents import DataFiles, InputNotes
-from recspread.inputs.readers.dataset import Dataset, Folder, joined
-from recspread.inputs.readers.features import build_features, default_features
-from recspread.inputs.readers.interactions import read_interactions
+from recspread.inputs.readers.features import Lists, build_features, default_features
+from recspread.inputs.readers.folders import Folder
+from recspread.inputs.readers.interactions import read_interactions, tidy_pairs
 from recspread.inputs.readers.layouts import folder_layout
 from recspread.inputs.readers.roles import Columns
 from recspread.inputs.readers.tables import Source
@@ -33,55 +33,43 @@ def read_data(
     Rows rated below ``min_rating`` are not adoptions, but their users and items are kept.
     ``features`` names the item columns that content-based recommenders use.
     """
-    notes = InputNotes()
-    data = _read_dataset(path, columns, min_rating, form, notes)
+    data, lists = DataFiles(), Lists()
+    if isinstance(path, Path) and path.is_dir():
+        if columns is not None:
+            raise InputError(
+                f"data.columns describes one table, but {path} is a folder. "
+                "Set data.path to the table, or remove data.columns."
+            )
+        table, describe = folder_layout(folder := Folder(path, data), form)
+        _set_pairs(data, tidy_pairs(table, min_rating))
+        lists = describe(data, folder, table)
+    elif path is not None:
+        _set_pairs(data, tidy_pairs(read_interactions(path, data, columns, form), min_rating))
+    else:
+        nobody = pd.Categorical(pd.Index([], dtype="str"))
+        _set_pairs(data, pd.DataFrame({"user": nobody, "item": nobody, "adopted": True}))
+    defaults = list(lists)
     if users is not None:
-        data.users = joined(data.users, _describe(data.users.index, users, "user", notes))
+        data.users = joined(data.users, _describe(data.users.index, users, "user", data))
     if items is not None:
-        described = _describe(data.items.index, items, "item", notes)
+        described = _describe(data.items.index, items, "item", data)
         data.items = joined(data.items, described)
-        data.lists = {name: data.lists[name] for name in data.lists if name not in described}
-        data.features += default_features(described) if data.features else []
+        defaults += default_features(described) if lists else []
+        lists = {name: lists[name] for name in lists if name not in described}
     if features is None:
-        features = data.features or default_features(data.items)
-    table = build_features(features, data.items, data.lists)
-    if len(table):
-        notes.add(
+        features = defaults or default_features(data.items)
+    data.features = build_features(features, data.items, lists)
+    if covered := data.features["item"].nunique():
+        data.add(
             f"Content features come from {some(dict.fromkeys(features))} (data.features), and "
-            f"cover {table['item'].nunique():,} of {count(len(data.items), 'item')}."
+            f"cover {covered:,} of {count(len(data.items), 'item')}."
         )
-    return DataFiles(
-        pairs=data.pairs,
-        users=data.users,
-        items=data.items,
-        features=table,
-        files=notes.files,
-        sentences=notes.sentences,
-        warnings=notes.warnings,
-    )
-
-
-def _read_dataset(
-    path: Source | None,
-    columns: Columns,
-    min_rating: float | None,
-    form: TableFormat,
-    notes: InputNotes,
-) -> Dataset:
-    if path is None:
-        return Dataset.empty()
-    if not (isinstance(path, Path) and path.is_dir()):
-        return Dataset.from_table(read_interactions(path, notes, columns, form), min_rating)
-    if columns is not None:
-        raise InputError(
-            f"data.columns describes one table, but {path} is a folder. "
-            "Set data.path to the table, or remove data.columns."
-        )
-    folder = Folder(path, notes)
-    table, describe = folder_layout(folder, form)
-    data = Dataset.from_table(table, min_rating)
-    describe(data, folder, table)
     return data
+
+
+def _set_pairs(data: DataFiles, pairs: pd.DataFrame) -> None:
+    users, items = (pairs[kind].cat.categories.rename(kind) for kind in ("user", "item"))
+    data.pairs, data.users, data.items = pairs, pd.DataFrame(index=users), pd.DataFrame(index=items)
 
 
 def _describe(known: pd.Index, source: Source, kind: Kind, notes: InputNotes) -> pd.DataFrame:

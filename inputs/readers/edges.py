@@ -69,7 +69,7 @@ def read_edges(
 
     ``columns`` maps roles to header names or 1-based positions, or lists the roles in order.
     """
-    network = EdgeFile(edges=pd.DataFrame())
+    network = EdgeFile()
     table = _edge_table(source, EDGES.described_by(columns, form), layout, network)
     if table.is_guessed:
         _settle_unnamed_columns(table)
@@ -165,16 +165,15 @@ def _take_directions(table: InputTable, network: EdgeFile) -> "pd.Series[bool] |
 
 def _settle_unnamed_columns(table: InputTable) -> None:
     settle_unnamed_columns(table, "weight", "[layer, source, target, weight]")
-    if "weight" in table and "time" not in table and _may_be_times(read_numbers(table, "weight")):
+    if "weight" not in table or "time" in table:
+        return
+    third = read_numbers(table, "weight")
+    is_rising = third.is_monotonic_increasing and third.nunique() >= _TOO_MANY_TO_RISE_BY_CHANCE
+    if third.max() > (1 if is_rising else _LARGEST_EVIDENT_WEIGHT):
         raise InputError(
             f"{table.name} has no header, and its third column may be a weight or a time. "
             "Set network.columns to [source, target, weight] or [source, target, time]."
         )
-
-
-def _may_be_times(numbers: pd.Series) -> bool:
-    rising = numbers.is_monotonic_increasing and numbers.nunique() >= _TOO_MANY_TO_RISE_BY_CHANCE
-    return bool(numbers.max() > _LARGEST_EVIDENT_WEIGHT or (rising and numbers.max() > 1))
 
 
 def _weights(table: InputTable) -> pd.Series:

@@ -1,6 +1,6 @@
 """Item features for content-based recommenders."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from recspread.common.errors import InputError, suggest
+
+Lists = dict[str, pd.Series]
+"""Features by name, indexed by item. A value that an item has several times weighs more."""
 
 _MOST_NUMERIC_CODES = 150
 _ENOUGH_TO_REPEAT = 20
@@ -30,19 +33,14 @@ def _is_grouping(values: pd.Series) -> bool:
 def split_values(values: pd.Series) -> pd.Series:
     """One row for each of the values that ``|`` joins, once for each item."""
     lists = pc.split_pattern(pa.array(values.astype("str")), "|")
-    owners = values.index[np.asarray(pc.list_parent_indices(lists))]
+    owners = np.asarray(pc.list_parent_indices(lists))
     parts = pd.Series(pc.list_flatten(lists), owners, "str", values.name).str.strip()
-    return parts[(parts != "") & ~parts.reset_index().duplicated().to_numpy()]
+    parts = parts[(parts != "") & ~parts.reset_index().duplicated().to_numpy()]
+    return parts.set_axis(values.index[parts.index])
 
 
-def build_features(
-    names: Sequence[str], items: pd.DataFrame, lists: Mapping[str, pd.Series]
-) -> pd.DataFrame:
-    """``item, feature, weight`` rows, in a fixed order.
-
-    A name refers to one of ``lists`` or else to a column of ``items``. A list is indexed by item,
-    and a value that it gives an item several times weighs that much more.
-    """
+def build_features(names: Sequence[str], items: pd.DataFrame, lists: Lists) -> pd.DataFrame:
+    """Give ``item, feature, weight`` rows in a fixed order, from ``lists`` or else ``items``."""
     choices = list(dict.fromkeys([*lists, *items.columns]))
     features = [pd.Series([], items.index[:0], dtype="str")]
     for name in dict.fromkeys(name.lower() for name in names):

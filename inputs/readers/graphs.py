@@ -2,7 +2,6 @@
 
 import html
 import re
-from functools import partial
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -34,7 +33,7 @@ def read_graph(path: Path, kind: TableKind, network: EdgeFile) -> pd.DataFrame:
     ids = _take_ids(nodes, path, network)
     attributes = tidy_attributes(nodes.rename(columns={OWN_ID: "id"}), str(path))
     network.users = attributes.set_axis(pd.Index(ids, name="user"))
-    tables = []
+    tables: list[pd.DataFrame] = []
     for layer, graph in graphs:
         remarks = [text for text in graph["remarks"] if "entities" not in text]
         network.sentences += [f"In {path.name}: {text}" for text in remarks]
@@ -55,8 +54,10 @@ def _parsed(path: Path, kind: TableKind, network: EdgeFile) -> list[tuple[str, d
         else:
             content = read_text(path, kind.key, kind.form.encoding, network.add)
         parts = _pajek_relations(content) if name == "Pajek" else [("", content)]
-        read = partial(igraph_process.run, igraph_jobs.read, name)
-        return [(layer, read(bytearray(part))) for layer, part in parts]
+        return [
+            (layer, igraph_process.run(igraph_jobs.read, name, bytearray(part)))
+            for layer, part in parts
+        ]
     except MemoryError as error:
         raise InputError(
             f"{path} does not fit in memory. Check any size that it declares, "

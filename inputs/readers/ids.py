@@ -74,7 +74,8 @@ def _plain_spellings(ids: pd.Series) -> pd.Series:
         return re.sub(r"\.0*$", "", f"{Decimal(number):f}")
 
     written = [text for text in _odd_ones(ids).unique() if text not in MISSING_WORDS]
-    return pd.Series(map(plain, written), pd.Index(written, dtype="str"), dtype="str")
+    numbers = pd.Series(map(plain, written), pd.Index(written, dtype="str"), dtype="str")
+    return numbers[numbers.str.isdecimal()]
 
 
 def _odd_ones(ids: pd.Series) -> pd.Series:
@@ -85,7 +86,9 @@ def _odd_ones(ids: pd.Series) -> pd.Series:
         return ids.head(0)
     starts_with_letter = pc.and_(pc.greater_equal(text, "A"), pc.less(text, "\uff10"))
     marked = ids[~np.asarray(pc.or_(starts_with_letter, pc.ascii_is_alnum(text)))]
-    return pd.concat([ids[ids.isin(MISSING_WORDS)], marked[marked.str.fullmatch(_RESPELT)]])
+    respelt = marked[marked.str.fullmatch(_RESPELT)]
+    odd: pd.Series = pd.concat([ids[ids.isin(MISSING_WORDS)], respelt])
+    return odd
 
 
 def _ask_about_hub(table: InputTable, counts: pd.Series) -> None:
@@ -118,16 +121,16 @@ def _are_respelt(table: InputTable, ids: "pd.Index[str]") -> bool:
             f"{table.name} spells the number {twice.iloc[0]} in two ways, also as "
             f"{twice.index[0]!r}. They may be one id or two. {cure}"
         )
-    is_number = ids.str.isdecimal() | ids.isin(written) | ids.isin(MISSING_WORDS)
-    if numbers.empty or not is_number.all():
+    if numbers.empty:
+        return False
+    found = f"Ids in {table.short_name} such as {written[0]!r} look like reformatted numbers."
+    if not (ids.str.isdecimal() | ids.isin(written) | ids.isin(MISSING_WORDS)).all():
+        table.note(f"{found} They were kept as written; `ids: numbers` reads them as numbers.")
         return False
     if len(unclear := written[written.str.fullmatch(r"[1-9]\d{0,2}\.\d{3}")]):
         raise InputError(
             f"{table.name} has ids such as {unclear[0]!r}, whose point may separate thousands, or "
             f"be part of the id. {cure}"
         )
-    table.note(
-        f"Ids in {table.short_name} such as {written[0]!r} were read as plain numbers, such as "
-        f"{numbers.iloc[0]}; `ids: text` keeps them as written."
-    )
+    table.note(f"{found} They were read as plain numbers; `ids: text` keeps them as written.")
     return True

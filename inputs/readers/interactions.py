@@ -1,7 +1,6 @@
 """Tables of interactions, and which of their rows count as adoptions."""
 
 import re
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,21 +20,14 @@ from recspread.inputs.readers.roles import (
     spellings_of,
 )
 from recspread.inputs.readers.tables import InputTable, Source, read_table
-from recspread.inputs.readers.times import (
-    SPREADSHEET_ORIGIN,
-    may_be_spreadsheet_days,
-    read_times,
-    settle_unnamed_columns,
-)
+from recspread.inputs.readers.times import read_days, settle_unnamed_columns
 from recspread.recommenders.cells import pair_keys
 from recspread.scenarios.schema.table_format import AS_IT_COMES, TableFormat
 
 _RATINGS = "rating ratings movierating bookrating stars score overall"
 _CLICKS = "target label click clicked like liked"
 _COUNTS = "plays playcount count counts weight listens listencount views clicks purchases quantity"
-
-RATING_NAMES = f"{_RATINGS} {_CLICKS} {_COUNTS}"
-RATING_WORDS = "rating ratings stars score grade adopted accepted bought purchased converted"
+_SIGNS_OF_A_RATING = "rating ratings stars score grade adopted accepted bought purchased converted"
 
 INTERACTIONS = TableKind(
     key="data.path",
@@ -43,12 +35,12 @@ INTERACTIONS = TableKind(
     roles={
         "user": USER,
         "item": ITEM_OR_TITLE,
-        "rating": RATING_NAMES,
+        "rating": f"{_RATINGS} {_CLICKS} {_COUNTS}",
         "time": f"{TIME} {TIME_OF_DEED}",
     },
     required=["user", "item"],
     unnamed=[["user", "item"], ["user", "item", "rating"], ["user", "item", "rating", "time"]],
-    decisive={"rating": RATING_WORDS},
+    decisive={"rating": _SIGNS_OF_A_RATING},
 )
 
 TIMES_UNREAD = "The interactions' times were left out."
@@ -77,37 +69,23 @@ def tidy_pairs(table: InputTable, min_rating: float | None) -> pd.DataFrame:
         codes, distinct = pd.factorize(table.cells[role])
         table.cells[role] = pd.Categorical.from_codes(codes, pd.Index(distinct), validate=False)
     table.note_what_was_read("row")
-    ratings = read_ratings(table)
-    columns: dict[str, Any] = {"adopted": adopted_rows(table, ratings, min_rating).to_numpy()}
+    rows, ratings = table.cells[["user", "item"]], read_ratings(table)
+    rows["adopted"] = adopted_rows(table, ratings, min_rating)
     if ratings is not None and not _are_counts(table):
-        columns["rating"] = ratings.to_numpy(np.float64)
+        rows["rating"] = ratings
     if "time" in table:
         try:
-            columns["time"] = _days(table)
+            rows["time"] = read_days(table)
         except InputError as error:  # Few uses need the times, and those that do say so.
             table.note(f"{TIMES_UNREAD} {error}")
-    users, items = (pd.Categorical(table.cells[role]) for role in ("user", "item"))
-    pairs = np.sort(pair_keys(users.codes, items.codes)[columns["adopted"]])
+    if "time" in rows and (undated := rows["time"].isna().sum()):
+        table.note(f"Kept {count(undated, 'row')} with no time.")
+    keys = pair_keys(rows["user"].cat.codes.to_numpy(), rows["item"].cat.codes.to_numpy())
+    pairs = np.sort(keys[rows["adopted"]])
     if repeats := int(np.count_nonzero(pairs[1:] == pairs[:-1])):
         table.note(f"Merged {count(repeats, 'row')} that repeated a user's adoption of an item.")
-    rows = pd.DataFrame({"user": users, "item": items, **columns}, copy=False)
+    rows = rows.reset_index(drop=True)
     return rows.dropna(subset="rating") if "rating" in rows else rows
-
-
-def _days(table: InputTable) -> np.ndarray:
-    """Since 1970. Plain numbers are taken to be days."""
-    times = read_times(table, "time", asks_about_days=False)
-    if pd.api.types.is_datetime64_any_dtype(times):
-        times = (times - pd.Timestamp(0)) / pd.Timedelta(days=1)
-    elif table.form.dates is None and may_be_spreadsheet_days(times):
-        # Nothing is asked, since the gaps between the rows are the same either way.
-        table.note(f"The times in {table.short_name} were read as a spreadsheet's day numbers.")
-        times = times + (SPREADSHEET_ORIGIN - pd.Timestamp(0)).days
-    elif times.notna().any():
-        table.note(f"The times in {table.short_name} are plain numbers, and were read as days.")
-    if undated := times.isna().sum():
-        table.note(f"Kept {count(undated, 'row')} with no time.")
-    return times.to_numpy(float)
 
 
 def _are_counts(table: InputTable) -> bool:

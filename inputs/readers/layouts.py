@@ -7,9 +7,10 @@ from itertools import compress
 import pandas as pd
 
 from recspread.common.errors import InputError, some
-from recspread.inputs.readers.attributes import read_attributes
-from recspread.inputs.readers.dataset import Dataset, Folder, commonest, joined
-from recspread.inputs.readers.features import split_values
+from recspread.inputs.readers.attributes import joined, read_attributes, rows_for
+from recspread.inputs.readers.contents import DataFiles
+from recspread.inputs.readers.features import Lists, split_values
+from recspread.inputs.readers.folders import Folder, Layout
 from recspread.inputs.readers.interactions import read_interactions
 from recspread.inputs.readers.roles import SKIP
 from recspread.inputs.readers.tables import InputTable
@@ -20,25 +21,23 @@ _ML_100K_GENRES = (
     "Film-Noir Horror Musical Mystery Romance Sci-Fi Thriller War Western"
 )
 _CIAO = ["user", "item", "genre", SKIP, "rating", "time"]
-_ML_USERS = ["user", "age", "gender", "occupation"]
 
-
-Describe = Callable[[Dataset, Folder, InputTable], None]
-"""Adds what a folder's other files say of the users and items, given its table of interactions."""
+Describe = Callable[[DataFiles, Folder, InputTable], Lists]
+"""Adds what a folder's other files say of the users and items, and gives its default features."""
 
 
 def folder_layout(folder: Folder, form: TableFormat) -> tuple[InputTable, Describe]:
     """Read a known folder's interactions, and give the way to read its other files."""
     for pattern, (title, describe) in _LAYOUTS.items():
-        if found := folder.find(pattern):
-            if len(found) > 1:
-                raise InputError(
-                    f"{folder.path} holds several files of interactions "
-                    f"({some(path.name for path in found)}). Name one of them."
-                )
+        if len(found := folder.find(pattern)) > 1:
+            raise InputError(
+                f"{folder.path} holds several files of interactions "
+                f"({some(path.name for path in found)}). Name one of them."
+            )
+        if found:
             folder.notes.add(f"The folder {folder.path.name} was read as {title}.")
             if describe is _ciao:
-                return folder.table(pattern, _roles(_CIAO), _CIAO), describe
+                return folder.table(pattern, _CIAO), describe
             return read_interactions(found[0], folder.notes, form=form), describe
     files = some(path.name for path in folder.find("*")) or "no files"
     raise InputError(
@@ -47,35 +46,37 @@ def folder_layout(folder: Folder, form: TableFormat) -> tuple[InputTable, Descri
     )
 
 
-def _roles(names: list[str]) -> dict[str, str]:
-    return {name: name for name in names if name != SKIP}
-
-
-def _add_genres(data: Dataset) -> None:
+def _take_genres(data: DataFiles) -> Lists:
     """Every listed genre is a feature. The attribute, which must be one group, is the first."""
-    genres = data.lists["genre"] = split_values(data.items["genre"])
-    data.items["genre"] = genres[~genres.index.duplicated()].reindex(data.items.index)
-    data.features.append("genre")
+    genres = split_values(data.items["genre"])
+    data.items["genre"] = rows_for(data.items.index, genres.to_frame())["genre"].array
+    return {"genre": genres}
 
 
-def _add_tags(data: Dataset, folder: Folder, tags: pd.DataFrame) -> None:
+def _tags(data: DataFiles, folder: Folder, tags: pd.DataFrame) -> Lists:
     tags = folder.about(data.items.index, tags, "tags of items that are not listed")
-    data.lists["tag"] = tags["tag"].dropna().str.lower()
-    data.features.append("tag")
+    return {"tag": tags["tag"].dropna().str.lower()}
 
 
-def _lastfm(data: Dataset, folder: Folder, table: InputTable) -> None:
-    data.items = joined(
-        data.items, folder.attributes("artists.dat", {"item": "id", "name": "name"})
-    )
+def _commonest(values: pd.Series) -> pd.Series:
+    """Each item's most frequent value. Ties go to the first in alphabetical order."""
+    pairs = values.rename_axis("item").rename("value").reset_index()
+    counts = pairs.groupby(["item", "value"]).size().sort_values(ascending=False, kind="stable")
+    return counts.reset_index(name="n").drop_duplicates("item").set_index("item")["value"]
+
+
+def _lastfm(data: DataFiles, folder: Folder, table: InputTable) -> Lists:
+    artists = folder.attributes("artists.dat", {"item": "id", "name": "name"})
+    data.items = joined(data.items, artists)
     names = folder.attributes("tags.dat", {"tag": "tag", "words": "tagvalue"})["words"]
     tags = folder.rows("user_taggedartists.dat", {"item": "artist", "tag": "tag"})
     tags["tag"] = tags["tag"].map(names).astype("str").fillna(tags["tag"])
-    _add_tags(data, folder, tags)
-    data.items["genre"] = commonest(data.lists["tag"]).reindex(data.items.index)
+    lists = _tags(data, folder, tags)
+    data.items["genre"] = _commonest(lists["tag"]).reindex(data.items.index)
+    return lists
 
 
-def _kkbox(data: Dataset, folder: Folder, table: InputTable) -> None:
+def _kkbox(data: DataFiles, folder: Folder, table: InputTable) -> Lists:
     members = folder.attributes("members.csv", {"user": "msno", "city": "city", "gender": "gender"})
     data.users = joined(data.users, members)
     songs = {"item": "song", "language": "language", "genre": "genreids", "artist": "artistname"}
@@ -83,54 +84,55 @@ def _kkbox(data: Dataset, folder: Folder, table: InputTable) -> None:
     for name, roles in (("songs.csv", songs), ("song_extra_info.csv", titles)):
         rows = folder.about(data.items.index, folder.rows(name, roles), f"unplayed songs in {name}")
         data.items = joined(data.items, folder.one_row_each(rows))
-    _add_genres(data)
-    data.features += ["artist", "language"]
+    others = {name: split_values(data.items[name]) for name in ("artist", "language")}
+    return _take_genres(data) | others
 
 
-def _ciao(data: Dataset, folder: Folder, table: InputTable) -> None:
+def _ciao(data: DataFiles, folder: Folder, table: InputTable) -> Lists:
     genres = table.text("genre").set_axis(pd.Index(table.ids("item")))
-    data.items["genre"] = commonest(genres).reindex(data.items.index)
-    data.features.append("genre")
+    data.items["genre"] = _commonest(genres).reindex(data.items.index)
+    return _take_genres(data)
 
 
-def _movielens(data: Dataset, folder: Folder, table: InputTable) -> None:
-    _add_movies(data, folder, "movies.csv")
-    _add_tags(data, folder, folder.rows("tags.csv", {"item": "movie", "tag": "tag"}))
+def _movielens(data: DataFiles, folder: Folder, table: InputTable) -> Lists:
+    layout = {"item": "movie", "name": "title", "genre": "genres"}
+    genres = _add_movies(data, folder, "movies.csv", layout)
+    return genres | _tags(data, folder, folder.rows("tags.csv", {"item": "movie", "tag": "tag"}))
 
 
-def _movielens_1m(data: Dataset, folder: Folder, table: InputTable) -> None:
-    order = ["user", "gender", "age", "occupation"]
-    data.users = joined(data.users, folder.attributes("users.dat", _roles(order), order))
-    _add_movies(data, folder, "movies.dat", ("item", "name", "genre"))
+def _movielens_1m(data: DataFiles, folder: Folder, table: InputTable) -> Lists:
+    users = folder.attributes("users.dat", ["user", "gender", "age", "occupation"])
+    data.users = joined(data.users, users)
+    lists = _add_movies(data, folder, "movies.dat", ["item", "name", "genre"])
     if folder.find("tags.dat"):  # Only the edition with ten million ratings has them.
-        order = [SKIP, "item", "tag", SKIP]
-        _add_tags(data, folder, folder.rows("tags.dat", _roles(order), order))
+        lists |= _tags(data, folder, folder.rows("tags.dat", [SKIP, "item", "tag"]))
+    return lists
 
 
-def _add_movies(data: Dataset, folder: Folder, name: str, order: tuple[str, ...] = ()) -> None:
-    movies = folder.attributes(name, {"item": "movie", "name": "title", "genre": "genres"}, order)
+def _add_movies(data: DataFiles, folder: Folder, name: str, layout: Layout) -> Lists:
+    movies = folder.attributes(name, layout)
     movies["genre"] = movies["genre"].mask(movies["genre"] == "(no genres listed)")
     data.items = joined(data.items, movies)
-    _add_genres(data)
+    return _take_genres(data)
 
 
-def _movielens_100k(data: Dataset, folder: Folder, table: InputTable) -> None:
-    folder = replace(folder, separator="|")
-    data.users = joined(data.users, folder.attributes("u.user", _roles(_ML_USERS), _ML_USERS))
-    genres = _ML_100K_GENRES.split()
-    order = ["item", "name", SKIP, SKIP, SKIP, *(f"is{at}" for at in range(len(genres)))]
-    movies = folder.attributes("u.item", _roles(order), order)
+def _movielens_100k(data: DataFiles, folder: Folder, table: InputTable) -> Lists:
+    folder, genres = replace(folder, separator="|"), _ML_100K_GENRES.split()
+    users = folder.attributes("u.user", ["user", "age", "gender", "occupation"])
+    data.users = joined(data.users, users)
+    movies = folder.attributes("u.item", ["item", "name", SKIP, SKIP, SKIP, *genres])
     flags = movies.drop(columns="name").eq("1").to_numpy()
     listed = pd.Series(["|".join(compress(genres, row)) for row in flags], movies.index, "str")
     data.items = joined(data.items, movies[["name"]].assign(genre=listed))
-    _add_genres(data)
+    return _take_genres(data)
 
 
-def _recbole(data: Dataset, folder: Folder, table: InputTable) -> None:
+def _recbole(data: DataFiles, folder: Folder, table: InputTable) -> Lists:
     for path in folder.find("*.user"):
-        data.users = joined(data.users, read_attributes(path, "user", folder.notes))
+        data.users = joined(data.users, read_attributes(path, "user", data))
     for path in folder.find("*.item"):
-        data.items = joined(data.items, read_attributes(path, "item", folder.notes))
+        data.items = joined(data.items, read_attributes(path, "item", data))
+    return {}
 
 
 _LAYOUTS: dict[str, tuple[str, Describe]] = {

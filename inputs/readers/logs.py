@@ -8,14 +8,9 @@ import pandas as pd
 from recspread.common.errors import InputError, KeyedError, some
 from recspread.common.units import DAYS
 from recspread.inputs.readers.contents import InputNotes
-from recspread.inputs.readers.dataset import Folder
+from recspread.inputs.readers.folders import Folder
 from recspread.inputs.readers.ids import settle_ids, spelt_plainly
-from recspread.inputs.readers.interactions import (
-    RATING_NAMES,
-    RATING_WORDS,
-    adopted_rows,
-    read_ratings,
-)
+from recspread.inputs.readers.interactions import INTERACTIONS, adopted_rows, read_ratings
 from recspread.inputs.readers.layouts import folder_layout
 from recspread.inputs.readers.roles import (
     ITEM_OR_TITLE,
@@ -45,12 +40,12 @@ ADOPTIONS = TableKind(
         "user": f"{USER} adopter recipient receiver target node",
         "time": f"{TIME} t {UNITS} {TIME_OF_DEED}",
         "source": "source sender from parent",
-        "rating": RATING_NAMES,
+        "rating": INTERACTIONS.roles["rating"],
         **_SPLITTERS,
     },
     required=["user", "time"],
     unnamed=[["user", "time"], ["item", "user", "time"], ["user", "item", "rating", "time"]],
-    decisive={"rating": RATING_WORDS},
+    decisive=INTERACTIONS.decisive,
 )
 EXPOSURES = replace(
     ADOPTIONS,
@@ -78,9 +73,9 @@ def read_events(
     Each strategy and replicate of an item is an item of its own, such as ``song/random/0``.
     """
     table = _log_table(source, kind, notes, columns, form)
-    if "item" in table:
-        settle_ids(table, "item")
-    users_are_numbers = settle_ids(table, "user")
+    for role in "item", "user":
+        if role in table:
+            settle_ids(table, role)
     table.note_what_was_read("row")
     if kind is ADOPTIONS and ("rating" in table or min_rating is not None):
         table.drop(~adopted_rows(table, read_ratings(table), min_rating).to_numpy())
@@ -96,7 +91,9 @@ def read_events(
     events = {"item": item, "user": table.ids("user"), "time": times}
     if "source" in table:
         events["source"] = (table.ids if "source" in kind.required else table.text)("source")
-        if users_are_numbers:
+        # pandas saves senders as 103.0, since the seeds leave gaps in their column.
+        are_numbered = table.form.ids is None and events["user"].str.isdecimal().all()
+        if are_numbered or table.form.ids == "numbers":
             events["source"] = spelt_plainly(events["source"])
     return pd.DataFrame(events).reset_index(drop=True)
 

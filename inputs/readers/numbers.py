@@ -75,27 +75,22 @@ def _read_column(
     if decimal == "point" or not (decimal or doubts_points):
         with suppress(pa.ArrowInvalid):
             return _floats(text)
-    codes, spellings = pd.factorize(text, use_na_sentinel=False)
-    firsts = text.index[~pd.Series(codes).duplicated()]
-    distinct = without_gaps(
-        pd.Series(spellings, firsts).str.normalize("NFKC").str.replace("−", "-")
-    )
-    return _read_spellings(distinct, decimal, require, cure).take(codes).set_axis(text.index)
+    codes = pd.factorize(text, use_na_sentinel=False)[0]
+    distinct = text[~pd.Index(codes).duplicated()].str.normalize("NFKC").str.replace("−", "-")
+    plain = _spelt_plainly(without_gaps(distinct), decimal, require, cure)
+    return _floats(plain).take(codes).set_axis(text.index)
 
 
-def _read_spellings(
-    text: pd.Series, decimal: str | None, require: _Require, cure: str
-) -> pd.Series:
+def _spelt_plainly(text: pd.Series, decimal: str | None, require: _Require, cure: str) -> pd.Series:
     point = text.isna() | (text.str.fullmatch(_WITH_POINT) & (decimal != "comma"))
     comma = text.isna() | (text.str.fullmatch(_WITH_COMMA) & (decimal != "point"))
     require(point | comma, _NO_NUMBER)
     if point.all() and comma.all():
         require(~text.str.contains("[.,]"), f"The mark may separate thousands or decimals. {cure}")
-    if point.all():
-        return _floats(text.str.replace(f"[,{_GROUP_MARKS}]", "", regex=True))
     if not comma.all():
         require(point, "Other rows have a decimal point. Keep to one decimal mark.")
-    return _floats(text.str.replace(f"[.{_GROUP_MARKS}]", "", regex=True).str.replace(",", "."))
+    thousands = "," if point.all() else "."
+    return text.str.replace(f"[{thousands}{_GROUP_MARKS}]", "", regex=True).str.replace(",", ".")
 
 
 def _floats(text: pd.Series) -> pd.Series:

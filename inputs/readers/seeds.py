@@ -22,7 +22,7 @@ SEEDS = TableKind(
 
 def read_seeds(source: Source) -> SeedFile:
     """Read ``item, user[, time]``, or just ``user``. An empty time is NA."""
-    file = SeedFile(seeds=pd.DataFrame())
+    file = SeedFile()
     table = read_table(source, SEEDS, file)
     is_one_row = table.starts_bare and len(table.cells) == 1 < len(table.labels)
     if is_one_row and table.cells.iloc[0].str.isdecimal().all():

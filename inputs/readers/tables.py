@@ -117,7 +117,7 @@ def read_table(
 ) -> InputTable:
     """Read the columns that the kind of table asks for, and record the file in ``notes``."""
     if isinstance(source, TableFile):
-        source, form = source.file, source
+        form, source = source, source.file
     kind = kind.described_by(columns, form)
     if isinstance(source, pd.DataFrame):
         return from_frame(source, f"the table for {kind.key}", kind, notes)

@@ -136,7 +136,7 @@ def text_table(
         content, separator = content.replace(separator.encode(), _NO_MARK.encode()), _NO_MARK
     lines = top_lines(content, kind.form.skip)
     separator = separator or _find_separator(path, lines, kind)
-    top = find_top(path, rows_of(lines, separator), kind)
+    top = find_top(path, rows := rows_of(lines, separator), kind)
     if top.width > _MOST_COLUMNS:
         raise InputError(f"{path} has over {_MOST_COLUMNS:,} columns. Remove the unused ones.")
     if top.titles:
@@ -146,7 +146,10 @@ def text_table(
         )
     if separator == " " and any(gap in content for gap in (b"  ", b"\t", b"\n ", b" \n", b" \r")):
         content = re.sub(rb"[ \t]+", b" ", re.sub(rb"(?m)^[ \t]+|[ \t]+(?=\r|$)", b"", content))
-    content, comments = _without_comments(content.lstrip(b" "), separator, top)
+    content, comments = content.lstrip(b" "), 0
+    # A table that has drawn lines starts with one, which spares most large files this search.
+    if b"#" in content or b"%" in content or any(row.is_marked for row in rows):
+        content, comments = _without_comments(content, separator, top)
     if comments:
         notes.add(f"Skipped {count(comments, 'comment line')} in {path.name}.")
     return TextTable(path, content, separator, top)
@@ -204,9 +207,6 @@ def _without_comments(content: bytes, separator: str, top: Top) -> tuple[bytes, 
         text = line.decode().strip("\r\n")
         return top.is_comment(Row(0, text, split_line(text, separator)))
 
-    # One byte, or a pattern that starts with one, is found several times faster than any other.
-    has_marks = any(mark[-1].encode() in content for mark in COMMENT_MARKS)
-    marked = _MARKED_LINE.findall(content) if has_marks else []
-    if comments := sum(map(is_comment, marked)):
+    if comments := sum(map(is_comment, _MARKED_LINE.findall(content))):
         content = _MARKED_LINE.sub(lambda line: b"\n" if is_comment(line[0]) else line[0], content)
     return content, comments + is_comment(first_lines(content)[0])

@@ -11,7 +11,7 @@ from recspread.inputs.readers.tables import InputTable, as_text
 # From 1973 on. In each finer unit the same years are a thousand times larger.
 FIRST_UNIX_TIME = 1e8
 _UNIX_UNITS = {"seconds": 1e11, "milliseconds": 1e14, "microseconds": 1e17, "nanoseconds": 1e20}
-SPREADSHEET_ORIGIN = pd.Timestamp("1899-12-30")
+_SPREADSHEET_ORIGIN = pd.Timestamp("1899-12-30")
 _SPREADSHEET_DAYS = (32874, 54789)  # 1990 to 2050
 _YEAR_LAST = r"^(\d{1,2})[./-](\d{1,2})[./-](\d{4}|\d\d)\b"
 _DAY_AND_YEAR = r"\d\W[^\W\d]{3,}\W\d\d|" + _YEAR_LAST.replace("(", "(?:")
@@ -65,7 +65,7 @@ def read_times(table: InputTable, role: str, asks_about_days: bool = True) -> pd
         return numbers
     if written == "spreadsheet":
         table.require(role, ~(numbers.abs() > 100_000), "That is no spreadsheet's day number.")
-        dates = pd.to_datetime(numbers, unit="D", origin=SPREADSHEET_ORIGIN)
+        dates = pd.to_datetime(numbers, unit="D", origin=_SPREADSHEET_ORIGIN)
         return _in_utc(dates.dt.round("s"))
     for pattern, scale in _DIGITS.items():  # Such as 20240131, if every row is a date.
         if numbers.min() >= 1900_01_01 * scale and numbers.max() < 2100_01_01 * scale:
@@ -79,12 +79,26 @@ def read_times(table: InputTable, role: str, asks_about_days: bool = True) -> pd
     return numbers
 
 
-def may_be_spreadsheet_days(numbers: pd.Series) -> bool:
+def read_days(table: InputTable) -> pd.Series:
+    """Give the times as days since 1970. Plain numbers are taken to be days."""
+    times, epoch = read_times(table, "time", asks_about_days=False), pd.Timestamp(0)
+    if times.dtype.kind == "M":
+        return (times - epoch) / pd.Timedelta(days=1)
+    if table.form.dates is None and _may_be_spreadsheet_days(times):
+        # Nothing is asked, since the gaps between the rows are the same either way.
+        table.note(f"The times in {table.short_name} were read as a spreadsheet's day numbers.")
+        return times + (_SPREADSHEET_ORIGIN - epoch).days
+    if times.notna().any():
+        table.note(f"The times in {table.short_name} are plain numbers, and were read as days.")
+    return times
+
+
+def _may_be_spreadsheet_days(numbers: pd.Series) -> bool:
     return bool(numbers.min() >= _SPREADSHEET_DAYS[0] and numbers.max() < _SPREADSHEET_DAYS[1])
 
 
 def _ask_about_days(table: InputTable, role: str, numbers: pd.Series) -> None:
-    if may_be_spreadsheet_days(numbers):
+    if _may_be_spreadsheet_days(numbers):
         cure = table.kind.settle("dates: spreadsheet", "dates: numbers")
         table.require(role, numbers.isna(), f"That may be a spreadsheet's number for a day. {cure}")
     is_month = numbers.between(1900_01, 2099_12)
@@ -122,9 +136,8 @@ def _read_dates(table: InputTable, role: str) -> pd.Series:
         spellings = text.dropna().drop_duplicates()
         # The parser takes GMT+2 as POSIX does, for two hours behind. People mean ahead.
         plain = spellings.str.replace(r"(?:GMT|UTC)(?=[-+]\d)| \([\w ]+\)$", "", regex=True)
-        parsed = pd.to_datetime(
-            _year_first(table, role, plain), format="mixed", errors="coerce", utc=True
-        )
+        plain = _year_first(table, role, plain)
+        parsed = pd.to_datetime(plain, format="mixed", errors="coerce", utc=True)
         dates = parsed.set_axis(pd.Index(spellings)).reindex(text).set_axis(text.index)
     table.require(role, dates.notna() | text.isna(), "Write a date there, such as 2024-01-31.")
     return _in_utc(dates)

@@ -48,11 +48,11 @@ def _rows_of_totals(cells: pd.DataFrame, ids: list[int]) -> tuple[list[int], lis
     """
     is_suspect = np.any([column == "" for _, column in cells.items()], axis=0)
     is_suspect[-1:] = True
-    suspects = cells[is_suspect]
-    has_label = np.any([column.str.fullmatch(_LABEL) for _, column in suspects.items()], axis=0)
+    suspects = [column[is_suspect] for _, column in cells.items()]
+    has_label = np.any([column.str.fullmatch(_LABEL) for column in suspects], axis=0)
     sure: list[int] = []
     unsure: list[int] = []
-    for number in suspects.index[has_label][-_MOST_ROWS:] if len(cells) > 1 else ():
+    for number in suspects[0].index[has_label][-_MOST_ROWS:] if len(cells) > 1 else ():
         row = cells.loc[number].astype("str")
         figures = _numbers(row).dropna()
         if len(figures) != (row != "").sum() - 1:

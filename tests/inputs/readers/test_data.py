@@ -148,7 +148,7 @@ def test_seeds(write, content, expected):
 @pytest.mark.parametrize("names", [["Ann Lee"], ["Ann Lee", "Bob Ray"], ["Cy", "Ann Lee"]])
 def test_full_names_may_be_items_and_users(write, names):
     path = write("\n".join(names))
-    with pytest.raises(InputError, match='two ways.*separator: ","'):
+    with pytest.raises(InputError, match=r'two ways.*separator: ","'):
         read_seeds(path)
     assert read_seeds(TableFile(file=path, separator=",")).seeds["user"].tolist() == names
 

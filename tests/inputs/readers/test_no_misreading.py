@@ -284,7 +284,9 @@ def test_whether_a_user_adopted_is_not_passed_over(write):
 
 
 @pytest.mark.parametrize("ids", [None, "numbers"])
-@pytest.mark.parametrize("sender", ["1e+05", "100000"])
-def test_a_logs_senders_are_spelt_as_its_users(write, sender, ids):
-    log = write(f"item,user,time,source\nx,1e+05,0,\nx,2,1,{sender}\nx,3,2,2\n")
+@pytest.mark.parametrize(
+    ("user", "sender"), [("1e+05", "1e+05"), ("1e+05", "100000"), ("100000", "100000.0")]
+)
+def test_a_logs_senders_are_spelt_as_its_users(write, user, sender, ids):
+    log = write(f"item,user,time,source\nx,{user},0,\nx,2,1,{sender}\nx,3,2,2\n")
     assert recspread.cascades({"log": {"file": log, "ids": ids}}).manifest["users"] == 3
