@@ -8,14 +8,9 @@ import pandas as pd
 from recspread.common.errors import InputError, KeyedError, some
 from recspread.common.units import DAYS
 from recspread.inputs.readers.contents import InputNotes
-from recspread.inputs.readers.dataset import Folder
+from recspread.inputs.readers.folders import Folder
 from recspread.inputs.readers.ids import settle_ids, spelt_plainly
-from recspread.inputs.readers.interactions import (
-    RATING_NAMES,
-    RATING_WORDS,
-    adopted_rows,
-    read_ratings,
-)
+from recspread.inputs.readers.interactions import INTERACTIONS, adopted_rows, read_ratings
 from recspread.inputs.readers.layouts import folder_layout
 from recspread.inputs.readers.roles import (
     ITEM_OR_TITLE,
@@ -45,12 +40,12 @@ ADOPTIONS = TableKind(
         "user": f"{USER} adopter recipient receiver target node",
         "time": f"{TIME} t {UNITS} {TIME_OF_DEED}",
         "source": "source sender from parent",
-        "rating": RATING_NAMES,
+        "rating": INTERACTIONS.roles["rating"],
         **_SPLITTERS,
     },
     required=["user", "time"],
     unnamed=[["user", "time"], ["item", "user", "time"], ["user", "item", "rating", "time"]],
-    decisive={"rating": RATING_WORDS},
+    decisive=INTERACTIONS.decisive,
 )
 EXPOSURES = replace(
     ADOPTIONS,
@@ -96,7 +91,9 @@ def read_events(
     events = {"item": item, "user": table.ids("user"), "time": times}
     if "source" in table:
         events["source"] = (table.ids if "source" in kind.required else table.text)("source")
-        if table.form.ids == "numbers":
+        # pandas saves senders as 103.0, since the seeds leave gaps in their column.
+        are_numbered = table.form.ids is None and events["user"].str.isdecimal().all()
+        if are_numbered or table.form.ids == "numbers":
             events["source"] = spelt_plainly(events["source"])
     return pd.DataFrame(events).reset_index(drop=True)
 
@@ -105,7 +102,8 @@ def _log_table(
     source: Source, kind: TableKind, notes: InputNotes, columns: Columns, form: TableFormat
 ) -> InputTable:
     if isinstance(source, Path) and source.is_dir():
-        table = replace(folder_layout(Folder(source, notes), form)[0], kind=kind)
+        table = folder_layout(Folder(source, notes), form)[0]
+        table.kind = kind.described_by(table.kind.columns, table.form)
         if "time" not in table:
             raise InputError(f"{table.name} has no times, so it is no log. Name a table that has.")
         return table
