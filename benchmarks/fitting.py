@@ -70,9 +70,10 @@ def coverage_row(name, trials, log_of, settings, **changes):
     cells = [name]
     for parameter in RATES:
         rows, truth = table[table["parameter"] == parameter], (RATES | changes)[parameter]
+        given, rows = rows["identified"].mean(), rows[rows["identified"]]
         covered = ((rows["low"] <= truth) & (truth <= rows["high"])).mean()
         bias = f" ({rows['estimate'].mean() / truth - 1:+.1%})" if truth else ""
-        cells.append(f"{covered:.1%}{bias}")
+        cells.append(f"{covered:.1%}{bias}" + f", given in {given:.0%}" * (given < 0.995))
     return cells
 
 

@@ -134,7 +134,7 @@ class RateClocks:
 def check_scalable(contagion: Contagion, name: str) -> None:
     model = contagion.model
     names = [] if model.kind == "lt" else ["beta0", *contagion.scheme.transitions]
-    if any(part.outside is not None for part in (model, *contagion.items)):
+    if model.outside is not None or any(item.outside is not None for item in contagion.items):
         names.append("outside")
     if name not in names:
         raise InputError(f"This model has no rate {name!r} to scale. {suggest(name, names)}")

@@ -66,9 +66,9 @@ class BoundedProtocol(HttpToolsProtocol):
 
     _head_bytes = 0
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: bytes | memoryview) -> None:
         self._head_bytes += len(data)
-        super().data_received(data)
+        super().data_received(bytes(data))
         if self._head_bytes > MOST_HEAD_BYTES and not self.transport.is_closing():
             self.send_400_response("The URL and the headers are too long.")
 

@@ -1,6 +1,7 @@
 """Judges whether a log bears word of mouth out, and how much of it common causes may explain."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -94,7 +95,7 @@ def rate_table(estimator: Estimator, influence: Influence) -> pd.DataFrame:
     estimates = [(POOLED, estimator.pooled)]
     if estimator.settings.per_item:
         estimates += [(item, estimator.own(at)) for at, item in enumerate(estimator.window.items)]
-    rows = []
+    rows: list[tuple[Any, ...]] = []
     for item, estimate in estimates:
         rates, found = estimate.rates, estimate.intervals
         found = found | {

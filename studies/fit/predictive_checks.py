@@ -1,5 +1,7 @@
 """Tests whether a fitted model repeats the log and could have foreseen it, and then looks ahead."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -115,7 +117,7 @@ def backtest(
         affinities = full_fit.affinities.among(known)
         estimator = Estimator(scenario, full_fit.network, early, affinities, full_fit.covariates)
         forecaster = Forecaster(estimator, execution)
-        forecasts = {
+        forecasts: dict[str, NDArray[Any]] = {
             MODEL: forecaster.ahead(after - cut),
             NO_FRIENDS: forecaster.ahead_without_friends(after - cut),
             LOG_LINEAR: _log_linear(early, after)[None],

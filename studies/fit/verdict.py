@@ -120,7 +120,8 @@ def _of_word_of_mouth(model: FittedModel, unit: str) -> Iterator[str]:
     start = "at first" if model.clock == "adoption" else "at the launch"
     yield (
         f"It passes along an edge at between {_figures(found['controlled'])} (controlled for "
-        f"shared tastes) and {_figures(found['plain'])} (plain) per {unit} {start}{_fading(pooled, unit)}."
+        f"shared tastes) and {_figures(found['plain'])} (plain) per {unit} {start}"
+        f"{_fading(pooled, unit)}."
     )
     yield from _of_the_clock(model)
 

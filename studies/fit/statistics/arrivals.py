@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from recspread.common.arrays import Numbers, Positions, Users
+from recspread.common.arrays import Numbers, Users
 from recspread.common.jit import entry, hot
 from recspread.engine.kernel.draws import Purpose, exponential, fold, stream, uniform
 
@@ -38,7 +38,7 @@ def _first_above(values: Numbers, limit: float, start: int) -> int:
 @entry
 def draw_seeds(
     keys: NDArray[np.uint64], cascades: Any, adoptions: Any, ready: Numbers, interest: Any
-) -> tuple[Positions, Users, Numbers]:
+) -> tuple[NDArray[np.int64], Users, Numbers]:
     """Give each cascade's first seed, and each seed's user and age: adopters so far, then arrivals.
 
     ``ready`` is the running total of the users' readiness, from 0. ``interest`` has the integral of

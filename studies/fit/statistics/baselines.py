@@ -28,7 +28,7 @@ def bass_forecast(ages: Numbers, gains: Numbers, later: Numbers, users: int) -> 
         markets = np.clip(overlap / size, gains[:, -1:], np.maximum(users, gains[:, -1:]))
         return markets * (markets * size - 2 * overlap), markets
 
-    grid = np.array([*product(*np.linspace(*_BASS_LIMITS, 25).T)])
+    grid = np.array([*product(*np.linspace(_BASS_LIMITS[0], _BASS_LIMITS[1], 25).T)])
     best = grid[misfits(_bass(grid, ages))[0].argmin(axis=1)]
     step = np.full((len(best), 1, 1), 0.5)
     for _ in range(_BASS_STEPS):

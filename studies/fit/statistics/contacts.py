@@ -16,8 +16,9 @@ from recspread.engine.network import Network
 class AdoptionHistory:
     """A history has a row for each adoption, sorted by item. Ages count from the item's launch.
 
-    Each item has an adopter, and was watched from the age ``start`` until its ``end``. Its seeds have the age
-    ``start``. Where times were rounded, the others have the middle of their ``resolution``.
+    Each item has an adopter, and was watched from the age ``start`` until its ``end``. Its seeds
+    have the age ``start``. Where times were rounded, the others have the middle of their
+    ``resolution``.
     """
 
     item: Positions

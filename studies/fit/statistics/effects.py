@@ -122,7 +122,9 @@ def _activity(
     effects: Effects, hazards: Hazards, rates: Rates, wanted: Wanted
 ) -> tuple[Effects, Numbers]:
     exposure = hazards.expected_by_user(hazards.levels(rates)).clip(min=0.0)
-    count = np.bincount(hazards.history.user, hazards.timeline.is_event, len(exposure))
+    count = np.bincount(hazards.history.user, hazards.timeline.is_event, len(exposure)).astype(
+        float
+    )
     explained = np.ones(len(exposure))
     if wanted.covariates is not None:
         explained, coefficients, errors = _regression(

@@ -1,7 +1,10 @@
 """Scores forecasts against what happened, beside the baselines that they have to beat."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy import special
 
 from recspread.analysis.curves import BAND
@@ -12,7 +15,7 @@ MODEL, NO_FRIENDS, OBSERVED = "model", "no_friends", "observed"
 BASS, LOG_LINEAR, NO_MORE = "bass", "log_linear", "no_more"
 
 
-def band(replicates: Numbers) -> Numbers:
+def band(replicates: NDArray[Any]) -> Numbers:
     """Give the low and high quantiles over the first axis.
 
     These ranks hold a new draw 9 times in 10, even with few replicates.

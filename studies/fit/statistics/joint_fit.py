@@ -73,7 +73,7 @@ def fit_jointly(
     most_rounds: int = MOST_ROUNDS,
 ) -> JointFit:
     """Start from these effects, and from the rates ``near`` if there are any."""
-    hazards, events = Hazards(timeline, effects.factors), np.count_nonzero(timeline.is_event)
+    hazards, events = Hazards(timeline, effects.factors), int(timeline.is_event.sum())
     for round_ in range(most_rounds):
         risks = risks_of(hazards, near)
         peak = maximise(risks, form.names, form.held, near, scouts=round_ < 3)

@@ -82,8 +82,8 @@ def maximise(
     start = np.arcsinh(np.clip(guess, low, high) / unit)
     for group in (FADING, TREND) if scouts else ():
         axes = (
-            [value, *np.linspace(*ends, 7)] if name in group else [value]
-            for name, value, ends in zip(free, start, bounds, strict=True)
+            [value, *np.linspace(low, high, 7)] if name in group else [value]
+            for name, value, (low, high) in zip(free, start, bounds, strict=True)
         )
         grid = map(np.array, product(*axes))
         start = max(grid, key=lambda point: peak_at(point)[0].log_likelihood)

@@ -54,13 +54,13 @@ def risks_of(hazards: Hazards, near: Rates | None, item: int | None = None) -> R
     reference = friends + appeal
     if near is not None:
         levels = hazards.levels(near)
-        reference = np.bincount(receiver, link_weight * levels.friends[link_bin], len(appeal))
-        reference = (reference + appeal * levels.outside[age_bin]).clip(min=1e-100)
+        pushes = np.bincount(receiver, link_weight * levels.friends[link_bin], len(appeal))
+        reference = (pushes + appeal * levels.outside[age_bin]).clip(min=1e-100)
 
     is_event = timeline.is_event[rows]
     merged = np.zeros(len(appeal), np.intp)
     is_merged = bool(np.count_nonzero(friends[is_event]) > MOST_UNMERGED)
-    kinds = np.arange(len(appeal))
+    kinds: Positions = np.arange(len(appeal))
     if is_merged:
         kinds = _kinds(friends / appeal, age_bin, timeline.latest_link_bin[rows])
     # Adoptions of one bin that met no friend are exactly alike, so they always share a row.

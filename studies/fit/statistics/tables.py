@@ -62,7 +62,8 @@ def hazard_table(fit: JointFit, shapes: Mapping[Shape, JointFit]) -> pd.DataFram
     # Roots of age give the early, fast part more stretches, and leave the tail some.
     stretches = int(np.clip(np.sqrt(np.count_nonzero(timeline.friends)) / 2, 1, MOST_STRETCHES))
     first, last = np.flatnonzero(time)[[0, -1]]
-    ages = np.linspace(*np.sqrt(bins.edges[[first, last + 1]]), stretches + 1)[1:-1] ** 2
+    youngest, oldest = np.sqrt(bins.edges[[first, last + 1]])
+    ages = np.linspace(youngest, oldest, stretches + 1)[1:-1] ** 2
     starts = np.unique([first, *bins.places(ages).astype(int)])
     count, exposure = np.add.reduceat(credit, starts), np.add.reduceat(time, starts)
     # These are the exact limits of a Poisson count.

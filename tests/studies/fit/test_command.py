@@ -38,7 +38,8 @@ def test_a_network_and_a_log_give_a_whole_folder(world, log_of, tmp_path, monkey
         ({}, None, "--log FILE"),
         ({"model": {"kind": "sir", "beta0": 1, "recovery": 1}}, LOG, "model.kind.*sir"),
         ({"model": {"beta0": 1, "friends": {"exponent": 0.5}}}, LOG, "model.friends"),
-        ({"model": {"beta0": 1, "decay": 1, "clock": "adoption"}}, LOG, "model.clock"),
+        ({"fit": {"per_layer": True}}, LOG, "no layers"),
+        ({"fit": {"covariates": "user.age"}}, LOG, "fit.covariates"),
         ({"model": {"beta0": 1, "never": 0.1}}, LOG, "model.never"),
         ({"interventions": {"at": 1, "revive": True}}, LOG, "interventions"),
         ({"time": {"step": 1}}, LOG, "time.step"),
@@ -64,13 +65,13 @@ def test_what_cannot_be_fitted_is_refused_by_name(changes, log, message):
 
 def test_a_narrow_interval_is_shown_with_enough_digits():
     table = estimate_table([("all", "decay", 0.10013, 0.09981, 0.10044, True)])
-    assert overview(table, "day")[1][1:3] == ["0.1001", "0.09981 to 0.1004"]
+    assert overview({"fit": table}, "day")[1][1:3] == ["0.1001", "0.09981 to 0.1004"]
 
 
 def test_what_is_left_out_is_said(fit):
     log = pd.DataFrame({"user": list("abbxc"), "time": [0, 1.234567, 2, 2.5, 9]})
     keys = {"network": edges("a-b b-c"), "time": {"horizon": 3}, "model": {"beta0": 1}}
-    notes = " ".join(fit(keys, log, outside=False).notes)
+    notes = " ".join(fit(keys, log, outside=False, end="horizon").notes)
     for words in (
         "first for an item",
         "isolated",

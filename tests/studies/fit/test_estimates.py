@@ -12,7 +12,8 @@ TRUTH = np.array([0.08, 0.1, 0.002])
 
 
 def covers(result, truth):
-    return ((result.fit["low"] <= truth) & (truth <= result.fit["high"])).to_numpy()
+    rows = result.fit[: len(truth)]  # Now and then, chance adds a trend.
+    return ((rows["low"] <= truth) & (truth <= rows["high"])).to_numpy()
 
 
 @pytest.mark.parametrize("recorded", [np.asarray, np.floor])
@@ -101,9 +102,8 @@ def test_rates_of_zero_have_an_upper_limit(world, log_of, fit):
 def test_the_comparison_finds_a_power_law(world, log_of, fit):
     keys = world(model={"beta0": 0.6, "power_law": {"exponent": 1.2, "timescale": 0.5}})
     log, bare = log_of(keys), {"network": keys["network"], "time": keys["time"]}
-    assert (
-        "set fit.shape to power_law" in fit(bare, log, compare="power_law").manifest["caveats"][0]
-    )
+    caveats = fit(bare, log, compare="power_law").manifest["caveats"]
+    assert "set fit.shape to power_law" in " ".join(caveats)
     best = fit(bare, log, shape="best", compare=["power_law", "constant"])
     assert best.tables["fit_shapes"]["shape"].tolist() == ["power_law", "exponential", "constant"]
     assert covers(best, [0.6, 1.2, 0.5, 0]).all()
@@ -127,8 +127,9 @@ def test_without_word_of_mouth_there_is_no_number_for_it(fit, times):
     keys = {"network": edges("a-b b-c x-z y-z"), "time": {"horizon": 9}}
     result = fit(keys, pd.DataFrame(times.items(), columns=["user", "time"]), backtest=True)
     assert result.fit["identified"].tolist() == [False, False, True]
-    assert result.fit[["estimate", "low", "high"]][:2].isna().all(axis=None)
-    assert "cannot identify" in result.verdict
+    assert result.fit[["estimate", "high"]][:2].isna().all(axis=None)
+    assert result.fit["low"][0] == 0
+    assert "cannot tell word of mouth from common causes" in result.verdict
 
 
 def test_the_synthetic_worlds_own_affinities_give_its_rates(fit):
@@ -142,8 +143,8 @@ def test_activity_never_sees_the_logs_items(world, log_of, fit):
     log = log_of(world())
     others = pd.DataFrame({"user": log["user"].unique()[:300], "item": "other"})
     keys = {"network": edges(" ".join(f"{user}-{user // 2}" for user in range(1, 1000)))}
-    with_log = fit(keys | {"data": pd.concat([others, log[["user", "item"]]])}, log)
-    assert_same_tables(with_log, fit(keys | {"data": others}, log))
+    with_log = fit(keys | {"data": pd.concat([others, log[["user", "item"]]])}, log, effects=[])
+    assert_same_tables(with_log, fit(keys | {"data": others}, log, effects=[]))
     assert with_log.tables["fitted_users"]["affinity"].nunique() == 2
 
 
@@ -151,7 +152,7 @@ def test_a_horizon_beyond_where_the_log_breaks_off_is_not_taken_as_silence(world
     log, longer = log_of(world()), world(time={"horizon": 40})
     expected = fit(world(time={}), log).fit
     pd.testing.assert_frame_equal(fit(longer, log).fit, expected)
-    outside = fit(longer, log, end="horizon").fit["estimate"].iloc[-1]
+    outside = fit(longer, log, end="horizon", effects=[]).fit["estimate"].iloc[-1]
     assert outside < 0.5 * expected["estimate"].iloc[-1]
 
 
@@ -169,6 +170,15 @@ def test_the_scenario_is_written_again_with_the_fitted_rates(world, log_of, fit,
     again = recspread.run(tmp_path / "compare.yaml")
     assert again.scenario["model"]["beta0"] == result.fit["estimate"][0]
     assert again.runs["strategy"].unique().tolist() == ["random"]
+    assert again.scenario["estimated"]["low"] == result.fit["low"][0]
+    assert "The fit allows a beta0 from" in again.manifest["caveats"][0]
+
+
+def test_a_campaigns_short_horizon_drops_nothing_of_the_log(world, log_of, fit):
+    log = log_of(world())
+    whole, short = (fit(world(time=time), log) for time in ({}, {"horizon": 3}))
+    pd.testing.assert_frame_equal(short.fit, whole.fit)
+    assert short.manifest["compare"]["time"]["horizon"] == 3
 
 
 @pytest.mark.parametrize("recorded", [np.asarray, np.floor])

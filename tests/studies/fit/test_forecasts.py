@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 import recspread
-from recspread.studies.fit.statistics.forecasts import bass_forecast
+from recspread.studies.fit.statistics.baselines import bass_forecast
 
 from support import curve, edges
 
@@ -34,11 +34,25 @@ def test_nothing_after_the_cut_changes_a_forecast(world, log_of, fit, recorded):
     pd.testing.assert_frame_equal(first, second, rtol=1e-6)
 
 
+@pytest.mark.parametrize("clock", ["launch", "adoption"])
+def test_the_forecast_runs_on_as_the_true_model_did(world, log_of, fit, clock):
+    model = {"beta0": 0.05, "decay": 0.08 if clock == "launch" else 0.2, "outside": 0.004}
+    keys = world(model=model | {"clock": clock}, items=[*map(str, range(30))])
+    log = log_of(keys)
+    result = fit(keys | {"time": {}}, log[log["time"] < 10], ahead=11, work=10_000_000)
+    last = result.forecast.drop_duplicates("item", keep="last").set_index("item")
+    actual = log[log["time"] >= 10].groupby("item").size()[last.index]
+    assert result.manifest["clock"] == clock
+    assert last["median"].sum() == pytest.approx(actual.sum(), rel=0.1)
+    assert actual.between(last["low"], last["high"]).mean() >= 0.8
+    assert (last["high"] < 2 * last["low"]).all()
+
+
 def test_the_bass_baseline_continues_a_bass_curve():
     times = np.arange(41.0)
     rest = np.exp(-0.32 * times)
     counts = 500 * (1 - rest) / (1 + 0.3 / 0.02 * rest)
-    forecast = bass_forecast(times[:11], counts[:11], times[11:], users=2000)
+    (forecast,) = bass_forecast(times[:11] / 10, counts[None, :11], times[None, 11:] / 10, 2000)
     assert forecast == pytest.approx(counts[11:] - counts[10], rel=1e-3)
 
 
@@ -77,7 +91,8 @@ def ring(users):
 
 @pytest.mark.filterwarnings("error:.*has no effect")
 @pytest.mark.parametrize(
-    "case", ["plain", "per item", "days", "receptive", "launches", "from Python"]
+    "case",
+    ["plain", "per item", "days", "receptive", "launches", "from Python", "own clocks", "trend"],
 )
 def test_the_fitted_scenario_repeats_the_log_from_any_folder(world, log_of, fit, case, tmp_path):
     receptiveness = {"by": "user.community", "values": {1: 0.2}}
@@ -85,6 +100,11 @@ def test_the_fitted_scenario_repeats_the_log_from_any_folder(world, log_of, fit,
         **{
             "per item": {"items": [{"id": "a", "beta0": 0.03}, {"id": "b", "decay": 0.02}]},
             "launches": {"items": [{"id": n, "launch": 3 * n} for n in range(6)]},
+            "own clocks": {"model": {"beta0": 0.12, "decay": 0.4, "clock": "adoption"}},
+            "trend": {
+                "model": {"beta0": 0.03, "decay": 0.1, "outside_shape": {"decay": 0.2}},
+                "items": [{"id": n, "outside": 0.01 * n} for n in range(1, 7)],
+            },
             "from Python": {"network": ring(1000)},
             "receptive": {
                 "network": {
