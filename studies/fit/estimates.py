@@ -75,6 +75,7 @@ class Estimator:
             shapes = self._in_each_shape(fit)
             best = shapes[likelihood_table("shape", shapes)["shape"][0]]
             fit = fit_jointly(fit.hazards.timeline, best.form, best.effects, best.rates)
+            fit = fit.without_an_unclear_trend()  # It may only have made up for the first shape.
         self.fit, self._draws = self._chain.refitted(fit, _DRAWS) if self._chain else (fit, [])
 
     def _fit_each_clock(self) -> dict[Clock, JointFit]:
