@@ -13,6 +13,8 @@ from recspread.analysis.columns import Columns, Text, from_rows
 from recspread.analysis.uncertainty import intervals, mean
 
 MEASURES = ("seeds", "reach", "half_time", "peak_speed")
+PARTS = ("anyway", "direct", "word_of_mouth", "extra")
+"""The first three add up to the reach, and the last is the sum of the two before it."""
 LEVEL = 0.05
 _ROUNDING = 1e-12  # A smaller gap is an artefact of floats, however steady it is.
 _FEW_RUNS = 10_000  # Up to this many, measures are averaged together, which takes more memory.
@@ -25,6 +27,14 @@ def state_field(state: int) -> str:
     return f"state {state}"
 
 
+def values_of(runs: NDArray[Any], measure: str) -> NDArray[Any]:
+    """Give one strategy's field, or one of the `PARTS` that follow from its fields."""
+    if measure not in ("extra", "word_of_mouth"):
+        return runs[measure]
+    extra: NDArray[Any] = runs["reach"] - runs["anyway"]
+    return extra if measure == "extra" else extra - runs["direct"]
+
+
 def _ceilings(users: int, horizon: float) -> dict[str, float]:
     """The most that each measure can be. A state's count is at most ``users`` too."""
     counts = dict.fromkeys(["eligible", "seeds", "reach"], float(users))
@@ -32,15 +42,23 @@ def _ceilings(users: int, horizon: float) -> dict[str, float]:
 
 
 def summary_table(
-    runs: Runs, states: Sequence[str], clusters: int, users: int, horizon: float
+    runs: Runs,
+    states: Sequence[str],
+    clusters: int,
+    users: int,
+    horizon: float,
+    has_parts: bool = False,
 ) -> Columns:
     """The mean per item of each measure and of each state's final count, with a 95% interval."""
     fields = {measure: measure for measure in ("eligible", "shown", *MEASURES)}
     fields |= {state: state_field(at) for at, state in enumerate(states)}
+    fields |= {part: part for part in PARTS if has_parts}
     names, ceilings = list(fields), _ceilings(users, horizon)
-    series = [values[field] for values in runs.values() for field in fields.values()]
+    series = [values_of(values, field) for values in runs.values() for field in fields.values()]
     most = [ceilings.get(field, users) for field in fields.values()] * len(runs)
-    found = intervals(_per_item(series), clusters, 0.0, most)
+    # Where users recover, an earlier spread can be a smaller one.
+    least = [-users if name in ("extra", "word_of_mouth") else 0.0 for name in names] * len(runs)
+    found = intervals(_per_item(series), clusters, least, most)
     strategy, measure = np.indices((len(runs), len(fields))).reshape(2, -1)
     seeds, reach = (measure == names.index(name) for name in ("seeds", "reach"))
     for end in "low", "high":  # Reach includes the seeds.

@@ -98,3 +98,30 @@ def share_interval(flags: NDArray[np.bool_], clusters: int) -> tuple[float, floa
     centre = (share + weight / 2) / (1 + weight)
     margin = math.sqrt(weight * variance + weight**2 / 4) / (1 + weight)
     return share, max(centre - margin, 0.0), min(centre + margin, 1.0)
+
+
+def pseudo_values(whole: NDArray[Any], resampled: NDArray[Any], groups: int) -> Numbers:
+    """Add the noise of a single sample of users to each replicate, by Tukey's jackknife.
+
+    Replicate ``r`` of ``resampled`` had the same draws as in ``whole``, but not the users of group
+    ``r % groups``. The mean stays, and those groups become the clusters. Replicates come first.
+    """
+    lost = np.nan_to_num(whole - resampled.astype(float))
+    return np.asarray(whole + groups * (lost - lost.mean(axis=0)))
+
+
+def ratio_interval(
+    above: dict[str, Any], below: dict[str, Any], gap_error: float, clusters: int
+) -> tuple[float, float] | None:
+    """Give Fieller's 95% interval for the ratio of two rows' ``mean``, or None if it has no end.
+
+    It leaves out 1 just when their paired difference, with this standard error, is significant.
+    """
+    square = special.stdtrit(clusters - 1, 0.975) ** 2
+    covariance = (above["se"] ** 2 + below["se"] ** 2 - gap_error**2) / 2
+    lead = below["mean"] ** 2 - square * below["se"] ** 2
+    if not lead > 0:
+        return None
+    middle = (above["mean"] * below["mean"] - square * covariance) / lead
+    margin = math.sqrt(max(middle**2 - (above["mean"] ** 2 - square * above["se"] ** 2) / lead, 0))
+    return middle - margin, middle + margin

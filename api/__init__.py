@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from recspread.recommenders import Interactions as Interactions
     from recspread.recommenders import Recommender as Recommender
     from recspread.scenarios.schema import Scenario as Scenario
+    from recspread.splitting import split as split
     from recspread.studies.conducting import load as load
 
     def __getattr__(name: str) -> StudyFunction:
@@ -45,5 +46,6 @@ else:
         "Scenario": "scenarios.schema",
         "Simulation": "engine.simulation",
         "load": "studies.conducting",
+        "split": "splitting",
     }
     __all__ = sorted([*_MODULE_OF, *STUDIES])

@@ -139,6 +139,28 @@ def check(scenario: Source, sets: Set = None) -> None:
     terminal.show_preview(_interruptible(lambda: preview(loaded, progress), progress))
 
 
+@app.command()
+def split(
+    scenario: Source,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A new CSV or Parquet file.")] = Path(
+        "folds.csv"
+    ),
+    sets: Set = None,
+) -> None:
+    """Export the training rows of each hold-out, to fit your own model on."""
+    from recspread import splitting
+    from recspread.scenarios.loading import parse_overrides
+
+    folds = splitting.split(scenario, out, overrides=parse_overrides(sets or []))
+    columns = "user, item, score" + (", split" if "split" in folds else "")
+    each = " on each split" if "split" in folds else ""
+    text = (
+        f"Wrote {len(folds):,} rows to {out}. Fit your model{each}, save a table of {columns}, and "
+        "add the strategy {scores: FILE}."
+    )
+    print(wrapped(printable(text), sys.stdout))
+
+
 @app.command("list")
 def list_bundled() -> None:
     """List the bundled scenarios."""

@@ -45,12 +45,15 @@ def best_users(
     always_accept: bool,
     epsilon: float,
     key: np.uint64,
+    acceptance: Affinity = None,
 ) -> Choice:
     """Choose ``budget`` eligible users, aiming at a guarantee of 1 - 1/e - ``epsilon``.
 
-    The ``prior_adopters`` adopt whoever is chosen.
+    The ``prior_adopters`` adopt whoever is chosen. A shown user accepts with the chance in
+    ``acceptance``, or else with their affinity.
     """
-    accepts = np.where(eligible, 1.0 if always_accept or affinity is None else affinity, 0.0)
+    likes = affinity if acceptance is None else acceptance
+    accepts = np.where(eligible, 1.0 if always_accept or likes is None else likes, 0.0)
     if budget == 0 or budget >= np.count_nonzero(accepts):
         return Choice(np.flatnonzero(accepts)[:budget].astype(np.int32), 1.0)
     sampler = Sampler(contagion, item, affinity, accepts, prior_adopters, not always_accept, key)

@@ -5,6 +5,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -42,6 +43,24 @@ class Data:
     @cached_property
     def item_hashes(self) -> NDArray[np.uint64]:
         return hashes(self.interactions.items)
+
+    def passed_over(self, item: int, before: float = math.inf) -> NDArray[np.int32]:
+        """Give the users who met an item by then without adopting it, as by rating it low."""
+        if self.tastes is not None or self.interactions.pairs is None:
+            return np.empty(0, np.int32)
+        items, users, times = self._passes
+        own = slice(*items.searchsorted([item, item + 1]))
+        return np.asarray(users[own][~(times[own] >= before)], np.int32)
+
+    @cached_property
+    def _passes(self) -> tuple[NDArray[Any], ...]:
+        """Give the item, user and time of each such pair, by item. Cold users' are hidden."""
+        pairs = self.interactions.pairs
+        assert pairs is not None
+        rows = pairs[~pairs["adopted"]].reindex(columns=["item", "user", "time"])
+        if self.cold is not None:
+            rows = rows[~self.cold[rows["user"]]]
+        return tuple(column.to_numpy() for _, column in rows.sort_values("item").items())
 
     def over(self, users: "pd.Index[str]") -> "Data":
         """With a row for each of these users, who include its own. The others have no history."""

@@ -5,6 +5,9 @@ These three are optional:
 - ``scores(users, items)`` gives a table of scores at once, which is faster than item by item.
 - ``update(data, users, items)`` takes in new pairs, which ``data`` now holds, without a new fit.
 - ``predict(users, items)`` gives a rating for each pair.
+
+One whose scores rest on no interactions, but on attributes alone, says so with the attribute
+``uses_interactions = False``. Otherwise scores that ignore the training data are refused as a leak.
 """
 
 from abc import ABC, abstractmethod

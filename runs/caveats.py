@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from recspread.analysis.cocoon import MEASURES
+from recspread.common.wording import listed
 from recspread.engine.influence import RISK
 from recspread.recommenders import Interactions
 from recspread.runs.campaigns.campaign import Campaign
@@ -18,12 +19,7 @@ def caveats(outcome: Outcome) -> list[str]:
     campaign = outcome.campaign
     sentences = _of_the_fit(campaign.scenario)
     if campaign.holds_out:
-        sentences.append(
-            "Affinities come from held-out interactions, so reach compares strategies and is no "
-            "forecast."
-        )
-        if campaign.splits == 1:
-            sentences.append("With one hold-out, the intervals leave out the noise of the split.")
+        sentences += _of_the_hold_out(campaign)
     if (past := campaign.inputs.past) and not past.tastes:
         sentences += _what_the_data_decides(campaign, past.interactions)
     if campaign.ceilings:
@@ -43,6 +39,32 @@ def caveats(outcome: Outcome) -> list[str]:
             f"On {outcome.clipped_share:.1%} of edges, hazard × step exceeds 1 and was clipped."
         )
     return sentences + campaign.inputs.notes.warnings
+
+
+def _of_the_hold_out(campaign: Campaign) -> Iterator[str]:
+    if campaign.has_arbitrary_scale:
+        lacking = [] if campaign.has_fitted_rates else ["rates from `recspread fit`"]
+        lacking += [] if campaign.seeding.take_up else ["seeding.take_up"]
+        yield (
+            "Affinities come from held-out interactions, so reach compares strategies and is no "
+            f"forecast. For counts that are estimates, give {listed(lacking)}."
+        )
+    if (date := campaign.seeding.split) is None:
+        if campaign.splits == 1:
+            yield "With one hold-out, the intervals leave out the noise of the split."
+        return
+    given = [
+        name
+        for name, own in campaign.seeding.named.items()
+        if any(part is not None for part in (own.scores, own.file, own.users))
+    ]
+    if given:
+        yield (
+            f"The choices of {listed(given)} are taken on trust to rest only on what came before "
+            f"{date.label}. Anything later would give the answers away."
+        )
+    if campaign.inputs.rebuild is None and "start" not in campaign.inputs.network.edges:
+        yield f"The network has no dates, so it may hold links that were made after {date.label}."
 
 
 def _of_the_fit(scenario: Scenario) -> list[str]:

@@ -12,6 +12,7 @@ from recspread.inputs.data import Data, load_data
 from recspread.inputs.readers import InputNotes
 from recspread.runs.campaigns.campaign import Campaign
 from recspread.runs.campaigns.launches import Launch, launches
+from recspread.runs.campaigns.leaks import refuse_leaks
 from recspread.runs.campaigns.planning import NEEDED, plan_campaign
 from recspread.runs.campaigns.rounds import FittedRounds, Platform, rounds_of
 from recspread.runs.campaigns.worlds import world_of
@@ -54,6 +55,7 @@ def preview(loaded: Loaded, progress: Progress) -> Preview:
             found.notes = found.campaign.inputs.notes
             Outcome(found.campaign)  # This refuses a run that would be too large.
             with progress.stage("Choosing seeds"):
+                refuse_leaks(found.campaign)
                 found.seeds = _expected_seeds(found.campaign)
             if scenario.seeding.rounds:
                 count = len(found.campaign.round_times)

@@ -7,6 +7,7 @@ from recspread.analysis.figures.cascades import plot_adoption, plot_giant, plot_
 from recspread.analysis.figures.cocoon import plot_cocoon
 from recspread.analysis.figures.comparison import plot_comparison, plot_summary
 from recspread.analysis.figures.curves import plot_curves, plot_states
+from recspread.analysis.figures.decision import plot_budgets, plot_sensitivity
 from recspread.analysis.figures.evaluation import plot_metric, plot_metric_curves
 from recspread.analysis.figures.fidelity import (
     plot_bias,
@@ -23,6 +24,7 @@ __all__ = [
     "plot_adoption",
     "plot_backtest",
     "plot_bias",
+    "plot_budgets",
     "plot_cocoon",
     "plot_comparison",
     "plot_convergence",
@@ -39,6 +41,7 @@ __all__ = [
     "plot_metric",
     "plot_metric_curves",
     "plot_phases",
+    "plot_sensitivity",
     "plot_sensors",
     "plot_shapes",
     "plot_sizes",

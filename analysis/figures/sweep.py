@@ -1,5 +1,6 @@
 """Draws what changes over the points of a sweep."""
 
+import re
 from collections.abc import Iterable
 from itertools import cycle
 
@@ -31,22 +32,24 @@ def plot_sweep(
     """Draw each point's mean and 95% interval. Dots are joined only if no other key varies."""
     rows = rows_with(summary, measure=measure)
     key, ax, lines = _swept_key(rows, key), styled(ax), []
+    if are_shares := _are_percentages(rows[key]):
+        rows = rows.assign(**{key: rows[key].str.removesuffix("%").astype(float) / 100})
     is_number = rows[key].dtype.kind in "iuf"
     values = pd.Index(rows[key].unique())
     is_alone = all(rows[other].nunique() == 1 for other in swept_keys(rows) if other != key)
     rows = rows.assign(place=rows[key] if is_number else values.get_indexer(pd.Index(rows[key])))
     for name, colour in strategy_colours(rows["strategy"].unique()).items():
         own = rows[rows["strategy"] == name].sort_values("place")
-        style = "o-" if is_alone and (is_number or _are_percentages(values)) else "o"
+        style = "o-" if is_alone and is_number else "o"
         ax.vlines(own["place"], own["low"], own["high"], color=colour, linewidth=1)
         (line,) = ax.plot(own["place"], own["mean"], style, color=colour, ms=4, label=name)
         lines.append((line, name))
     ax.update_datalim([(rows["place"].iloc[0], 0)])
-    set_scale(ax.xaxis, shortened(key, 32))
+    set_scale(ax.xaxis, shortened(key, 32), shares=are_shares)
     set_scale(ax.yaxis, meaning(measure))
     if not is_number:
         _name_places(ax, [value_label(value) for value in values])
-    elif _suits_log_scale(values.to_numpy(float)):
+    elif not are_shares and key != "seeding.budget" and _suits_log_scale(values.to_numpy(float)):
         ax.set_xscale("log", subs=[])
         ax.xaxis.set_major_locator(LogLocator(subs=(1, 3) if np.ptp(np.log10(values)) < 3 else [1]))
         ax.xaxis.set_major_formatter(FuncFormatter(number))
@@ -150,8 +153,8 @@ def _in_order(values: pd.Series) -> list[object]:
     return list((values.sort_values() if values.dtype.kind in "iuf" else values).unique())
 
 
-def _are_percentages(values: pd.Index) -> bool:
-    return all(str(value).endswith("%") for value in values)
+def _are_percentages(values: pd.Series) -> bool:
+    return all(re.fullmatch(r"[\d.e-]+%", str(value)) for value in values)
 
 
 def _suits_log_scale(values: NDArray[np.float64]) -> bool:

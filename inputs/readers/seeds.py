@@ -7,7 +7,16 @@ from recspread.common.wording import count
 from recspread.inputs.readers.contents import SeedFile
 from recspread.inputs.readers.ids import settle_ids
 from recspread.inputs.readers.numbers import read_numbers, without_gaps
-from recspread.inputs.readers.roles import ITEM_OR_TITLE, TIME, UNITS, USER, TableKind, unit_in
+from recspread.inputs.readers.roles import (
+    ITEM_OR_TITLE,
+    TIME,
+    UNITS,
+    USER,
+    TableKind,
+    plain,
+    unit_in,
+)
+from recspread.inputs.readers.scores import SCORE
 from recspread.inputs.readers.tables import InputTable, Source, read_table
 
 _TIME = f"{TIME} delay {UNITS}"
@@ -29,6 +38,11 @@ def read_seeds(source: Source) -> SeedFile:
         raise InputError(
             f"{table.name} has one row of numbers, which may all be users, or start with an item. "
             "Put each user on a line of their own, or add the header item, user, time."
+        )
+    if any(plain(label) in SCORE.split() for label in table.unused):
+        raise InputError(
+            f"{table.name} has scores, but every user in a seed file is shown the item. To keep to "
+            "the budget, give it as `{scores: FILE}`. To show them all, remove that column."
         )
     roles = [role for role in ("item", "user") if role in table]
     for role in roles:

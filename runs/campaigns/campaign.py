@@ -17,15 +17,21 @@ from recspread.engine.contagion import Contagion
 from recspread.engine.model import Item
 from recspread.inputs.assembly import Inputs
 from recspread.runs.campaigns.actions import Action
-from recspread.runs.campaigns.hold_outs import holds_out
-from recspread.runs.seeding.strategies import NOBODY, Chooser, Optimal, Ranking, Schedule
+from recspread.runs.campaigns.hold_outs import DEFAULT_SPLITS, holds_out
+from recspread.runs.seeding.strategies import (
+    NOBODY,
+    Chooser,
+    Optimal,
+    Ranking,
+    Schedule,
+    score_tables,
+)
 from recspread.runs.versions import versions
 from recspread.scenarios.schema import Scenario
 from recspread.scenarios.schema.cocoon import Cocoon
 from recspread.scenarios.schema.seeding import Seeding
 from recspread.scenarios.schema.values import FROM_PYTHON, PRESENTATION_KEYS
 
-DEFAULT_SPLITS = 10
 MOST_ROUNDS = 100_000
 COCOON_POINTS = 60
 
@@ -52,6 +58,10 @@ class Campaign:
     actions: list[Action]
     groups: Groups
     cocoon: Cocoon | None = None
+    parts_reach: bool = False
+    """Also find who would have adopted without the campaign."""
+    is_resampled: bool = False
+    """Under a split in time, each of several worlds leaves out some of the later adopters."""
 
     @property
     def users(self) -> int:
@@ -76,7 +86,8 @@ class Campaign:
             if isinstance(strategy, Ranking | Schedule) and strategy.is_foreign:
                 return None
         settings = self.scenario.as_dict() | dict.fromkeys([*PRESENTATION_KEYS, "sweep"])
-        text = repr([settings, self.contagion.step, self.inputs.notes.hashes(), versions()])
+        own = self.contagion.step, list(self.strategies), self.parts_reach, self.is_resampled
+        text = repr([settings, own, self.inputs.notes.hashes(), versions()])
         return None if FROM_PYTHON in text else hashlib.sha256(text.encode()).hexdigest()
 
     @property
@@ -98,6 +109,50 @@ class Campaign:
     def baseline(self) -> str | None:
         """Return the name of the strategy that shows nothing, if there is one."""
         return next((name for name, kind in self.strategies.items() if kind is NOBODY), None)
+
+    @property
+    def contestants(self) -> list[str]:
+        """List the strategies that could be launched, which are neither ceilings nor nothing."""
+        strategies = self.strategies.items()
+        return [name for name, own in strategies if own is not NOBODY and name not in self.ceilings]
+
+    @property
+    def has_real_interactions(self) -> bool:
+        return self.inputs.past is not None and self.inputs.past.tastes is None
+
+    @property
+    def has_fitted_rates(self) -> bool:
+        """Say whether a fit left the rates, and they have not been changed to ones it rules out."""
+        estimated, rate = self.scenario.estimated, self.contagion.model.beta0
+        if estimated is None or rate is None:
+            return estimated is not None
+        return estimated.low <= rate <= (math.inf if estimated.high is None else estimated.high)
+
+    @property
+    def has_arbitrary_scale(self) -> bool:
+        """Say whether real data lends its authority to counts that it cannot support."""
+        knows_takers = self.seeding.take_up is not None
+        return self.has_real_interactions and not (knows_takers and self.has_fitted_rates)
+
+    @property
+    def is_steered(self) -> bool:
+        """Say whether processes act during its replicates."""
+        return bool(self.actions or self.seeding.rounds)
+
+    @property
+    def spreads_anyway(self) -> bool:
+        """Say whether anyone could adopt if nobody were shown anything."""
+        return self.contagion.has_outside or self.seeding.history == "spreading"
+
+    @property
+    def counts_anyway(self) -> bool:
+        """Say whether each replicate is run again without the campaign."""
+        return self.parts_reach and self.spreads_anyway and not self.is_steered
+
+    @property
+    def has_parts(self) -> bool:
+        """Say whether it is known who would have adopted anyway."""
+        return self.counts_anyway or (self.parts_reach and not self.spreads_anyway)
 
     @property
     def together(self) -> list[list[Item]]:
@@ -137,8 +192,10 @@ class Campaign:
 
     @property
     def splits(self) -> int:
-        wanted = (self.seeding.splits or DEFAULT_SPLITS) if self.holds_out else 1
-        return min(wanted, self.replicates)
+        if not self.holds_out or (self.seeding.split and not self.is_resampled):
+            return 1
+        exported = [len(table.folds) for table in score_tables(self.strategies) if table.folds]
+        return min(self.seeding.splits or min(exported, default=DEFAULT_SPLITS), self.replicates)
 
     @property
     def clusters(self) -> int:

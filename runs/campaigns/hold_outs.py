@@ -1,20 +1,27 @@
 """Splits the interactions into those that strategies learn from and those that judge them."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from recspread.common.arrays import Positions
+from recspread.common.errors import KeyedError
 from recspread.engine import chance
 from recspread.engine.kernel.draws import Purpose
 from recspread.inputs.assembly import Inputs
 from recspread.inputs.data import Data
+from recspread.recommenders.cells import pair_keys
 from recspread.recommenders.interactions import Interactions
 from recspread.scenarios.schema import Scenario
+from recspread.scenarios.schema.seeding import TimeSplit
 
 HELD_OUT = 0.2
+DEFAULT_SPLITS = 10
+EXPORT_SEED = 0
+"""Exported folds never follow the scenario's seed, or a new one would leak training rows."""
 
 
 @dataclass(frozen=True)
@@ -36,17 +43,22 @@ def holds_out(scenario: Scenario, inputs: Inputs) -> bool:
 
 def hold_out(scenario: Scenario, inputs: Inputs, split: int) -> HoldOut:
     """Draw one of the scenario's splits. Cold users are always hidden from the training data."""
-    past, hides_rows = inputs.past, holds_out(scenario, inputs)
+    past, seeding, hides_rows = inputs.past, scenario.seeding, holds_out(scenario, inputs)
+    assert seeding is not None
     if past is None:
         return HoldOut(inputs, None)
     if not hides_rows and past.cold is None:
         return HoldOut(inputs, past.interactions)
-    identity = scenario.seed, split, hides_rows
-    key = chance.keys(scenario.seed, split, Purpose.HOLD_OUT)[0] if hides_rows else None
-    user_hashes, size = inputs.network.user_hashes, 80 * past.interactions.matrix.nnz
-    training, held_out = inputs.memo.get(
-        identity, lambda: _training_and_held_out(past, user_hashes, key), size
-    )
+    has_tables = any(strategy.scores is not None for strategy in seeding.named.values())
+    seed, date = EXPORT_SEED if has_tables else scenario.seed, seeding.split
+
+    def parts() -> tuple[Interactions, Interactions]:
+        if date is not None:
+            return split_in_time(past, date)
+        return random_split(past, inputs.network.user_hashes, seed, split, HELD_OUT * hides_rows)
+
+    identity = date.day if date else (seed, split, hides_rows)
+    training, held_out = inputs.memo.get(identity, parts, 80 * past.interactions.matrix.nnz)
     if (rebuild := inputs.rebuild) and inputs.built_for != identity:
         # Made from all the data, the network would lead strategies to the held-out adopters.
         size = 100 * len(inputs.network.edges)
@@ -55,18 +67,47 @@ def hold_out(scenario: Scenario, inputs: Inputs, split: int) -> HoldOut:
     return HoldOut(inputs, training, held_out, identity)
 
 
-def _training_and_held_out(
-    past: Data, user_hashes: chance.Words, key: np.uint64 | None
+def random_split(
+    past: Data, user_hashes: chance.Words, seed: int, split: int, share: float = HELD_OUT
 ) -> tuple[Interactions, Interactions]:
-    """Give the training part and the held-out part. Without a key, no row is held out."""
+    """Give the training part and the held-out part."""
+    key = chance.keys(seed, split, Purpose.HOLD_OUT)[0]
 
     def is_held_out(users: Positions, items: Positions) -> NDArray[np.bool_]:
         """Hold out cold users' rows alike, or they would be five times as easy to win."""
-        if key is None:
-            return np.zeros(len(users), bool)
-        pairs = chance.keys(user_hashes[users], past.item_hashes[items])
-        return chance.draws(key, pairs) < HELD_OUT
+        return chance.draws(key, chance.keys(user_hashes[users], past.item_hashes[items])) < share
 
+    return _parts(past, is_held_out)
+
+
+def split_in_time(past: Data, split: TimeSplit) -> tuple[Interactions, Interactions]:
+    """Give what came before the date or has none, and what came from then on."""
+    pairs = past.interactions.pairs
+    if pairs is None or "time" not in pairs:
+        raise KeyedError(
+            "seeding.split",
+            "The data has no times. Without them, `recspread split` exports random folds.",
+        )
+    later = pairs[pairs["time"] >= split.day]
+    if len(later) == pairs["time"].count() or not later["adopted"].any():
+        first, last = (_written(day, split) for day in pairs["time"].agg(["min", "max"]))
+        raise KeyedError(
+            "seeding.split",
+            f"The data runs from {first} to {last}. Give a date between them, as in 2024-01-31, or "
+            "a number if its times are plain numbers.",
+        )
+    keys = pair_keys(later["user"].to_numpy(), later["item"].to_numpy())
+    return _parts(past, lambda users, items: np.isin(pair_keys(users, items), keys))
+
+
+def _written(day: float, split: TimeSplit) -> str:
+    is_date = isinstance(split.at, str) and abs(day) < 100_000
+    return f"{pd.Timestamp(day, unit='D'):%Y-%m-%d}" if is_date else f"day {day:,.6g}"
+
+
+def _parts(
+    past: Data, is_held_out: Callable[[Positions, Positions], NDArray[np.bool_]]
+) -> tuple[Interactions, Interactions]:
     def is_seen(users: Positions, items: Positions) -> NDArray[np.bool_]:
         seen = ~is_held_out(users, items)
         return seen if past.cold is None else seen & ~past.cold[users]

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from recspread.common.wording import count
 from recspread.runs.campaigns.campaign import Campaign
 from recspread.runs.seeding.strategies import Listing, Schedule
@@ -39,16 +41,17 @@ def unused_seeds(campaign: Campaign, name: str, listing: Listing) -> Iterator[st
         rows = listing.for_item(item)
         late += (rows["time"] > campaign.contagion.horizon).sum()
         if past := campaign.inputs.past:
-            had = past.interactions.adopters(past.interactions.column(item.id))
+            column = past.interactions.column(item.id)
+            had = np.append(past.interactions.adopters(column), past.passed_over(column))
             if past.cold is not None:
                 had = had[~past.cold[had]]  # What cold users had is hidden, so they are shown it.
             known += rows["user"].isin(had).sum()
     if late:
         yield f"Seeds of {name} after the horizon, left out: {late:,}."
-    if known:
+    if known and not campaign.seeding.split:  # Before a date, a good list has later adopters.
         unless = ", unless that adoption is held out" if campaign.holds_out else ""
         yield (
-            f"Users are not shown an item that they already have{unless}. This affects "
+            f"Users are not shown an item that they have already met{unless}. This affects "
             f"{count(int(known), 'seed')} listed in “{name}”."
         )
 

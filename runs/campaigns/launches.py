@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,10 +33,31 @@ class Launch:
     audience: Audience
     affinity: Affinity
     history: Users
+    """These users have met the item before, and are not shown it."""
     prior_adopters: Users
     """These users start as adopters without being seeds that the strategy won."""
     picks: int
     guarantee: float = 1.0
+    acceptance: Affinity = None
+    """This is each user's chance of accepting the item, where that is not their affinity."""
+
+    @classmethod
+    def of(cls, world: World, item: Item, picks: int = 0, own: Affinity = None) -> "Launch":
+        """Make the item's launch in a world, as yet without an audience."""
+        return cls(
+            item,
+            Audience(np.empty(0, np.int32)),
+            world.affinity(item.id, own),
+            world.have_met(item.id),
+            world.prior_adopters(item.id),
+            picks,
+            acceptance=world.acceptance(item.id),
+        )
+
+    @property
+    def likes(self) -> Affinity:
+        """Return each user's chance of accepting the item, or None if all are sure to."""
+        return self.affinity if self.acceptance is None else self.acceptance
 
     def show(
         self,
@@ -48,7 +68,7 @@ class Launch:
     ) -> Showing:
         """Draw who is shown the item in each replicate, of its own or another audience."""
         audience = audience or self.audience
-        return show(audience, contagion, self.item, keys, self.picks, self.affinity, always_accept)
+        return show(audience, contagion, self.item, keys, self.picks, self.likes, always_accept)
 
     def seeded_by(self, showing: Showing) -> SeededItem:
         """Make seeds of those who accepted and of the prior adopters, in every replicate."""
@@ -69,8 +89,8 @@ class Launch:
     def seed_chances(self, contagion: Contagion, always_accept: bool) -> NDArray[np.float64]:
         """Return each user's probability of being shown the item and taking it up."""
         chances = self.audience.chances(contagion.edges.users)
-        if self.affinity is not None and not always_accept:
-            chances *= self.affinity.clip(max=1.0)
+        if self.likes is not None and not always_accept:
+            chances *= self.likes.clip(max=1.0)
         if contagion.never is not None and not always_accept:
             chances *= 1.0 - contagion.never
         return chances
@@ -123,16 +143,11 @@ def _ranked(
 
     Only one group's scores are held at a time, so memory does not grow with users × items.
     """
-    campaign = world.campaign
-    fitted = cache(lambda: strategy.fit(world.training))
-
-    def scores_of(item: str) -> NDArray[np.float64]:
-        key = strategy.identity, world.identity, item
-        return campaign.inputs.memo.get(key, lambda: fitted()(item), 8 * campaign.users)
+    campaign, scores_of = world.campaign, world.scores(strategy)
 
     def eligible_scores(item: str) -> NDArray[np.float64]:
         scores = scores_of(item).copy()
-        scores[world.history(item)] = -np.inf
+        scores[world.have_met(item)] = -np.inf
         return scores
 
     own_affinity = None
@@ -145,50 +160,40 @@ def _ranked(
     for items in campaign.together:
         found: dict[int, list[Launch]] = {budget: [] for budget in budgets}
         for item in items:
-            affinity = world.affinity(item.id, own_affinity(item.id) if own_affinity else None)
-            known = world.history(item.id), world.prior_adopters(item.id)
+            affinity = own_affinity(item.id) if own_affinity else None
+            launch = Launch.of(world, item, strategy.stream, affinity)
             scores = None if lists else eligible_scores(item.id)
             for budget, own in found.items():
                 audience = lists[item.id] if scores is None else top_users(scores, budget)
-                own.append(Launch(item, audience, affinity, *known, strategy.stream))
+                own.append(replace(launch, audience=audience))
         yield found
 
 
 def _listed(world: World, listing: Listing, item: Item) -> Launch:
-    rows, history = listing.for_item(item), world.history(item.id)
-    rows = rows[~rows["user"].isin(history) & (rows["time"] <= world.campaign.contagion.horizon)]
+    launch, rows = Launch.of(world, item), listing.for_item(item)
+    is_in_time = rows["time"] <= world.campaign.contagion.horizon
+    rows = rows[~rows["user"].isin(launch.history) & is_in_time]
     audience = Audience(np.array(rows["user"], np.int32), times=np.array(rows["time"], np.float64))
-    return Launch(
-        item, audience, world.affinity(item.id), history, world.prior_adopters(item.id), picks=0
-    )
+    return replace(launch, audience=audience)
 
 
 def _optimal(world: World, optimal: Optimal, item: Item) -> Launch:
-    campaign, contagion = world.campaign, world.campaign.contagion
-    affinity, history = world.affinity(item.id), world.history(item.id)
-    prior_adopters = world.prior_adopters(item.id)
+    campaign, contagion, launch = world.campaign, world.campaign.contagion, Launch.of(world, item)
     eligible = np.ones(campaign.users, bool)
-    eligible[history] = False
+    eligible[launch.history] = False
     choice = best_users(
         contagion,
         item,
-        affinity,
+        launch.affinity,
         budget=campaign.budget or 0,
         eligible=eligible,
-        prior_adopters=prior_adopters,
+        prior_adopters=launch.prior_adopters,
         always_accept=campaign.always_accepts,
         epsilon=optimal.epsilon,
         key=chance.keys(campaign.scenario.seed, Purpose.REVERSE, contagion.item_hashes[item.id])[0],
+        acceptance=launch.acceptance,
     )
-    return Launch(
-        item,
-        Audience(choice.users),
-        affinity,
-        history,
-        prior_adopters,
-        picks=0,
-        guarantee=choice.guarantee,
-    )
+    return replace(launch, audience=Audience(choice.users), guarantee=choice.guarantee)
 
 
 def _calibrated(scores_of: Scores, items: list[str]) -> Scores:

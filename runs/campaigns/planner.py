@@ -1,6 +1,7 @@
 """Plans campaigns for a series of scenarios, such as the points of a sweep."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 
 from recspread.common.progress import SILENT, Progress
@@ -8,6 +9,7 @@ from recspread.inputs.assembly import Inputs, inputs_key, load_inputs
 from recspread.inputs.data import Data
 from recspread.inputs.readers import InputNotes
 from recspread.runs.campaigns.campaign import Campaign
+from recspread.runs.campaigns.leaks import refuse_leaks
 from recspread.runs.campaigns.planning import NEEDED, plan_campaign, plan_like
 from recspread.runs.campaigns.sharing import can_share, within_memory
 from recspread.scenarios.schema import Scenario
@@ -18,7 +20,8 @@ SHARED_BYTES = 500_000_000
 class Planner:
     """Plans scenarios in turn. Those that follow each other with the same inputs share them."""
 
-    def __init__(self, progress: Progress, shares_fits: bool) -> None:
+    def __init__(self, progress: Progress, shares_fits: bool, parts_reach: bool = False) -> None:
+        self.parts_reach = parts_reach
         self.progress, self.shares_fits, self.notes = progress, shares_fits, InputNotes()
         self._key: str | None = None
         self._inputs: Inputs | None = None
@@ -30,8 +33,18 @@ class Planner:
             self._inputs = None  # The next inputs need the memory.
             self._key = inputs_key(scenario)
             self._inputs = load_inputs(scenario, progress, data)
-            self._inputs.memo.room = SHARED_BYTES if self.shares_fits else 0
-        return self._noted(plan_campaign(scenario, self._inputs))
+            # Real data is run again under other assumptions, with the same fits.
+            is_real = self._inputs.past is not None and self._inputs.past.tastes is None
+            self._inputs.memo.room = SHARED_BYTES if self.shares_fits or is_real else 0
+        campaign = plan_campaign(scenario, self._inputs)
+        refuse_leaks(campaign)
+        return self._noted(replace(campaign, parts_reach=self.parts_reach))
+
+    @property
+    def inputs(self) -> Inputs:
+        """Return the last scenario's inputs, before any hold-out."""
+        assert self._inputs is not None
+        return self._inputs
 
     def groups(self, first: Campaign, others: Sequence[Scenario]) -> Iterator[list[Campaign]]:
         """Plan scenarios that have a campaign's `sharing_key`, in groups that share solutions."""

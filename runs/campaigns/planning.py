@@ -20,9 +20,16 @@ from recspread.inputs.readers import InputNotes
 from recspread.recommenders import Interactions
 from recspread.runs.campaigns.actions import resolve
 from recspread.runs.campaigns.campaign import Campaign
-from recspread.runs.campaigns.hold_outs import hold_out
+from recspread.runs.campaigns.folds import check_folds
+from recspread.runs.campaigns.hold_outs import hold_out, holds_out
 from recspread.runs.campaigns.idle import idle_inputs, idle_rounds, unused_seeds
-from recspread.runs.seeding.strategies import NOBODY, Chooser, Listing, load_strategies
+from recspread.runs.seeding.strategies import (
+    NOBODY,
+    Chooser,
+    Listing,
+    load_strategies,
+    score_tables,
+)
 from recspread.scenarios.schema import Scenario
 from recspread.scenarios.schema.cocoon import Cocoon
 from recspread.scenarios.schema.scenario import Items
@@ -35,6 +42,10 @@ MOST_PAIRS = 250_000_000  # of users and items that run together
 
 def plan_campaign(scenario: Scenario, inputs: Inputs, split: int = 0) -> Campaign:
     """Resolve every name. A network that is made from the data is that of the given split."""
+    if not holds_out(scenario, inputs) and scenario.seeding:
+        with about("seeding"):
+            only_there = "This applies to real data with shared affinity."
+            scenario.seeding.refuse(["splits", "split", "background"], only_there)
     if inputs.rebuild:
         inputs = hold_out(scenario, inputs, split).inputs
     model, seeding, users = scenario.model, scenario.seeding, len(inputs.network.users)
@@ -47,7 +58,7 @@ def plan_campaign(scenario: Scenario, inputs: Inputs, split: int = 0) -> Campaig
     if cocoon and not any(strategy is NOBODY for strategy in strategies.values()):
         strategies[NONE] = NOBODY
     with about("items"):
-        items = _items(scenario, inputs, strategies)
+        items = campaign_items(scenario, inputs, strategies)
     with about("model.never"):
         never = inputs.per_user(model.never, usual=0.0, most=1.0) if model.never else None
     with about("model.receptiveness"):
@@ -124,11 +135,17 @@ def _checked(campaign: Campaign) -> Campaign:
     return campaign
 
 
-def _items(scenario: Scenario, inputs: Inputs, strategies: dict[str, Chooser]) -> list[Item]:
+def campaign_items(
+    scenario: Scenario, inputs: Inputs, strategies: dict[str, Chooser]
+) -> list[Item]:
     """Return the items to spread: those that are named, those that seeds list, or the top ones."""
     section, past = scenario.items, inputs.past
     tables = [strategy.rows for strategy in strategies.values() if isinstance(strategy, Listing)]
     listed = sorted({item for rows in tables if "item" in rows for item in rows["item"].unique()})
+    if section is None and past is None and not listed:
+        listed = sorted(
+            {item for own in score_tables(strategies) for item in own.rows["item"].unique()}
+        )
     if section and section.ids is not None:
         items = section.ids
     elif section is None and (listed or past is None):
@@ -136,7 +153,10 @@ def _items(scenario: Scenario, inputs: Inputs, strategies: dict[str, Chooser]) -
     elif past is None:
         raise KeyedError("top", "The top items come from interactions, so this needs data.")
     else:
-        items = _top_items(section, inputs, past.interactions)
+        # The later hits could not have been known at a split in time.
+        is_dated = scenario.seeding is not None and scenario.seeding.split is not None
+        known = hold_out(scenario, inputs, 0).training if is_dated else None
+        items = _top_items(section, inputs, known or past.interactions)
     ids = [item.id for item in items]
     if past is not None:
         positions(past.interactions.items, ids, "These items are not in the data")
@@ -200,8 +220,6 @@ def _groups(names: list[str], inputs: Inputs, items: list[str]) -> Groups:
 
 def _check_seeding(campaign: Campaign) -> None:
     seeding, items = campaign.seeding, campaign.contagion.items
-    if not campaign.holds_out:
-        seeding.refuse(["splits", "background"], "This applies to real data with shared affinity.")
     if campaign.inputs.past is None:
         seeding.refuse(["history"], "Histories come from interactions, so this needs data.")
     if (seeding.lists or 0) > len(items):
@@ -210,6 +228,11 @@ def _check_seeding(campaign: Campaign) -> None:
         raise InputError(f"With rounds or the cocoon, users × items may be {MOST_PAIRS:,} at most.")
     for warning in idle_rounds(campaign):
         campaign.inputs.notes.warn(warning)
+    if campaign.scenario.keep_picks:
+        seeding.refuse(["rounds"], "Rounds choose afresh in each replicate, so there are no picks.")
+    if campaign.is_steered and campaign.spreads_anyway:
+        seeding.refuse(["value"], "Under rounds or interventions, what a campaign adds is unknown.")
+    check_folds(campaign)
     if campaign.ceilings:
         seeding.refuse(["lists", "rounds"], "Strategy optimal needs a budget, spent once.")
         if seeding.affinity == "own":

@@ -131,8 +131,8 @@ class Platform:
         self._affinity = np.ones((len(ids), users))
         for item, launch in enumerate(launches):
             self._had[launch.history, item] = True
-            if launch.affinity is not None and not rounds.always_accept:
-                self._affinity[item] = launch.affinity
+            if launch.likes is not None and not rounds.always_accept:
+                self._affinity[item] = launch.likes
         never = None if rounds.always_accept else contagion.never
         self._never = np.zeros(users) if never is None else never
         self._may_be_shown = ~self._had

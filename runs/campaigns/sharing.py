@@ -20,8 +20,7 @@ def can_share(campaign: Campaign) -> bool:
             for item in campaign.contagion.items:
                 if (strategy.for_item(item)["time"] != item.launch).any():
                     return False
-    is_steered = campaign.actions or campaign.seeding.rounds or campaign.cocoon
-    return is_solvable(campaign.contagion) and not is_steered
+    return is_solvable(campaign.contagion) and not (campaign.is_steered or campaign.cocoon)
 
 
 def within_memory(campaigns: Iterable[Campaign]) -> Iterator[list[Campaign]]:

@@ -1,16 +1,22 @@
 """A world holds the data that strategies learn from, and the affinities that judge them."""
 
+import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
+from recspread.common.arrays import Numbers
+from recspread.engine import chance
 from recspread.engine.driver import Affinity
+from recspread.engine.kernel.draws import Purpose
 from recspread.recommenders.interactions import Interactions
 from recspread.runs.campaigns.campaign import Campaign
 from recspread.runs.campaigns.hold_outs import hold_out
 from recspread.runs.campaigns.planning import plan_campaign, plan_like
+from recspread.runs.seeding.strategies import Ranking, Scores
 
 
 @dataclass(frozen=True)
@@ -20,6 +26,9 @@ class World:
     held_out: Interactions | None = None
     identity: Hashable = None
     """This is equal for worlds with the same training data."""
+    split: int = 0
+    kept: NDArray[np.bool_] | None = None
+    """If the world is resampled, only these users' held-out adoptions count."""
 
     def history(self, item: str) -> NDArray[np.int32]:
         """Return the users who have the item in the training data."""
@@ -27,16 +36,55 @@ class World:
             return np.empty(0, np.int32)
         return self.training.adopters(self.training.column(item))
 
+    def have_met(self, item: str) -> NDArray[np.int32]:
+        """Return the users to whom the item is not new, whether or not they adopted it."""
+        past, date = self.campaign.inputs.past, self.campaign.seeding.split
+        if past is None:
+            return self.history(item)
+        others = past.passed_over(past.interactions.column(item), date.day if date else math.inf)
+        return np.append(self.history(item), others)
+
     def prior_adopters(self, item: str) -> NDArray[np.int32]:
         """Return the users who start as adopters because they had the item before."""
         if self.campaign.seeding.history == "spreading":
             return self.history(item)
         return np.empty(0, np.int32)
 
+    def scores(self, strategy: Ranking) -> Scores:
+        """Give a strategy's scores. It is fitted only if some are not remembered."""
+        fitted = cache(lambda: strategy.scores_on(self.training, self.split))
+        memo, size = self.campaign.inputs.memo, 8 * self.campaign.users
+        key = strategy.identity, self.identity
+        return lambda item: memo.get((key, item), lambda: fitted()(item), size)
+
     def affinity(self, item: str, own: Affinity = None) -> Affinity:
         """Return each user's factor on the hazard, or None if it is 1 for all."""
-        campaign = self.campaign
         affinity = self._shared(item) if own is None else own
+        if own is None and affinity is not None and self._scales_to_the_fit:
+            mean = _mean_without(affinity, self.history(item))
+            affinity = affinity / mean if mean else None
+        return self._completed(item, affinity)
+
+    def acceptance(self, item: str) -> Affinity:
+        """Return each user's chance of accepting the item, or None if that is their affinity."""
+        seeding = self.campaign.seeding
+        if seeding.affinity == "own" or not (seeding.take_up or self._scales_to_the_fit):
+            return None
+        chances = self._shared(item)
+        chances = np.ones(self.campaign.users) if chances is None else chances
+        if seeding.take_up:
+            mean = _mean_without(chances, self.have_met(item))
+            chances = _with_mean(chances, mean, seeding.take_up)
+        return self._completed(item, chances)
+
+    @property
+    def _scales_to_the_fit(self) -> bool:
+        estimated = self.campaign.scenario.estimated
+        return estimated is not None and estimated.average_user
+
+    def _completed(self, item: str, affinity: Affinity) -> Affinity:
+        """Allow for the item's history and for receptiveness."""
+        campaign = self.campaign
         if len(history := self.history(item)):
             affinity = np.ones(campaign.users) if affinity is None else affinity
             affinity[history] = 1.0 if campaign.seeding.history == "spreading" else 0.0
@@ -53,6 +101,7 @@ class World:
             return past.tastes.affinity(column)
         assert self.held_out is not None
         hidden, background = self.held_out.adopters(column), campaign.seeding.background
+        hidden = hidden if self.kept is None else hidden[self.kept[hidden]]
         if background is None:
             background = len(hidden) / max(campaign.users - len(self.history(item)), 1)
         affinity = np.full(campaign.users, background)
@@ -60,12 +109,30 @@ class World:
         return affinity
 
 
+def _mean_without(values: Numbers, users: NDArray[np.int32]) -> float:
+    others = np.delete(values, users)
+    return float(others.mean()) if len(others) else 0.0
+
+
+def _with_mean(chances: Numbers, mean: float, wanted: float) -> Numbers:
+    """Scale chances to the wanted mean. Once the keenest are sure, the others move towards 1."""
+    factor = min(wanted / mean, 1.0 / chances.max()) if mean else 0.0
+    if factor * mean >= wanted:
+        return chances * factor
+    return 1.0 - (1.0 - chances * factor) * (1.0 - wanted) / (1.0 - factor * mean)
+
+
 def world_of(campaign: Campaign, split: int) -> World:
     """Give the world of one split. Where each has its own network, it has its own plan too."""
-    drawn = hold_out(campaign.scenario, campaign.inputs, split)
+    drawn, kept = hold_out(campaign.scenario, campaign.inputs, split), None
+    if campaign.is_resampled:
+        key = chance.keys(campaign.scenario.seed, Purpose.HOLD_OUT)[0]
+        kept = (
+            chance.draws(key, campaign.inputs.network.user_hashes) * campaign.splits // 1 != split
+        )
     if drawn.inputs is not campaign.inputs:
         campaign = plan_campaign(campaign.scenario, drawn.inputs, split)
-    return World(campaign, drawn.training, drawn.held_out, drawn.identity)
+    return World(campaign, drawn.training, drawn.held_out, drawn.identity, split, kept)
 
 
 def worlds_of(campaigns: Sequence[Campaign], split: int) -> list[World]:

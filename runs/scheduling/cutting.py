@@ -37,7 +37,7 @@ def tasks(outcomes: Sequence[Outcome], workers: int) -> Iterator[Task]:
     spot_checks = True
     for split in range(campaign.splits):
         worlds = worlds_of([outcome.campaign for outcome in outcomes], split)
-        settings = _settings(worlds[0], split)
+        settings = replace(_settings(worlds[0], split), counts_anyway=campaign.counts_anyway)
         for strategy in campaign.strategies:
             are_done = [outcome.rows_done(strategy)[settings.replicates] for outcome in outcomes]
             if all(is_done.all() for is_done in are_done):

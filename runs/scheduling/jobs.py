@@ -32,6 +32,8 @@ class Job:
     user_cells: NDArray[np.int32]
     processes: Sequence[Process] = ()
     probe: Probe | None = None
+    counts_anyway: bool = False
+    """Also run the replicates without the campaign."""
     spot_checks: bool = False
     """SimPy checks the solver on the first replicate, even if that is not kept."""
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recspread.analysis.columns import Columns, Text
-from recspread.analysis.comparison import state_field
+from recspread.analysis.comparison import PARTS, state_field
 from recspread.analysis.tally import FIRST_STATE, new_counts, states_to_count, widened
 from recspread.common.errors import InputError, KeyedError
 from recspread.runs.campaigns.campaign import Campaign
@@ -26,7 +26,7 @@ class Outcome:
         self.campaign, self.contagion = campaign, campaign.contagion
         self.grid, self.last_event, self.seconds = campaign.grid, 0.0, 0.0
         states = self.contagion.scheme.states
-        if taken := set(states) & {*_LABELS, *_COUNTS, *_SPEEDS, *_AUDIENCE, "split"}:
+        if taken := set(states) & {*_LABELS, *_COUNTS, *_SPEEDS, *_AUDIENCE, *PARTS, "split"}:
             raise KeyedError("model.compartments.states", f"{taken.pop()!r} names a result column.")
         self._row = {name: row for row, name in enumerate(campaign.strategies)}
         shape = len(self._row), campaign.replicates, len(self.contagion.items)

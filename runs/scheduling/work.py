@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
+from itertools import chain
 from time import monotonic, thread_time
 from typing import Any
 
@@ -17,6 +18,7 @@ from recspread.engine.contagion import Contagion
 from recspread.engine.pacer import ONE_AT_A_TIME
 from recspread.engine.points import Point, Reading
 from recspread.engine.replicates import run_replicates
+from recspread.runs.scheduling.anyway import ADOPTERS, SEEDS, adopting_anyway
 from recspread.runs.scheduling.chunks import Chunk, records
 from recspread.runs.scheduling.jobs import Job
 from recspread.runs.scheduling.shown_counts import ShownCounts
@@ -47,6 +49,7 @@ class _Work:
         self.shown = self._show()
         self.watcher = JobWatcher(job, self.keys, self.shown, lambda: heartbeat(0))
         self.done = 0
+        self.anyway: NDArray[np.int64] | None = None
 
     def _show(self) -> list[ShownCounts]:
         """Draw each point's showings. Points with the very same audience share theirs."""
@@ -91,7 +94,23 @@ class _Work:
             readers, tally = tallies.pop(0)
             for point, counted in zip(readers, tally.counted(), strict=True):
                 by_point[point].append(counted)
+        self._count_anyway(points)
         return [self._chunk(point, queues) for point, queues in enumerate(by_point)]
+
+    def _count_anyway(self, points: list[Point]) -> None:
+        launches = self.job.launches
+        if self.job.counts_anyway and any(own.audience.most for own in chain(*launches)):
+            keys = self.keys[: self.done]
+            self.anyway = adopting_anyway(points, launches[0], keys, self.watcher.heartbeat)
+
+    def _parts(self, point: int, reach: Any, seeds: Any) -> dict[str, Any]:
+        """Give the reach without the campaign, and the seeds who would not have adopted then."""
+        if self.anyway is None:  # Either nobody is shown anything, or nobody adopts unless shown.
+            return {"anyway": reach if self.job.counts_anyway else 0, "direct": seeds}
+        anyway = self.anyway[point]
+        started = [np.diff(own.seeds.first[: self.done + 1]) for own in self.shown[point].seeded]
+        direct = np.minimum(np.transpose(started) - anyway[..., SEEDS], seeds)
+        return {"anyway": anyway[..., ADOPTERS], "direct": direct}
 
     def _runs(self, point: int, queues: list[Counted]) -> NDArray[Any]:
         """Give a record for each finished replicate and item."""
@@ -103,6 +122,7 @@ class _Work:
         final_states = np.hstack([counted.final_states(users) for counted in queues])
         for state in range(final_states.shape[-1]):
             columns[state_field(state)] = final_states[..., state]
+        columns |= self._parts(point, columns["reach"], columns["seeds"])
         columns |= {
             "shown": shown.shown[: self.done, :, 0],
             "eligible": [users - len(launch.history) for launch in launches],

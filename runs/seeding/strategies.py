@@ -23,6 +23,7 @@ from recspread.recommenders import Interactions, Recommender
 from recspread.recommenders.catalogue import is_built_in
 from recspread.recommenders.protocol import item_scores, not_finite
 from recspread.runs.seeding.building import instance_of, recommender_of
+from recspread.runs.seeding.score_tables import ScoreTable, load_score_table
 from recspread.scenarios.schema.seeding import NONE, Kind, Seeding, Strategy
 
 Scores = Callable[[str], NDArray[np.float64]]
@@ -56,6 +57,12 @@ class Ranking:
     """Its code is not ours, so it may have changed since a run was cut short."""
     recommender: Recommender | None = None
     """This is what ``fit`` fits, if the ranking learns at all."""
+    table: ScoreTable | None = None
+    """These are its scores, if they were learnt elsewhere."""
+
+    def scores_on(self, training: Interactions | None, split: int) -> Scores:
+        """Fit on one split's training data, or look up the scores that were learnt on it."""
+        return self.fit(training) if self.table is None else partial(self.table.scores, split=split)
 
     @property
     def is_random(self) -> bool:
@@ -118,6 +125,9 @@ def load_strategies(seeding: Seeding, inputs: Inputs, unit: str) -> dict[str, Ch
         with about(f"seeding.strategies.{at}" if seeding.strategies else f"seeding.{name}"):
             if strategy.users is not None or strategy.file is not None:
                 strategies[name] = _listing(strategy, inputs, unit)
+            elif strategy.scores is not None:
+                table = load_score_table(name, strategy.scores, inputs)
+                strategies[name] = Ranking(table.unsplit, table, table=table)
             elif strategy.kind == "optimal":
                 strategies[name] = instance_of(Optimal, strategy.options or {})
             elif strategy.schedule:
@@ -129,6 +139,10 @@ def load_strategies(seeding: Seeding, inputs: Inputs, unit: str) -> dict[str, Ch
             else:
                 strategies[name] = ranking(name, strategy)
     return strategies
+
+
+def score_tables(strategies: dict[str, Chooser]) -> list[ScoreTable]:
+    return [own.table for own in strategies.values() if isinstance(own, Ranking) and own.table]
 
 
 def random_scores(inputs: Inputs, seed: int, stream: int) -> Scores:

@@ -72,5 +72,7 @@ class Estimated(Settings):
     """The lowest `beta0` that the evidence allows."""
     high: Rate | None = None
     """The highest, if there is a limit."""
+    average_user: bool = True
+    """The rates are the average user's, so a run scales each item's hazards to that mean."""
     doubts: list[str] = []
     """Sentences that become caveats of the run."""

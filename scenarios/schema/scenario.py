@@ -169,6 +169,8 @@ class Scenario(Settings):
     """How many replicates keep their events and seeds; in a sweep of over 50 points, 0."""
     keep_exposures: bool = False
     """For those replicates, also keep every time that an edge fired, whether or not it mattered."""
+    keep_picks: bool = False
+    """Also list whom each strategy would show each item to, having learnt from all the data."""
     report: bool = True
     """Write the report and the figures."""
     name_users: bool = False

@@ -1,14 +1,16 @@
 """Defines who is shown each item, and the world in which they take it up."""
 
 import math
+from contextlib import suppress
+from datetime import UTC, date, datetime
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, PlainValidator, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from recspread.common.errors import InputError, KeyedError
 from recspread.engine.centrality import CENTRALITIES
-from recspread.engine.settings import Duration, Moment, Settings, Share
+from recspread.engine.settings import Duration, Factor, Moment, Settings, Share
 from recspread.scenarios.schema.values import Count, HowMany, Names, TableSource, live, one_or_more
 
 NONE = "none"
@@ -73,6 +75,8 @@ class Strategy(Kind):
     """These users, instead of a kind."""
     file: TableSource | None = None
     """A table of `item, user[, time]` from your own system, instead of a kind."""
+    scores: TableSource | None = None
+    """A table of `user, item, score[, split]` from your own model, instead of a kind."""
     schedule: Annotated[list[Phase], Field(min_length=1)] | None = None
     """With rounds: kinds that take over from each other, instead of one."""
     name: Annotated[str, Field(min_length=1)] | None = None
@@ -80,7 +84,7 @@ class Strategy(Kind):
 
     @model_validator(mode="after")
     def _is_one_thing(self) -> Self:
-        self._require_one_source("users", "file", "schedule")
+        self._require_one_source("users", "file", "scores", "schedule")
         starts = [phase.start for phase in self.schedule or ()]
         if starts != sorted(set(starts)):
             raise KeyedError("schedule", "Each phase needs a later `from` than the one before.")
@@ -99,7 +103,7 @@ class Strategy(Kind):
             return self.name or ", then ".join(phase.label for phase in self.schedule)
         if self.users is not None or self.file is not None:
             return self.name or ("users" if self.users is not None else "file")
-        return self.name or super().label
+        return self.name or ("scores" if self.scores is not None else super().label)
 
 
 class Rounds(Settings):
@@ -118,6 +122,39 @@ class Rounds(Settings):
     @property
     def last(self) -> float:
         return math.inf if self.until is None else self.until
+
+
+def _date_or_day(value: Any) -> str | float:
+    """Give a date in its ISO form, or else a finite number. 2008 could be either."""
+    if isinstance(value, date) or "-" in str(value)[1:]:
+        with suppress(ValueError):
+            return datetime.fromisoformat(str(value)).isoformat(" ").removesuffix(" 00:00:00")
+    with suppress(ValueError, TypeError):
+        if math.isfinite(day := float(value)):
+            return day
+    raise InputError(f"{value!r} is no date. Write it as in 2024-01-31.")
+
+
+class TimeSplit(Settings):
+    """Learn from the interactions before a date, and judge by the rest. A bare date is `at`."""
+
+    at: Annotated[str | float, PlainValidator(_date_or_day, json_schema_input_type=str | float)]
+    """A date such as `2024-01-31`, or a number if the data's times are plain numbers."""
+
+    short_forms = ("string", "number")
+    short_key = "at"
+
+    @property
+    def day(self) -> float:
+        """Return it on the data's clock, which for dates counts days from 1970."""
+        if isinstance(self.at, float):
+            return self.at
+        moment = datetime.fromisoformat(self.at)
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / 86_400
+
+    @property
+    def label(self) -> str:
+        return self.at if isinstance(self.at, str) else f"time {self.at:g}"
 
 
 class Seeding(Settings):
@@ -147,6 +184,14 @@ class Seeding(Settings):
     """With real data and shared affinity: how many hold-outs share the replicates (10)."""
     background: Share | None = None
     """With hold-outs: the affinity of the other pairs; by default the item's held-out rate."""
+    split: TimeSplit | None = None
+    """With dated data: hold out what came after a date, instead of a random fifth."""
+    take_up: Annotated[Share, Field(gt=0)] | None = None
+    """The share of users who accept an item that is shown to them at random, if you know it."""
+    value: Factor | None = None
+    """What an extra adoption is worth. With `cost`, the verdict says what pays."""
+    cost: Factor | None = None
+    """What it costs to show an item to one user, in the same currency."""
 
     @model_validator(mode="after")
     def _chooses_users(self) -> Self:
@@ -160,6 +205,14 @@ class Seeding(Settings):
             raise KeyedError("rounds", "A schedule needs this key, such as `rounds: day`.")
         if self.affinity == "own" and not all(strategy.ranks for strategy in strategies):
             raise InputError("`affinity: own` needs scores, which a list of users does not have.")
+        if self.split is not None:
+            self.refuse(["splits"], "A split in time is a single one.")
+        if self.accept == "always" or self.affinity == "own":
+            self.refuse(["take_up"], "This needs `accept: affinity`, and one world for all.")
+        if any(strategy.scores is not None for strategy in strategies):
+            self.refuse(["rounds"], "A table of scores cannot learn. Pass a recommender instead.")
+        if (self.value is None) != (self.cost is None):
+            raise InputError("Give both `value` and `cost`, or neither.")
         return self
 
     @property

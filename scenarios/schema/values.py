@@ -21,7 +21,7 @@ FROM_PYTHON = "(passed from Python)"
 PRESENTATION_KEYS = "description", "name_users", "report"
 """The keys of a scenario that change none of its tables."""
 
-_PATH_KEYS = "file", "path", "users", "items", "exposures"
+_PATH_KEYS = "file", "path", "users", "items", "exposures", "scores"
 _folder: ContextVar[Path] = ContextVar("folder", default=Path())
 
 

@@ -13,10 +13,11 @@ from recspread.inputs.readers import InputNotes
 from recspread.runs.scheduling.execution import Execution
 from recspread.scenarios.schema import Scenario
 from recspread.studies.fit.affinities import affinities_of
+from recspread.studies.fit.comparison import comparison_of
 from recspread.studies.fit.covariates import covariates_of
 from recspread.studies.fit.estimates import Estimator
 from recspread.studies.fit.fitted_model import FittedModel
-from recspread.studies.fit.fitted_scenario import comparison_scenario, fitted_scenario
+from recspread.studies.fit.fitted_scenario import fitted_scenario
 from recspread.studies.fit.influence import (
     Influence,
     beta0_range,
@@ -59,8 +60,9 @@ def fit_by_likelihood(scenario: Scenario, given: Inputs, execution: Execution) -
         shape=estimator.fit.form.shape,
         fitted=fitted,
         beta0_range=beta0_range(estimator, influence),
-        compare=comparison_scenario(estimator, fitted),
+        compare=comparison_of(estimator, observed, fitted["time"]["horizon"]),
         adoptions=int(estimator.fit.hazards.timeline.is_event.sum()),
+        is_of_the_average_user=estimator.affinities.world is None,
         clock=estimator.clock,
         controlled_clock=influence.controlled_clock,
         spreads=_spreads(estimator),

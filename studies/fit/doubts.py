@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from recspread.common.tables import Tables
-from recspread.common.wording import amount, listed
+from recspread.common.wording import amount
 from recspread.studies.fit.fitted_model import FittedModel
 from recspread.studies.fit.statistics.fading import is_about_outside
 from recspread.studies.fit.statistics.forecasts import MODEL, NO_MORE, OBSERVED
@@ -66,15 +66,6 @@ def _of_the_cause(tables: Tables) -> Iterator[str]:
         )
     else:
         yield "Word of mouth is not established. A fitted beta0 near 0 does not show that it is 0."
-
-
-def comparison_doubts(model: FittedModel) -> Iterator[str]:
-    names = {"appeal": "items", "activity": "users"}
-    if differing := [names[kind] for kind in model.spreads or ()]:
-        yield (
-            f"The log's {listed(differing)} differ. This scenario gives all of them the average "
-            "one's rates, unlike fitted.yaml."
-        )
 
 
 def forecast_doubts(tables: Tables) -> Iterator[str]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from recspread.common.tables import Tables
 from recspread.inputs.assembly import Inputs
+from recspread.studies.fit.comparison import Comparison
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,9 @@ class FittedModel:
     shape: str
     fitted: dict[str, Any]
     beta0_range: tuple[float, float]
-    compare: dict[str, Any] | None = None
+    compare: Comparison | None = None
+    is_of_the_average_user: bool = False
+    """Otherwise the rates were fitted in the scenario's own world, with its affinities."""
     adoptions: int | None = None
     clock: str | None = None
     controlled_clock: str | None = None

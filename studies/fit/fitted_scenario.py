@@ -38,23 +38,13 @@ def with_rates(scenario: Scenario, rates: Rates, clock: Clock | None = None) -> 
     return keys
 
 
-def _with_the_fit(estimator: Estimator) -> dict[str, Any]:
+def with_the_fit(estimator: Estimator) -> dict[str, Any]:
     """Give the scenario's keys with the pooled rates, and with any that its layers were given."""
     keys = with_rates(estimator.scenario, estimator.fit.rates, estimator.clock)
     for name, factor in zip(estimator.layers, estimator.fit.effects.factors.layers, strict=False):
         layer = keys["network"].setdefault("layers", {}).setdefault(name, {})
         layer["rate"] = layer.get("rate", 1.0) * float(factor)
     return keys
-
-
-def comparison_scenario(estimator: Estimator, fitted: dict[str, Any]) -> dict[str, Any] | None:
-    """Give the scenario with the fitted rates, if it has strategies and a file can hold it."""
-    if estimator.affinities.world is not None:
-        return None  # The fitted scenario is just that.
-    keys = _with_the_fit(estimator)
-    keys["time"].setdefault("horizon", fitted["time"]["horizon"])
-    has_strategies = {"budget", "lists"} & set(keys.get("seeding", {}))
-    return keys if has_strategies and FROM_PYTHON not in repr(keys) else None
 
 
 def fitted_scenario(estimator: Estimator, given: Inputs) -> tuple[dict[str, Any], Tables]:
@@ -65,7 +55,7 @@ def fitted_scenario(estimator: Estimator, given: Inputs) -> tuple[dict[str, Any]
     scenario, window = estimator.scenario, estimator.window
     tables: Tables = {}
     if estimator.affinities.world is not None:
-        return _with_the_fit(estimator), tables
+        return with_the_fit(estimator), tables
     horizon = window.end - float(window.launch.min())
     keys = {
         "description": "The fitted model, from the seeds of the log.",
@@ -98,7 +88,7 @@ def _network_and_data_keys(estimator: Estimator, given: Inputs, tables: Tables) 
     """
     network = weighted_by_layer(estimator.network, estimator.fit)
     affinity = estimator.affinities.shared * estimator.fit.effects.factors.activity
-    keys = {"network": _with_the_fit(estimator)["network"]}
+    keys = {"network": with_the_fit(estimator)["network"]}
     if given.data or len(given.network.users) < len(network.users) or (affinity != 1).any():
         keys["data"] = {"users": "fitted_users.csv"}
     is_generated = "'generator'" in repr(keys["network"])  # It would be put on other users.

@@ -12,7 +12,7 @@ from recspread.scenarios.loading import Loaded
 from recspread.scenarios.schema import Scenario
 from recspread.studies.fit.by_likelihood import fit_by_likelihood
 from recspread.studies.fit.by_simulation import fit_by_simulation
-from recspread.studies.fit.doubts import comparison_doubts, forecast_doubts, rate_doubts
+from recspread.studies.fit.doubts import forecast_doubts, rate_doubts
 from recspread.studies.fit.findings import FitFindings
 from recspread.studies.fit.fitted_model import FittedModel
 from recspread.studies.fit.observed_curve import load_curve
@@ -62,10 +62,12 @@ def _findings(model: FittedModel, unit: str) -> FitFindings:
         shape=model.shape,
         fitted=_with_estimated(model.fitted, model, doubts),
     )
-    doubts += comparison_doubts(model)
+    compare = model.compare and _with_estimated(
+        model.compare.keys, model, doubts + model.compare.doubts, model.compare.fading
+    )
     # Only the fields that were set reach the manifest.
     optional = {
-        "compare": model.compare and _with_estimated(model.compare, model, doubts),
+        "compare": compare,
         "adoptions": model.adoptions,
         "clock": model.clock,
         "spreads": model.spreads,
@@ -74,10 +76,14 @@ def _findings(model: FittedModel, unit: str) -> FitFindings:
     return findings.model_copy(update=present)
 
 
-def _with_estimated(keys: dict[str, Any], model: FittedModel, doubts: list[str]) -> dict[str, Any]:
+def _with_estimated(
+    keys: dict[str, Any], model: FittedModel, doubts: list[str], factor: float = 1.0
+) -> dict[str, Any]:
     low, high = model.beta0_range
-    limit = {"high": high} if high < math.inf else {}
-    return keys | {"estimated": {"low": low, **limit, "doubts": list(doubts)}}
+    estimated: dict[str, Any] = {"low": factor * low}
+    estimated |= {"high": factor * high} if high < math.inf else {}
+    estimated |= {"average_user": model.is_of_the_average_user, "doubts": list(doubts)}
+    return keys | {"estimated": estimated}
 
 
 def _without_default_launches(scenario: Scenario) -> dict[str, Any]:

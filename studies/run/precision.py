@@ -14,11 +14,13 @@ from recspread.analysis.columns import Columns, rows_where
 from recspread.analysis.uncertainty import standard_error
 from recspread.common.arrays import Numbers
 from recspread.common.errors import KeyedError
-from recspread.runs.campaigns.campaign import DEFAULT_SPLITS, Campaign
-from recspread.runs.scheduling.outcome import Outcome
+from recspread.runs.campaigns.campaign import Campaign
+from recspread.runs.campaigns.hold_outs import DEFAULT_SPLITS
+from recspread.runs.seeding.strategies import score_tables
 from recspread.scenarios.loading import Loaded
 from recspread.scenarios.schema import Scenario
 from recspread.scenarios.schema.replicates import USUAL_REPLICATES, AutoReplicates
+from recspread.studies.run.evidence import Evidence
 
 WITHOUT_VARIATION = 1_000
 """If all replicates agree, it takes this many to make a rare outbreak unlikely to be missed."""
@@ -61,16 +63,17 @@ class Precision:
         return f"{so_far}, but rare large runs matter, which takes more replicates to judge."
 
 
-def precision_of(outcome: Outcome, tables: dict[str, Columns]) -> Precision:
+def precision_of(evidence: Evidence, tables: dict[str, Columns]) -> Precision:
     """Measure the intervals that a verdict rests on.
 
     They are the leader's lead over each other strategy, or with one strategy its reach, and where
     users return the count that persists.
     """
+    campaign = evidence.outcome.campaign
     reach = {row["strategy"]: row for row in rows_where(tables["summary"], "measure", "reach")}
-    contest = [name for name in reach if name not in outcome.campaign.ceilings] or [*reach]
+    contest = [name for name in reach if name not in campaign.ceilings] or [*reach]
     leader = max(contest, key=lambda name: reach[name]["mean"])
-    per_replicate = {name: outcome.runs[name]["reach"].mean(axis=1) for name in contest}
+    per_replicate = {name: evidence.per_item(name, "reach") for name in contest}
     rows, series = [reach[leader]], [per_replicate.pop(leader)]
     if per_replicate:
         pairs = rows_where(tables["comparison"], "measure", "reach")
@@ -78,7 +81,7 @@ def precision_of(outcome: Outcome, tables: dict[str, Columns]) -> Precision:
         rows = [row for row in pairs if {row["strategy"], row["versus"]} in wanted]
         series = [series[0] - other for other in per_replicate.values()]
     margins = [_share(row["high"] - row["low"], reach[leader]["mean"]) for row in rows]
-    floor = max(margins) * min(_share_from_splits(own, outcome.campaign.splits) for own in series)
+    floor = max(margins) * min(_share_from_splits(own, evidence.clusters) for own in series)
     if left := tables.get("persistence"):
         margins.append(_share((left["high"] - left["low"]).max(), left["mean"].max()))
     return Precision(max(margins), floor, max(map(_trusted_from, series)))
@@ -124,7 +127,8 @@ def splits_can_grow(loaded: Loaded, first: Campaign) -> bool:
         key.startswith(("data", "seeding.affinity", "seeding.splits")) or key == "seeding"
         for key in loaded.swept
     )
-    return first.holds_out and first.seeding.splits is None and not sweeps_hold_outs
+    is_fixed = first.seeding.splits or first.seeding.split or score_tables(first.strategies)
+    return first.holds_out and not is_fixed and not sweeps_hold_outs
 
 
 def with_replicates(loaded: Loaded, replicates: int, grows: bool) -> Loaded:

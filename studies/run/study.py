@@ -1,25 +1,32 @@
 """Runs every strategy at every point of a scenario, and gives the verdict."""
 
 import math
-from collections import defaultdict
+from collections import defaultdict, deque
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
+import pandas as pd
+
 from recspread.analysis.columns import Columns, frame
+from recspread.analysis.sensitivity import Sensitivity
 from recspread.inputs.assembly import inputs_key
 from recspread.inputs.data import Data
 from recspread.runs.campaigns.campaign import Campaign
 from recspread.runs.campaigns.planner import Planner
 from recspread.runs.caveats import caveats
 from recspread.runs.scheduling.execution import Execution
-from recspread.runs.scheduling.outcome import Outcome
 from recspread.runs.scheduling.runner import Runner
 from recspread.scenarios.loading import Loaded
 from recspread.scenarios.schema import Scenario
 from recspread.scenarios.schema.replicates import USUAL_REPLICATES, AutoReplicates
 from recspread.scenarios.sweeps import sharing_key
+from recspread.studies.run.assumptions import Assumptions, free_sensitivity, sensitivities
+from recspread.studies.run.budgets import BUDGET_KEYS, Returns, budgets_of
+from recspread.studies.run.evidence import Evidence, gather, needs_resampling
 from recspread.studies.run.findings import RunFindings
+from recspread.studies.run.picks import pick_table
 from recspread.studies.run.precision import (
     Precision,
     auto_of,
@@ -30,6 +37,8 @@ from recspread.studies.run.precision import (
 from recspread.studies.run.sweep import joined
 from recspread.studies.run.tables import run_tables
 from recspread.studies.run.verdict.answer import answer, threshold_ratio
+from recspread.studies.run.verdict.budgets import budget_verdict
+from recspread.studies.run.verdict.parts import asks_what_is_added
 from recspread.studies.shared.findings import Conclusion
 
 
@@ -37,13 +46,20 @@ class _AtOnePoint(NamedTuple):
     tables: dict[str, Columns]
     findings: RunFindings
     precision: Precision | None
+    returns: Returns | None
+
+
+class _Aside(NamedTuple):
+    sensitivity: Sensitivity | None
+    picks: Columns | None
 
 
 def carry_out(loaded: Loaded, execution: Execution, data: Data | None = None) -> Conclusion:
     """Run the scenario. ``data`` is the scenario's own, if that has been read already."""
     with loaded.origin.located(), execution.runner() as runner:
         auto = auto_of(loaded)
-        planner = Planner(execution.progress, shares_fits=len(loaded.points) > 1 or bool(auto))
+        shares_fits = len(loaded.points) > 1 or bool(auto) or loaded.scenario.keep_picks
+        planner = Planner(execution.progress, shares_fits, parts_reach=True)
         first = planner.plan(loaded.points[0], data)
         runner.workers.prepare(first)
         if auto:
@@ -72,7 +88,9 @@ def _until_precise(
     findings = conclusion.findings
     if not precision.is_met(auto, replicates):
         missed = f"The run stopped at its cap. {remark} To go further, raise replicates.most."
-        if needs_splits:
+        if needs_splits and first.seeding.split:
+            missed = f"{remark} More replicates would not help: the noise is that of the data."
+        elif needs_splits:
             splits = math.ceil(first.splits * (precision.margin / auto.precision) ** 2)
             missed = (
                 f"{remark} More replicates would not help, as the noise is that of the "
@@ -91,20 +109,44 @@ def _run(
 ) -> list[_AtOnePoint]:
     """Run all points. The first has been planned already."""
     points, progress, families = loaded.points, runner.progress, _families(loaded.points)
-    groups = chain.from_iterable(
-        planner.groups(planner.plan(points[at]) if at else first, [points[i] for i in others])
-        for at, *others in families
+    asides: deque[_Aside] = deque()
+
+    def groups() -> Iterator[list[Campaign]]:
+        for at, *others in families:
+            head = planner.plan(points[at]) if at else first
+            for group in planner.groups(head, [points[other] for other in others]):
+                asides.extend(_asides(group, loaded, planner, runner))
+                yield group
+
+    doubted = Assumptions.of(first, loaded.swept)
+    cascades = (first.cascades + (doubted.cascades if doubted else 0)) * (
+        1 + needs_resampling(first)
     )
-    total = sum(first.cascades // first.replicates * point.replicate_count for point in points)
+    total = sum(cascades // first.replicates * point.replicate_count for point in points)
     runner.resumed = runner.checked = 0
     with progress.stage("Simulating", total, "cascades"):
-        outcomes = zip(chain(*families), runner.shared_outcomes(groups), strict=True)
-        found = {at: _at_one_point(outcome, measures_precision) for at, outcome in outcomes}
+        found = {
+            at: _at_one_point(evidence, asides.popleft(), loaded, measures_precision)
+            for at, evidence in zip(chain(*families), gather(groups(), runner), strict=True)
+        }
     if runner.resumed:
         progress.say(f"{runner.resumed:,} of them were saved by an earlier run.")
     if runner.checked:
         progress.say(f"SimPy followed {runner.checked:,} of them, and confirmed the solver.")
     return [found[at] for at in sorted(found)]
+
+
+def _asides(
+    group: list[Campaign], loaded: Loaded, planner: Planner, runner: Runner
+) -> list[_Aside]:
+    """Do what a group's points need beside their own runs, while their inputs are at hand."""
+    doubted = [one for campaign in group if (one := Assumptions.of(campaign, loaded.swept))]
+    tried = sensitivities(doubted, runner) if doubted else [None] * len(group)
+    picks = [
+        pick_table(own, planner.inputs) if own.scenario.keep_picks and own.contestants else None
+        for own in group
+    ]
+    return [*map(_Aside, tried, picks)]
 
 
 def _families(points: list[Scenario]) -> list[list[int]]:
@@ -117,30 +159,50 @@ def _families(points: list[Scenario]) -> list[list[int]]:
     return [*chain(*by_inputs.values())]
 
 
-def _at_one_point(outcome: Outcome, measures_precision: bool) -> _AtOnePoint:
-    campaign, tables, scheme = outcome.campaign, run_tables(outcome), outcome.contagion.scheme
-    verdict, winner = answer(outcome, tables)
+def _at_one_point(
+    evidence: Evidence, aside: _Aside, loaded: Loaded, measures_precision: bool
+) -> _AtOnePoint:
+    outcome, tables, tried = evidence.outcome, run_tables(evidence), aside.sensitivity
+    campaign, scheme = outcome.campaign, outcome.contagion.scheme
+    if tried is None and not loaded.swept:
+        tried = free_sensitivity(outcome)
+    if tried:
+        tables["sensitivity"] = tried.table()
+    if aside.picks:
+        tables["picks"] = aside.picks
+    verdict, winner = answer(evidence, tables, tried)
     findings = RunFindings(
         verdict=verdict,
         winner=winner,
         clipped_share=outcome.clipped_share,
         caveats=caveats(outcome),
         sending=next(iter(scheme.infectious)) if scheme.transitions else None,
+        shows_parts=asks_what_is_added(campaign),
+        shows_sensitivity=bool(tried and (campaign.has_real_interactions or tried.reversals())),
         **campaign.facts,
     )
     if (ratio := threshold_ratio(campaign)) is not None:
         findings = findings.model_copy(update={"threshold_ratio": ratio})
-    precision = precision_of(outcome, tables) if measures_precision else None
-    return _AtOnePoint(tables, findings, precision)
+    precision = precision_of(evidence, tables) if measures_precision else None
+    has_budgets = campaign.seeding.value is not None or set(loaded.swept) & set(BUDGET_KEYS)
+    return _AtOnePoint(tables, findings, precision, Returns.of(evidence) if has_budgets else None)
 
 
 def _conclusion(
     loaded: Loaded, found: list[_AtOnePoint], first: Campaign, planner: Planner
 ) -> Conclusion:
-    columns, findings, _ = found[0]
+    columns, findings, *_ = found[0]
     if loaded.swept:
         points = [(point.tables, point.findings) for point in found]
         tables, findings = joined(loaded.swept, points, first.facts)
     else:
         tables = {name: frame(columns.pop(name)) for name in list(columns)}
+    returns = [point.returns for point in found if point.returns]
+    if len(returns) == len(found):
+        swept = tables["points"][list(loaded.swept)] if loaded.swept else pd.DataFrame(index=[0])
+        tables["budgets"] = budgets_of(returns, swept)
+        verdict = " ".join([findings.verdict, *budget_verdict(returns, swept)])
+        findings = findings.model_copy(update={"verdict": verdict})
+    if "picks" in tables:
+        findings = findings.model_copy(update={"has_picks": True})
     return Conclusion.on(first.inputs, findings, tables, planner.notes)

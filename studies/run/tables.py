@@ -11,17 +11,19 @@ from recspread.analysis.curves import curve_table
 from recspread.analysis.equity import equity_tables
 from recspread.analysis.outbreaks import outbreak_table
 from recspread.analysis.persistence import persistence_table
-from recspread.analysis.tally import ADOPTED, FIRST_STATE
+from recspread.analysis.tally import FIRST_STATE
 from recspread.runs.scheduling.outcome import Outcome
+from recspread.studies.run.actual import actual_table
+from recspread.studies.run.evidence import Evidence
 
 
-def run_tables(outcome: Outcome) -> dict[str, Columns]:
+def run_tables(evidence: Evidence) -> dict[str, Columns]:
+    outcome = evidence.outcome
     campaign, contagion, runs = outcome.campaign, outcome.contagion, outcome.runs
     strategies, states, groups = list(runs), contagion.scheme.states, campaign.groups
     users, horizon, clusters = campaign.users, contagion.horizon, campaign.clusters
-    adopted = outcome.counts[:, :, :, ADOPTED].sum(axis=-1)
     by_group, equity = equity_tables(
-        strategies, groups, outcome.shown, adopted, outcome.by_user, clusters
+        strategies, groups, outcome.shown, evidence.adopted, outcome.by_user, evidence.clusters
     )
     curves = curve_table(
         strategies, outcome.counts, groups, states, outcome.grid, outcome.last_event, clusters
@@ -29,8 +31,10 @@ def run_tables(outcome: Outcome) -> dict[str, Columns]:
     tables = {
         "runs": outcome.run_table(),
         "curves": curves,
-        "summary": summary_table(runs, states, clusters, users, horizon),
-        "comparison": comparison_table(runs, clusters, users, horizon),
+        "summary": summary_table(
+            evidence.runs, states, evidence.clusters, users, horizon, campaign.has_parts
+        ),
+        "comparison": comparison_table(evidence.runs, evidence.clusters, users, horizon),
         "groups": by_group,
         "equity": equity,
         **outcome.kept_tables(),
@@ -43,6 +47,8 @@ def run_tables(outcome: Outcome) -> dict[str, Columns]:
         tables["cocoon"] = cocoon_table(
             strategies, outcome.measured, campaign.cocoon_times, campaign.baseline, clusters
         )
+    if campaign.seeding.split:
+        tables["actual"] = actual_table(outcome)
     return tables
 
 

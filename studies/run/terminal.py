@@ -3,6 +3,7 @@
 import pandas as pd
 
 from recspread.analysis.cocoon import TITLES, at_the_end
+from recspread.analysis.comparison import PARTS
 from recspread.common.wording import amount
 from recspread.output.result import Result
 from recspread.studies.shared.findings import TextTable
@@ -30,6 +31,40 @@ def strategy_table(result: Result, ceilings: list[str], sending: str | None) -> 
     if sending:
         columns[f"{sending} at end"] = [*map(amount, means[sending])]
     return TextTable(list(columns), [list(row) for row in zip(*columns.values(), strict=True)])
+
+
+def parts_table(result: Result) -> TextTable:
+    summary = result.summary.set_index(["strategy", "measure"])
+    rows = [
+        [
+            str(name),
+            *(amount(summary["mean"][name, part]) for part in PARTS[:-1]),
+            _with_margin(summary.xs((name, "extra"))),  # type: ignore[arg-type]
+        ]
+        for name in _by_reach(result).index
+    ]
+    return TextTable(
+        ["Parts of reach", "Anyway", "Direct takers", "Word of mouth", "Extra ± 95%"], rows
+    )
+
+
+def budget_table(result: Result, keys: list[str]) -> TextTable:
+    titles = {"extra": "Extra", "marginal": "Per further showing", "profit": "Profit"}
+    titles = {name: title for name, title in titles.items() if name in result.budgets}
+    rows = [
+        [
+            row["strategy"],
+            *(_written(row[key]) for key in keys),
+            amount(row["shown"]),
+            *(_with_margin(_estimate(row, name)) for name in titles),
+        ]
+        for _, row in result.budgets.sort_values("strategy", kind="stable").iterrows()
+    ]
+    return TextTable(["Per item", *keys, "Shown", *titles.values()], rows, "Margins are at 95%.")
+
+
+def _estimate(row: pd.Series, name: str) -> pd.Series:
+    return row[[name, f"{name}_low", f"{name}_high"]].set_axis(["mean", "low", "high"])
 
 
 def cocoon_table(result: Result) -> TextTable:
@@ -72,7 +107,7 @@ def _with_margin(row: pd.Series) -> str:
     mean, margin = amount(row["mean"]), row["high"] - row["mean"]
     if pd.isna(margin):
         return mean
-    is_cut_at_one_end = abs(row["mean"] - row["low"] - margin) > 1e-9 * row["high"]
+    is_cut_at_one_end = abs(row["mean"] - row["low"] - margin) > 1e-9 * (abs(row["high"]) + margin)
     if is_cut_at_one_end:
         return f"{mean} ({amount(row['low'])} to {amount(row['high'])})"
     decimals = len(mean.partition(".")[2])

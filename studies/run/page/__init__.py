@@ -7,6 +7,7 @@ from recspread.studies.run.page.cocoon import cocoon_section
 from recspread.studies.run.page.comparison import comparison_section
 from recspread.studies.run.page.context import RunContext
 from recspread.studies.run.page.curves import curves_section
+from recspread.studies.run.page.decision import budgets_section, parts_section, sensitivity_section
 from recspread.studies.run.page.groups import groups_section
 from recspread.studies.run.page.items import headline, items_section
 from recspread.studies.run.page.spread import spread_section
@@ -25,11 +26,18 @@ def layout(general: ReportContext[RunFindings]) -> Layout:
     assumptions = assumptions_section(context)
     if context.findings.swept:
         return Layout(
-            {"Sweep": sweep_section(context), "Network": network, "Assumptions": assumptions}
+            {
+                "Budgets": budgets_section(context),
+                "Sweep": sweep_section(context),
+                "Network": network,
+                "Assumptions": assumptions,
+            }
         )
     sections = {
         "Curves": curves_section(context),
         "Strategies": comparison_section(context),
+        "What the campaign adds": parts_section(context),
+        "Other assumptions": sensitivity_section(context),
         "Cocoon": cocoon_section(context),
         "Items": items_section(context),
         "Groups": groups_section(context),

@@ -3,24 +3,35 @@
 from weakref import WeakKeyDictionary
 
 from recspread.analysis.columns import Columns, frame
+from recspread.analysis.sensitivity import Sensitivity
 from recspread.common.wording import amount, count, span
 from recspread.engine.network import Network
 from recspread.engine.structure import largest_eigenvalue
 from recspread.runs.campaigns.campaign import Campaign
-from recspread.runs.scheduling.outcome import Outcome
+from recspread.studies.run.evidence import Evidence
+from recspread.studies.run.verdict.assumptions import (
+    evidence_verdict,
+    reversal_verdict,
+    survival_verdict,
+)
 from recspread.studies.run.verdict.cocoon import cocoon_verdict
 from recspread.studies.run.verdict.outbreaks import atypical_mean, outbreak_verdict
+from recspread.studies.run.verdict.parts import actual_verdict, asks_what_is_added, parts_verdict
 from recspread.studies.run.verdict.persistence import persistence_verdict
-from recspread.studies.run.verdict.reach import reach_verdict
+from recspread.studies.run.verdict.reach import Contest, reach_verdict
 
 MOST_EDGES_FOR_THRESHOLD = 1_000_000
+_SIMILAR_SHOWINGS = 1.1
 _PLAIN_SIS_KEYS = {"kind", "beta0", "recovery"}
 
 
-def answer(outcome: Outcome, tables: dict[str, Columns]) -> tuple[str, str | None]:
-    """Give the verdict, and the strategy that clearly reaches the most, if there is one."""
+def answer(
+    evidence: Evidence, tables: dict[str, Columns], tried: Sensitivity | None
+) -> tuple[str, str | None]:
+    """Give the verdict, and any strategy that clearly reaches the most under all that was tried."""
+    outcome = evidence.outcome
     campaign, scenario = outcome.campaign, outcome.campaign.scenario
-    about_reach, winner = _about_reach(outcome, tables)
+    about_reach, winner = _about_reach(evidence, tables, tried)
     sentences = []
     if "persistence" in tables:
         horizon = span(scenario.time.end, scenario.time.unit)
@@ -44,23 +55,12 @@ def answer(outcome: Outcome, tables: dict[str, Columns]) -> tuple[str, str | Non
     return " ".join(sentences), winner
 
 
-def _about_reach(outcome: Outcome, tables: dict[str, Columns]) -> tuple[list[str], str | None]:
-    campaign = outcome.campaign
+def _about_reach(
+    evidence: Evidence, tables: dict[str, Columns], tried: Sensitivity | None
+) -> tuple[list[str], str | None]:
+    outcome, campaign = evidence.outcome, evidence.outcome.campaign
     strategies, items = len(campaign.strategies), len(campaign.contagion.items)
-    noise = f"{campaign.replicates:,} replicates"
-    if campaign.holds_out:
-        noise += f" on {count(campaign.splits, 'hold-out split')}"
-    contest, winner = reach_verdict(
-        tables["summary"],
-        tables["comparison"],
-        users=campaign.users,
-        within_reach=outcome.within_reach,
-        noise=noise,
-        same_world=campaign.seeding.affinity != "own",
-        ceilings=campaign.ceilings,
-        baseline=campaign.baseline,
-        is_the_question=campaign.scenario.cocoon is None and "persistence" not in tables,
-    )
+    contest, winner = _contest(evidence, tables, tried)
     sentences, first = [contest], next(iter(outcome.runs.values()))
     if "outbreaks" in tables:
         names = campaign.inputs.item_names(campaign.facts["items"])
@@ -73,7 +73,68 @@ def _about_reach(outcome: Outcome, tables: dict[str, Columns]) -> tuple[list[str
         sentences.append("Nothing spread: nobody adopted without being shown the item.")
     if prior := first["prior_adopters"].mean():
         sentences.append(f"Reach includes {amount(prior)} users per item who had it before.")
+    if campaign.has_real_interactions and campaign.seeding.affinity != "own":
+        sentences += evidence_verdict(campaign, tables["comparison"], tables["summary"])
+    if asks_what_is_added(campaign) and _is_about_reach(campaign, tables):
+        sentences += parts_verdict(campaign, tables["summary"])
+    if "actual" in tables:
+        sentences += actual_verdict(campaign, tables["actual"])
     return sentences, winner
+
+
+def _is_about_reach(campaign: Campaign, tables: dict[str, Columns]) -> bool:
+    return campaign.scenario.cocoon is None and "persistence" not in tables
+
+
+def _contest(
+    evidence: Evidence, tables: dict[str, Columns], tried: Sensitivity | None
+) -> tuple[str, str | None]:
+    campaign, reversals = evidence.outcome.campaign, tried.reversals() if tried else []
+    is_overturned = bool(reversals) and campaign.has_real_interactions
+    leads = "wins" if _is_about_reach(campaign, tables) else "leads on reach"
+    contest = Contest(
+        summary=tables["summary"],
+        comparison=tables["comparison"],
+        users=campaign.users,
+        within_reach=evidence.outcome.within_reach,
+        noise=_noise(campaign),
+        clusters=evidence.clusters,
+        same_world=campaign.seeding.affinity != "own",
+        ceilings=campaign.ceilings,
+        baseline=campaign.baseline,
+        leads="leads as the scenario stands" if is_overturned else leads,
+        in_ratios=campaign.has_arbitrary_scale,
+    )
+    text, winner = reach_verdict(contest)
+    sentences, unit = [text], campaign.scenario.time.unit
+    if tried and is_overturned:
+        where = reversal_verdict(tried, reversals, unit)
+        return " ".join(["No winner: the lead depends on what is assumed.", *where, text]), None
+    if tried and reversals:
+        sentences += ["The lead depends on the rate.", *reversal_verdict(tried, reversals, unit)]
+    elif tried and winner and campaign.has_real_interactions:
+        sentences += survival_verdict(tried, unit)
+    if winner:
+        sentences += _unequal_showings(contest, winner)
+    return " ".join(sentences), winner
+
+
+def _noise(campaign: Campaign) -> str:
+    noise = f"{campaign.replicates:,} replicates"
+    if date := campaign.seeding.split:
+        return f"{noise} and of who happened to adopt from {date.label} on"
+    return f"{noise} on {count(campaign.splits, 'hold-out split')}" if campaign.holds_out else noise
+
+
+def _unequal_showings(contest: Contest, winner: str) -> list[str]:
+    shown = {name: row["mean"] for name, row in contest.rows("shown").items() if row["mean"]}
+    fewest = min(shown, key=shown.__getitem__, default=winner)
+    if shown.get(winner, 0.0) <= _SIMILAR_SHOWINGS * shown.get(fewest, 0.0):
+        return []
+    return [
+        f"It was shown to more users: {amount(shown[winner])} per item, against "
+        f"{amount(shown[fewest])} for {fewest}."
+    ]
 
 
 def threshold_ratio(campaign: Campaign) -> float | None:

@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from recspread.analysis.columns import Columns, Row, rows_where
+from recspread.analysis.uncertainty import ratio_interval
 from recspread.common.wording import amount, listed
 from recspread.studies.run.verdict.phrases import users_per_item, with_interval
 
@@ -12,74 +14,80 @@ SATURATED = 0.98
 NEARLY_SATURATED, ALIKE = 0.8, 0.99
 
 
-def reach_verdict(
-    summary: Columns,
-    comparison: Columns,
-    *,
-    users: int,
-    within_reach: float,
-    noise: str,
-    same_world: bool,
-    ceilings: Sequence[str] = (),
-    baseline: str | None = None,
-    is_the_question: bool = True,
-) -> tuple[str, str | None]:
-    """Return the sentences about reach, and the winner if there is one.
+@dataclass(frozen=True, kw_only=True)
+class Contest:
+    summary: Columns
+    comparison: Columns
+    users: int
+    within_reach: float
+    """This many users could adopt an item."""
+    noise: str
+    """This names what varied."""
+    clusters: int
+    same_world: bool
+    ceilings: Sequence[str] = ()
+    """These strategies are a measure for the others, and cannot win."""
+    baseline: str | None = None
+    """This shows nothing, and takes part only if there is no other contest."""
+    leads: str = "wins"
+    """This is said of a strategy that is clearly ahead."""
+    in_ratios: bool = False
+    """The counts have no meaningful scale."""
 
-    ``within_reach`` is how many users could adopt an item; ``noise`` names what varied.
-    ``ceilings`` are strategies that the others are measured against, and cannot win. The
-    ``baseline`` shows nothing, and takes part only if there is no other contest. Where reach is
-    not the scenario's question, the leader is not said to win.
-    """
-    reach = {row["strategy"]: row for row in rows_where(summary, "measure", "reach")}
+    def rows(self, measure: str) -> dict[str, Row]:
+        return {row["strategy"]: row for row in rows_where(self.summary, "measure", measure)}
+
+
+def reach_verdict(contest: Contest) -> tuple[str, str | None]:
+    """Return the sentences about reach, and the strategy that is clearly ahead if there is one."""
+    reach, ceilings = contest.rows("reach"), contest.ceilings
     others = [row for name, row in reach.items() if name not in ceilings]
-    if baseline and len(others) > 2:
-        others.remove(reach[baseline])
+    if contest.baseline and len(others) > 2:
+        others.remove(reach[contest.baseline])
     ranked = sorted(others or [*reach.values()][:1], key=lambda row: -row["mean"])
-    leads = "wins" if is_the_question else "leads on reach"
-    text, winner = _contest(ranked, comparison, users, within_reach, noise, same_world, leads)
+    undecidable = _why_no_contest(contest, ranked)
+    text, winner = (undecidable, None) if undecidable else _decided(contest, ranked)
     if ceilings and others and (most := reach[ceilings[0]]["mean"]):
         best = ranked[0]
         text += f" {best['strategy']} gets {best['mean'] / most:.0%} of the reach of {ceilings[0]}."
     return text, winner
 
 
-def _contest(
-    ranked: list[Row],
-    comparison: Columns,
-    users: int,
-    within_reach: float,
-    noise: str,
-    same_world: bool,
-    leads: str,
-) -> tuple[str, str | None]:
-    best, most, least = ranked[0]["strategy"], ranked[0]["mean"], ranked[-1]["mean"]
-    headline = users_per_item(most, users)
+def _why_no_contest(contest: Contest, ranked: list[Row]) -> str | None:
+    most, least = ranked[0]["mean"], ranked[-1]["mean"]
+    headline = users_per_item(most, contest.users)
     if most == 0:
-        return "Nobody adopted: there were no seeds, so this run cannot separate strategies.", None
+        return "Nobody adopted: there were no seeds, so this run cannot separate strategies."
     if len(ranked) == 1:
         interval = with_interval(ranked[0], ", with a 95% interval of {} to {}")
-        return f"The spread reached {headline}{interval}.", None
-    if not same_world:
+        return f"The spread reached {headline}{interval}."
+    if not contest.same_world:
         return (
             "Each strategy spread on its own scores, so their worlds differ and none is named the "
             f"winner. Reach ran from {amount(least)} to {amount(most)} users per item."
-        ), None
+        )
     enough = NEARLY_SATURATED if least >= ALIKE * most else SATURATED
-    if least >= enough * within_reach:
+    if least >= enough * contest.within_reach:
         return (
             f"Every strategy reached most of the users it could, about {headline}, so this run "
             "cannot separate them. Lower the rate or shorten the horizon."
-        ), None
-    against = _against(best, comparison)
-    pairs = {row["strategy"]: against[row["strategy"]] for row in ranked[1:]}
-    second = ranked[1]["strategy"]
-    lead = f"{amount(pairs[second]['difference'])} more than {second}"
-    score = f"reached {headline}, {lead}{with_interval(pairs[second])}"
+        )
+    return None
+
+
+def _decided(contest: Contest, ranked: list[Row]) -> tuple[str, str | None]:
+    best, second, noise = ranked[0]["strategy"], ranked[1]["strategy"], contest.noise
+    others = against(best, contest.comparison)
+    pairs = {row["strategy"]: others[row["strategy"]] for row in ranked[1:]}
+    score = _as_a_ratio(contest, best, second, pairs[second]) if contest.in_ratios else None
+    score = score or (
+        f"reached {users_per_item(ranked[0]['mean'], contest.users)}, "
+        f"{amount(pairs[second]['difference'])} more than {second}{with_interval(pairs[second])}"
+    )
     tied = [name for name, pair in pairs.items() if not pair["significant"]]
     beaten = [name for name in pairs if name not in tied]
     if not tied:
-        return f"{best} {leads}: it {score}. That is beyond the noise of {noise}.", best
+        return f"{best} {contest.leads}: it {score}. That is beyond the noise of {noise}.", best
     if all(math.isnan(pair["se"]) for pair in pairs.values()):
         return f"{best} {score}. One replicate cannot tell that from noise.", None
     text = f"No clear winner: {best} {score}. Within the noise of {noise}, it ties with "
@@ -87,10 +95,25 @@ def _contest(
     return text, None
 
 
-def _against(strategy: str, comparison: Columns) -> dict[str, Row]:
-    """Return the difference in reach from each other strategy, as ``strategy`` minus that."""
+def _as_a_ratio(contest: Contest, best: str, second: str, pair: Row) -> str | None:
+    """Compare what both add, so that what happens anyway does not dilute the ratio."""
+    extra = contest.rows("extra")
+    rows, verb, noun = (
+        (extra, "added", "adoptions") if extra else (contest.rows("reach"), "reached", "users")
+    )
+    if rows[second]["mean"] <= 0:
+        return None
+    ratio = amount(rows[best]["mean"] / rows[second]["mean"])
+    text = f"{verb} {ratio} times as many {noun} as {second}"
+    if ends := ratio_interval(rows[best], rows[second], pair["se"], contest.clusters):
+        text += with_interval({"low": max(ends[0], 0.0), "high": ends[1]})
+    return text
+
+
+def against(strategy: str, comparison: Columns, measure: str = "reach") -> dict[str, Row]:
+    """Return the difference from each other strategy, as ``strategy`` minus that."""
     found = {}
-    for row in rows_where(comparison, "measure", "reach"):
+    for row in rows_where(comparison, "measure", measure):
         if row["strategy"] == strategy:
             found[row["versus"]] = row
         elif row["versus"] == strategy:

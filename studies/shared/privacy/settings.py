@@ -121,4 +121,4 @@ def _is_path(text: str, key: Key) -> bool:
     if "options" in key:
         return Path(text).is_absolute()
     is_table = key[0] == "data" and key[-1] in ("users", "items")
-    return is_table or key[-1] in ("file", "path", "exposures")
+    return is_table or key[-1] in ("file", "path", "exposures", "scores")
