@@ -89,7 +89,7 @@ def p_value(difference: Any, error: Any, clusters: Any) -> Any:
 def share_interval(flags: NDArray[np.bool_], clusters: int) -> tuple[float, float, float]:
     """The share that is true, and Wilson's 95% interval for as many trials as the flags are worth.
 
-    Some flags must be true and some false.
+    Flags that are all alike count as one trial each.
     """
     share, error = float(flags.mean()), float(standard_error(flags, clusters))
     variance = share * (1.0 - share)

@@ -78,6 +78,20 @@ def components_and_clustering(users: int, sources: Any, targets: Any) -> tuple[l
     return graph.connected_components().sizes(), graph.transitivity_avglocal_undirected(mode="zero")
 
 
+def communities(
+    users: int, sources: Any, targets: Any, weights: Any, resolution: float, seed: int
+) -> bytes:
+    """Return each user's Leiden community, ignoring direction. ``weights`` may be None."""
+    import igraph
+
+    igraph.set_random_number_generator(random.Random(seed))
+    graph = _graph(users, sources, targets, directed=False)
+    if weights is not None:
+        weights = memoryview(weights).cast("d").tolist()
+    found = graph.community_leiden("modularity", weights, resolution=resolution)
+    return array("i", found.membership).tobytes()
+
+
 def ends_of(graph: Any) -> bytearray:
     """Return the source and then the target of each of an igraph graph's edges, as int32."""
     ends, edges = bytearray(), range(graph.ecount())

@@ -13,9 +13,8 @@ from recspread.runs.scheduling.outcome import Outcome
 from recspread.scenarios.schema import Scenario
 
 
-def caveats(outcome: Outcome) -> list[str]:
-    """List what a reader must know before trusting the verdict."""
-    campaign = outcome.campaign
+def campaign_caveats(campaign: Campaign) -> list[str]:
+    """List those caveats that are known before anything is simulated."""
     sentences = _of_the_fit(campaign.scenario)
     if campaign.holds_out:
         sentences.append(
@@ -26,6 +25,13 @@ def caveats(outcome: Outcome) -> list[str]:
             sentences.append("With one hold-out, the intervals leave out the noise of the split.")
     if (past := campaign.inputs.past) and not past.tastes:
         sentences += _what_the_data_decides(campaign, past.interactions)
+    return sentences
+
+
+def caveats(outcome: Outcome) -> list[str]:
+    """List what a reader must know before trusting the verdict."""
+    campaign = outcome.campaign
+    sentences = campaign_caveats(campaign)
     if campaign.ceilings:
         sentences.append(
             f"{campaign.ceilings[0]} knows the model and the true affinities, so it is a ceiling "

@@ -57,5 +57,9 @@ STUDIES = {
             "evaluate",
             "Measure the recommenders' accuracy and diversity, beside their simulated reach.",
         ),
+        Study(
+            "experiment",
+            "Find what an A/B test of two strategies would measure, and how to split the users.",
+        ),
     ]
 }

@@ -24,6 +24,7 @@ from recspread.engine.settings import Duration, Factor, Settings, Share
 from recspread.scenarios.schema.cascades import Cascades
 from recspread.scenarios.schema.cocoon import Clusters, Cocoon
 from recspread.scenarios.schema.evaluation import Evaluation
+from recspread.scenarios.schema.experiment import Experiment
 from recspread.scenarios.schema.fitting import Estimated, Fit
 from recspread.scenarios.schema.interventions import Intervention
 from recspread.scenarios.schema.replicates import USUAL_REPLICATES, Replicates
@@ -186,6 +187,8 @@ class Scenario(Settings):
     """Settings for `recspread cascades`."""
     evaluation: Evaluation | None = None
     """Settings for `recspread evaluate`."""
+    experiment: Experiment | None = None
+    """Settings for `recspread experiment`."""
 
     @model_validator(mode="wrap")
     @classmethod

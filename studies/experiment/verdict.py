@@ -1,0 +1,143 @@
+"""Says which design to use and what it would miss, as far as the replicates can tell."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from recspread.analysis.comparison import LEVEL
+from recspread.common.wording import amount
+from recspread.studies.experiment.summary import is_clear
+
+USEFUL_POWER = 0.8
+FEW_CLUSTERS = 20
+"""Below this many clusters of equal weight, the test's own approximations begin to show."""
+_HAS_POWER = f"{USEFUL_POWER:.0%} power"
+
+
+def experiment_verdict(
+    table: pd.DataFrame, treatment: str, control: str, closer: str | None, is_fitted: bool
+) -> tuple[str, str | None]:
+    """Give the verdict, and the design that it recommends, if any.
+
+    ``closer`` is the design whose measurement is clearly nearer to the true effect.
+    """
+    rows, choice = table.to_dict("records"), None
+    if is_clear(rows[0], "true"):
+        advice, choice = _advice(rows, closer)
+        sentences = [advice, _true_effect(rows[0], treatment, control), *map(_measurement, rows)]
+    else:
+        sentences = _without_effect(rows, treatment, control)
+    basis = "fitted" if is_fitted else "assumed, not fitted to data"
+    return " ".join([*sentences, f"This rests on rates of spread that were {basis}."]), choice
+
+
+def design_caveats(table: pd.DataFrame) -> Iterator[str]:
+    for row in table.to_dict("records"):
+        if row["assign"] == "cluster" and row["effective_units"] < FEW_CLUSTERS:
+            yield (
+                f"The {row['units']:,} clusters weigh as {row['effective_units']:.2g} of equal "
+                "size. So few cost power, and if their sizes differ they can bias the measurement. "
+                "Smaller ones (experiment.resolution or experiment.clusters) give more power, and "
+                "let more word of mouth cross between the arms."
+            )
+        if row["false_alarms_low"] > LEVEL * 1.5:  # A little over may be chance, and is harmless.
+            yield (
+                f"With both arms treated alike, the test by {row['assign']} is significant "
+                f"{_rate(row, 'false_alarms')} of the time instead of {LEVEL:.0%}, so its power "
+                "is flattered."
+            )
+
+
+def _advice(rows: list[Any], closer: str | None) -> tuple[str, str | None]:
+    """Choose among the designs that surely have useful power, by the error of their measurement."""
+    strong = [row for row in rows if row["power_low"] >= USEFUL_POWER]
+    unsure = [row["assign"] for row in rows if row["power_low"] < USEFUL_POWER <= row["power_high"]]
+    if not strong and unsure:
+        designs = " or by ".join(unsure)
+        return f"It takes more replicates to tell if a test by {designs} has {_HAS_POWER}.", None
+    if not strong:
+        subject = "Neither design has" if len(rows) > 1 else f"A test by {rows[0]['assign']} lacks"
+        return f"{subject} {_HAS_POWER}, so a test that finds nothing would prove little.", None
+    if len(strong) > 1 and closer is None:
+        return (
+            f"Either design will do: both have {_HAS_POWER}, and these replicates cannot tell "
+            "which measures the effect better."
+        ), None
+    if len(strong) > 1:
+        return f"Assign by {closer}: both have {_HAS_POWER}, and it is nearer the truth.", closer
+    choice = strong[0]["assign"]
+    advice = f"A test by {choice} has {_HAS_POWER}."
+    if unsure and closer == unsure[0]:
+        return (
+            f"{advice} One by {closer} is nearer the truth, but it takes more replicates to tell "
+            "if it has that power too."
+        ), None
+    if len(rows) > 1:
+        advice = f"Assign by {choice}: only that design clearly has {_HAS_POWER}."
+    if is_clear(strong[0], "bias"):
+        advice += " Use it to learn which strategy is better, and not by how much."
+    return advice, choice
+
+
+def _true_effect(row: Any, treatment: str, control: str) -> str:
+    return (
+        f"In a full launch, {treatment} instead of {control} changes the share of users who adopt "
+        f"an item by {_estimate(row, 'true_effect')}."
+    )
+
+
+def _measurement(row: Any) -> str:
+    kept = row["measured_effect"] / row["true_effect"]
+    if not is_clear(row, "bias"):
+        bias = f"with no clear bias ({_range(row, 'bias')})"
+    elif kept < 0 and is_clear(row, "measured"):
+        bias = "which has the wrong sign"
+    elif kept < 1:
+        bias = f"which misses about {min(1 - kept, 1):.0%} of that (bias {_range(row, 'bias')})"
+    else:
+        bias = f"which overstates that by about {kept - 1:.0%} (bias {_range(row, 'bias')})"
+    wrong = f", but names the wrong winner in {row['wrong_sign']:.0%} of tests"
+    return (
+        f"A test by {row['assign']} measures {points(row['measured_effect'])}, {bias}, and has a "
+        f"power of {_rate(row, 'power')}{wrong if row['wrong_sign'] > LEVEL else ''}."
+    )
+
+
+def _without_effect(rows: list[Any], treatment: str, control: str) -> list[str]:
+    first = rows[0]
+    if first["true_low"] == first["true_high"] == 0:
+        opening = (
+            f"There is no effect to find: in a full launch, {treatment} and {control} reach "
+            "equally many users in every replicate."
+        )
+    else:
+        opening = (
+            "These replicates show no effect to find, so they favour no design. "
+            + _true_effect(first, treatment, control)
+        )
+    rates = " and ".join(f"{_rate(row, 'power')} of tests by {row['assign']}" for row in rows)
+    sentences = [opening, f"Still, {rates} are significant, where chance gives {LEVEL:.0%}."]
+    return sentences + [
+        f"A test by {row['assign']} would mislead: it measures {_estimate(row, 'measured_effect')}."
+        for row in rows
+        if row["power_low"] > LEVEL and is_clear(row, "measured") and is_clear(row, "bias")
+    ]
+
+
+def points(share: float) -> str:
+    """Write a difference between two shares in percentage points, with its sign."""
+    return f"{'+' if share > 0 else ''}{amount(round(100 * share, 6) + 0.0)}"
+
+
+def _range(row: Any, name: str) -> str:
+    return f"{points(row[f'{name}_low'])} to {points(row[f'{name}_high'])}"
+
+
+def _estimate(row: Any, column: str) -> str:
+    ends = _range(row, column.removesuffix("_effect"))
+    return f"{points(row[column])} points (95% interval {ends})"
+
+
+def _rate(row: Any, name: str) -> str:
+    return f"{row[name]:.0%} ({row[f'{name}_low']:.0%} to {row[f'{name}_high']:.0%})"
