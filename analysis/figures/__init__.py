@@ -8,6 +8,7 @@ from recspread.analysis.figures.cocoon import plot_cocoon
 from recspread.analysis.figures.comparison import plot_comparison, plot_summary
 from recspread.analysis.figures.curves import plot_curves, plot_states
 from recspread.analysis.figures.evaluation import plot_metric, plot_metric_curves
+from recspread.analysis.figures.experiment import plot_experiment
 from recspread.analysis.figures.fidelity import (
     plot_bias,
     plot_convergence,
@@ -29,6 +30,7 @@ __all__ = [
     "plot_cost",
     "plot_curves",
     "plot_equity",
+    "plot_experiment",
     "plot_fidelity",
     "plot_fit",
     "plot_giant",

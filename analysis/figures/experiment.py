@@ -35,6 +35,11 @@ def plot_experiment(trials: pd.DataFrame, ax: Axes | None = None) -> Axes:
         Line2D([], [], linestyle="", marker="o", markersize=4, color=_DOT, markerfacecolor=fill)
         for fill in (_DOT, "white")
     )
-    keys = [(truth, "true effect"), (bar, "mean"), (filled, "significant"), (hollow, "not")]
+    keys = [
+        (truth, "true effect"),
+        (bar, "mean"),
+        (filled, "significant"),
+        (hollow, "not significant"),
+    ]
     add_legend(ax, keys)
     return ax

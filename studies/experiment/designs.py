@@ -18,7 +18,6 @@ from recspread.scenarios.schema.experiment import Assign, Experiment
 
 FEWEST_PER_ARM = 2
 """With one unit, an arm has no variance to test against."""
-BALANCING_DRAWS = 20
 
 
 @dataclass(frozen=True)
@@ -50,26 +49,22 @@ class Design:
     def draw(self, key: np.uint64) -> NDArray[np.bool_]:
         """Say of each unit whether it is treated in the replicate with this key.
 
-        Of several draws, the one nearest to the wanted share of users is kept. Arms whose sizes
-        vary would bias the difference of their means, even if nobody passed anything on.
+        Every unit has the same chance, whatever its size. Keeping only draws that balance the
+        arms' sizes would upset the test, and with a small share never treat a large cluster.
         """
-        tries = BALANCING_DRAWS if np.ptp(self.sizes) else 1
-        keys = chance.keys(key, hashes(f"assign by {self.assign}"), np.arange(tries))
-        wanted = self.share_treated * len(self.unit_of_user)
-        return min(map(self._drawn, keys), key=lambda arm: abs(self.sizes[arm].sum() - wanted))
+        own_key = chance.keys(key, hashes(f"assign by {self.assign}"))[0]
+        draws = chance.draws(own_key, self.unit_hashes)
+        return np.asarray(draws < np.partition(draws, self.treated_units)[self.treated_units])
 
     def totals(self, by_user: NDArray[np.int32]) -> Numbers:
         """Add up a number over the users of each unit."""
         return np.bincount(self.unit_of_user, by_user).astype(np.float64, copy=False)
 
-    def _drawn(self, key: np.uint64) -> NDArray[np.bool_]:
-        draws = chance.draws(key, self.unit_hashes)
-        return np.asarray(draws < np.partition(draws, self.treated_units)[self.treated_units])
-
 
 def design_of(assign: Assign, settings: Experiment, inputs: Inputs, seed: int) -> Design:
     """Find the units, and refuse if they are too few to test."""
     network = inputs.network
+    labels: Positions
     if assign == "user":
         labels = np.arange(len(network.users))
     elif settings.clusters is None:

@@ -9,6 +9,7 @@ from recspread.output.page.blocks import Block, Cell, NumberCell, Table
 from recspread.output.page.numbers import estimate, plain, points, share, signed
 from recspread.scenarios.schema.experiment import Experiment
 from recspread.studies.experiment.findings import ExperimentFindings
+from recspread.studies.experiment.summary import ends
 from recspread.studies.shared.page.assumptions import assumptions_section
 from recspread.studies.shared.page.context import Layout, ReportContext
 from recspread.studies.shared.page.gallery import blank_axes
@@ -26,9 +27,11 @@ def measurements_section(context: ReportContext[ExperimentFindings]) -> Iterator
     axes = blank_axes(height=1.3 + 0.9 * len(table))
     yield context.gallery.add("experiment", plot_experiment(trials, axes), caption)
     yield Table(
-        ["Assign by", "True effect", "Measured", "Bias", "Spread", "Power"],
+        ["Assign by", "True effect", "Measured", "Bias", "Spill-over", "Spread", "Power"],
         [_measurements(row) for row in table.to_dict("records")],
         "Effects are in percentage points of users, averaged over the items, with 95% intervals. "
+        "Spill-over is the part of the bias that comes from the arms affecting each other. The "
+        "rest is chance, or comes from clusters of unequal size. "
         "The spread is the standard deviation of one test's measurement. Power is the share of "
         f"tests that are significant at {LEVEL:.0%}, without those that name the wrong winner.",
     )
@@ -61,11 +64,8 @@ def designs_section(context: ReportContext[ExperimentFindings]) -> Iterator[Bloc
 
 
 def _measurements(row: Any) -> list[Cell]:
-    effects = [
-        estimate(row[column], row[f"{stem}_low"], row[f"{stem}_high"], _signed_points)
-        for column in ("true_effect", "measured_effect", "bias")
-        for stem in [column.removesuffix("_effect")]
-    ]
+    names = "true_effect", "measured_effect", "bias", "spillover"
+    effects = [estimate(row[name], *ends(row, name), _signed_points) for name in names]
     return [row["assign"], *effects, points(row["spread"]), _rate(row, "power")]
 
 
@@ -75,7 +75,7 @@ def _units(row: Any) -> list[Cell]:
 
 
 def _rate(row: Any, name: str) -> NumberCell:
-    return estimate(row[name], row[f"{name}_low"], row[f"{name}_high"], share)
+    return estimate(row[name], *ends(row, name), share)
 
 
 def _signed_points(effect: float) -> str:

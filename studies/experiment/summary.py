@@ -28,9 +28,16 @@ def experiment_table(
     )
 
 
-def is_clear(row: Any, name: str) -> bool:
-    """Say whether the interval of ``true``, ``measured`` or ``bias`` leaves out 0."""
-    return bool(row[f"{name}_low"] > 0 or row[f"{name}_high"] < 0)
+def ends(row: Any, column: str) -> tuple[float, float]:
+    """Give the 95% interval of one of a row's columns."""
+    low, high = _end_columns(column)
+    return row[low], row[high]
+
+
+def is_clear(row: Any, column: str) -> bool:
+    """Say whether a column's interval leaves out 0."""
+    low, high = ends(row, column)
+    return bool(low > 0 or high < 0)
 
 
 def closer_design(trials: pd.DataFrame, evidence: int) -> str | None:
@@ -51,10 +58,11 @@ def _results(trials: pd.DataFrame, evidence: int) -> dict[str, float]:
     for column, values in ("true_effect", true), ("measured_effect", measured):
         row |= _columns(column, *_mean(values, evidence))
     row |= _columns("bias", *_mean(measured - true, evidence))
+    row |= _columns("spillover", *_mean(trials["spillover"].to_numpy(), evidence))
     row |= {"spread": measured.std(ddof=1), "error": np.sqrt(np.mean((measured - true) ** 2))}
     is_significant = trials["p_value"].to_numpy() < LEVEL
     # A test that names the wrong winner has not found the effect.
-    is_wrong = is_significant & (measured * true.mean() < 0) & is_clear(row, "true")
+    is_wrong = is_significant & (measured * true.mean() < 0) & is_clear(row, "true_effect")
     row |= _columns("power", *share_interval(is_significant & ~is_wrong, evidence))
     row["wrong_sign"] = is_wrong.mean()
     is_alarm = trials["placebo_p_value"].to_numpy() < LEVEL
@@ -66,9 +74,13 @@ def _mean(values: Any, evidence: int) -> tuple[float, float, float]:
     return found["mean"], found["low"], found["high"]
 
 
-def _columns(name: str, value: float, low: float, high: float) -> dict[str, float]:
-    stem = name.removesuffix("_effect")
-    return {name: value, f"{stem}_low": low, f"{stem}_high": high}
+def _columns(column: str, value: float, low: float, high: float) -> dict[str, float]:
+    return dict(zip([column, *_end_columns(column)], [value, low, high], strict=True))
+
+
+def _end_columns(column: str) -> tuple[str, str]:
+    stem = column.removesuffix("_effect")
+    return f"{stem}_low", f"{stem}_high"
 
 
 def _share_within(design: Design, network: Network) -> float:

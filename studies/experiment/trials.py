@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from recspread.common.arrays import Positions
+from recspread.common.arrays import Positions, Users
 from recspread.engine import chance
 from recspread.engine.driver import Seeds
 from recspread.engine.points import Point, Reading, SeededItem
@@ -28,6 +28,8 @@ class Trial(NamedTuple):
     treated_share: float
     true_effect: float
     measured_effect: float
+    spillover: float
+    """This is what the measurement gained or lost because the arms affect each other."""
     se: float
     p_value: float
     placebo_p_value: float
@@ -60,6 +62,7 @@ def run_batch(batch: Batch, heartbeat: Callable[[int], None]) -> list[Trial]:
     arms = [np.array([design.draw(key) for key in keys]) for design in designs]
     everyone = np.ones((len(keys), campaign.users), bool)
     in_tests = (arm[:, design.unit_of_user] for design, arm in zip(designs, arms, strict=True))
+    # Each variant is a way to divide the users: the two full launches, and then each test.
     is_treated = np.stack([everyone, ~everyone, *in_tests])
     all_treated, all_control, *tested = _adoptions(batch, keys, is_treated, heartbeat)
     return [
@@ -121,15 +124,15 @@ def _seeded(
     )
 
 
-def _count(reading: Reading, priors: dict[str, Positions], adoptions: NDArray[np.int32]) -> None:
+def _count(reading: Reading, priors: dict[str, Users], adoptions: NDArray[np.int32]) -> None:
     """Add a log's first adoptions to its replicates × users, but not those from before the test."""
     log = reading.log
     is_new = np.ones((len(reading.items), log.stride), bool)
     for row, item in zip(is_new, reading.items, strict=True):
         row[priors[item.id]] = False
-    counts = (log.is_first != 0) & is_new.take(log.node)
+    is_counted = (log.is_first != 0) & is_new.take(log.node)
     cells = _replicate_of_rows(log.first_event) * adoptions.shape[1] + log.node % log.stride
-    np.add.at(adoptions.reshape(-1), cells[counts], np.int32(1))
+    np.add.at(adoptions.reshape(-1), cells[is_counted], np.int32(1))
 
 
 def _replicate_of_rows(first_rows: Positions) -> Positions:
@@ -145,18 +148,21 @@ def _trials(
     all_control: NDArray[np.int32],
 ) -> Iterator[Trial]:
     users, items = batch.campaign.users, len(batch.campaign.contagion.items)
-    for row, replicate in enumerate(batch.replicates):
-        gain = int(all_treated[row].sum() - all_control[row].sum())
-        # A launch in which nobody adopts could never raise a false alarm.
-        placebo = all_treated[row] if gain >= 0 else all_control[row]
-        test = compare_arms(design.totals(adoptions[row]), design.sizes, arms[row])
+    for row, (replicate, arm) in enumerate(zip(batch.replicates, arms, strict=True)):
+        treated, control = design.totals(all_treated[row]), design.totals(all_control[row])
+        gain = treated.sum() - control.sum()
+        test = compare_arms(design.totals(adoptions[row]), design.sizes, arm)
+        if_sealed_off = compare_arms(np.where(arm, treated, control), design.sizes, arm)
+        # The launch with more adopters is taken, since one with none never raises a false alarm.
+        placebo = compare_arms(treated if gain >= 0 else control, design.sizes, arm)
         yield Trial(
             assign=design.assign,
             replicate=int(replicate),
-            treated_share=np.sum(design.sizes * arms[row]) / users,
+            treated_share=np.sum(design.sizes * arm) / users,
             true_effect=gain / (users * items),
             measured_effect=test.difference / items,
+            spillover=(test.difference - if_sealed_off.difference) / items,
             se=test.error / items,
             p_value=test.p_value,
-            placebo_p_value=compare_arms(design.totals(placebo), design.sizes, arms[row]).p_value,
+            placebo_p_value=placebo.p_value,
         )

@@ -7,12 +7,15 @@ import pandas as pd
 
 from recspread.analysis.comparison import LEVEL
 from recspread.common.wording import amount
-from recspread.studies.experiment.summary import is_clear
+from recspread.studies.experiment.summary import ends, is_clear
 
 USEFUL_POWER = 0.8
 FEW_CLUSTERS = 20
 """Below this many clusters of equal weight, the test's own approximations begin to show."""
-_HAS_POWER = f"{USEFUL_POWER:.0%} power"
+LARGE_BIAS = 0.1
+"""This is a share of the true effect."""
+MOST_FALSE_ALARMS = 1.5 * LEVEL
+_HAS_POWER = f"a power of {USEFUL_POWER:.0%} or more"
 
 
 def experiment_verdict(
@@ -23,11 +26,12 @@ def experiment_verdict(
     ``closer`` is the design whose measurement is clearly nearer to the true effect.
     """
     rows, choice = table.to_dict("records"), None
-    if is_clear(rows[0], "true"):
+    if is_clear(rows[0], "true_effect"):
         advice, choice = _advice(rows, closer)
         sentences = [advice, _true_effect(rows[0], treatment, control), *map(_measurement, rows)]
     else:
         sentences = _without_effect(rows, treatment, control)
+    sentences += _false_alarms(rows)
     basis = "fitted" if is_fitted else "assumed, not fitted to data"
     return " ".join([*sentences, f"This rests on rates of spread that were {basis}."]), choice
 
@@ -41,41 +45,48 @@ def design_caveats(table: pd.DataFrame) -> Iterator[str]:
                 "Smaller ones (experiment.resolution or experiment.clusters) give more power, and "
                 "let more word of mouth cross between the arms."
             )
-        if row["false_alarms_low"] > LEVEL * 1.5:  # A little over may be chance, and is harmless.
+
+
+def _false_alarms(rows: list[Any]) -> Iterator[str]:
+    for row in rows:
+        if row["false_alarms_low"] > MOST_FALSE_ALARMS:
             yield (
-                f"With both arms treated alike, the test by {row['assign']} is significant "
-                f"{_rate(row, 'false_alarms')} of the time instead of {LEVEL:.0%}, so its power "
-                "is flattered."
+                f"Do not trust the test by {row['assign']}: with both arms treated alike, it is "
+                f"significant {_rate(row, 'false_alarms')} of the time instead of {LEVEL:.0%}."
             )
 
 
 def _advice(rows: list[Any], closer: str | None) -> tuple[str, str | None]:
     """Choose among the designs that surely have useful power, by the error of their measurement."""
-    strong = [row for row in rows if row["power_low"] >= USEFUL_POWER]
-    unsure = [row["assign"] for row in rows if row["power_low"] < USEFUL_POWER <= row["power_high"]]
+    valid = [row for row in rows if row["false_alarms_low"] <= MOST_FALSE_ALARMS]
+    strong = [row for row in valid if row["power_low"] >= USEFUL_POWER]
+    unsure = [
+        row["assign"] for row in valid if row["power_low"] < USEFUL_POWER <= row["power_high"]
+    ]
     if not strong and unsure:
         designs = " or by ".join(unsure)
         return f"It takes more replicates to tell if a test by {designs} has {_HAS_POWER}.", None
     if not strong:
-        subject = "Neither design has" if len(rows) > 1 else f"A test by {rows[0]['assign']} lacks"
-        return f"{subject} {_HAS_POWER}, so a test that finds nothing would prove little.", None
+        subject = "Neither design gives a" if len(rows) > 1 else "This design gives no"
+        return f"{subject} sound test with {_HAS_POWER}, so the effect could go unseen.", None
     if len(strong) > 1 and closer is None:
         return (
             f"Either design will do: both have {_HAS_POWER}, and these replicates cannot tell "
             "which measures the effect better."
         ), None
     if len(strong) > 1:
-        return f"Assign by {closer}: both have {_HAS_POWER}, and it is nearer the truth.", closer
+        return f"Assign by {closer}, which errs less. Both designs have {_HAS_POWER}.", closer
     choice = strong[0]["assign"]
     advice = f"A test by {choice} has {_HAS_POWER}."
     if unsure and closer == unsure[0]:
         return (
-            f"{advice} One by {closer} is nearer the truth, but it takes more replicates to tell "
+            f"{advice} One by {closer} errs less, but it takes more replicates to tell "
             "if it has that power too."
         ), None
     if len(rows) > 1:
-        advice = f"Assign by {choice}: only that design clearly has {_HAS_POWER}."
-    if is_clear(strong[0], "bias"):
+        advice = f"Assign by {choice}: only that clearly gives a sound test with {_HAS_POWER}."
+    (row,) = strong
+    if is_clear(row, "bias") and abs(row["bias"] / row["true_effect"]) > LARGE_BIAS:
         advice += " Use it to learn which strategy is better, and not by how much."
     return advice, choice
 
@@ -91,7 +102,7 @@ def _measurement(row: Any) -> str:
     kept = row["measured_effect"] / row["true_effect"]
     if not is_clear(row, "bias"):
         bias = f"with no clear bias ({_range(row, 'bias')})"
-    elif kept < 0 and is_clear(row, "measured"):
+    elif kept < 0 and is_clear(row, "measured_effect"):
         bias = "which has the wrong sign"
     elif kept < 1:
         bias = f"which misses about {min(1 - kept, 1):.0%} of that (bias {_range(row, 'bias')})"
@@ -117,11 +128,11 @@ def _without_effect(rows: list[Any], treatment: str, control: str) -> list[str]:
             + _true_effect(first, treatment, control)
         )
     rates = " and ".join(f"{_rate(row, 'power')} of tests by {row['assign']}" for row in rows)
-    sentences = [opening, f"Still, {rates} are significant, where chance gives {LEVEL:.0%}."]
+    sentences = [opening, f"{rates} are significant, against {LEVEL:.0%} by chance alone."]
     return sentences + [
         f"A test by {row['assign']} would mislead: it measures {_estimate(row, 'measured_effect')}."
         for row in rows
-        if row["power_low"] > LEVEL and is_clear(row, "measured") and is_clear(row, "bias")
+        if row["power_low"] > LEVEL and is_clear(row, "measured_effect") and is_clear(row, "bias")
     ]
 
 
@@ -130,14 +141,14 @@ def points(share: float) -> str:
     return f"{'+' if share > 0 else ''}{amount(round(100 * share, 6) + 0.0)}"
 
 
-def _range(row: Any, name: str) -> str:
-    return f"{points(row[f'{name}_low'])} to {points(row[f'{name}_high'])}"
+def _range(row: Any, column: str) -> str:
+    return " to ".join(map(points, ends(row, column)))
 
 
 def _estimate(row: Any, column: str) -> str:
-    ends = _range(row, column.removesuffix("_effect"))
-    return f"{points(row[column])} points (95% interval {ends})"
+    return f"{points(row[column])} points (95% interval {_range(row, column)})"
 
 
-def _rate(row: Any, name: str) -> str:
-    return f"{row[name]:.0%} ({row[f'{name}_low']:.0%} to {row[f'{name}_high']:.0%})"
+def _rate(row: Any, column: str) -> str:
+    low, high = ends(row, column)
+    return f"{row[column]:.0%} ({low:.0%} to {high:.0%})"
