@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import NonNegativeInt, PositiveInt, validate_call
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from recspread.common.arrays import Positions
 from recspread.recommenders.factors import Factors, noise_level
@@ -50,7 +51,9 @@ class Als(Scorer):
             num_threads=1,
             random_state=self.seed,
         )
-        model.fit(sparse.csr_matrix(data.matrix, dtype=np.float32), show_progress=False)
+        # Its products are too small to share, and on a busy machine BLAS's threads wait for ages.
+        with threadpool_limits(1, "blas"):
+            model.fit(sparse.csr_matrix(data.matrix, dtype=np.float32), show_progress=False)
         self.data = data
         self._factors = Factors(
             data.matrix, model.user_factors, model.item_factors, self.confidence, penalty
