@@ -15,7 +15,7 @@ class Experiment(Settings):
     """The A/B tests that `recspread experiment` tries. Other commands ignore it."""
 
     assign: Annotated[list[Assign], one_or_more(Assign), Field(min_length=1)] = ["user", "cluster"]
-    """What is put in an arm at random: each user, or each cluster as a whole."""
+    """What is put in an arm at random: each user, or each cluster as a whole. By default both."""
     treated: Annotated[Share, Field(gt=0, lt=1)] = 0.5
     """The share that gets the first strategy. The others get the second."""
     clusters: str | None = None

@@ -41,9 +41,9 @@ def design_caveats(table: pd.DataFrame) -> Iterator[str]:
         if row["assign"] == "cluster" and row["effective_units"] < FEW_CLUSTERS:
             yield (
                 f"The {row['units']:,} clusters weigh as {row['effective_units']:.2g} of equal "
-                "size. So few cost power, and if their sizes differ they can bias the measurement. "
-                "Smaller ones (experiment.resolution or experiment.clusters) give more power, and "
-                "let more word of mouth cross between the arms."
+                "size. So few clusters give little power, and if their sizes differ they can bias "
+                "the measurement. Smaller ones (experiment.resolution or experiment.clusters) give "
+                "more power, and let more word of mouth cross between the arms."
             )
 
 
@@ -105,7 +105,8 @@ def _measurement(row: Any) -> str:
     elif kept < 0 and is_clear(row, "measured_effect"):
         bias = "which has the wrong sign"
     elif kept < 1:
-        bias = f"which misses about {min(1 - kept, 1):.0%} of that (bias {_range(row, 'bias')})"
+        missed = "all or nearly all" if kept < 0.01 else f"about {1 - kept:.0%}"
+        bias = f"which misses {missed} of that (bias {_range(row, 'bias')})"
     else:
         bias = f"which overstates that by about {kept - 1:.0%} (bias {_range(row, 'bias')})"
     wrong = f", but names the wrong winner in {row['wrong_sign']:.0%} of tests"
