@@ -9,6 +9,7 @@ from recspread.analysis.figures.comparison import plot_comparison, plot_summary
 from recspread.analysis.figures.curves import plot_curves, plot_states
 from recspread.analysis.figures.decision import plot_budgets, plot_sensitivity
 from recspread.analysis.figures.evaluation import plot_metric, plot_metric_curves
+from recspread.analysis.figures.experiment import plot_experiment
 from recspread.analysis.figures.fidelity import (
     plot_bias,
     plot_convergence,
@@ -31,6 +32,7 @@ __all__ = [
     "plot_cost",
     "plot_curves",
     "plot_equity",
+    "plot_experiment",
     "plot_fidelity",
     "plot_fit",
     "plot_giant",
