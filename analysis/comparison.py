@@ -32,7 +32,7 @@ def values_of(runs: NDArray[Any], measure: str) -> NDArray[Any]:
     if measure not in ("extra", "word_of_mouth"):
         return runs[measure]
     extra: NDArray[Any] = runs["reach"] - runs["anyway"]
-    return extra if measure == "extra" else extra - runs["direct"]
+    return (extra if measure == "extra" else extra - runs["direct"]).round(9)
 
 
 def _ceilings(users: int, horizon: float) -> dict[str, float]:

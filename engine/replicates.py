@@ -32,6 +32,10 @@ class Watcher:
     checked = 0
     """The engine counts here the cascades in which SimPy confirmed the solver."""
 
+    def __init__(self, heartbeat: Callable[[], None] = lambda: None) -> None:
+        self.heartbeat = heartbeat
+        """This is called between stretches of work, and may raise to stop it."""
+
     def single_events(self, replicate: int) -> float:
         """Say how many of a replicate's events SimPy is to schedule one by one."""
         return SINGLE_EVENTS
@@ -41,9 +45,6 @@ class Watcher:
 
     def after(self, simulation: Simulation, point: int, replicate: int) -> None:
         """Read a replicate that has run. Its logs are in time order, and name the sources."""
-
-    def heartbeat(self) -> None:
-        """This is called between stretches of work, and may raise to stop it."""
 
 
 def run_replicates(

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recspread.analysis.tally import ADOPTED
 from recspread.common.arrays import Numbers
 from recspread.engine.clocks import HazardClock
 from recspread.engine.solvable import serves_all_rates
@@ -51,18 +50,28 @@ def hazards_of(campaign: Campaign, times: Numbers) -> Numbers:
     return HazardClock(campaign.contagion, campaign.contagion.items[0]).to_log(times)
 
 
-def reach_by_hazard(campaign: Campaign, runner: Runner, most: float, bins: int) -> ReachByHazard:
-    """Solve a campaign that `has_reach_by_hazard`, up to a hazard of ``most``."""
+def by_hazard(campaign: Campaign, hazards: Numbers) -> Campaign:
+    """Plan a campaign that `has_reach_by_hazard` on a clock that reads these hazards at its bins.
+
+    They rise from 0, and the last is above it.
+    """
     scenario = campaign.scenario
     assert scenario.model is not None
-    steady = {"beta0": most, "decay": None, "power_law": None, "table": None}
+    steps = np.diff(hazards) / hazards[-1]
+    table = dict(zip(np.arange(len(steps), dtype=float).tolist(), steps.tolist(), strict=True))
+    rates = {"beta0": float(hazards[-1]), "decay": None, "power_law": None, "table": table}
     changes = {
-        "model": scenario.model.model_copy(update=steady),
+        "model": scenario.model.model_copy(update=rates),
         "items": Items.checked(campaign.contagion.item_ids),
-        "time": scenario.time.model_copy(update={"horizon": 1.0, "bin": [repr(1 / bins)]}),
+        "time": scenario.time.model_copy(update={"horizon": float(len(steps)), "bin": ["1"]}),
         "keep_events": 0,
         "dispatch": "batch",
     }
-    (outcome,) = runner.outcomes([plan_like(campaign, scenario.model_copy(update=changes))])
-    adopters = outcome.counts[:, :, 0, ADOPTED].cumsum(axis=-1)
-    return ReachByHazard(most * outcome.grid.times(), adopters / len(campaign.contagion.items))
+    return plan_like(campaign, scenario.model_copy(update=changes))
+
+
+def reach_by_hazard(campaign: Campaign, runner: Runner, most: float, bins: int) -> ReachByHazard:
+    """Solve a campaign that `has_reach_by_hazard`, up to a hazard of ``most``."""
+    hazards = np.linspace(0, most, bins + 1)
+    (outcome,) = runner.outcomes([by_hazard(campaign, hazards)])
+    return ReachByHazard(hazards, outcome.reach_over_time)

@@ -1,7 +1,7 @@
 """Runs a job's replicates again without the campaign, to see who would have adopted anyway."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,16 +15,6 @@ from recspread.runs.campaigns.launches import Launch
 from recspread.runs.seeding.audiences import Audience
 
 ADOPTERS, SEEDS = 0, 1
-
-
-@dataclass
-class _Listener(Watcher):
-    """Watches no replicate, and only keeps the job's heartbeat going."""
-
-    beat: Callable[[], None]
-
-    def heartbeat(self) -> None:
-        self.beat()
 
 
 def adopting_anyway(
@@ -49,7 +39,7 @@ def adopting_anyway(
     counts, done = np.zeros((len(points), len(keys), len(launches), 2), np.int64), 0
     is_seed = np.zeros(contagion.edges.users, np.bool_)
     positions = {launch.item.id: at for at, launch in enumerate(launches)}
-    for readings in run_replicates(bare, keys, _Listener(heartbeat)):
+    for readings in run_replicates(bare, keys, Watcher(heartbeat)):
         for reading in readings:
             log = reading.log
             for at, clock in reading.clocks.items():

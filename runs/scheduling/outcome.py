@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from recspread.analysis.columns import Columns, Text
 from recspread.analysis.comparison import PARTS, state_field
-from recspread.analysis.tally import FIRST_STATE, new_counts, states_to_count, widened
+from recspread.analysis.tally import ADOPTED, FIRST_STATE, new_counts, states_to_count, widened
 from recspread.common.errors import InputError, KeyedError
 from recspread.runs.campaigns.campaign import Campaign
 from recspread.runs.scheduling.chunks import EVENT, EXPOSURE, SEED, Chunk
@@ -84,6 +84,12 @@ class Outcome:
     def rows_done(self, strategy: str) -> NDArray[np.bool_]:
         """Say which of a strategy's cascades are done, as replicates × items."""
         return np.asarray(self.is_done[self._row[strategy]])
+
+    @property
+    def reach_over_time(self) -> NDArray[np.float64]:
+        """Return the adopters per item, as strategies × replicates × the grid's times."""
+        adopters = self.counts[:, :, 0, ADOPTED].cumsum(axis=-1)
+        return np.asarray(adopters / len(self.contagion.items))
 
     @property
     def within_reach(self) -> float:

@@ -24,7 +24,8 @@ class JobWatcher(Watcher):
     def __init__(
         self, job: Job, keys: chance.Words, shown: Sequence[ShownCounts], beat: Callable[[], None]
     ) -> None:
-        self._job, self._keys, self._shown, self._beat = job, keys, shown, beat
+        super().__init__(beat)
+        self._job, self._keys, self._shown = job, keys, shown
         self._kept = job.kept
         self.steers = bool(job.processes or job.probe)
         self.watched = len(keys) if self.steers or job.dispatch == "each" else self._kept
@@ -33,9 +34,6 @@ class JobWatcher(Watcher):
         self.exposures = [[np.empty(0, EXPOSURE)] for _ in shown]
         self.measured: list[Numbers] = []
         self._running: Replicate | None = None
-
-    def heartbeat(self) -> None:
-        self._beat()
 
     def single_events(self, replicate: int) -> float:
         if self._job.dispatch == "each":
@@ -53,7 +51,9 @@ class JobWatcher(Watcher):
         if is_kept:
             shown.keep_launches(replicate, job.replicates[replicate])
         key, launches = self._keys[replicate], job.launches[point]
-        self._running = Replicate(simulation, key, launches, job.always_accept, record, self._beat)
+        self._running = Replicate(
+            simulation, key, launches, job.always_accept, record, self.heartbeat
+        )
         for process in job.processes:
             process.start(self._running)
 

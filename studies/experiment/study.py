@@ -33,7 +33,7 @@ def carry_out(loaded: Loaded, execution: Execution) -> Conclusion:
         inputs.notes.warn(f"An experiment makes no use of {' or '.join(unused)}.")
     table = experiment_table(trials, designs, inputs.network, campaign.clusters)
     treatment, control = campaign.strategies
-    closer, is_fitted = closer_design(trials, campaign.clusters), scenario.estimated is not None
+    closer, is_fitted = closer_design(trials, campaign.clusters), campaign.has_fitted_rates
     verdict, design = experiment_verdict(table, treatment, control, closer, is_fitted)
     findings = ExperimentFindings(
         verdict=verdict,

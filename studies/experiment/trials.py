@@ -47,14 +47,6 @@ class Batch:
     replicates: Positions
 
 
-class _Pulse(Watcher):
-    def __init__(self, heartbeat: Callable[[int], None]) -> None:
-        self._heartbeat = heartbeat
-
-    def heartbeat(self) -> None:
-        self._heartbeat(0)
-
-
 def run_batch(batch: Batch, heartbeat: Callable[[int], None]) -> list[Trial]:
     """``heartbeat`` is told how many more cascades have finished, and may raise to stop."""
     campaign, designs = batch.campaign, batch.designs
@@ -87,7 +79,7 @@ def _adoptions(
             campaign.contagion, [_seeded(campaign, *pair, keys, is_treated) for pair in pairs]
         )
         priors, done = {launch.item.id: launch.prior_adopters for launch in treatment}, 0
-        for readings in run_replicates([point], all_keys, _Pulse(heartbeat)):
+        for readings in run_replicates([point], all_keys, Watcher(lambda: heartbeat(0))):
             finished = readings[0].log.replicates
             for reading in readings:
                 _count(reading, priors, adoptions[done : done + finished])

@@ -74,6 +74,8 @@ def verdict(model: FittedModel, unit: str) -> str:
 
 
 def _figures(value: float, digits: int = 3) -> str:
+    if 0 < abs(value) < 1e-4:  # Nobody can count so many zeros.
+        return f"{value:.{digits}g}"
     return np.format_float_positional(value, digits, fractional=False, trim="-")
 
 
@@ -118,9 +120,12 @@ def _of_word_of_mouth(model: FittedModel, unit: str) -> Iterator[str]:
         yield "The log cannot pin down its rate along an edge."
         return
     start = "at first" if model.clock == "adoption" else "at the launch"
+    kinds = {"controlled": "controlled for shared tastes", "plain": "plain"}
+    low, high = (
+        f"{_figures(found[key])} ({kinds[key]})" for key in sorted(kinds, key=found.__getitem__)
+    )
     yield (
-        f"It passes along an edge at between {_figures(found['controlled'])} (controlled for "
-        f"shared tastes) and {_figures(found['plain'])} (plain) per {unit} {start}"
+        f"It passes along an edge at between {low} and {high} per {unit} {start}"
         f"{_fading(pooled, unit)}."
     )
     yield from _of_the_clock(model)

@@ -1,22 +1,21 @@
 """Runs a campaign again under the other assumptions that its evidence allows."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from recspread.analysis.groups import Groups
 from recspread.analysis.sensitivity import Sensitivity
-from recspread.analysis.tally import ADOPTED
 from recspread.common.arrays import Numbers
 from recspread.engine.model import Item
-from recspread.engine.solvable import serves_all_rates
 from recspread.runs.campaigns.campaign import Campaign
 from recspread.runs.campaigns.planning import plan_like
-from recspread.runs.campaigns.sharing import can_share, within_memory
-from recspread.runs.reach_by_hazard import has_reach_by_hazard, hazards_of
+from recspread.runs.campaigns.sharing import within_memory
+from recspread.runs.reach_by_hazard import by_hazard, has_reach_by_hazard, hazards_of
 from recspread.runs.scheduling.outcome import Outcome
 from recspread.runs.scheduling.runner import Runner
 from recspread.scenarios.schema.scenario import Items
@@ -27,10 +26,9 @@ NO_RATE = "strength"
 """Under `wc` and `lt`, word of mouth can only be off (0) or on (1)."""
 MOST_FACTOR = 4.0
 """A typed rate may be wrong by this much, or there may be no word of mouth at all."""
-_MANY = np.append(0.0, 2.0 ** np.arange(-8, 0.5, 0.5))
-_FEW = np.array([0.0, 1 / 16, 1.0])
-"""These are places within the range that is tried. Many cost no more where one solution serves."""
-_MOST_FREE_RATES = 20
+_MANY_RATES, _MOST_FREE_RATES = 24, 20
+_WEAKEST = 1 / 256
+"""Where the range starts at 0, the next rate is this share of its top."""
 
 
 @dataclass(frozen=True)
@@ -38,32 +36,60 @@ class Assumptions:
     """Holds the rates and the backgrounds to try for one campaign."""
 
     campaign: Campaign
+    """This has the contestants alone, and counts nothing but their reach."""
     rates: Numbers
     backgrounds: dict[str, float | None]
+    hazards: Numbers | None
+    """If one solution serves all the rates, these accumulate under them by the horizon."""
 
     @classmethod
     def of(cls, campaign: Campaign, swept: Collection[str]) -> "Assumptions | None":
         """Give None if there is nothing to doubt. What a sweep varies, its points already show."""
         if not (campaign.has_real_interactions and _is_a_contest(campaign)):
             return None
-        key, own = strength_of(campaign)
-        rates = np.array([own])
+        campaign, (key, own) = _bare(campaign), strength_of(campaign)
+        rates, hazards = np.array([own]), None
         if key != NO_RATE and f"model.{key}" not in swept:
-            places = _MANY if _shares_rates(campaign) and not swept else _FEW
-            rates = _rates_to_try(campaign, places)
-        backgrounds = [campaign.seeding.background]
-        if "seeding.background" not in swept:
-            backgrounds += [None, 0.0]
-        named = {
-            DEFAULT_BACKGROUND if value is None else f"{value:g}": value for value in backgrounds
+            in_all = _hazard_in_all(campaign)
+            rates = _rates_to_try(campaign, are_free=in_all is not None)
+            hazards = None if in_all is None else rates * (in_all / own)
+        values = [
+            campaign.seeding.background,
+            *(() if "seeding.background" in swept else (None, 0.0)),
+        ]
+        backgrounds = {
+            DEFAULT_BACKGROUND if value is None else f"{value:g}": value for value in values
         }
-        return cls(campaign, rates, named if campaign.holds_out else {NO_BACKGROUND: None})
+        return cls(
+            campaign, rates, backgrounds if campaign.holds_out else {NO_BACKGROUND: None}, hazards
+        )
 
     @property
     def cascades(self) -> int:
-        campaign = self.campaign
-        each = campaign.cascades // len(campaign.strategies) * len(campaign.contestants)
-        return each * len(self.rates) * len(self.backgrounds)
+        runs = len(self.rates) if self.hazards is None else 1
+        return self.campaign.cascades * runs * len(self.backgrounds)
+
+    def variants(self, background: float | None) -> list[Campaign]:
+        seeding = self.campaign.seeding.model_copy(update={"background": background})
+        scenario = self.campaign.scenario.model_copy(update={"seeding": seeding})
+        campaign = replace(self.campaign, scenario=scenario)
+        if self.hazards is None:
+            return [_at_rate(campaign, rate) for rate in self.rates.tolist()]
+        return [by_hazard(campaign, np.union1d(self.hazards, [0.0]))]
+
+    def reach(self, found: Iterator[Evidence]) -> tuple[Numbers, int]:
+        """Take the variants' evidence. Give strategies × rates × replicates, and the clusters."""
+        if self.hazards is not None:
+            own = next(found)
+            return own.reach_over_time[..., -len(self.rates) :].swapaxes(1, 2), own.clusters
+        series, names = [], self.campaign.contestants
+        for own in islice(found, len(self.rates)):
+            if strength_of(self.campaign)[0] == NO_RATE:  # The seeds stand in for a rate of 0.
+                series.append(
+                    [own.per_item(n, "seeds") + own.per_item(n, "prior_adopters") for n in names]
+                )
+            series.append([own.per_item(name, "reach") for name in names])
+        return np.swapaxes(series, 0, 1), own.clusters
 
 
 def strength_of(campaign: Campaign) -> tuple[str, float]:
@@ -81,48 +107,38 @@ def _is_a_contest(campaign: Campaign) -> bool:
     return len(campaign.contestants) > 1 and campaign.seeding.affinity != "own"
 
 
-def _shares_rates(campaign: Campaign) -> bool:
-    return can_share(campaign) and serves_all_rates(campaign.contagion)
+def _hazard_in_all(campaign: Campaign) -> float | None:
+    """Give what accumulates by the horizon, if one solution gives the reach at any rate."""
+    if not has_reach_by_hazard(campaign) or campaign.scenario.time.end == math.inf:
+        return None
+    return hazards_of(campaign, np.array([campaign.scenario.time.end])).item() or None
 
 
-def _rates_to_try(campaign: Campaign, places: Numbers) -> Numbers:
+def _rates_to_try(campaign: Campaign, are_free: bool) -> Numbers:
     (key, own), estimated = strength_of(campaign), campaign.scenario.estimated
     low, high = 0.0, MOST_FACTOR * own
     if estimated and campaign.has_fitted_rates and key == "beta0":
         low, high = estimated.low, high if estimated.high is None else estimated.high
-    rates = np.geomspace(low, high, len(places)) if low else high * places
+    rates = np.array([low, high])
+    if are_free:
+        rates = np.append(low, np.geomspace(max(low, _WEAKEST * high), high, _MANY_RATES))
+    elif not low:
+        rates = np.append(rates, own / MOST_FACTOR)
     rates = rates.clip(max=1.0) if key == "probability" else rates
     return np.union1d(rates[~np.isclose(rates, own, rtol=1e-6, atol=0)], [own])
 
 
 def sensitivities(doubted: Sequence[Assumptions], runner: Runner) -> list[Sensitivity]:
     """Try the assumptions of campaigns that share their solutions, and so their backgrounds."""
-    first = doubted[0].campaign
     reach: list[dict[str, Numbers]] = [{} for _ in doubted]
+    is_one_solution = all(one.hazards is not None for one in doubted)
     for name, background in doubted[0].backgrounds.items():
-        variants = (
-            _variant(one.campaign, rate, background) for one in doubted for rate in one.rates
-        )
-        groups = within_memory(variants) if _shares_rates(first) else ([one] for one in variants)
-        found = [(_reach(one), one.clusters) for one in gather(groups, runner)]
-        columns, clusters = (series for series, _ in found), found[0][1]
+        variants = (variant for one in doubted for variant in one.variants(background))
+        groups = within_memory(variants) if is_one_solution else ([one] for one in variants)
+        found = gather(groups, runner)
         for one, own in zip(doubted, reach, strict=True):
-            own[name] = np.concatenate([next(columns) for _ in one.rates], axis=1)
+            own[name], clusters = one.reach(found)
     return [_sensitivity(one, own, clusters) for one, own in zip(doubted, reach, strict=True)]
-
-
-def _reach(evidence: Evidence) -> Numbers:
-    """Give strategies × rates × replicates. With no rate to set to 0, seeds stand in."""
-    campaign = evidence.outcome.campaign
-    measures = [["reach"]]
-    if strength_of(campaign)[0] == NO_RATE:
-        measures.insert(0, ["seeds", "prior_adopters"])
-    return np.array(
-        [
-            [sum(evidence.per_item(name, part) for part in parts) for parts in measures]
-            for name in campaign.contestants
-        ]
-    )
 
 
 def _sensitivity(tried: Assumptions, reach: dict[str, Numbers], clusters: int) -> Sensitivity:
@@ -132,27 +148,30 @@ def _sensitivity(tried: Assumptions, reach: dict[str, Numbers], clusters: int) -
     return Sensitivity(tried.campaign.contestants, key, rates, place, reach, clusters)
 
 
-def _variant(campaign: Campaign, rate: float, background: float | None) -> Campaign:
-    """Plan the contestants alone, and count nothing but their reach."""
-    scenario, items, (key, own) = campaign.scenario, campaign.contagion.items, strength_of(campaign)
-    assert scenario.model is not None
+def _bare(campaign: Campaign) -> Campaign:
+    scenario = campaign.scenario
     changes: dict[str, Any] = {"keep_events": 0, "keep_exposures": False, "dispatch": "batch"}
     changes |= {"group_by": [], "cocoon": None}
-    changes["seeding"] = campaign.seeding.model_copy(update={"background": background})
-    if key != NO_RATE:
-        changes["model"] = scenario.model.model_copy(update={key: float(rate)})
-        items = [_scaled(item, key, float(rate), own) for item in items]
-    changes["items"] = Items(ids=items)
     if scenario.time.end < math.inf:
         changes["time"] = scenario.time.model_copy(update={"bin": [repr(scenario.time.end)]})
-    bare = replace(
+    return replace(
         campaign,
+        scenario=scenario.model_copy(update=changes),
         strategies={name: campaign.strategies[name] for name in campaign.contestants},
-        groups=Groups.of(campaign.users, len(items), {}, {}),
+        groups=Groups.of(campaign.users, len(campaign.contagion.items), {}, {}),
         cocoon=None,
         parts_reach=False,
     )
-    return plan_like(bare, scenario.model_copy(update=changes))
+
+
+def _at_rate(campaign: Campaign, rate: float) -> Campaign:
+    scenario, (key, own) = campaign.scenario, strength_of(campaign)
+    assert scenario.model is not None
+    if key != NO_RATE:
+        items = Items(ids=[_scaled(item, key, rate, own) for item in campaign.contagion.items])
+        model = scenario.model.model_copy(update={key: rate})
+        scenario = scenario.model_copy(update={"model": model, "items": items})
+    return plan_like(campaign, scenario)
 
 
 def _scaled(item: Item, key: str, rate: float, own: float) -> Item:
@@ -166,16 +185,13 @@ def _scaled(item: Item, key: str, rate: float, own: float) -> Item:
 def free_sensitivity(outcome: Outcome) -> Sensitivity | None:
     """Read weaker word of mouth from the curves, where it only makes the spread slower."""
     campaign = outcome.campaign
-    if not (_is_a_contest(campaign) and has_reach_by_hazard(campaign)):
+    if not (_is_a_contest(campaign) and _hazard_in_all(campaign)):
         return None
     hazards = hazards_of(campaign, outcome.grid.times())
-    if campaign.scenario.time.end == math.inf or not 0 < hazards[-1] < math.inf:
-        return None
     points = np.unique(hazards.searchsorted(hazards[-1] * np.linspace(0, 1, _MOST_FREE_RATES) ** 2))
     points[-1] = len(hazards) - 1
     rows = [list(campaign.strategies).index(name) for name in campaign.contestants]
-    adopters = outcome.counts[rows, :, 0, ADOPTED].cumsum(axis=-1)[..., points]
-    reach = {NO_BACKGROUND: adopters.swapaxes(1, 2) / len(campaign.contagion.items)}
+    reach = {NO_BACKGROUND: outcome.reach_over_time[rows][..., points].swapaxes(1, 2)}
     rates = strength_of(campaign)[1] * hazards[points] / hazards[-1]
     return Sensitivity(
         campaign.contestants, "beta0", rates, len(rates) - 1, reach, campaign.clusters

@@ -6,7 +6,7 @@ becomes part of the noise.
 """
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
@@ -53,11 +53,17 @@ class Evidence:
     @property
     def adopted(self) -> NDArray[Any]:
         """Count the adopters, as strategies × replicates × cells."""
-        whole: NDArray[Any] = self.outcome.counts[:, :, :, ADOPTED].sum(axis=-1)
+        return self._with_the_splits_noise(lambda own: own.counts[:, :, :, ADOPTED].sum(axis=-1))
+
+    @property
+    def reach_over_time(self) -> Numbers:
+        return self._with_the_splits_noise(lambda own: own.reach_over_time)
+
+    def _with_the_splits_noise(self, read: Callable[[Outcome], NDArray[Any]]) -> NDArray[Any]:
         if self.resampled is None:
-            return whole
-        resampled = self.resampled.counts[:, :, :, ADOPTED].sum(axis=-1).swapaxes(0, 1)
-        return pseudo_values(whole.swapaxes(0, 1), resampled, self.clusters).swapaxes(0, 1)
+            return read(self.outcome)
+        whole, resampled = (read(own).swapaxes(0, 1) for own in (self.outcome, self.resampled))
+        return pseudo_values(whole, resampled, self.clusters).swapaxes(0, 1)
 
 
 def needs_resampling(campaign: Campaign) -> bool:

@@ -34,7 +34,8 @@ def parts_section(context: RunContext) -> Iterator[Block]:
             rows,
             f"Adoptions per item{context.with_intervals}. “Anyway” is what the same world gives, "
             "on the same luck, with no campaign. The extra is the rest of the reach: direct "
-            "takers, who accepted when shown and would not have adopted otherwise, and word of mouth.",
+            "takers, who accepted when shown and would not have adopted otherwise, and "
+            "word of mouth.",
         )
     if "budgets" in context.result.tables:
         yield _budget_table(context, [])
