@@ -13,7 +13,7 @@ from recspread.analysis.figures.labels import SIZE, literal
 from recspread.analysis.figures.palette import FAINT, MUTED
 from recspread.common.errors import InputError, suggest
 
-WIDTH, HEIGHT = 6.0, 3.6
+WIDTH, HEIGHT = 5.0, 3.2  # Shrunk to a phone, a wider figure's text could not be read.
 AxesGrid = NDArray[Any]
 
 

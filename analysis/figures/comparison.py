@@ -30,7 +30,7 @@ def plot_summary(summary: pd.DataFrame, ax: Axes | None = None, *, measure: str 
     ax = styled(ax, grid="x")
     colours = list(strategy_colours(rows["strategy"]).values())
     ax.barh(range(len(rows)), rows["mean"], height=0.62, color=colours, alpha=0.75)
-    _draw_intervals(ax, rows, [shortened(name) for name in rows["strategy"]])
+    _draw_intervals(ax, rows, [shortened(name, 24) for name in rows["strategy"]])
     if not rows["mean"].any():
         ax.set_xlim(0, 1)
     set_scale(ax.xaxis, meaning(measure))
@@ -44,13 +44,13 @@ def plot_comparison(
     rows = rows_with(comparison, measure=measure)
     ax = styled(ax, grid="x")
     pairs = zip(rows["strategy"], rows["versus"], strict=True)
-    _draw_intervals(ax, rows, [" − ".join(shortened(name, 18) for name in pair) for pair in pairs])
+    _draw_intervals(ax, rows, [" − ".join(shortened(name, 14) for name in pair) for pair in pairs])
     ax.axvline(0, color=MUTED, linewidth=0.9)
     fills = [INK if significant else "white" for significant in rows["significant"]]
     ax.scatter(rows["difference"], range(len(rows)), 20, fills, edgecolors=INK, zorder=3)
     if not rows[["difference", "high"]].any(axis=None):
         ax.set_xlim(-1, 1)
-    set_scale(ax.xaxis, f"{meaning(measure)}: difference")
+    set_scale(ax.xaxis, f"Difference in {measure.replace('_', ' ')}")
     return ax
 
 

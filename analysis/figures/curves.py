@@ -55,14 +55,19 @@ def plot_states(
 
 
 def draw_curves(
-    ax: Axes, rows: pd.DataFrame, column: str, colours: Mapping[str, str]
+    ax: Axes,
+    rows: pd.DataFrame,
+    column: str,
+    colours: Mapping[str, str],
+    most_points: int = MOST_POINTS,
 ) -> list[tuple[Line2D, str]]:
     """Draw a curve and a band for each name in ``colours``, and return the legend's entries."""
     lines, used = [], list[str]()
     opacity = 0.18 if len(colours) <= 4 else 0.08  # Many bands on top of each other turn grey.
     numbers, places = rows[["time", "mean", "low", "high"]], rows.groupby(column).indices
     for name, colour in colours.items():
-        time, mean, low, high = thinned(numbers.take(np.asarray(places[name]))).to_numpy().T
+        curve = numbers.take(np.asarray(places[name]))
+        time, mean, low, high = thinned(curve, most_points).to_numpy().T
         ax.fill_between(time, low, high, color=colour, alpha=opacity, linewidth=0)
         dashes = _DASHES[used.count(colour) % len(_DASHES)]
         marker = "o" if len(time) <= _FEW_POINTS else ""
@@ -72,12 +77,12 @@ def draw_curves(
     return lines
 
 
-def thinned(curve: pd.DataFrame) -> pd.DataFrame:
+def thinned(curve: pd.DataFrame, most: int = MOST_POINTS) -> pd.DataFrame:
     """Keep no more points than a figure can show, and the first ones, as a spread may end early."""
-    if len(curve) <= MOST_POINTS:
+    if len(curve) <= most:
         return curve
-    early = np.geomspace(1, len(curve), MOST_POINTS // 4) - 1
-    even = np.linspace(0, len(curve) - 1, MOST_POINTS - len(early))
+    early = np.geomspace(1, len(curve), most // 4) - 1
+    even = np.linspace(0, len(curve) - 1, most - len(early))
     return curve.iloc[np.unique(np.append(early, even).round().astype(int))]
 
 

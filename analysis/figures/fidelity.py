@@ -32,7 +32,7 @@ def plot_fidelity(
     ax = styled(ax)
     if "state" in fidelity_curves:
         curves = rows_with(fidelity_curves, state=state)
-        label = f"Users in {shortened(curves['state'].iloc[0], 14)}"
+        label = f"Users in state {shortened(curves['state'].iloc[0], 14)}"
     else:
         curves, label = fidelity_curves, "Users who have adopted"
     _draw_methods(ax, curves, "mean", legend)

@@ -1,9 +1,12 @@
 """Draws curves and final shares by group of users or items."""
 
+from itertools import cycle
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from recspread.analysis.figures.axes import (
     WIDTH,
@@ -28,7 +31,9 @@ from recspread.common.errors import InputError
 
 _MOST_IN_A_NARROW_PANEL, _SHORT_NAME = 6, 10
 _DODGE = 0.45  # The share of a row over which its dots are spread, so that none hides another.
-_MARKERS = "osD^vPX*"
+_MARKERS = "osD^vPX*<>"
+_MARKS_PER_CURVE, _POINTS_PER_INCH = 2, 20
+_ROOM_FOR_A_NAME = 0.15
 _SHARE = "Users who have adopted"
 
 
@@ -50,11 +55,25 @@ def plot_groups(
     names, heading = largest(groups, by, most)
     ax = styled(ax)
     colours = {name: GROUPS[at % len(GROUPS)] for at, name in enumerate(names)}
-    lines = draw_curves(ax, rows[rows["group"].isin(names)], "group", colours)
+    points = round(_POINTS_PER_INCH * ax.bbox.width / ax.figure.dpi)
+    lines = draw_curves(ax, rows[rows["group"].isin(names)], "group", colours, points)
+    _mark_in_turn(ax, [line for line, _ in lines])
     scale_curves(ax, unit, _SHARE)
     if legend:
         add_legend(ax, lines, heading)
     return ax
+
+
+def _mark_in_turn(ax: Axes, lines: list[Line2D]) -> None:
+    """Mark each line with its own shape at its own times, so that it shows where lines overlap."""
+    for at, (line, marker) in enumerate(zip(lines, cycle(_MARKERS))):
+        times, shares = np.asarray(line.get_xydata()).T
+        turns = (np.arange(_MARKS_PER_CURVE) + (at + 0.5) / len(lines)) / _MARKS_PER_CURVE
+        places = turns * times[-1], np.interp(turns * times[-1], times, shares)
+        # The marks go above all the lines. A line's own marker shows only in the legend.
+        marks = ax.scatter(*places, s=18, color=line.get_color(), marker=marker, lw=0, zorder=3)
+        marks.set(clip_on=False, in_layout=False)
+        line.set(marker=marker, markersize=5, markevery=[], linewidth=0.9)
 
 
 def plot_group_grid(
@@ -77,12 +96,14 @@ def plot_group_grid(
         plot_groups(
             curves, groups, ax, by=by, strategy=strategy, unit=unit, most=most, legend=row == 0
         )
-        name = shortened(strategy, 18) if column == 0 and len(strategies) > 1 else ""
-        ax.set_ylabel(name, **literal(name))
+        ax.set_ylabel("")
+        if len(strategies) > 1:  # In every panel, as a phone shows only some of the columns.
+            name = shortened(strategy, 18)
+            ax.text(0.02, 0.98, name, va="top", transform=ax.transAxes, **literal(name))
+            ax.set_ymargin(_ROOM_FOR_A_NAME)
         if row < len(strategies) - 1:
             ax.set_xlabel("")
             ax.tick_params(labelbottom=False)
-    figure.align_ylabels(axes[:, 0])
     figure.supylabel(_SHARE, fontsize=SIZE)
     return axes
 
@@ -96,7 +117,7 @@ def _most_in_grid(groups: pd.DataFrame, by: str) -> int:
 
 def grid_size(groups: pd.DataFrame) -> tuple[float, float]:
     """Return the width and height, in inches, that suit `plot_group_grid`."""
-    return max(WIDTH, 3.0 * len(groupings(groups))), 2.3 + 1.5 * groups["strategy"].nunique()
+    return max(WIDTH, 2.5 * len(groupings(groups))), 1.9 + 1.8 * groups["strategy"].nunique()
 
 
 def plot_equity(

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from functools import cache
 from itertools import accumulate
 from typing import Any
 from unicodedata import east_asian_width
@@ -11,18 +10,12 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.font_manager import fontManager
+
+from recspread.analysis.figures.fonts import fallback_families
 
 SIZE = 10
 _LETTERS_PER_INCH = 12.5
 _LEGEND_KEY = 5  # The room, in letters, that a legend's line and gap take.
-_FALLBACK_FONTS = (
-    *("Noto Sans CJK TC", "Noto Sans CJK JP", "Noto Sans CJK SC", "Source Han Sans"),
-    *("PingFang TC", "Hiragino Sans", "Apple SD Gothic Neo", "Arial Unicode MS"),
-    *("Microsoft JhengHei", "Microsoft YaHei", "Yu Gothic", "Malgun Gothic"),
-    *("WenQuanYi Micro Hei", "Droid Sans Fallback"),
-    "Last Resort High-Efficiency",  # Matplotlib's boxes. It warns unless they are asked for.
-)
 
 
 def shortened(name: object, most: int = 28) -> str:
@@ -49,14 +42,7 @@ def literal(*texts: str) -> dict[str, Any]:
     properties = {"parse_math": False, "usetex": False, "fontsize": SIZE}
     if all(text.isascii() for text in texts):
         return properties
-    return properties | {"fontfamily": ["sans-serif", *_installed_fallbacks()]}
-
-
-@cache
-def _installed_fallbacks() -> list[str]:
-    # Matplotlib complains of any font that it is asked for and that lacks the regular weight.
-    installed = {font.name for font in fontManager.ttflist if font.weight in (400, "normal")}
-    return [name for name in _FALLBACK_FONTS if name in installed]
+    return properties | {"fontfamily": ["sans-serif", *fallback_families("".join(texts))]}
 
 
 def set_title(ax: Axes, title: str) -> None:

@@ -15,7 +15,7 @@ from recspread.analysis.figures.sample import Sample, sample_spread
 from recspread.common.wording import amount
 from recspread.engine.network import Network
 
-PHASES_SIZE = (WIDTH, 5.9)
+PHASES_SIZE = (WIDTH, 5.2)
 _MOST_NAMED = 12
 
 
@@ -120,7 +120,7 @@ def _keys(states: Mapping[str, str]) -> list[tuple[Line2D, str]]:
 
 def _extent(sample: Sample) -> list[str]:
     size = f"{len(sample.users)} of {sample.population:,} users"
-    return [] if sample.is_whole else [f"A sample of {size}. Percentages count everyone."]
+    return [] if sample.is_whole else [f"A sample of {size}; shares count everyone."]
 
 
 def _states_in(events: pd.DataFrame) -> dict[str, str]:

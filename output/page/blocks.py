@@ -1,7 +1,7 @@
 """Defines the blocks of a page. They hold plain text, which the template escapes."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 
@@ -32,6 +32,8 @@ class Table:
     text_columns: int = 1
     """The columns after these hold numbers."""
     title: str = ""
+    terms: Mapping[str, str] = field(default_factory=dict)
+    """These say what the columns mean, below the caption."""
 
 
 @dataclass(frozen=True)
@@ -56,8 +58,33 @@ class Animation:
 
 
 @dataclass(frozen=True)
+class Chart:
+    """Shows curves that the reader can question. ``templates/chart.js`` draws them."""
+
+    script: str
+    """This names the file in ``templates``, without ``.js``, that turns the data into lines."""
+    data: Mapping[str, Any]
+    caption: str
+    still: "Sequence[Block]" = ()
+    """These show in its place without scripts, and in print."""
+
+
+@dataclass(frozen=True)
 class Facts:
     values: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Terms:
+    meanings: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Download:
+    """Offers text as a file to save."""
+
+    name: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -78,4 +105,6 @@ class Folded:
     blocks: "Sequence[Block]"
 
 
-Block = str | Table | Picture | Animation | Facts | Bullets | Code | Folded
+Block = (
+    str | Table | Picture | Animation | Chart | Facts | Terms | Download | Bullets | Code | Folded
+)

@@ -3,24 +3,29 @@
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import jinja2
 
 from recspread.output.page.blocks import Block
+from recspread.output.page.charts import chart_library, chart_scripts
 
 
 @dataclass(frozen=True)
 class Page:
     """Everything here is plain text or blocks, which the template escapes."""
 
+    study: str
     name: str
     description: str | None
     facts: Sequence[str]
     """These are a few words each, for the line above the title."""
     badge: str | None
+    question: str
     verdict: str
     remarks: Sequence[str]
+    terms: Mapping[str, str]
     sections: Mapping[str, Sequence[Block]]
     version: str
     names_users: bool
@@ -37,5 +42,9 @@ def write_page(page: Page, path: Path) -> None:
     )
     environment.filters["base64"] = lambda data: b64encode(data).decode()
     environment.filters["kind"] = lambda value: type(value).__name__
-    text = environment.get_template("page.html.jinja").render(vars(page))
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    scripts = dict.fromkeys(chart_scripts(chain(*page.sections.values())))
+    text = environment.get_template("page.html.jinja").render(
+        vars(page), scripts=scripts, library=chart_library() if scripts else []
+    )
     path.write_text(text, encoding="utf-8", errors="replace")

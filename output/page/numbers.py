@@ -2,8 +2,11 @@
 
 from collections.abc import Callable
 
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
+from recspread.common.arrays import Numbers
 from recspread.common.wording import amount
 from recspread.output.page.blocks import NumberCell
 
@@ -23,6 +26,13 @@ def share(value: float) -> str:
 def points(value: float) -> str:
     """Write a share, or a difference between two, in percentage points."""
     return plain(round(100 * value, 4))
+
+
+def rounded(shares: Numbers, figures: ArrayLike) -> Numbers:
+    """Round shares to significant figures, which keeps a chart's data short."""
+    shares = shares.round(12)
+    scale = 10.0 ** (np.asarray(figures) - np.ceil(np.log10(np.where(shares > 0, shares, 1))))
+    return np.asarray((shares * scale).round() / scale)
 
 
 def estimate(

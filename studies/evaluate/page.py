@@ -24,6 +24,7 @@ from recspread.studies.evaluate.page_tables import (
 from recspread.studies.evaluate.verdict import has_metric, ranked
 from recspread.studies.shared.page.context import Layout, ReportContext
 from recspread.studies.shared.page.gallery import blank
+from recspread.studies.shared.page.terms import meanings
 
 _GREY = "#b4bec7"
 
@@ -52,13 +53,12 @@ def _accuracy_section(context: ReportContext[EvaluationFindings]) -> Iterator[Bl
         caption += " Reach is in users per item, from a run of the scenario."
     else:
         metrics.append(f"coverage@{k}")
-    figure = blank(4.0 + len(metrics), 1.2 + 0.32 * len(colours))
-    for ax, metric in zip(figure.subplots(1, len(metrics), sharey=True), metrics, strict=True):
+        caption += " Coverage is the share of all items that are in anyone's list."
+    figure = blank(height=len(metrics) * (0.7 + 0.25 * len(colours)))
+    for ax, metric in zip(figure.subplots(len(metrics)), metrics, strict=True):
         plot_metric(table, ax, metric=metric, colours=colours)
         if metric == "reach":
             set_scale(ax.xaxis, "Simulated reach")
-        if len(metrics) > 2 or metric == "reach":
-            ax.locator_params(axis="x", nbins=4)
     yield context.gallery.add("evaluate", figure, caption)
     yield metrics_table(result, colours)
     yield from gap_tables(result, colours, k)
@@ -77,7 +77,9 @@ def _lengths_section(context: ReportContext[EvaluationFindings]) -> Iterator[Blo
         metrics = ["ndcg", "recall", "coverage", variety]
         figure, remark = _curves_figure(context, curves, metrics)
         yield context.gallery.add(
-            "lengths", figure, f"The same lists, cut at each length. {remark}"
+            "lengths",
+            figure,
+            f"The same lists, cut at each length, and measured as above. {remark}",
         )
 
 
@@ -90,7 +92,10 @@ def _neighbours_section(context: ReportContext[EvaluationFindings]) -> Iterator[
         figure, remark = _curves_figure(context, curves, metrics)
         if not result.scenario.get("evaluation", {}).get("validation"):
             remark += " This is the test part: to choose a value, set evaluation.validation."
-        caption = f"Each point is a fit with that many neighbours. {remark}"
+        caption = (
+            "Neighbours are the most similar users or items, which a recommender consults. Each "
+            f"point is a fit with that many. {remark}"
+        )
         yield context.gallery.add("neighbours", figure, caption)
         yield Folded("The values", [neighbours_table(curves, metric) for metric in metrics])
 
@@ -110,7 +115,7 @@ def _curves_figure(
     ):  # Two grey curves could not be told apart.
         colours = strategy_colours(list(all_colours)[: len(STRATEGIES)])
     rows, columns = math.ceil(len(metrics) / 2), min(len(metrics), 2)
-    figure = blank(7.0 if columns > 1 else 6.0, 0.8 + 2.5 * rows)
+    figure = blank(height=0.8 + 2.1 * rows)
     for ax, metric in zip(figure.subplots(rows, columns, squeeze=False).flat, metrics, strict=True):
         plot_metric_curves(curves, ax, metric=metric, colours=colours, legend=False)
     figure.align_ylabels()
@@ -130,13 +135,22 @@ def _method_section(context: ReportContext[EvaluationFindings]) -> Iterator[Bloc
     )
     if result.evaluation["metric"].isin(ERRORS).any():
         yield "MAE and RMSE are over their held-out ratings, with predictions clipped to the scale."
-    yield times_table(result, _colours(context))
+    yield Folded("Computing time", [times_table(result, _colours(context))])
     if result.notes:
         yield "About the inputs:"
         yield Bullets(result.notes)
 
 
 def layout(context: ReportContext[EvaluationFindings]) -> Layout:
+    k = context.findings.k
+    terms = {
+        "Held out": "the part of each user's history that was hidden from the recommenders, for "
+        "them to find.",
+        f"NDCG@{k}": f"how well a user's list of {k} items finds their held-out ones, with more "
+        "credit near the top. It is 1 for a perfect list, and 0 if none is found.",
+    }
+    if has_metric(context.result.evaluation, "mae"):
+        terms["MAE"] = "the mean error of a predicted rating. Lower is better."
     return Layout(
         {
             "Accuracy": _accuracy_section(context),
@@ -144,5 +158,8 @@ def layout(context: ReportContext[EvaluationFindings]) -> Layout:
             "List length": _lengths_section(context),
             "Neighbours": _neighbours_section(context),
             "Method": _method_section(context),
-        }
+        },
+        study="Evaluation of recommenders",
+        question="Which recommender best predicts what users go on to choose?",
+        terms=terms | meanings("95% interval"),
     )

@@ -9,6 +9,17 @@ from recspread.output.page.blocks import Cell, NumberCell, Swatch, Table
 from recspread.output.page.numbers import estimate, plain
 from recspread.output.result import Result
 from recspread.studies.evaluate.verdict import four_decimals, gaps_from, ranked
+from recspread.studies.shared.page.terms import meanings
+
+_METRICS = {
+    "ndcg": "how many held-out items a list finds, and how near its top. Higher is better.",
+    "recall": "the share of a user's held-out items that are in their list.",
+    "coverage": "the share of all items that are in anyone's list.",
+    "diversity": "how unlike the items of one list are, by their features, from 0 to 1.",
+    "gini": "how unequally items are listed: 0 if all equally often, and near 1 if only a few are.",
+    "mae": "the mean error of a predicted rating. A dash means that it predicts none.",
+    "rmse": "like MAE, but large errors count for more.",
+}
 
 
 def _with_minus_sign(value: float) -> str:
@@ -23,11 +34,14 @@ def _cells(rows: pd.DataFrame) -> list[Cell]:
 
 
 def _by_recommender(
-    colours: dict[str, str], columns: dict[str, list[Cell]], caption: str, title: str = ""
+    colours: dict[str, str],
+    columns: dict[str, list[Cell]],
+    caption: str,
+    terms: dict[str, str] | None = None,
 ) -> Table:
     names: list[Cell] = [Swatch(name, colour) for name, colour in colours.items()]
     rows = list(zip(names, *columns.values(), strict=True))
-    return Table(["Recommender", *columns], rows, caption, title=title)
+    return Table(["Recommender", *columns], rows, caption, terms=terms or {})
 
 
 def metrics_table(result: Result, colours: dict[str, str]) -> Table:
@@ -37,13 +51,9 @@ def metrics_table(result: Result, colours: dict[str, str]) -> Table:
         metric_title(metric): _cells(ranked(table, metric).reindex(list(colours)))
         for metric in order
     }
-    return _by_recommender(
-        colours,
-        columns,
-        "± gives a standard error. Coverage is the share of items in any list. Diversity is the "
-        "mean cosine distance between the features of two items in one list. Gini is 0 if all "
-        "items are listed equally often.",
-    )
+    terms = {metric_title(metric): _METRICS[metric.partition("@")[0]] for metric in order}
+    caption = "The number after @ is the length of each user's list."
+    return _by_recommender(colours, columns, caption, terms | meanings("±"))
 
 
 def gap_tables(result: Result, colours: dict[str, str], k: int) -> Iterator[Table]:
@@ -77,15 +87,17 @@ def reach_table(result: Result, colours: dict[str, str]) -> Table:
         ]
         for measure in ("shown", "seeds", "reach")
     }
-    return _by_recommender(colours, columns, "Users per item, with 95% intervals.")
+    return _by_recommender(
+        colours, columns, "Users per item, with 95% intervals.", meanings("Shown", "Seeds", "Reach")
+    )
 
 
 def neighbours_table(curves: pd.DataFrame, metric: str) -> Table:
     rows = curves[curves["metric"] == metric]
     groups = rows.groupby("recommender", sort=False)
     body: list[list[Cell]] = [[Swatch(str(name)), *_cells(own)] for name, own in groups]
-    headers = ["Neighbours", *(f"{count:,}" for count in rows["neighbours"].unique())]
-    return Table(headers, body, title=metric_title(metric))
+    headers = ["Recommender", *(f"{count:,}" for count in rows["neighbours"].unique())]
+    return Table(headers, body, title=f"{metric_title(metric)}, by the number of neighbours")
 
 
 def times_table(result: Result, colours: dict[str, str]) -> Table:
@@ -94,4 +106,6 @@ def times_table(result: Result, colours: dict[str, str]) -> Table:
         name: [plain(round(seconds, 3)) for seconds in rows[column]]
         for name, column in {"Fit (s)": "fit_seconds", "Test (s)": "test_seconds"}.items()
     }
-    return _by_recommender(colours, columns, "What one fit, and its lists and ratings, took here.")
+    return _by_recommender(
+        colours, columns, "The seconds taken to learn, and to make the lists and ratings."
+    )

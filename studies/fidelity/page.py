@@ -1,27 +1,36 @@
 """Shows what fixed steps and equations get wrong, and what they cost."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Mapping
+from typing import Any
 
 import pandas as pd
 
 from recspread.analysis.figures import plot_bias, plot_convergence, plot_cost, plot_fidelity
 from recspread.analysis.figures.fidelity import inexact_steps, method_colours, method_names
 from recspread.analysis.figures.labels import add_legend
-from recspread.output.page.blocks import Block, Cell, NumberCell, Swatch, Table
+from recspread.output.page.blocks import Block, Cell, Folded, NumberCell, Swatch, Table
 from recspread.output.page.numbers import estimate, plain, share, signed, with_error
 from recspread.studies.fidelity.findings import FidelityFindings
 from recspread.studies.shared.page.assumptions import assumptions_section
 from recspread.studies.shared.page.context import MOST_STATES, Layout, ReportContext
 from recspread.studies.shared.page.gallery import blank, blank_axes
 from recspread.studies.shared.page.network import network_section
+from recspread.studies.shared.page.terms import meanings, state_meanings
 
 _METHODS = {
     "exact": "The exact process runs in continuous time.",
-    "fixed_step": "With a fixed step, an edge fires in each step with chance hazard × step.",
+    "fixed_step": "With a fixed step, time moves in jumps, and in each an item passes along an "
+    "edge with a chance of its rate × the step.",
     "mean_field": "The mean field treats all users as alike and well mixed.",
     "network_mean_field": "The network mean field has equations for each user, and treats "
     "friends' states as independent.",
     "master_equation": "The master equation is exact, so its bias is only the simulation's noise.",
+}
+_BIAS_TERMS = {
+    "Curves": "an equation has one smooth curve, and no single runs to average. This is its half "
+    "time minus that of the exact mean curve, which compares like with like.",
+    "Curve error": "the largest gap from the exact curve at any time, in any state under any "
+    "strategy, as a share of all users.",
 }
 
 
@@ -63,21 +72,21 @@ def _states(context: ReportContext[FidelityFindings]) -> Iterator[Block]:
     if len(states) < len(context.states):
         caption += f" These are the first {MOST_STATES} of the {len(context.states)} states."
     yield context.gallery.add("states", figure, caption)
-    yield _prevalence_table(context.result.fidelity)
+    yield _prevalence_table(context.result.fidelity, context.states)
 
 
 def _has_contacts(context: ReportContext[FidelityFindings]) -> bool:
     return context.result.network is not None and bool(context.result.network.is_contact.any())
 
 
-def _prevalence_table(table: pd.DataFrame) -> Table:
+def _prevalence_table(table: pd.DataFrame, states: dict[str, str]) -> Table:
     rows: list[list[Cell]] = [
         [
             share(row["peak_prevalence"]),
             with_error(100 * row["peak_bias"], 100 * row["peak_se"], _signed_points),
             share(row["final_prevalence"]),
             with_error(100 * row["final_bias"], 100 * row["final_se"], _signed_points),
-            row["worst_curve"] if row["curve_error"] else "–",
+            states.get(row["worst_curve"], row["worst_curve"]) if row["curve_error"] else "–",
         ]
         for row in table.to_dict("records")
     ]
@@ -107,7 +116,7 @@ def convergence_section(context: ReportContext[FidelityFindings]) -> Iterator[Bl
             f"the step gives half the error. The tolerance is {share(tolerance)} of all users"
             f"{relative}.",
         )
-    yield _steps_table(table)
+    yield Folded("Each step's error", [_steps_table(table)])
 
 
 def cost_section(context: ReportContext[FidelityFindings]) -> Iterator[Block]:
@@ -121,13 +130,18 @@ def cost_section(context: ReportContext[FidelityFindings]) -> Iterator[Block]:
 
 
 def _method_table(
-    table: pd.DataFrame, headers: list[str], rows: list[list[Cell]], caption: str, texts: int = 0
+    table: pd.DataFrame,
+    headers: list[str],
+    rows: list[list[Cell]],
+    caption: str,
+    texts: int = 0,
+    terms: Mapping[str, str] | None = None,
 ) -> Table:
     """Make a table with each row's method in front. The next ``texts`` columns hold text."""
     colours = method_colours(table)
     swatches = [Swatch(name, colours[name]) for name in method_names(table)]
     named = [[swatch, *row] for swatch, row in zip(swatches, rows, strict=True)]
-    return Table(["Method", *headers], named, caption, 1 + texts)
+    return Table(["Method", *headers], named, caption, 1 + texts, terms=terms or {})
 
 
 def _bias_table(table: pd.DataFrame, unit: str) -> Table:
@@ -136,7 +150,7 @@ def _bias_table(table: pd.DataFrame, unit: str) -> Table:
             NumberCell(plain(row["reach"]), share(row["reach_share"])),
             estimate(row["bias"], row["low"], row["high"], signed),
             plain(row["half_time"]),
-            with_error(row["half_time_bias"], row["half_time_se"], signed),
+            _half_time_bias(row, table["half_time"].iloc[0]),
             with_error(row["curve_error"], row["curve_error_se"], share),
         ]
         for row in table.to_dict("records")
@@ -145,10 +159,17 @@ def _bias_table(table: pd.DataFrame, unit: str) -> Table:
         table,
         ["Reach", "Bias in reach", f"Half time ({unit}s)", "Bias in half time", "Curve error"],
         rows,
-        "A bias is the method minus the exact process. Reach is in users per item, and its bias "
-        "has a 95% interval; ± gives a standard error. The curve error is the largest gap over "
-        "time, in any state under any strategy, as a share of all users.",
+        "Reach is in users per item, above its share of all users. Its bias has a 95% interval.",
+        terms=meanings("Half time", "±") | _BIAS_TERMS,
     )
+
+
+def _half_time_bias(row: Mapping[Hashable, Any], exact: float) -> NumberCell:
+    """Give the difference between the two rows and, for an equation, that between the curves."""
+    cell = with_error(row["half_time"] - exact, row["half_time_se"], signed)
+    if row["method"] in ("exact", "fixed_step"):
+        return cell
+    return NumberCell(cell.value, f"curves: {signed(row['half_time_bias'])}")
 
 
 def _ranking_table(table: pd.DataFrame) -> Table:
@@ -173,8 +194,11 @@ def _steps_table(table: pd.DataFrame) -> Table:
         steps,
         ["Curve error", "Order", "Clipped"],
         rows,
-        "The order is the slope from the step above, where both errors stand out from the noise. "
-        "Clipped is the share of edges on which hazard × step exceeds 1.",
+        "",
+        terms={
+            "Order": "measured from the row above, where both errors stand out from the noise.",
+            "Clipped": "the share of edges on which the rate × the step exceeds 1, and so is cut.",
+        },
     )
 
 
@@ -186,5 +210,14 @@ def layout(context: ReportContext[FidelityFindings]) -> Layout:
             "Cost": cost_section(context),
             "Network": network_section(context),
             "Assumptions": assumptions_section(context),
+        },
+        study="Fidelity of approximations",
+        question="What do fixed time steps and simple equations get wrong about this spread?",
+        terms={
+            "Exact process": "the simulation in continuous time, which the others approximate.",
+            "Bias": "a method's result minus that of the exact process.",
+            "Order": "how fast the error shrinks. At 1, half the step gives half the error.",
         }
+        | meanings("Item", "Strategy", "Reach", "Replicate")
+        | state_meanings(context),
     )

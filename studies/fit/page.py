@@ -6,7 +6,16 @@ import pandas as pd
 
 from recspread.analysis.figures.fit import METHODS, SHAPES, plot_backtest, plot_fit, plot_hazard
 from recspread.common.wording import count
-from recspread.output.page.blocks import Block, Bullets, Cell, Code, NumberCell, Swatch, Table
+from recspread.output.page.blocks import (
+    Block,
+    Bullets,
+    Cell,
+    Code,
+    Folded,
+    NumberCell,
+    Swatch,
+    Table,
+)
 from recspread.output.page.numbers import estimate, plain, share
 from recspread.studies.fit.findings import FitFindings
 from recspread.studies.fit.statistics.shuffle_test import SIGNIFICANT
@@ -14,21 +23,39 @@ from recspread.studies.fit.verdict import CLOCK_NAMES, is_unproven, p_value
 from recspread.studies.shared.page.context import Layout, ReportContext
 from recspread.studies.shared.page.gallery import blank_axes
 from recspread.studies.shared.page.network import network_section
+from recspread.studies.shared.page.replay import scenario_to_run
+from recspread.studies.shared.page.terms import meanings
 
 MOST_ITEMS = 30
 _MOST_FORECASTS = 15
 _MEANINGS = {
-    "beta0": "Word of mouth along an edge of weight 1, before it fades",
-    "decay": "How fast word of mouth fades",
-    "exponent": "How steeply word of mouth falls with age",
-    "timescale": "The age at which that fall sets in",
-    "outside": "Adoption that needs no friend, for the average user and item at the launch",
-    "outside_exponent": "How steeply that falls with the item's age; below 0, it rises",
-    "outside_timescale": "The age at which that change sets in",
+    "beta0": "word of mouth along an edge of weight 1, before it fades",
+    "decay": "how fast word of mouth fades",
+    "exponent": "how steeply word of mouth falls with age",
+    "timescale": "the age at which that fall sets in",
+    "outside": "adoption that needs no friend, for the average user and item at the launch",
+    "outside_exponent": "how steeply that falls with the item's age; below 0, it rises",
+    "outside_timescale": "the age at which that change sets in",
 }
 _ESTIMATES = {
     "controlled": "Only what the timing of each user's adoption shows, whatever their taste",
     "plain": "All that friends' earlier adoptions can explain",
+}
+_NEXT_STEPS = {
+    "fitted.yaml": "Run the fitted model",
+    "compare.yaml": "Compare the scenario's strategies at these rates",
+}
+_TERMS = {
+    "Log": "the record of who adopted which item, and when. An item is what spreads.",
+    "Word of mouth": "adoption because a friend, a neighbour in the network, adopted first. Each "
+    "such tie is an edge.",
+    "Plain, controlled": "the rate with friends given credit for all that they can explain, and "
+    "only for what shared tastes cannot.",
+    "90% band": "the range that holds nine in ten of the model's runs.",
+}
+_AIC = {
+    "AIC": "a score of misfit, with a penalty for each parameter. A gap of under 2 says little, "
+    "and one of over 10 is clear."
 }
 _SPREADS = {
     "appeal": "Items differ in appeal, which scales adoption that needs no friend",
@@ -97,13 +124,12 @@ def estimates_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
             "it once common causes are allowed for."
         )
     yield Table(
-        [header[0], "Meaning", *header[1:]],
-        [
-            [name, _MEANINGS.get(name, "Word of mouth along this layer"), *numbers]
-            for name, *numbers in rows
-        ],
+        header,
+        rows,
         f"The rates of all items together. {how}",
-        text_columns=2,
+        terms={
+            name: f"{_MEANINGS.get(name, 'word of mouth along this layer')}." for name, *_ in rows
+        },
     )
     for name, spread in findings.spreads.items():
         yield f"{_SPREADS[name]}: its standard deviation is {plain(spread)} times its mean."
@@ -111,12 +137,10 @@ def estimates_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
         yield _covariate_table(context.result.fit_covariates)
     own = context.result.fit[len(rows) :]  # The items' own rates follow the pooled ones.
     if len(own):
-        yield _item_table(own, context)
-    yield "To run the fitted model, in the result's folder:"
-    yield Code("recspread run fitted.yaml")
-    if findings.compare is not None:
-        yield "To compare the scenario's strategies at these rates:"
-        yield Code("recspread run compare.yaml")
+        yield Folded("Each item's own rates", [_item_table(own, context)])
+    for name, scenario in findings.scenario_files().items():
+        steps = [*scenario_to_run(context, scenario, name), Code(f"recspread run {name}")]
+        yield Folded(_NEXT_STEPS.get(name, f"Run {name}"), steps)
 
 
 def _covariate_table(covariates: pd.DataFrame) -> Table:
@@ -155,8 +179,8 @@ def goodness_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
     yield context.gallery.add(
         "fit",
         plot_fit(curves, blank_axes(), unit=context.unit),
-        "The log beside the fitted model, run from the seeds alone. The band holds nine runs in "
-        f"ten.{_sample_remark(context, curves)}",
+        "The log beside the fitted model, run from each item's first adopters alone. The band "
+        f"holds nine runs in ten.{_sample_remark(context, curves)}",
     )
 
 
@@ -187,21 +211,28 @@ def shapes_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
         ]
         for row in tables["fit_shapes"].to_dict("records")
     ]
-    caption = "A gap in AIC of under 2 says little, and one of over 10 is clear."
-    yield Table(["Shape", "Parameters", "Log-likelihood", "AIC above the best"], rows, caption)
+    headers = ["Shape", "Parameters", "Log-likelihood", "AIC above the best"]
+    terms = {
+        "Shape": "how word of mouth fades. An exponential decay halves at a steady pace, and a "
+        "power law fades fast at first and then lingers.",
+        "Log-likelihood": "how probable the log is under that shape. Higher is better.",
+    }
+    comparisons = [Table(headers, rows, terms=terms | _AIC)]
     if len(clocks := tables.get("fit_clocks", pd.DataFrame())) > 1:
         rows = [
             [CLOCK_NAMES[row["clock"]].capitalize(), f"{row['aic_gap']:,.1f}"]
             for row in clocks.to_dict("records")
         ]
         caption = f"The estimates count age from {CLOCK_NAMES[clock]}."
-        yield Table(["Word of mouth fades from", "AIC above the best"], rows, caption)
+        comparisons.append(Table(["Word of mouth fades from", "AIC above the best"], rows, caption))
+    yield Folded("Which shape fits best", comparisons)
 
 
 def backtest_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
     scores = context.result.tables.get("backtest")
     if scores is None:
         return
+    yield "To test the model, it was fitted to the start of the log, and had to forecast the rest."
     yield context.gallery.add(
         "backtest",
         plot_backtest(context.result.backtest_curves, blank_axes(), unit=context.unit),
@@ -221,9 +252,15 @@ def backtest_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
     yield Table(
         ["Method", "Forecast", "Error at the end", "Error over time", "Within the band"],
         rows,
-        f"Adoptions per item after the cut; there were {plain(scores['actual'].iloc[0])}. Errors "
-        "are those of each item's median forecast, so they do not cancel as they can in the "
-        "figure's mean. An item's curve should be within its band 90% of the time.",
+        f"Adoptions per item after the vertical line; there were "
+        f"{plain(scores['actual'].iloc[0])}. The smallest error is bold.",
+        terms={
+            "Error": "how far each item's median forecast is off, on average. Errors do not "
+            "cancel, as they can in the figure's mean.",
+            "Within the band": "how often an item's curve is in its band. It should be 90%.",
+            "Log-linear growth, Bass curve": "two common forecasts that ignore the network. One "
+            "extends the growth so far, and the other fits an S-shaped curve.",
+        },
     )
 
 
@@ -238,13 +275,16 @@ def assumptions_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
 def layout(context: ReportContext[FitFindings]) -> Layout:
     return Layout(
         {
+            "Estimates": estimates_section(context),
             "Word of mouth": influence_section(context),
             "Forecast": forecast_section(context),
             "Backtest": backtest_section(context),
-            "Estimates": estimates_section(context),
             "Fit": goodness_section(context),
             "Shapes": shapes_section(context),
             "Network": network_section(context),
             "Assumptions": assumptions_section(context),
-        }
+        },
+        study="Fit to observed adoptions",
+        question="How much of this spread is word of mouth, and can the model forecast it?",
+        terms=_TERMS | meanings("p"),
     )

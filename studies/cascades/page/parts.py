@@ -23,12 +23,13 @@ def strategy_table(
     rows: list[list[Cell]],
     caption: str,
     text_columns: int,
+    terms: dict[str, str] | None = None,
 ) -> Table:
     """Make a table of these rows, with each row's strategy in front if there are several."""
     if len(_strategies(context)) == 1:
-        return Table(headers, rows, caption, text_columns)
+        return Table(headers, rows, caption, text_columns, terms=terms or {})
     named = [[Swatch(name), *row] for name, row in zip(table["strategy"], rows, strict=True)]
-    return Table(["Strategy", *headers], named, caption, 1 + text_columns)
+    return Table(["Strategy", *headers], named, caption, 1 + text_columns, terms=terms or {})
 
 
 def p_value_text(value: float) -> str:

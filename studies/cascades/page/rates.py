@@ -7,13 +7,14 @@ import pandas as pd
 from recspread.analysis.comparison import LEVEL, holm
 from recspread.analysis.figures.cascade_success import MOST_GROUPS, plot_success
 from recspread.analysis.figures.cascades import FEWEST_AT_RISK, FEWEST_EXPECTED, plot_adoption
-from recspread.output.page.blocks import Block, Cell, Table
+from recspread.output.page.blocks import Block, Cell, Folded, Table
 from recspread.output.page.numbers import estimate, plain, share, signed, with_error
 from recspread.studies.cascades.findings import CascadeFindings
 from recspread.studies.cascades.page.parts import p_value_text, rows_to_draw, strategy_table
 from recspread.studies.cascades.statistics.proportions import rates_differ
 from recspread.studies.shared.page.context import ReportContext
 from recspread.studies.shared.page.gallery import blank_axes
+from recspread.studies.shared.page.terms import meanings
 
 MOST_CATEGORIES = 4
 _CAPTIONS = {
@@ -64,7 +65,7 @@ def success_section(context: ReportContext[CascadeFindings]) -> Iterator[Block]:
             caption + left_out,
         )
     for name, terms in tables["regression"].groupby("strategy", sort=False):
-        yield _regression_table(terms, str(name))
+        yield Folded(f"What goes with success ({name})", [_regression_table(terms, str(name))])
 
 
 def _groups_differ(success: pd.DataFrame) -> bool:
@@ -81,8 +82,9 @@ def _totals_table(context: ReportContext[CascadeFindings], totals: pd.DataFrame)
         for row in totals.to_dict("records")
     ]
     caption = (
-        "Recommendations. A late one reached a user who had already adopted, and is left out of "
-        "the rate. Each adoption makes at most one a success."
+        "Recommendations from one user to another. A late one reached a user who had already "
+        "adopted, and is left out of the rate. One in time is a success if it led to an adoption; "
+        "each adoption makes at most one a success."
     )
     if len(totals) > 1 and not rates_differ(totals):
         caption += " Any difference between the strategies' rates is within noise."
@@ -111,4 +113,6 @@ def _regression_table(terms: pd.DataFrame, strategy: str) -> Table:
         "The last column allows for the number of terms. "
         "Recommendations are also the rate's denominator, so their coefficient is not an effect.",
         title=f"The logarithm of an item's success rate ({strategy})",
+        terms={"Coefficient": "how much that logarithm rises for one more of the term."}
+        | meanings("p"),
     )

@@ -27,7 +27,10 @@ def sensors_section(context: ReportContext[CascadeFindings]) -> Iterator[Block]:
     )
     sensors, left_out = rows_to_draw(context, "sensors")
     if len(sensors):
-        caption = f"Beside as many of the adopters with the most neighbours.{left_out}"
+        caption = (
+            "The share of cascades that the chosen users notice, beside that for as many of the "
+            f"adopters with the most neighbours.{left_out}"
+        )
         yield context.gallery.add("sensors", plot_sensors(sensors, blank_axes()), caption)
     yield _totals_table(context, table.drop_duplicates(["strategy", "choice"], keep="last"))
     for name, rows in table[table["choice"] == "chosen"].groupby("strategy", sort=False):
@@ -58,7 +61,7 @@ def _chosen_users_table(context: ReportContext[CascadeFindings], chosen: pd.Data
         [str(row["user"]), share(row["noticed"])]
         for row in chosen.head(MOST_LISTED).to_dict("records")
     ]
-    caption = "In the order of choice."
+    caption = "In the order of choice, with the share of cascades noticed by all up to there."
     if not context.result.scenario["name_users"]:
         caption += " sensors.csv lists them all by id, in the same order."
     elif len(chosen) > MOST_LISTED:

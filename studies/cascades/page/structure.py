@@ -13,6 +13,7 @@ from recspread.studies.cascades.statistics.shapes import LARGEST_SHAPE
 from recspread.studies.cascades.verdict import better_fit
 from recspread.studies.shared.page.context import ReportContext
 from recspread.studies.shared.page.gallery import blank_axes
+from recspread.studies.shared.page.terms import meanings
 
 _EVIDENCE = {
     "exposures": "Each recommendation that an adopter had received by then is a link.",
@@ -20,27 +21,35 @@ _EVIDENCE = {
     "friends": "Each adopter is linked to the friend who adopted last before them.",
 }
 _SIMULATED_SOURCES = "Each adopter is linked to the user who passed the item to them."
+_SIZES = {
+    "Of one user": "the share of cascades in which nobody passed the item on.",
+    "Deepest": "the most links between an adopter and a user with no sender.",
+    "Virality": "the mean number of links between two members of a cascade, single users aside. "
+    "It is below 2 for a broadcast, and higher for a long chain.",
+    "Exponent": "how steeply large cascades grow rare. It is given only if a power law fits.",
+}
 
 
 def sizes_section(context: ReportContext[CascadeFindings]) -> Iterator[Block]:
     findings = context.findings
-    opening, evidence = "A cascade is a group of adopters whom links join.", findings.evidence
+    evidence = findings.evidence
     # Older results have no key for it, and only a simulation's has splits.
     if not findings.simulated and findings.splits is None:
-        yield f"{opening} {_EVIDENCE[evidence]}"
+        yield _EVIDENCE[evidence]
     else:
         links = _SIMULATED_SOURCES if evidence == "sources" else _EVIDENCE[evidence]
-        yield f"These cascades are simulated, and were not observed. {opening} {links}"
+        yield f"These cascades are simulated, and were not observed. {links}"
     header, *rows = findings.overview
-    caption = "Depth is in links from a user with no sender. Virality leaves out single users."
+    caption = "Sizes are in users."
     if len(rows) > 1:
         caption += " The rows can differ by chance alone, the largest and deepest most of all."
-    yield Table(header, rows, caption)
+    first, terms = ("Strategy", meanings("Strategy")) if findings.splits else ("Source", {})
+    yield Table([first, *header[1:]], rows, caption, terms=terms | _SIZES)
     sizes, left_out = rows_to_draw(context, "sizes")
     caption = f"On these log axes, a power law is close to a straight line.{left_out}"
     yield context.gallery.add("cascades", plot_sizes(sizes, blank_axes()), caption)
     if len(context.result.power_law):
-        yield from _tail_tables(context)
+        yield Folded("Does a power law fit the large cascades?", list(_tail_tables(context)))
 
 
 def _tail_tables(context: ReportContext[CascadeFindings]) -> Iterator[Block]:
@@ -59,7 +68,11 @@ def _tail_tables(context: ReportContext[CascadeFindings]) -> Iterator[Block]:
         "fits, and its exponent then describes nothing."
     )
     headers = ["Exponent", "From size", "Cascades", "Distance"]
-    yield strategy_table(context, laws, headers, rows, caption, text_columns=0)
+    terms = {
+        "From size, Cascades": "where the tail of large cascades starts, and how many it has.",
+        "Distance": "the largest gap between the law's shares and the observed ones, from 0 to 1.",
+    }
+    yield strategy_table(context, laws, headers, rows, caption, text_columns=0, terms=terms)
     rows = [
         [
             name.replace("_", " "),
@@ -75,7 +88,7 @@ def _tail_tables(context: ReportContext[CascadeFindings]) -> Iterator[Block]:
         "at best tie with them. To beat the alternatives does not prove that it fits."
     )
     headers = ["Alternative", "Better fit", "Log ratio", "p"]
-    yield strategy_table(context, tests, headers, rows, caption, text_columns=2)
+    yield strategy_table(context, tests, headers, rows, caption, 2, meanings("p"))
 
 
 def shapes_section(context: ReportContext[CascadeFindings]) -> Iterator[Block]:
@@ -116,7 +129,8 @@ def growth_section(context: ReportContext[CascadeFindings]) -> Iterator[Block]:
         for end in ends.to_dict("records")
     ]
     headers = ["Took part", "Largest component", "Share"]
-    yield strategy_table(context, ends, headers, rows, "Users, at the end.", text_columns=0)
+    caption = f"The users joined by any {joins} at the end, and those in the largest such group."
+    yield strategy_table(context, ends, headers, rows, caption, text_columns=0)
 
 
 def notes_section(context: ReportContext[CascadeFindings]) -> Iterator[Block]:

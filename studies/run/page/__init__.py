@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from recspread.common.wording import listed
 from recspread.studies.run.findings import RunFindings
 from recspread.studies.run.page.cocoon import cocoon_section
 from recspread.studies.run.page.comparison import comparison_section
@@ -14,6 +15,7 @@ from recspread.studies.run.page.sweep import sweep_section
 from recspread.studies.shared.page.assumptions import assumptions_section
 from recspread.studies.shared.page.context import Layout, ReportContext
 from recspread.studies.shared.page.network import network_section
+from recspread.studies.shared.page.terms import meanings, state_meanings
 
 
 def layout(general: ReportContext[RunFindings]) -> Layout:
@@ -23,9 +25,14 @@ def layout(general: ReportContext[RunFindings]) -> Layout:
     context = replace(context, result=replace(context.result, tables={**tables, **named}))
     network = network_section(context, explains_threshold=context.findings.sending is not None)
     assumptions = assumptions_section(context)
+    terms = meanings("Item", "Strategy", "Reach", "Replicate", "95% interval")
+    terms |= state_meanings(context)
     if context.findings.swept:
         return Layout(
-            {"Sweep": sweep_section(context), "Network": network, "Assumptions": assumptions}
+            {"Sweep": sweep_section(context), "Network": network, "Assumptions": assumptions},
+            study="Sweep of settings",
+            question=f"How does the spread change with {listed(context.findings.swept)}?",
+            terms={"Point": "one choice of the swept settings, simulated in full."} | terms,
         )
     sections = {
         "Curves": curves_section(context),
@@ -37,4 +44,9 @@ def layout(general: ReportContext[RunFindings]) -> Layout:
         "Spread": spread_section(context),
         "Assumptions": assumptions,
     }
-    return Layout(sections, remarks=headline(context))
+    question = "How far and how fast does an item spread?"
+    if len(context.strategies) > 1:
+        question = "Which strategy spreads an item furthest?"
+        if not context.same_world:
+            question = "How far does an item spread under each strategy?"
+    return Layout(sections, headline(context), "Simulated spread", question, terms)

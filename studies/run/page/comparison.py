@@ -6,10 +6,11 @@ import pandas as pd
 
 from recspread.analysis.comparison import both_ways
 from recspread.analysis.figures import plot_comparison, plot_summary
-from recspread.output.page.blocks import Block, Cell, NumberCell, Picture, Swatch, Table
+from recspread.output.page.blocks import Block, Cell, Folded, NumberCell, Picture, Swatch, Table
 from recspread.output.page.numbers import estimate, plain, share, signed
 from recspread.studies.run.page.context import RunContext
 from recspread.studies.shared.page.gallery import blank
+from recspread.studies.shared.page.terms import meanings
 
 MOST_OUTBREAKS = 50
 
@@ -26,8 +27,8 @@ def comparison_section(context: RunContext) -> Iterator[Block]:
         yield _outbreak_table(context)
     if is_contest:
         pairs = _pairs(context)
-        yield _picture(context, pairs)
-        yield _pairs_table(context, pairs)
+        blocks: list[Block] = [_picture(context, pairs), _pairs_table(context, pairs)]
+        yield Folded("Every pair of strategies, compared", blocks)
 
 
 def _headers(context: RunContext) -> dict[str, str]:
@@ -53,16 +54,21 @@ def _summary_table(context: RunContext) -> Table:
             estimates.insert(1, NumberCell(share(means["reach"] / most) if most else "–"))
         counts = [plain(means["shown"]), plain(means["eligible"])]
         rows.append([context.named(strategy), reached, *estimates, *counts])
-    eligible = " Eligible users did not have the item before." if context.history else ""
-    earlier = ", those who had the item before included" if context.history == "spreading" else ""
+    caption = f"Means per item{context.with_intervals}."
     return Table(
-        ["Strategy", "Share", *titles, "Shown", "Eligible"],
-        rows,
-        f"Means per item{context.with_intervals}. Reach counts everyone who ever adopted"
-        f"{earlier}, and its share is of all users. Seeds are the shown users who accepted. Half "
-        "time runs from the launch until half of the new adopters have come. The peak is the "
-        f"fastest spread in any bin, seeds aside.{eligible}",
+        ["Strategy", "Share", *titles, "Shown", "Eligible"], rows, caption, terms=_terms(context)
     )
+
+
+def _terms(context: RunContext) -> dict[str, str]:
+    earlier = ", those who had the item before included" if context.history == "spreading" else ""
+    terms = {"Share": f"the reach, as a share of all {context.record.users:,} users{earlier}."}
+    for ceiling in context.findings.ceilings[:1]:
+        terms[f"Of {ceiling}"] = f"the reach, as a share of that of “{ceiling}”."
+    terms |= meanings("Seeds", "Half time")
+    terms[f"Peak per {context.unit}"] = "new adopters when the spread was fastest, seeds aside."
+    eligible = "did not have the item before" if context.history else "could be shown the item"
+    return terms | meanings("Shown") | {"Eligible": f"the users who {eligible}."}
 
 
 def _outbreak_table(context: RunContext) -> Table:
@@ -92,7 +98,12 @@ def _outbreak_table(context: RunContext) -> Table:
         "Its half time",
         "Reach otherwise",
     ]
-    return Table(headers, rows, caption, text_columns=2)
+    terms = {
+        "Takes off": "the share of runs that do not die out early.",
+        "Reach if it does, its half time": "the means of those runs.",
+        "Reach otherwise": "the mean of the runs that die out.",
+    }
+    return Table(headers, rows, caption, text_columns=2, terms=terms)
 
 
 def _pairs(context: RunContext) -> pd.DataFrame:
@@ -126,11 +137,11 @@ def _pairs_table(context: RunContext, pairs: pd.DataFrame) -> Table:
             estimate(row["difference"], row["low"], row["high"], signed, row["significant"])
             for row in found.to_dict("records")
         ]
-        rows.append([*(context.named(str(name)) for name in names), *cells])
+        rows.append([Swatch(" − ".join(map(str, names))), *cells])
     return Table(
-        ["Strategy", "Minus", *_headers(context).values()],
+        ["Pair", *_headers(context).values()],
         rows,
-        f"Differences per item on shared random draws{context.with_intervals}. Bold ones are "
-        "significant at 5%, after Holm's correction for the number of pairs.",
-        text_columns=2,
+        f"The first strategy minus the second, per item and with the same luck for both"
+        f"{context.with_intervals}. Bold ones are significant at 5%, after Holm's correction for "
+        "the number of pairs. The columns mean what they do in the first table.",
     )

@@ -10,12 +10,22 @@ from recspread.scenarios.schema.seeding import NONE
 from recspread.studies.run.findings import RunFindings
 from recspread.studies.shared.page.context import ReportContext
 
+MOST_GROUPINGS, MOST_GROUPS = 6, 50
+
 
 class RunContext(ReportContext[RunFindings]):
     @property
+    def groupings(self) -> list[str]:
+        return list(dict.fromkeys(self.result.scenario["group_by"]))
+
+    @property
+    def has_bands(self) -> bool:
+        return bool(self.result.scenario["replicates"] > 1)
+
+    @property
     def with_intervals(self) -> str:
         """Return the words about intervals that end a caption's first sentence."""
-        if self.result.scenario["replicates"] == 1:
+        if not self.has_bands:
             return "; one replicate gives no intervals"
         if self.findings.splits == 1:
             return ", with 95% intervals"

@@ -7,44 +7,40 @@ import pandas as pd
 from recspread.analysis.figures import plot_curves, plot_states
 from recspread.analysis.figures.labels import add_legend, set_title, shortened
 from recspread.common.wording import count
-from recspread.output.page.blocks import Block, Picture
+from recspread.output.page.blocks import Block, Chart, Picture
+from recspread.studies.run.page.chart_data import chart_data
 from recspread.studies.run.page.context import RunContext
+from recspread.studies.run.page.time_steps import bin_in_words
 from recspread.studies.shared.page.context import MOST_STATES
 from recspread.studies.shared.page.gallery import blank, blank_axes
 from recspread.studies.shared.page.interventions import mark
+
+_HOW_TO_READ = (
+    "Point at the chart, tap it or move the slider to read the values at a time. Untick a row to "
+    "hide its line. Users is the share as a number of people, per item."
+)
 
 
 def curves_section(context: RunContext) -> Iterator[Block]:
     curves = context.result.curves
     curves = context.drawn(curves[curves["by"] == "all"])
+    still, explanation = [], ""
     for at, bin_name in enumerate(curves["bin"].unique()):
         ax = plot_curves(curves, blank_axes(), bin=bin_name, unit=context.unit)
-        yield context.gallery.add(
-            numbered("curves", at),
-            ax,
-            f"The share of all users who have adopted, read {_every(bin_name, context.unit)}. "
-            + bands(context)
-            + mark(context, ax)
-            + context.left_out,
-        )
-    if context.only_adopts:
-        return
-    if len(context.strategies) == 1:
-        yield _states_in_one_panel(context, curves)
-    else:
-        yield _a_panel_for_each_state(context, curves)
+        explanation = bands(context) + mark(context, ax) + context.left_out
+        every = bin_in_words(bin_name, context.unit)
+        caption = f"The share of all users who have adopted, read every {every}. {explanation}"
+        still.append(context.gallery.add(numbered("curves", at), ax, caption))
+    if not context.only_adopts:
+        draw = _states_in_one_panel if len(context.strategies) == 1 else _a_panel_for_each_state
+        still.append(draw(context, curves))
+    stamp = " The data is synthetic." if context.record.synthetic else ""
+    yield Chart("curves", chart_data(context), f"{_HOW_TO_READ} {explanation}{stamp}", still)
 
 
 def numbered(name: str, at: int) -> str:
     """Name the figures of a series ``curves``, ``curves-2`` and so on."""
     return f"{name}-{at + 1}" if at else name
-
-
-def _every(bin_name: str, unit: str) -> str:
-    """Put a bin in words. It may be ``week``, ``2 days`` or, in the scenario's unit, ``10``."""
-    if bin_name[-1].isdigit():
-        bin_name = unit if bin_name == "1" else f"{bin_name} {unit}s"
-    return f"every {bin_name}"
 
 
 def bands(context: RunContext, averages_items: bool = True) -> str:
@@ -53,10 +49,10 @@ def bands(context: RunContext, averages_items: bool = True) -> str:
     averaged = ""
     if averages_items and len(items) > 1:
         averaged = f" Shares are averaged over the {len(items):,} items."
-    if replicates == 1:
+    if not context.has_bands:
         return f"There is one replicate, so there are no bands.{averaged}"
     mean = f"A line is the mean of {count(replicates, 'replicate')}"
-    return f"{mean}, and its band runs from their 5% to their 95% point.{averaged}"
+    return f"{mean}, and its band holds the middle 90% of them.{averaged}"
 
 
 def _states_in_one_panel(context: RunContext, curves: pd.DataFrame) -> Picture:

@@ -9,24 +9,25 @@ from recspread.analysis.figures.groups import grid_size, largest
 from recspread.analysis.figures.labels import add_legend
 from recspread.output.page.blocks import Block, Cell, Folded, NumberCell, Picture, Swatch, Table
 from recspread.output.page.numbers import points, share, with_error
-from recspread.studies.run.page.context import RunContext
+from recspread.studies.run.page.context import MOST_GROUPINGS, MOST_GROUPS, RunContext
 from recspread.studies.run.page.curves import numbered
 from recspread.studies.shared.page.gallery import blank
 
-COLUMNS, MOST_GROUPINGS, MOST_DOTS, MOST_ROWS = 3, 6, 10, 50
-_EQUITY = (
-    "Below, the gap is between the shares adopted in the best and worst served groups, in "
-    "percentage points ± its standard error. It is taken over every known group, drawn or not, so "
-    "the two are named only if neither the luck of the runs nor that of who is in which group can "
-    "explain it. A Gini weights groups by size, and is 0 when all are served alike."
-)
+COLUMNS, MOST_DOTS = 3, 10
+_EQUITY = {
+    "Best and worst served": "the groups, drawn or not, with the highest and the lowest share "
+    "adopted. They are “within noise”, and not named, if the luck of the runs or of who is in "
+    "which group can explain the gap.",
+    "Gap": "the difference between those two shares, in percentage points ± its standard error.",
+    "Gini": "how unequally the groups are shown items (exposure) or take them up (adoption), "
+    "weighted by size. It is 0 when all are alike, and nears 1 when one group has everything.",
+}
 
 
 def groups_section(context: RunContext) -> Iterator[Block]:
-    if not context.result.scenario["group_by"]:
+    if not (names := context.groupings):
         return
     groups = context.drawn(context.result.groups)
-    names = list(dict.fromkeys(context.result.scenario["group_by"]))
     groups = _in_order(groups, names)
     drawn, equity = names[:MOST_GROUPINGS], context.drawn(context.result.equity)
     if "significant" not in equity:  # Format 1 has too little to tell which gaps are real.
@@ -38,12 +39,9 @@ def groups_section(context: RunContext) -> Iterator[Block]:
     for at, first in enumerate(range(0, len(drawn), COLUMNS)):
         yield _grid(context, groups[groups["by"].isin(drawn[first : first + COLUMNS])], at)
     yield _final_shares(context, groups, drawn)
-    if len(equity):
-        yield _EQUITY
     for by in names:
-        if equity["by"].eq(by).any():
-            yield _equity_table(context, equity, by)
-        yield Folded(f"Exposure and adoption by {by}", [_group_table(context, groups, by)])
+        gaps = [_equity_table(context, equity, by)] if equity["by"].eq(by).any() else []
+        yield Folded(f"Exposure and adoption by {by}", [*gaps, _group_table(context, groups, by)])
 
 
 def _in_order(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
@@ -53,9 +51,9 @@ def _in_order(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
 def _grid(context: RunContext, groups: pd.DataFrame, at: int) -> Picture:
     figure = blank(*grid_size(groups))
     plot_group_grid(context.result.curves, groups, figure, unit=context.unit)
-    rows = ""
+    rows = " The shapes only tell the lines apart."
     if len(context.colours) > 1:
-        rows = " Each strategy has a row, and a column shares one scale."
+        rows += " Each strategy has a row, and a column shares one scale."
     return context.gallery.add(
         numbered("groups", at),
         figure,
@@ -120,12 +118,12 @@ def _equity_table(context: RunContext, equity: pd.DataFrame, by: str) -> Table:
     ]
     headers = ["Strategy", "Best served", "Worst served", "Gap (points)"]
     return Table(
-        [*headers, "Gini of exposure", "Gini of adoption"], rows, text_columns=3, title=f"By {by}"
+        [*headers, "Gini of exposure", "Gini of adoption"], rows, text_columns=3, terms=_EQUITY
     )
 
 
 def _group_table(context: RunContext, groups: pd.DataFrame, by: str) -> Table:
-    names, heading = largest(groups, by, MOST_ROWS)
+    names, heading = largest(groups, by, MOST_GROUPS)
     cells = groups[(groups["by"] == by) & groups["group"].isin(names)]
     rows: dict[str, list[Cell]] = {}
     for cell in cells.to_dict("records"):
@@ -135,5 +133,6 @@ def _group_table(context: RunContext, groups: pd.DataFrame, by: str) -> Table:
     return Table(
         [heading, "Users", "Items", *map(context.named, context.colours)],
         [rows[name] for name in names],
-        "The share that adopted, above the share that was shown an item. groups.csv has every row.",
+        "Each group's size and, for each strategy, the share that adopted above the share that "
+        "was shown an item. groups.csv has every row.",
     )

@@ -18,6 +18,7 @@ from recspread.studies.shared.findings import Findings
 from recspread.studies.shared.page.context import ReportContext
 from recspread.studies.shared.page.interventions import described
 from recspread.studies.shared.page.seeding import seeding_blocks
+from recspread.studies.shared.page.terms import meanings
 
 _SPREADS = {
     "ic": "In each step, a new adopter has one try at each neighbour (independent cascade).",
@@ -58,9 +59,11 @@ def _spreading(context: ReportContext[Findings]) -> str:
     if model.kind in STEPPED:
         return _SPREADS[model.kind]
     name = "custom" if model.kind == "custom" else model.kind.upper()
-    senders = " or ".join(model.scheme.infectious)
-    rule = _rule(model)
-    return f"The model is {name}: a user in state {senders} passes an item to a neighbour {rule}."
+    senders = " or ".join(context.states[state] for state in model.scheme.infectious)
+    who = f"is in state {senders}" if model.kind == "custom" else f"is {senders}"
+    if context.only_adopts:
+        who = "has adopted"
+    return f"The model is {name}: a user who {who} passes the item to a neighbour {_rule(model)}."
 
 
 def _rule(model: ScenarioModel) -> str:
@@ -83,7 +86,8 @@ def _outside(context: ReportContext[Findings]) -> Iterator[str]:
 
 def _moves(context: ReportContext[Findings]) -> Iterator[str]:
     for move in context.model.scheme.transitions.values():
-        yield f"Users move from {move.source} to {move.to} {_wait(move.wait, context.unit)}."
+        source, to = context.states[move.source], context.states[move.to]
+        yield f"Users move from {source} to {to} {_wait(move.wait, context.unit)}."
 
 
 def _wait(wait: Wait, unit: str) -> str:
@@ -113,7 +117,8 @@ def _parameters(context: ReportContext[Findings]) -> Table:
         if key not in ("kind", "compartments")
     ]
     caption = f"Rates are per {context.unit}, and times are in {context.unit}s."
-    return Table(["Parameter", "Value", "Meaning"], rows, caption, text_columns=3)
+    terms = {} if context.model.kind in STEPPED else meanings("Hazard", "Age")
+    return Table(["Parameter", "Value", "Meaning"], rows, caption, text_columns=3, terms=terms)
 
 
 def _own_values(context: ReportContext[Findings]) -> Table:

@@ -30,6 +30,12 @@ class Layout(NamedTuple):
 
     sections: Mapping[str, Iterable[Block]]
     remarks: Sequence[str] = ()
+    study: str = ""
+    """This opens the title. Without it, the command's name does."""
+    question: str = ""
+    """The verdict answers this."""
+    terms: Mapping[str, str] = {}
+    """These explain the words that the whole page relies on."""
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from recspread.analysis.figures.axes import HEIGHT, WIDTH
 from recspread.analysis.figures.palette import INK, MUTED
 from recspread.output.page.blocks import Picture
 
-_DOTS_PER_INCH = 160
+_DOTS_PER_INCH = 192
 _STAMP_INCHES = 0.14
 _STYLE = {
     "svg.fonttype": "none",  # Text stays text, so a browser finds the fonts that we lack.

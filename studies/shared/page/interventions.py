@@ -23,11 +23,14 @@ def described(context: ReportContext[Findings]) -> list[str]:
     ]
 
 
+def set_times(context: ReportContext[Findings]) -> list[float]:
+    return sorted({rule["at"] for rule in context.result.scenario["interventions"] if "at" in rule})
+
+
 def mark(context: ReportContext[Findings], ax: Axes) -> str:
     """Draw the interventions with a set time, and return a sentence for the caption."""
-    times = {rule["at"] for rule in context.result.scenario["interventions"] if "at" in rule}
-    times = {time for time in times if time <= ax.dataLim.x1}
-    for time in sorted(times):
+    times = [time for time in set_times(context) if time <= ax.dataLim.x1]
+    for time in times:
         ax.axvline(time, color=MUTED, linestyle=":", linewidth=1)
     return " A dotted line marks an intervention at a set time." if times else ""
 

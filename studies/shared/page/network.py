@@ -4,14 +4,24 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from recspread.common.wording import listed
 from recspread.engine.network import Network
 from recspread.engine.structure import describe
-from recspread.output.page.blocks import Block, Facts
+from recspread.output.page.blocks import Block, Facts, Folded, Terms
 from recspread.output.page.numbers import plain
 from recspread.studies.shared.findings import Findings
 from recspread.studies.shared.page.context import ReportContext
 
 MOST_USERS, MOST_EDGES = 50_000, 500_000
+_DETAILS = {
+    "Density": "the share of all possible edges that exist.",
+    "Clustering": "how often two neighbours of a user are neighbours themselves.",
+    "Components": "the separate parts of the network, between which nothing can spread.",
+    "Largest component": "the users in the largest of those parts.",
+    "Largest eigenvalue": "a measure of how well the network carries a spread. Hubs raise it.",
+    "Epidemic threshold": "one over the largest eigenvalue. In the plain SIS model, a spread dies "
+    "out quickly when beta0 / recovery is below it.",
+}
 
 
 def network_section(
@@ -30,12 +40,11 @@ def network_section(
             "computes them."
         )
     else:
-        yield Facts(facts := _structure(network))
-        if "Epidemic threshold" in facts and explains_threshold:
-            yield (
-                "The epidemic threshold is one over the largest eigenvalue. In the plain SIS "
-                "model, a spread dies out quickly when beta0 / recovery is below it."
-            )
+        facts = _structure(network, explains_threshold)
+        yield Facts({name: facts[name] for name in facts if name not in _DETAILS})
+        details = {name: facts[name] for name in facts if name in _DETAILS}
+        terms = Terms({name: _DETAILS[name] for name in details})
+        yield Folded("More on its structure", [Facts(details), terms])
 
 
 def _origin(context: ReportContext[Findings], network: Network) -> str:
@@ -43,7 +52,7 @@ def _origin(context: ReportContext[Findings], network: Network) -> str:
     traits = {"weight": "weighted", "start": "timed", "layer": "layered"}
     kinds = ["directed" if network.directed else "undirected"]
     kinds += [word for column, word in traits.items() if column in network.edges]
-    text = f"The edges are {', '.join(kinds)}."
+    text = f"An edge joins two neighbours, and items pass along it. The edges are {listed(kinds)}."
     graphs = [source, *source.get("layers", {}).values()]
     if generators := [graph["generator"] for graph in graphs if "generator" in graph]:
         text += f" They were generated ({', '.join(generators)}), not observed."
@@ -55,22 +64,26 @@ def _counts(network: Network) -> dict[str, str]:
     for end in ("source", "target"):
         is_linked[network.edges[end].to_numpy()] = True
     isolated = np.count_nonzero(~is_linked)
-    counts = {"Users": len(network.users), "Edges": len(network.edges), "Isolated users": isolated}
+    counts = {
+        "Users": len(network.users),
+        "Edges": len(network.edges),
+        "Users with no edge": isolated,
+    }
     return {name: f"{value:,}" for name, value in counts.items()}
 
 
-def _structure(network: Network) -> dict[str, str]:
+def _structure(network: Network, has_threshold: bool) -> dict[str, str]:
     structure = describe(network)
     values = {
         "Users": structure.users,
         "Edges": structure.edges,
-        "Mean degree": structure.mean_degree,
+        "Neighbours per user": structure.mean_degree,
         "Density": structure.density,
         "Clustering": structure.clustering,
         "Components": structure.components,
         "Largest component": structure.largest_component,
-        "Isolated users": structure.isolated,
+        "Users with no edge": structure.isolated,
         "Largest eigenvalue": structure.largest_eigenvalue,
-        "Epidemic threshold": structure.threshold,
+        "Epidemic threshold": structure.threshold if has_threshold else None,
     }
     return {name: plain(value) for name, value in values.items() if value is not None}

@@ -64,7 +64,7 @@ def _rules(context: ReportContext[Findings], seeding: dict[str, Any]) -> Iterato
     if "file" in seeding:
         yield "A table lists who is shown each item."
     yield _ACCEPTS[seeding["accept"]]
-    yield f"Affinity is {_affinity(context, seeding)}."
+    yield f"Affinity is how much a user likes an item. Here it is {_affinity(context, seeding)}."
     if context.model.receptiveness:
         yield "Each user's receptiveness then multiplies it."
     if context.history:

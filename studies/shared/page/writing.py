@@ -29,12 +29,15 @@ def write_report(
         wanted = {**layout.sections, "Replay": replay_section(context)}
         sections = {title: list(blocks) for title, blocks in wanted.items()}
     page = Page(
+        study=layout.study or record.command.capitalize(),
         name=record.name,
         description=result.scenario.get("description"),
         facts=_facts(context),
         badge=_badge(context),
+        question=layout.question,
         verdict=findings.verdict,
         remarks=[*layout.remarks, *findings.caveats],
+        terms=layout.terms,
         sections={title: blocks for title, blocks in sections.items() if blocks},
         version=record.versions["recspread"],
         names_users=result.scenario["name_users"],
@@ -44,8 +47,7 @@ def write_report(
 
 def _facts(context: ReportContext[Findings]) -> list[str]:
     record, findings = context.record, context.findings
-    facts = [] if record.command == "run" else [f"recspread {record.command}"]
-    facts.append(count(record.users, "user"))
+    facts = [f"recspread {record.command}", count(record.users, "user")]
     if items := findings.item_count():
         facts.append(count(items, "item"))
     if findings.splits is not None:  # Only a simulation has replicates.

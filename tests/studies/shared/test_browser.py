@@ -78,9 +78,9 @@ def test_the_animation_plays_when_seen_and_pauses(visit, grouped_folder):
     expect(page.get_by_role("button")).to_have_text("Pause")
     page.clock.run_for(1000)
     page.get_by_role("button").click()
-    paused_at = page.locator("input").input_value()
+    paused_at = page.locator("#animation input").input_value()
     page.clock.run_for(1000)
-    assert page.locator("input").input_value() == paused_at != "0"
+    assert page.locator("#animation input").input_value() == paused_at != "0"
 
 
 def test_with_reduced_motion_it_waits_to_be_played(visit, grouped_folder):
@@ -88,8 +88,8 @@ def test_with_reduced_motion_it_waits_to_be_played(visit, grouped_folder):
     page.locator("#animation").scroll_into_view_if_needed()
     expect(page.locator("#animation")).to_be_in_viewport(ratio=0.5)
     page.clock.run_for(1000)
-    expect(page.locator("input")).to_have_value("0")
+    expect(page.locator("#animation input")).to_have_value("0")
     page.get_by_role("button", name="Play").click()
     page.clock.run_for(10_000)
-    expect(page.locator("input")).to_have_value("100")
+    expect(page.locator("#animation input")).to_have_value("100")
     expect(page.get_by_role("button")).to_have_text("Play")

@@ -1,0 +1,23 @@
+"""Gathers the scripts that a page's charts need."""
+
+from collections.abc import Iterable, Iterator
+from importlib.metadata import distribution
+
+from recspread.output.page.blocks import Block, Chart, Folded
+
+_BUNDLES = ("bokeh.min.js", "bokeh-api.min.js")
+
+
+def chart_scripts(blocks: Iterable[Block]) -> Iterator[str]:
+    """Name the script of each chart among these blocks."""
+    for block in blocks:
+        if isinstance(block, Chart):
+            yield block.script
+        elif isinstance(block, Folded):
+            yield from chart_scripts(block.blocks)
+
+
+def chart_library() -> list[str]:
+    """Read BokehJS from Bokeh's files. Importing Bokeh would only slow every run."""
+    folder = distribution("bokeh").locate_file("bokeh/server/static/js")
+    return [(folder / name).read_text(encoding="utf-8") for name in _BUNDLES]
