@@ -59,15 +59,16 @@ def draw_curves(
     rows: pd.DataFrame,
     column: str,
     colours: Mapping[str, str],
-    most_points: int = MOST_POINTS,
+    points_per_inch: int = 80,
 ) -> list[tuple[Line2D, str]]:
     """Draw a curve and a band for each name in ``colours``, and return the legend's entries."""
     lines, used = [], list[str]()
     opacity = 0.18 if len(colours) <= 4 else 0.08  # Many bands on top of each other turn grey.
     numbers, places = rows[["time", "mean", "low", "high"]], rows.groupby(column).indices
+    most = min(round(points_per_inch * ax.bbox.width / ax.figure.dpi), MOST_POINTS)
     for name, colour in colours.items():
         curve = numbers.take(np.asarray(places[name]))
-        time, mean, low, high = thinned(curve, most_points).to_numpy().T
+        time, mean, low, high = thinned(curve, most).to_numpy().T
         ax.fill_between(time, low, high, color=colour, alpha=opacity, linewidth=0)
         dashes = _DASHES[used.count(colour) % len(_DASHES)]
         marker = "o" if len(time) <= _FEW_POINTS else ""

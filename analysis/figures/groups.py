@@ -55,8 +55,7 @@ def plot_groups(
     names, heading = largest(groups, by, most)
     ax = styled(ax)
     colours = {name: GROUPS[at % len(GROUPS)] for at, name in enumerate(names)}
-    points = round(_POINTS_PER_INCH * ax.bbox.width / ax.figure.dpi)
-    lines = draw_curves(ax, rows[rows["group"].isin(names)], "group", colours, points)
+    lines = draw_curves(ax, rows[rows["group"].isin(names)], "group", colours, _POINTS_PER_INCH)
     _mark_in_turn(ax, [line for line, _ in lines])
     scale_curves(ax, unit, _SHARE)
     if legend:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from importlib.metadata import distribution
+from pathlib import Path
 
 from recspread.output.page.blocks import Block, Chart, Folded
 
@@ -19,5 +20,5 @@ def chart_scripts(blocks: Iterable[Block]) -> Iterator[str]:
 
 def chart_library() -> list[str]:
     """Read BokehJS from Bokeh's files. Importing Bokeh would only slow every run."""
-    folder = distribution("bokeh").locate_file("bokeh/server/static/js")
+    folder = Path(str(distribution("bokeh").locate_file("bokeh/server/static/js")))
     return [(folder / name).read_text(encoding="utf-8") for name in _BUNDLES]

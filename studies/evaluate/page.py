@@ -24,6 +24,7 @@ from recspread.studies.evaluate.page_tables import (
 from recspread.studies.evaluate.verdict import has_metric, ranked
 from recspread.studies.shared.page.context import Layout, ReportContext
 from recspread.studies.shared.page.gallery import blank
+from recspread.studies.shared.page.seeding import strategy_list
 from recspread.studies.shared.page.terms import meanings
 
 _GREY = "#b4bec7"
@@ -54,12 +55,20 @@ def _accuracy_section(context: ReportContext[EvaluationFindings]) -> Iterator[Bl
     else:
         metrics.append(f"coverage@{k}")
         caption += " Coverage is the share of all items that are in anyone's list."
-    figure = blank(height=len(metrics) * (0.7 + 0.25 * len(colours)))
-    for ax, metric in zip(figure.subplots(len(metrics)), metrics, strict=True):
-        plot_metric(table, ax, metric=metric, colours=colours)
+    measured = set(table.dropna(subset="value")[["metric", "recommender"]].itertuples(index=False))
+    panels = {
+        metric: {name: colours[name] for name in colours if (metric, name) in measured} or colours
+        for metric in metrics
+    }
+    heights = [0.25 * len(rows) for rows in panels.values()]
+    figure = blank(height=sum(heights) + 0.7 * len(metrics))
+    axes = figure.subplots(len(metrics), height_ratios=heights)
+    for ax, (metric, rows) in zip(axes, panels.items(), strict=True):
+        plot_metric(table, ax, metric=metric, colours=rows)
         if metric == "reach":
             set_scale(ax.xaxis, "Simulated reach")
     yield context.gallery.add("evaluate", figure, caption)
+    yield from strategy_list(context, makes_lists=True)
     yield metrics_table(result, colours)
     yield from gap_tables(result, colours, k)
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from recspread.analysis.figures import plot_bias, plot_convergence, plot_cost, plot_fidelity
 from recspread.analysis.figures.fidelity import inexact_steps, method_colours, method_names
-from recspread.analysis.figures.labels import add_legend
+from recspread.analysis.figures.labels import SIZE, add_legend, set_title, shortened
 from recspread.output.page.blocks import Block, Cell, Folded, NumberCell, Swatch, Table
 from recspread.output.page.numbers import estimate, plain, share, signed, with_error
 from recspread.studies.fidelity.findings import FidelityFindings
@@ -67,6 +67,8 @@ def _states(context: ReportContext[FidelityFindings]) -> Iterator[Block]:
     for at, state in enumerate(states):
         ax = figure.add_subplot(rows, 2, at + 1)
         plot_fidelity(curves, ax, unit=context.unit, legend=False, state=state)
+        ax.set_ylabel("Share of users", fontsize=SIZE)
+        set_title(ax, shortened(context.states[state]))
     add_legend(figure, [(line, str(line.get_label())) for line in ax.lines])
     caption = "Each method's share of users in a state. Each panel has its own scale."
     if len(states) < len(context.states):
@@ -173,10 +175,13 @@ def _half_time_bias(row: Mapping[Hashable, Any], exact: float) -> NumberCell:
 
 
 def _ranking_table(table: pd.DataFrame) -> Table:
+    exact = table["ranking"].iloc[0]
     rows: list[list[Cell]] = [
         [
             row["ranking"],
-            NumberCell("kept") if row["same_ranking"] else NumberCell("changed", is_strong=True),
+            NumberCell("kept")
+            if row["same_ranking"]
+            else NumberCell("changed", "to a tie" if row["ranking"] == exact else "", True),
         ]
         for row in table.to_dict("records")
     ]

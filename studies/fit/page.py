@@ -38,8 +38,8 @@ _MEANINGS = {
     "outside_timescale": "the age at which that change sets in",
 }
 _ESTIMATES = {
-    "controlled": "Only what the timing of each user's adoption shows, whatever their taste",
-    "plain": "All that friends' earlier adoptions can explain",
+    "controlled": "only what the timing of each user's adoption shows, whatever their taste",
+    "plain": "all that friends' earlier adoptions can explain",
 }
 _NEXT_STEPS = {
     "fitted.yaml": "Run the fitted model",
@@ -76,12 +76,15 @@ def influence_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
     )
     if found["claimed"]:
         rows: list[list[Cell]] = [
-            [name.capitalize(), how, share(found[f"{name}_share"]), plain(found[name])]
-            for name, how in _ESTIMATES.items()
+            [name.capitalize(), share(found[f"{name}_share"]), plain(found[name])]
+            for name in _ESTIMATES
         ]
-        header = ["Estimate", "Friends get credit for", "Share of adoptions", "beta0"]
+        header = ["Estimate", "Share of adoptions", "beta0"]
         caption = f"The truth tends to lie near or between the two. beta0 is per {context.unit}."
-        yield Table(header, rows, caption, text_columns=2)
+        terms = {
+            name.capitalize(): f"friends get credit for {how}." for name, how in _ESTIMATES.items()
+        }
+        yield Table(header, rows, caption, terms=terms)
 
 
 def forecast_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
@@ -259,7 +262,8 @@ def backtest_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
             "cancel, as they can in the figure's mean.",
             "Within the band": "how often an item's curve is in its band. It should be 90%.",
             "Log-linear growth, Bass curve": "two common forecasts that ignore the network. One "
-            "extends the growth so far, and the other fits an S-shaped curve.",
+            "multiplies every item's adopters by the same factor, and the other "
+            "fits an S-shaped curve.",
         },
     )
 
@@ -286,5 +290,7 @@ def layout(context: ReportContext[FitFindings]) -> Layout:
         },
         study="Fit to observed adoptions",
         question="How much of this spread is word of mouth, and can the model forecast it?",
-        terms=_TERMS | meanings("p"),
+        terms=_TERMS
+        | meanings("p")
+        | (_AIC if "AIC" in " ".join(context.findings.caveats) else {}),
     )

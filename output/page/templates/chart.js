@@ -2,7 +2,7 @@
 // that adds its controls and calls `draw`. Names reach the page only as text nodes, and never go
 // to Bokeh, which would read "$$" in them as mathematics.
 
-Bokeh.set_log_level("warn");
+Bokeh.logger.set_level("warn");
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);

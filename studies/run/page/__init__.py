@@ -12,7 +12,7 @@ from recspread.studies.run.page.groups import groups_section
 from recspread.studies.run.page.items import headline, items_section
 from recspread.studies.run.page.spread import spread_section
 from recspread.studies.run.page.sweep import sweep_section
-from recspread.studies.shared.page.assumptions import assumptions_section
+from recspread.studies.shared.page.assumptions import assumptions_section, swept_meanings
 from recspread.studies.shared.page.context import Layout, ReportContext
 from recspread.studies.shared.page.network import network_section
 from recspread.studies.shared.page.terms import meanings, state_meanings
@@ -32,7 +32,9 @@ def layout(general: ReportContext[RunFindings]) -> Layout:
             {"Sweep": sweep_section(context), "Network": network, "Assumptions": assumptions},
             study="Sweep of settings",
             question=f"How does the spread change with {listed(context.findings.swept)}?",
-            terms={"Point": "one choice of the swept settings, simulated in full."} | terms,
+            terms={"Point": "one choice of the swept settings, simulated in full."}
+            | swept_meanings(context, context.findings.swept)
+            | terms,
         )
     sections = {
         "Curves": curves_section(context),

@@ -14,10 +14,10 @@ from recspread.studies.run.page.time_steps import TimeStep, time_steps, unit_len
 from recspread.studies.shared.page.context import MOST_STATES
 from recspread.studies.shared.page.interventions import set_times
 
-MOST_NUMBERS = 60_000
-"""The groupings share these equally. Each takes about eight bytes."""
+MOST_NUMBERS = 40_000
+"""Each takes about eight bytes. Any groupings share half of them."""
 _FEWEST_STEPS, _MOST_STEPS = 8, 1200
-_FIGURES = {"mean": 7, "low": 5, "high": 5}  # A step's gain is a small difference of two means.
+_FIGURES = {"mean": 7, "low": 4, "high": 4}  # A step's gain is a small difference of two means.
 
 
 def chart_data(context: RunContext) -> dict[str, Any]:
@@ -32,13 +32,15 @@ def chart_data(context: RunContext) -> dict[str, Any]:
     ]
     curves, sources = context.result.curves, ["adopted", *states]
     curves = curves[curves["measure"].isin(sources) & curves["strategy"].isin(context.colours)]
-    groupings = ["all", *context.groupings[:MOST_GROUPINGS]]
-    room = MOST_NUMBERS // len(groupings)
+    groupings = context.groupings[:MOST_GROUPINGS]
+    rooms = {"all": MOST_NUMBERS // 2 if groupings else MOST_NUMBERS}
+    rooms |= {by: rooms["all"] // len(groupings) for by in groupings}
     return {
         "strategies": [{"name": name, "colour": hue} for name, hue in context.colours.items()],
         "measures": measures,
         "groupings": [
-            _grouping(context, curves[curves["by"] == by], by, sources, room) for by in groupings
+            _grouping(context, curves[curves["by"] == by], by, sources, room)
+            for by, room in rooms.items()
         ],
         "groupColours": GROUPS,
         "marks": set_times(context),
@@ -59,7 +61,12 @@ def _grouping(
     times = np.unique(np.concatenate([step.times for step in steps]))
     names = sizes.index[: min(max(room // (per_point * len(times)), together), MOST_GROUPS)]
 
-    keys = {"group": names, "strategy": list(context.colours), "measure": measures, "time": times}
+    keys: dict[str, Any] = {
+        "group": names,
+        "strategy": list(context.colours),
+        "measure": measures,
+        "time": times,
+    }
     rows = curves[curves["group"].isin(names) & curves["time"].isin(times)]
     rows = rows.drop_duplicates(list(keys)).set_index(list(keys))  # Bins share some of their edges.
     values = rows.reindex(pd.MultiIndex.from_product(list(keys.values())))[statistics].to_numpy()

@@ -130,7 +130,7 @@ def _picture(context: RunContext, pairs: pd.DataFrame) -> Picture:
 
 
 def _pairs_table(context: RunContext, pairs: pd.DataFrame) -> Table:
-    rows = []
+    rows: list[list[Cell]] = []
     for names, measures in pairs.groupby(["strategy", "versus"], sort=False):
         found = measures.set_index("measure").loc[list(_headers(context))]
         cells = [

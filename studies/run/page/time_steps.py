@@ -43,13 +43,14 @@ def time_steps(recorded: Mapping[str, Numbers], unit: str, most: int) -> list[Ti
         _step(bin_in_words(name, unit), edges, edges, unit) for name, edges in recorded.items()
     ]
     steps += _calendar_steps(finest, unit)
+    steps = [step for step in steps if len(step.times) <= most + 1]
     if (stride := math.ceil((len(finest) - 1) / most)) > 1:
         edges = np.append(finest[:-1:stride], finest[-1])
-        steps.append(_step(span(edges[1], unit), edges, edges, unit))
-    kept: dict[str | bytes, TimeStep] = {}
+        if all(2 * len(step.times) < len(edges) for step in steps):  # No named step comes close.
+            steps.append(_step(span(edges[1], unit), edges, edges, unit))
+    kept: dict[bytes, TimeStep] = {}
     for step in steps:
-        is_new = all(step.name != other.name for other in kept.values())
-        if is_new and len(step.times) <= most + 1:
+        if all(step.name != other.name for other in kept.values()):
             kept.setdefault(step.times.tobytes(), step)
     return sorted(kept.values(), key=lambda step: step.times[1])
 

@@ -110,15 +110,33 @@ def _timing(context: ReportContext[Findings]) -> str:
 
 
 def _parameters(context: ReportContext[Findings]) -> Table:
-    values, fields = context.result.scenario["model"], ScenarioModel.model_fields
+    values = context.result.scenario["model"]
     rows = [
-        [key, written(values[key]), _meaning(fields[key].description)]
+        [key, written(values[key]), _model_meaning(context, key)]
         for key in context.model.given()
         if key not in ("kind", "compartments")
     ]
     caption = f"Rates are per {context.unit}, and times are in {context.unit}s."
     terms = {} if context.model.kind in STEPPED else meanings("Hazard", "Age")
     return Table(["Parameter", "Value", "Meaning"], rows, caption, text_columns=3, terms=terms)
+
+
+def _model_meaning(context: ReportContext[Findings], key: str) -> str:
+    if move := context.model.scheme.transitions.get(key):
+        source, to = context.states[move.source], context.states[move.to]
+        return f"How soon users move from {source} to {to}."
+    return _meaning(ScenarioModel.model_fields[key].description)
+
+
+def swept_meanings(context: ReportContext[Findings], keys: list[str]) -> dict[str, str]:
+    """Explain those of a sweep's keys that are settings of the main sections."""
+    found = {}
+    for key in keys:
+        section, _, name = key.rpartition(".")
+        if section in _SECTIONS and (field := _SECTIONS[section].model_fields.get(name)):
+            is_model = section == "model"
+            found[key] = _model_meaning(context, name) if is_model else _meaning(field.description)
+    return found | (meanings("Hazard") if "hazard" in " ".join(found.values()) else {})
 
 
 def _own_values(context: ReportContext[Findings]) -> Table:

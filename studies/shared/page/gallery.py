@@ -1,5 +1,7 @@
 """Saves a report's figures. Each is laid out once, for its PNG, its SVG and the page."""
 
+import io
+import re
 import threading
 import warnings
 from collections.abc import Iterator
@@ -19,6 +21,7 @@ from recspread.output.page.blocks import Picture
 
 _DOTS_PER_INCH = 192
 _STAMP_INCHES = 0.14
+_SPARE = re.compile(rb"(?<=\.\d\d)\d+| ?\r?\n|(?<=[A-Z]) ")
 _STYLE = {
     "svg.fonttype": "none",  # Text stays text, so a browser finds the fonts that we lack.
     "svg.hashsalt": "recspread",  # The same result gives the same files.
@@ -65,9 +68,19 @@ class Gallery:
         _lay_out(figure, footer)
         self.folder.mkdir(parents=True, exist_ok=True)
         figure.savefig(self.folder / f"{name}.png", pil_kwargs={"compress_level": 3})
-        svg = self.folder / f"{name}.svg"
-        figure.savefig(svg, metadata={"Date": None})
-        return Picture(svg.read_bytes(), (width, height), caption)
+        svg = _compact_svg(figure)
+        (self.folder / f"{name}.svg").write_bytes(svg)
+        return Picture(svg, (width, height), caption)
+
+
+def _compact_svg(figure: Figure) -> bytes:
+    """Write the paths to a hundredth of a point and without spare spaces, which halves them."""
+
+    def compact(path: re.Match[bytes]) -> bytes:
+        return _SPARE.sub(b"", path[0])
+
+    figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None})
+    return re.sub(rb'(?<=<path d=")[^"]*', compact, svg.getvalue())
 
 
 def _lay_out(figure: Figure, footer: float) -> None:

@@ -28,16 +28,29 @@ _KINDS = {
     "collaborative": "scores an item by its similarity to those in a user's history",
     "content": "scores an item by how well its features match a user's history",
     "popularity": "favours mainstream users, whose history has the highest summed popularity",
+    "user_knn": "scores an item by how much the most similar users like it",
+    "mf": "learns hidden tastes of users and traits of items from ratings (matrix factorisation)",
+    "als": "learns hidden tastes of users and traits of items from adoptions",
+    "hybrid": "blends the ratings of similar users with matrix factorisation",
+    "ease": "learns which items predict which others, by regression",
+    "cluster": "scores an item by its adoptions in the user's cluster of like users",
+    "bias": "adds up how highly the user rates, and how highly the item is rated",
 }
+_LIST_KINDS = {"popularity": "shows the most popular items", "random": "shows items at random"}
 
 
 def seeding_blocks(context: ReportContext[Findings]) -> Iterator[Block]:
     seeding = context.result.scenario["seeding"]
     yield " ".join(_rules(context, seeding))
-    kinds = _KINDS | ({"popularity": "shows the most popular items"} if "lists" in seeding else {})
+    yield from strategy_list(context, makes_lists="lists" in seeding)
+
+
+def strategy_list(context: ReportContext[Findings], makes_lists: bool) -> Iterator[Block]:
+    """Say what each built-in strategy does. It may rank items for a user, or users for an item."""
+    kinds = _KINDS | (_LIST_KINDS if makes_lists else {})
     lines = [
         f"“{strategy.get('name', kind)}” {kinds[kind]}."
-        for strategy in seeding.get("strategies", [])
+        for strategy in context.result.scenario.get("seeding", {}).get("strategies", [])
         if (kind := strategy.get("kind")) in kinds
     ]
     if lines:

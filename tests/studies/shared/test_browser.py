@@ -1,11 +1,18 @@
 """The page, as Chromium shows it."""
 
 import os
+import re
 import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+import recspread
+from recspread.analysis.figures.axes import rows_with
+
+from support import assert_same_tables, edges
+
+PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="chromium is not on PATH")
 
@@ -21,10 +28,11 @@ def browser():
 @pytest.fixture
 def visit(browser):
     """Open a report. The test fails if the page logs anything or asks for another file."""
-    complaints, context = [], browser.new_context(offline=True)
+    complaints, contexts = [], []
 
-    def open_report(folder, motion="reduce"):
-        page, address = context.new_page(), (folder / "report.html").as_uri()
+    def open_report(folder, motion="reduce", **device):
+        contexts.append(browser.new_context(offline=True, **device))
+        page, address = contexts[-1].new_page(), (folder / "report.html").as_uri()
         page.emulate_media(reduced_motion=motion)
         page.clock.install()
         page.on("console", lambda message: complaints.append(message.text))
@@ -34,8 +42,51 @@ def visit(browser):
         return page
 
     yield open_report
-    context.close()
+    for context in contexts:
+        context.close()
     assert complaints == []
+
+
+@pytest.fixture(scope="module")
+def daily(run):
+    return run(time={"horizon": 400}, model={"beta0": 0.01, "decay": 0.01}, keep_events=0)
+
+
+@pytest.fixture(scope="module")
+def daily_folder(daily, tmp_path_factory):
+    daily.save(folder := tmp_path_factory.mktemp("daily"))
+    return folder
+
+
+def choose(page, **options):
+    for menu, option in options.items():
+        page.get_by_label(menu, exact=True).select_option(label=option)
+
+
+def readings(page):
+    """The table below the chart, as the share, the users and the band's ends by a line's name."""
+    cells = "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
+    return {
+        name: [float(number) for number in re.findall(r"[\d.]+", " ".join(values))]
+        for name, *values in page.eval_on_selector_all(".live tbody tr", cells)
+    }
+
+
+def written(result, name, users, measure="adopted", **where):
+    """What `readings` should give to three figures, from the result's own table."""
+    rows = rows_with(result.curves, measure=measure, bin="day", **where)
+    return {
+        row[name]: pytest.approx(
+            [100 * row["mean"], users * row["mean"], 100 * row["low"], 100 * row["high"]], rel=0.005
+        )
+        for row in rows.to_dict("records")
+    }
+
+
+def drawn(page):
+    """The heights of each line that Bokeh holds."""
+    page.wait_for_selector(".plot canvas")
+    return page.evaluate("Bokeh.documents[0].roots()[0].renderers[0].data_source.data.ys")
 
 
 def adopters(page):
@@ -60,6 +111,108 @@ def test_names_stay_text(visit, grouped_folder, awkward_names):
     assert page.evaluate("window.injected") is None
     assert page.locator(".description").text_content() == awkward_names[1]
     assert set(awkward_names) <= set(page.locator("td").all_text_contents())
+    assert set(readings(page)) == set(awkward_names[:2])
+    choose(page, Grouping="user.city")
+    assert set(awkward_names[:3]) <= set(readings(page))
+    choose(page, Group=awkward_names[1])
+    expect(page.locator(".live .title")).to_contain_text(awkward_names[1])
+    assert page.evaluate("window.injected") is None
+
+
+def test_the_chart_gives_the_tables_values_by_day_week_and_year(visit, daily, daily_folder):
+    page = visit(daily_folder)
+    for step, presses, label, time in [
+        ("day", 3, "Day 3", 3),
+        ("week", 2, "Week 2 (day 14)", 14),
+        ("year", 1, "Year 1 (day 365)", 365),
+    ]:
+        choose(page, **{"Read every": step})
+        for key in ["Home", *["ArrowRight"] * presses]:
+            page.get_by_label("Time to read").press(key)
+        expect(page.locator(".scrubber output")).to_have_text(label)
+        assert readings(page) == written(daily, "strategy", 40, by="all", time=time)
+    leader = daily.curves.query("strategy == 'degree' and measure == 'adopted'")
+    assert drawn(page)[0] == pytest.approx(list(leader["mean"].iloc[[0, 365, 400]]))
+
+
+def test_a_gain_is_the_difference_between_two_totals(visit, daily, daily_folder):
+    page = visit(daily_folder)
+    choose(page, Measure="Newly adopted in each step", **{"Read every": "week"})
+    totals = daily.curves.query("strategy == 'degree' and measure == 'adopted'")["mean"].to_numpy()
+    gains = [totals[0], totals[7] - totals[0], totals[14] - totals[7]]
+    assert drawn(page)[0][:3] == pytest.approx(gains, abs=1e-6)
+    expect(page.locator("th.band")).to_be_hidden()
+
+
+@pytest.mark.parametrize("device", [{}, PHONE], ids=["hover", "tap"])
+def test_pointing_at_the_chart_reads_that_time(visit, grouped, grouped_folder, device):
+    page = visit(grouped_folder, **device)
+    plot = page.locator(".plot .bk-events")
+    box = plot.bounding_box()
+    middle = {"x": 0.54 * box["width"], "y": box["height"] / 2}  # The axis takes the left edge.
+    plot.tap(position=middle) if device else plot.hover(position=middle)
+    expect(page.locator(".scrubber output")).to_have_text("Day 3")
+    assert readings(page) == written(grouped, "strategy", 60, by="all", time=3)
+
+
+def test_a_state_is_read_in_every_group_or_in_one(visit, grouped, grouped_folder, awkward_names):
+    page, strategy = visit(grouped_folder), awkward_names[0]
+    where = {"by": "user.side", "time": 6, "measure": "R"}
+    choose(page, Measure="Now recovered (R)", Grouping="user.side", Strategy=strategy)
+    assert readings(page) == written(grouped, "group", 30, strategy=strategy, **where)
+    choose(page, Group="west")
+    assert readings(page) == written(grouped, "strategy", 30, group="west", **where)
+
+
+def test_a_hidden_strategy_stays_hidden_in_another_view(visit, daily_folder):
+    page = visit(daily_folder)
+    choose(page, **{"Read every": "week"})
+    _, second = drawn(page)
+    choose(page, **{"Read every": "day"})
+    page.get_by_label("degree", exact=True).uncheck()
+    choose(page, **{"Read every": "week"})
+    assert drawn(page) == [second]
+
+
+def test_without_scripts_the_still_figure_shows(browser, daily_folder):
+    page = browser.new_page(java_script_enabled=False)
+    page.goto((daily_folder / "report.html").as_uri())
+    expect(page.locator(".still img")).to_be_visible()
+    expect(page.locator(".live")).to_be_hidden()
+    page.close()
+
+
+def test_print_has_the_still_figures_and_cuts_nothing_off(visit, grouped_folder):
+    page = visit(grouped_folder, viewport={"width": 680, "height": 900})  # A4, less its margins.
+    expect(page.locator(".still img").first).to_be_hidden()
+    page.emulate_media(media="print")
+    expect(page.locator(".still img").first).to_be_visible()
+    expect(page.locator(".live")).to_be_hidden()
+    expect(page.locator("details table").first).to_be_visible()
+    ends = "all => all.map(part => part.getBoundingClientRect().right)"
+    assert max(page.eval_on_selector_all("table, img", ends)) <= 680
+
+
+def test_on_a_phone_a_rows_name_stays_while_its_numbers_scroll(visit, daily_folder):
+    table = visit(daily_folder, **PHONE).locator("#strategies .scroller").first
+    name = table.locator("td").first
+    before = name.bounding_box()["x"]
+    assert table.evaluate("table => { table.scrollLeft = 999; return table.scrollLeft }") > 0
+    assert name.bounding_box()["x"] == pytest.approx(before, abs=1)
+
+
+def test_the_page_and_the_data_are_enough_to_replay(visit, run, tmp_path):
+    for home in "author", "reader":
+        (tmp_path / home).mkdir()
+        edges("a-b b-c c-d d-a a-e").to_csv(tmp_path / home / "friends.csv", index=False)
+    result = run(network=str(tmp_path / "author" / "friends.csv"), keep_events=0)
+    result.save(tmp_path / "author" / "result")
+    page = visit(tmp_path / "author" / "result")
+    with page.expect_download() as saving:
+        page.get_by_text("Save scenario.yaml").click()
+    saving.value.save_as(scenario := tmp_path / "reader" / saving.value.suggested_filename)
+    shutil.rmtree(tmp_path / "author")
+    assert_same_tables(result, recspread.run(scenario), ["runs", "curves"])
 
 
 def test_the_slider_shows_the_seeds_and_then_the_reach(visit, grouped, grouped_folder):

@@ -8,12 +8,17 @@ import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.ttGlyphPen import TTGlyphPen
+from matplotlib.collections import PathCollection
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, findfont
 from numpy.testing import assert_allclose, assert_array_equal
 
 from recspread import InputError
 from recspread.analysis import figures
+from recspread.analysis.figures import fonts
 from recspread.analysis.figures.curves import MOST_POINTS
 from recspread.analysis.figures.labels import shortened, width
 
@@ -107,6 +112,34 @@ def test_names_are_drawn_as_they_are_written(grouped, awkward_names, caplog):
     assert f">{awkward_names[0]}</text>" in svg.getvalue()
     assert "臺北市" in svg.getvalue()
     assert not caplog.records
+
+
+def test_a_font_is_found_by_its_letters_though_matplotlib_has_not_listed_it(tmp_path, monkeypatch):
+    letter = "\U00020b9f"  # No other test asks for this rare character.
+    builder = FontBuilder(1000)
+    builder.setupGlyphOrder([".notdef", "rare"])
+    builder.setupCharacterMap({ord(letter): "rare"})
+    builder.setupGlyf(dict.fromkeys([".notdef", "rare"], TTGlyphPen(None).glyph()))
+    builder.setupHorizontalMetrics(dict.fromkeys([".notdef", "rare"], (600, 0)))
+    builder.setupHorizontalHeader(ascent=800, descent=-200)
+    builder.setupNameTable({"familyName": "Made Here", "styleName": "Medium"})
+    builder.setupOS2(usWeightClass=500)
+    builder.setupPost()
+    builder.save(font := tmp_path / "made.ttf")
+    (damaged := tmp_path / "damaged.ttf").write_text("not a font")
+    monkeypatch.setattr(fonts, "_font_files", lambda: [str(damaged), str(font)])
+    assert fonts.fallback_families(f"é{letter}") == ["Made Here"]
+    assert findfont(FontProperties(family="Made Here"), fallback_to_default=False) == str(font)
+
+
+def test_groups_whose_curves_coincide_are_marked_in_different_places(grouped):
+    alike = grouped.curves.assign(mean=0.5, low=0.5, high=0.5)
+    ax = figures.plot_groups(alike, grouped.groups, axes())
+    marks = [part.get_offsets() for part in ax.collections if isinstance(part, PathCollection)]
+    assert len(marks) == len({line.get_marker() for line in ax.lines}) == 10
+    times, shares = np.vstack(marks).T
+    assert len(set(times)) == len(times)
+    assert set(shares) == {0.5}
 
 
 def test_long_names_are_cut_in_the_middle():

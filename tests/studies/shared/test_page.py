@@ -7,10 +7,12 @@ from dataclasses import replace
 from xml.etree import ElementTree
 
 import matplotlib
+import networkx as nx
 import pytest
 
 import recspread
 from recspread.common.wording import amount
+from recspread.output.page.numbers import signed
 from recspread.studies.shared.page import network
 
 from support import edges, generated
@@ -42,7 +44,11 @@ def figures_in(folder, suffix="png"):
 def test_the_page_holds_every_figure(grouped_folder):
     names = {"curves", "curves-2", "states", "comparison", "groups", "equity", "spread"}
     assert figures_in(grouped_folder) == figures_in(grouped_folder, "svg") == names
-    embedded = [*map(b64decode, re.findall('base64,([^"]*)', page_in(grouped_folder)))]
+    embedded = [
+        *map(
+            b64decode, re.findall('src="data:image/svg.xml;base64,([^"]*)', page_in(grouped_folder))
+        )
+    ]
     assert set(embedded) == {path.read_bytes() for path in grouped_folder.glob("figures/*.svg")}
     assert not any(ElementTree.fromstring(svg).findall(".//{*}script") for svg in embedded)
     assert (
@@ -58,7 +64,7 @@ def test_the_page_gives_the_tables_values(grouped, grouped_folder):
     for row in grouped.equity.itertuples():
         assert f" {amount(100 * row.gap)} ± " in words
     assert "Users 60 Edges 116" in words
-    assert "Users move from I to R at a rate of 0.3 per day." in words
+    assert "Users move from infectious (I) to recovered (R) at a rate of 0.3 per day." in words
     assert "seeding.accept affinity" in words
     assert "Some inputs were objects passed from Python" in words
 
@@ -66,7 +72,7 @@ def test_the_page_gives_the_tables_values(grouped, grouped_folder):
 def test_a_difference_is_turned_to_put_the_leader_first(grouped, grouped_folder):
     (pair,) = grouped.comparison.query("measure == 'reach'").itertuples()
     assert pair.difference < 0
-    row = f"{pair.versus} {pair.strategy} +{amount(-pair.difference)} "
+    row = f"{pair.versus} − {pair.strategy} +{amount(-pair.difference)} "
     assert row in words_in(grouped_folder)
 
 
@@ -128,7 +134,7 @@ def test_what_is_left_out_of_a_large_study_is_said(run, tmp_path, monkeypatch):
     )
     words = words_in(tmp_path)
     assert "Of 9 strategies, these are the 8 with the largest reach." in words
-    assert "Users 40 Edges 114 Isolated users 0 Clustering, components and" in words
+    assert "Users 40 Edges 114 Users with no edge 0 Clustering, components and" in words
 
 
 def test_the_users_matplotlib_settings_neither_matter_nor_change(run, tmp_path):
@@ -147,6 +153,49 @@ def test_the_fidelity_report(fidelity, fidelity_folder):
     assert fidelity.verdict in words
     assert f"step 0.5 {amount(fidelity.fidelity['reach'][2])} " in words
     assert "recspread fidelity scenario.yaml" in words
+
+
+def test_each_half_time_bias_is_its_row_minus_the_exact_one(fidelity, fidelity_folder):
+    table, words = fidelity.fidelity, words_in(fidelity_folder)
+    gaps = table["half_time"] - table["half_time"][0]
+    assert (gaps - table["half_time_bias"]).abs().max() > 0.01  # An equation's is between curves.
+    for half_time, gap in zip(table["half_time"], gaps, strict=True):
+        assert f" {amount(half_time)} {signed(gap)} " in words
+
+
+def test_the_title_names_the_study(grouped_folder, fidelity_folder, swept, tmp_path):
+    write_report(swept, tmp_path)
+    folders = grouped_folder, fidelity_folder, tmp_path
+    titles = [re.search("<h1>(.*?):", page_in(folder))[1] for folder in folders]
+    assert titles == ["Simulated spread", "Fidelity of approximations", "Sweep of settings"]
+    assert "model.beta0 The hazard along an edge" in words_in(tmp_path)
+
+
+def test_only_a_page_with_a_chart_carries_the_library(grouped_folder, fidelity_folder):
+    assert 'class="library"' in page_in(grouped_folder)
+    assert 'class="library"' not in page_in(fidelity_folder)
+
+
+def test_the_page_of_a_long_run_with_many_groups_stays_under_3_mb(run, tmp_path):
+    graph = nx.barabasi_albert_graph(300, 2, seed=1)
+    for user, attributes in graph.nodes.items():
+        attributes.update(city=f"city {user % 60}", age=f"age {user % 13}")
+    result = run(
+        network=graph,
+        model={"kind": "sirs", "beta0": 0.01, "recovery": 0.01, "waning": 0.01},
+        time={"horizon": 1100},
+        seeding={"strategies": ["random", "degree", "pagerank", "kcore"], "budget": 5},
+        group_by=["user.city", "user.age"],
+        replicates=4,
+    )
+    write_report(result, tmp_path)
+    assert (tmp_path / "report.html").stat().st_size < 3_000_000
+
+
+def test_a_scenario_that_hides_users_is_not_offered_to_run(run, tmp_path):
+    write_report(run(seeding={"users": [0]}, keep_events=0), tmp_path)
+    assert "Save scenario.yaml" not in words_in(tmp_path)
+    assert "ask for scenario.yaml from the result's folder" in words_in(tmp_path)
 
 
 def test_a_sweep_of_one_key_has_lines_curves_and_a_row_for_each_point(swept, tmp_path):

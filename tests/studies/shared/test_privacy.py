@@ -5,6 +5,7 @@ import re
 import shutil
 from base64 import b64decode
 from dataclasses import replace
+from urllib.parse import unquote
 
 import networkx as nx
 import pandas as pd
@@ -29,9 +30,13 @@ PRIVATE = "Quillfeather|private folder|branch-"
 def everything_in(folder):
     """The page with its scripts and its embedded figures, and the SVG files."""
     page = (folder / "report.html").read_text("utf-8")
-    embedded = [b64decode(data).decode() for data in re.findall('base64,([^"]*)', page)]
+    page = unquote(re.sub('<script class="library">.*?</script>', "", page, flags=re.DOTALL))
+    embedded = [
+        b64decode(data).decode()
+        for data in re.findall('src="data:image/svg.xml;base64,([^"]*)', page)
+    ]
     files = [path.read_text("utf-8") for path in folder.glob("figures/*.svg")]
-    page = " ".join(html.unescape(re.sub('base64,[^"]*', "", page)).split())
+    page = " ".join(html.unescape(re.sub('src="data:image/svg.xml;base64,[^"]*', "", page)).split())
     return "\n".join([page, *embedded, *files])
 
 
