@@ -24,7 +24,7 @@ from recspread.studies.evaluate.page_tables import (
 from recspread.studies.evaluate.verdict import has_metric, ranked
 from recspread.studies.shared.page.context import Layout, ReportContext
 from recspread.studies.shared.page.gallery import blank
-from recspread.studies.shared.page.seeding import strategy_list
+from recspread.studies.shared.page.seeding import strategy_meanings
 from recspread.studies.shared.page.terms import meanings
 
 _GREY = "#b4bec7"
@@ -68,7 +68,9 @@ def _accuracy_section(context: ReportContext[EvaluationFindings]) -> Iterator[Bl
         if metric == "reach":
             set_scale(ax.xaxis, "Simulated reach")
     yield context.gallery.add("evaluate", figure, caption)
-    yield from strategy_list(context, makes_lists=True)
+    described = strategy_meanings(context, makes_lists=True)
+    if lines := [described[name] for name in colours if name in described]:
+        yield Bullets(lines)
     yield metrics_table(result, colours)
     yield from gap_tables(result, colours, k)
 

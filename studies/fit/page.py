@@ -23,7 +23,6 @@ from recspread.studies.fit.verdict import CLOCK_NAMES, is_unproven, p_value
 from recspread.studies.shared.page.context import Layout, ReportContext
 from recspread.studies.shared.page.gallery import blank_axes
 from recspread.studies.shared.page.network import network_section
-from recspread.studies.shared.page.replay import scenario_to_run
 from recspread.studies.shared.page.terms import meanings
 
 MOST_ITEMS = 30
@@ -40,10 +39,6 @@ _MEANINGS = {
 _ESTIMATES = {
     "controlled": "only what the timing of each user's adoption shows, whatever their taste",
     "plain": "all that friends' earlier adoptions can explain",
-}
-_NEXT_STEPS = {
-    "fitted.yaml": "Run the fitted model",
-    "compare.yaml": "Compare the scenario's strategies at these rates",
 }
 _TERMS = {
     "Log": "the record of who adopted which item, and when. An item is what spreads.",
@@ -141,9 +136,11 @@ def estimates_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
     own = context.result.fit[len(rows) :]  # The items' own rates follow the pooled ones.
     if len(own):
         yield Folded("Each item's own rates", [_item_table(own, context)])
-    for name, scenario in findings.scenario_files().items():
-        steps = [*scenario_to_run(context, scenario, name), Code(f"recspread run {name}")]
-        yield Folded(_NEXT_STEPS.get(name, f"Run {name}"), steps)
+    yield "To run the fitted model, in the result's folder or in the one that Replay makes:"
+    yield Code("recspread run fitted.yaml")
+    if findings.compare is not None:
+        yield "To compare the scenario's strategies at these rates:"
+        yield Code("recspread run compare.yaml")
 
 
 def _covariate_table(covariates: pd.DataFrame) -> Table:

@@ -71,6 +71,7 @@ class LineChart {
     for (const axis of [plot.xaxis, plot.yaxis]) {
       axis.minor_tick_line_color = null;
       axis.major_label_text_font_size = axis.axis_label_text_font_size = "13px";
+      axis.major_label_text_font = axis.axis_label_text_font = "sans-serif";
       axis.axis_label_text_font_style = "normal";
     }
     for (const event of ["mousemove", "tap"]) {

@@ -129,7 +129,7 @@ def growth_section(context: ReportContext[CascadeFindings]) -> Iterator[Block]:
         for end in ends.to_dict("records")
     ]
     headers = ["Took part", "Largest component", "Share"]
-    caption = f"The users joined by any {joins} at the end, and those in the largest such group."
+    caption = "The users who had taken part by the end, and those of them in that largest group."
     yield strategy_table(context, ends, headers, rows, caption, text_columns=0)
 
 

@@ -26,6 +26,8 @@ def layout(general: ReportContext[RunFindings]) -> Layout:
     network = network_section(context, explains_threshold=context.findings.sending is not None)
     assumptions = assumptions_section(context)
     terms = meanings("Item", "Strategy", "Reach", "Replicate", "95% interval")
+    if (context.findings.splits or 1) > 1:
+        terms |= meanings("Hold-out split")
     terms |= state_meanings(context)
     if context.findings.swept:
         return Layout(

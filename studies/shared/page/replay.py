@@ -1,8 +1,7 @@
 """Says how to get the same result again, to someone who may have only the page."""
 
 import re
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 import yaml
 
@@ -28,47 +27,42 @@ _Dumper.add_representer(
 
 def replay_section(context: ReportContext[Findings]) -> Iterator[Block]:
     record = context.record
+    scenario = yaml.dump(
+        context.result.scenario, Dumper=_Dumper, sort_keys=False, allow_unicode=True
+    )
     yield (
         "The scenario is a file with every setting of this study, and the seed of its random "
         f"numbers. With recspread {record.versions['recspread']} installed, it gives the same "
         "result again, with every table as a file."
     )
-    yield from scenario_to_run(context, context.result.scenario, "scenario.yaml")
+    yield from _what_it_needs(scenario, list(record.inputs))
     yield Code(f"recspread {record.command} scenario.yaml --out replay")
-    yield Folded("The scenario", [Code(_first_lines(_as_yaml(context.result.scenario)))])
+    yield Folded("The scenario", [Code(_first_lines(scenario))])
     if inputs := record.inputs:
         hashes = Code("\n".join(f"{digest}  {name}" for name, digest in inputs.items()))
         yield Folded("The input files and their SHA-256 hashes", [hashes])
     yield Folded("Versions", [Table(["Package", "Version"], list(record.versions.items()))])
 
 
-def scenario_to_run(
-    context: ReportContext[Findings], scenario: Mapping[str, Any], name: str
-) -> Iterator[Block]:
-    """Offer a scenario as a file, and say what else the command that follows needs."""
-    text = _as_yaml(scenario)
-    if _LEFT_OUT.search(text) or len(text) > MOST_LETTERS:
-        why = "Lists and names of users are left out here"
-        if not _LEFT_OUT.search(text):
-            why = "The scenario is too long for this page"
-        yield f"{why}, so ask for {name} from the result's folder."
+def _what_it_needs(scenario: str, files: list[str]) -> Iterator[Block]:
+    """Offer the scenario as a file, and say what else the command that follows needs."""
+    ask = "so ask for scenario.yaml from the result's folder."
+    if _LEFT_OUT.search(scenario):
+        yield f"Lists and names of users are left out here, {ask}"
+    elif len(scenario) > MOST_LETTERS:
+        yield f"The scenario is too long for this page, {ask}"
     else:
-        yield Download(name, text)
-    if FROM_PYTHON in text:
+        yield Download("scenario.yaml", scenario)
+    if FROM_PYTHON in scenario:
         yield "Some inputs were objects passed from Python. Pass them again, or name files instead."
-    if not (files := list(context.record.inputs)):
-        yield f"In the folder that has {name}, run:"
-        return
     if len(files) > MOST_FILES:
-        files[MOST_FILES:] = [f"{len(files) - MOST_FILES:,} more"]
-    yield (
-        f"The data is not in this page. The study read {listed(files)}. Put the files and folders "
-        f"that {name} names beside it, and there run:"
-    )
-
-
-def _as_yaml(scenario: Mapping[str, Any]) -> str:
-    return yaml.dump(scenario, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+        files = [*files[:MOST_FILES], f"{len(files) - MOST_FILES:,} more"]
+    if files:
+        yield (
+            f"The data is not in this page. The study read {listed(files)}. Put the files and "
+            "folders that the scenario names beside it."
+        )
+    yield "In the folder that has scenario.yaml, run:"
 
 
 def _first_lines(text: str) -> str:

@@ -42,19 +42,16 @@ _LIST_KINDS = {"popularity": "shows the most popular items", "random": "shows it
 def seeding_blocks(context: ReportContext[Findings]) -> Iterator[Block]:
     seeding = context.result.scenario["seeding"]
     yield " ".join(_rules(context, seeding))
-    yield from strategy_list(context, makes_lists="lists" in seeding)
+    if described := strategy_meanings(context, makes_lists="lists" in seeding):
+        yield Bullets(list(described.values()))
 
 
-def strategy_list(context: ReportContext[Findings], makes_lists: bool) -> Iterator[Block]:
-    """Say what each built-in strategy does. It may rank items for a user, or users for an item."""
+def strategy_meanings(context: ReportContext[Findings], makes_lists: bool) -> dict[str, str]:
+    """Give a sentence for each built-in strategy, which may list items or else choose users."""
     kinds = _KINDS | (_LIST_KINDS if makes_lists else {})
-    lines = [
-        f"“{strategy.get('name', kind)}” {kinds[kind]}."
-        for strategy in context.result.scenario.get("seeding", {}).get("strategies", [])
-        if (kind := strategy.get("kind")) in kinds
-    ]
-    if lines:
-        yield Bullets(list(dict.fromkeys(lines)))
+    strategies = context.result.scenario.get("seeding", {}).get("strategies", [])
+    named = {one.get("name", one.get("kind")): one.get("kind") for one in strategies}
+    return {name: f"“{name}” {kinds[kind]}." for name, kind in named.items() if kind in kinds}
 
 
 def _rules(context: ReportContext[Findings], seeding: dict[str, Any]) -> Iterator[str]:

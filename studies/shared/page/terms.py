@@ -10,6 +10,8 @@ _MEANINGS = {
     "Replicate": "one random history of the spread. The results are means over these.",
     "95% interval": "the range in which the true value very likely lies, given the luck of the "
     "sample. A difference is “beyond the noise” if that luck can hardly explain it.",
+    "Hold-out split": "a random division of the data. Strategies learn from one part, and the "
+    "other decides who likes an item.",
     "Shown": "the users to whom the strategy showed the item.",
     "Seeds": "the users who adopted on being shown the item, and so start its spread.",
     "Half time": "the time from the launch until half of the new adopters have come.",
