@@ -116,7 +116,7 @@ def _most_in_grid(groups: pd.DataFrame, by: str) -> int:
 
 def grid_size(groups: pd.DataFrame) -> tuple[float, float]:
     """Return the width and height, in inches, that suit `plot_group_grid`."""
-    return max(WIDTH, 2.5 * len(groupings(groups))), 1.9 + 1.8 * groups["strategy"].nunique()
+    return max(WIDTH, 2.5 * len(groupings(groups))), 1.5 + 1.8 * groups["strategy"].nunique()
 
 
 def plot_equity(

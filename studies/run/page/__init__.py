@@ -28,6 +28,8 @@ def layout(general: ReportContext[RunFindings]) -> Layout:
     terms = meanings("Item", "Strategy", "Reach", "Replicate", "95% interval")
     if (context.findings.splits or 1) > 1:
         terms |= meanings("Hold-out split")
+    if "cocoon" in tables:
+        terms |= meanings("Entropy")
     terms |= state_meanings(context)
     if context.findings.swept:
         return Layout(
@@ -48,9 +50,22 @@ def layout(general: ReportContext[RunFindings]) -> Layout:
         "Spread": spread_section(context),
         "Assumptions": assumptions,
     }
-    question = "How far and how fast does an item spread?"
-    if len(context.strategies) > 1:
-        question = "Which strategy spreads an item furthest?"
-        if not context.same_world:
-            question = "How far does an item spread under each strategy?"
-    return Layout(sections, headline(context), "Simulated spread", question, terms)
+    if _asks_about_tastes(context):
+        sections = {"Cocoon": sections["Cocoon"]} | sections
+    return Layout(sections, headline(context), "Simulated spread", _question(context), terms)
+
+
+def _asks_about_tastes(context: RunContext) -> bool:
+    return "cocoon" in context.result.scenario and "cocoon" in context.result.tables
+
+
+def _question(context: RunContext) -> str:
+    if _asks_about_tastes(context):
+        return "Do the recommendations narrow users' tastes?"
+    if "persistence" in context.result.tables:
+        return "How far does an item spread, and does the spread last?"
+    if len(context.strategies) == 1:
+        return "How far and how fast does an item spread?"
+    if context.same_world:
+        return "Which strategy spreads an item furthest?"
+    return "How far does an item spread under each strategy?"

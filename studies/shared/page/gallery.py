@@ -21,6 +21,7 @@ from recspread.output.page.blocks import Picture
 
 _DOTS_PER_INCH = 192
 _STAMP_INCHES = 0.14
+_LEGEND_INCHES = 0.5  # Every figure's height allows for a legend this tall.
 _SPARE = re.compile(rb"(?<=\.\d\d)\d+| ?\r?\n|(?<=[A-Z]) ")
 _STYLE = {
     "svg.fonttype": "none",  # Text stays text, so a browser finds the fonts that we lack.
@@ -59,6 +60,7 @@ class Gallery:
         """Save a figure, and return its block. ``name`` names files, so it is never the user's."""
         figure = drawing if isinstance(drawing, Figure) else drawing.figure
         assert isinstance(figure, Figure)
+        _make_room_for_legends(figure)
         width, height = figure.get_size_inches()
         footer = 0.0
         if self.is_synthetic:
@@ -71,6 +73,13 @@ class Gallery:
         svg = _compact_svg(figure)
         (self.folder / f"{name}.svg").write_bytes(svg)
         return Picture(svg, (width, height), caption)
+
+
+def _make_room_for_legends(figure: Figure) -> None:
+    """Make the figure taller if a legend has many rows, which would squeeze the data."""
+    legends = [*figure.legends, *filter(None, (ax.get_legend() for ax in figure.axes))]
+    tallest = max((legend.get_window_extent().height for legend in legends), default=0)
+    figure.set_figheight(figure.get_figheight() + max(tallest / figure.dpi - _LEGEND_INCHES, 0))
 
 
 def _compact_svg(figure: Figure) -> bytes:

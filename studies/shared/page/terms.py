@@ -12,6 +12,7 @@ _MEANINGS = {
     "sample. A difference is “beyond the noise” if that luck can hardly explain it.",
     "Hold-out split": "a random division of the data. Strategies learn from one part, and the "
     "other decides who likes an item.",
+    "Entropy": "the variety of what a user takes up, measured in nats. Lower is narrower.",
     "Shown": "the users to whom the strategy showed the item.",
     "Seeds": "the users who adopted on being shown the item, and so start its spread.",
     "Half time": "the time from the launch until half of the new adopters have come.",

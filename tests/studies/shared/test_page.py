@@ -192,6 +192,16 @@ def test_the_page_of_a_long_run_with_many_groups_stays_under_3_mb(run, tmp_path)
     assert (tmp_path / "report.html").stat().st_size < 3_000_000
 
 
+def test_a_legend_of_many_long_names_makes_its_figure_taller(run, tmp_path):
+    heights = []
+    for count in 1, 8:
+        names = [{"kind": "random", "name": f"a rather long name, no. {at}"} for at in range(count)]
+        result = run(seeding={"strategies": names, "budget": 1}, keep_events=0)
+        write_report(result, tmp_path)
+        heights.append(int(re.search(r'<img[^>]* height="(\d+)"', page_in(tmp_path))[1]))
+    assert heights[1] > heights[0] + 75  # Hundredths of an inch.
+
+
 def test_a_scenario_that_hides_users_is_not_offered_to_run(run, tmp_path):
     write_report(run(seeding={"users": [0]}, keep_events=0), tmp_path)
     assert "Save scenario.yaml" not in words_in(tmp_path)

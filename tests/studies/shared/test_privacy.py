@@ -153,7 +153,7 @@ SAID = {
         "Read 24 edges in friends.csv: source from 'source', target from 'target'.",
         "block 2 listed users and 1 edge",
         "users: (5 users, left out)",
-        "Lists and names of users are left out here. scenario.yaml has them.",
+        "Lists and names of users are left out here, so ask for scenario.yaml",
         ">person 12<",
         ">Paris<",
         'id="animation"',
