@@ -21,6 +21,7 @@ from recspread.scenarios.document import parse
 from recspread.scenarios.loading import load_scenario
 
 from support import ROOT, generated
+from support.tastes import SPLIT, dated
 
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
@@ -172,10 +173,15 @@ def test_every_column_and_manifest_key_is_described(tmp_path):
     plain, swept = recspread.run(generated()), recspread.run(generated(sweep={"seed": [1, 2]}))
     for name, table in swept.tables.items():
         assert listed("results.md", name) == set(table) - {"seed"}
+    decided = recspread.run(
+        dated(["degree", "random"], split=SPLIT, value=1, cost=0) | {"keep_picks": True}
+    )
+    for name in "sensitivity", "budgets", "actual", "picks":
+        assert listed("topics/deciding.md", name) == set(decided.tables[name])
     for name, table in recspread.fidelity(generated()).tables.items():
         assert listed("topics/fidelity.md", name) == set(table)
     swept.save(tmp_path)
-    keys = {*plain.manifest, *recspread.load(tmp_path).manifest}
+    keys = {*plain.manifest, *decided.manifest, *recspread.load(tmp_path).manifest}
     assert listed("results.md", "The manifest") == keys
 
 

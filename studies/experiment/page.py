@@ -14,6 +14,7 @@ from recspread.studies.shared.page.assumptions import assumptions_section
 from recspread.studies.shared.page.context import Layout, ReportContext
 from recspread.studies.shared.page.gallery import blank_axes
 from recspread.studies.shared.page.network import network_section
+from recspread.studies.shared.page.terms import meanings
 
 
 def measurements_section(context: ReportContext[ExperimentFindings]) -> Iterator[Block]:
@@ -89,5 +90,9 @@ def layout(context: ReportContext[ExperimentFindings]) -> Layout:
             "Designs": designs_section(context),
             "Network": network_section(context),
             "Assumptions": assumptions_section(context),
-        }
+        },
+        study="Design of an A/B test",
+        question="What would a test of these two strategies measure, when friends talk?",
+        terms={"Arm": "the users who get one of the two strategies in a test."}
+        | meanings("Item", "Strategy", "Replicate", "95% interval"),
     )

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from recspread.common.wording import listed
 from recspread.studies.run.findings import RunFindings
 from recspread.studies.run.page.cocoon import cocoon_section
 from recspread.studies.run.page.comparison import comparison_section
@@ -12,9 +13,10 @@ from recspread.studies.run.page.groups import groups_section
 from recspread.studies.run.page.items import headline, items_section
 from recspread.studies.run.page.spread import spread_section
 from recspread.studies.run.page.sweep import sweep_section
-from recspread.studies.shared.page.assumptions import assumptions_section
+from recspread.studies.shared.page.assumptions import assumptions_section, swept_meanings
 from recspread.studies.shared.page.context import Layout, ReportContext
 from recspread.studies.shared.page.network import network_section
+from recspread.studies.shared.page.terms import meanings, state_meanings
 
 
 def layout(general: ReportContext[RunFindings]) -> Layout:
@@ -24,6 +26,12 @@ def layout(general: ReportContext[RunFindings]) -> Layout:
     context = replace(context, result=replace(context.result, tables={**tables, **named}))
     network = network_section(context, explains_threshold=context.findings.sending is not None)
     assumptions = assumptions_section(context)
+    terms = meanings("Item", "Strategy", "Reach", "Replicate", "95% interval")
+    if (context.findings.splits or 1) > 1:
+        terms |= meanings("Hold-out split")
+    if "cocoon" in tables:
+        terms |= meanings("Entropy")
+    terms |= state_meanings(context)
     if context.findings.swept:
         return Layout(
             {
@@ -31,7 +39,12 @@ def layout(general: ReportContext[RunFindings]) -> Layout:
                 "Sweep": sweep_section(context),
                 "Network": network,
                 "Assumptions": assumptions,
-            }
+            },
+            study="Sweep of settings",
+            question=f"How does the spread change with {listed(context.findings.swept)}?",
+            terms={"Point": "one choice of the swept settings, simulated in full."}
+            | swept_meanings(context, context.findings.swept)
+            | terms,
         )
     sections = {
         "Curves": curves_section(context),
@@ -45,4 +58,22 @@ def layout(general: ReportContext[RunFindings]) -> Layout:
         "Spread": spread_section(context),
         "Assumptions": assumptions,
     }
-    return Layout(sections, remarks=headline(context))
+    if _asks_about_tastes(context):
+        sections = {"Cocoon": sections["Cocoon"]} | sections
+    return Layout(sections, headline(context), "Simulated spread", _question(context), terms)
+
+
+def _asks_about_tastes(context: RunContext) -> bool:
+    return "cocoon" in context.result.scenario and "cocoon" in context.result.tables
+
+
+def _question(context: RunContext) -> str:
+    if _asks_about_tastes(context):
+        return "Do the recommendations narrow users' tastes?"
+    if "persistence" in context.result.tables:
+        return "How far does an item spread, and does the spread last?"
+    if len(context.strategies) == 1:
+        return "How far and how fast does an item spread?"
+    if context.same_world:
+        return "Which strategy spreads an item furthest?"
+    return "How far does an item spread under each strategy?"

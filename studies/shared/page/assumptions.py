@@ -18,6 +18,7 @@ from recspread.studies.shared.findings import Findings
 from recspread.studies.shared.page.context import ReportContext
 from recspread.studies.shared.page.interventions import described
 from recspread.studies.shared.page.seeding import seeding_blocks
+from recspread.studies.shared.page.terms import meanings
 
 _SPREADS = {
     "ic": "In each step, a new adopter has one try at each neighbour (independent cascade).",
@@ -58,9 +59,11 @@ def _spreading(context: ReportContext[Findings]) -> str:
     if model.kind in STEPPED:
         return _SPREADS[model.kind]
     name = "custom" if model.kind == "custom" else model.kind.upper()
-    senders = " or ".join(model.scheme.infectious)
-    rule = _rule(model)
-    return f"The model is {name}: a user in state {senders} passes an item to a neighbour {rule}."
+    senders = " or ".join(context.states[state] for state in model.scheme.infectious)
+    who = f"is in state {senders}" if model.kind == "custom" else f"is {senders}"
+    if context.only_adopts:
+        who = "has adopted"
+    return f"The model is {name}: a user who {who} passes the item to a neighbour {_rule(model)}."
 
 
 def _rule(model: ScenarioModel) -> str:
@@ -83,7 +86,8 @@ def _outside(context: ReportContext[Findings]) -> Iterator[str]:
 
 def _moves(context: ReportContext[Findings]) -> Iterator[str]:
     for move in context.model.scheme.transitions.values():
-        yield f"Users move from {move.source} to {move.to} {_wait(move.wait, context.unit)}."
+        source, to = context.states[move.source], context.states[move.to]
+        yield f"Users move from {source} to {to} {_wait(move.wait, context.unit)}."
 
 
 def _wait(wait: Wait, unit: str) -> str:
@@ -106,14 +110,33 @@ def _timing(context: ReportContext[Findings]) -> str:
 
 
 def _parameters(context: ReportContext[Findings]) -> Table:
-    values, fields = context.result.scenario["model"], ScenarioModel.model_fields
+    values = context.result.scenario["model"]
     rows = [
-        [key, written(values[key]), _meaning(fields[key].description)]
+        [key, written(values[key]), _model_meaning(context, key)]
         for key in context.model.given()
         if key not in ("kind", "compartments")
     ]
     caption = f"Rates are per {context.unit}, and times are in {context.unit}s."
-    return Table(["Parameter", "Value", "Meaning"], rows, caption, text_columns=3)
+    terms = {} if context.model.kind in STEPPED else meanings("Hazard", "Age")
+    return Table(["Parameter", "Value", "Meaning"], rows, caption, text_columns=3, terms=terms)
+
+
+def _model_meaning(context: ReportContext[Findings], key: str) -> str:
+    if move := context.model.scheme.transitions.get(key):
+        source, to = context.states[move.source], context.states[move.to]
+        return f"How soon users move from {source} to {to}."
+    return _meaning(ScenarioModel.model_fields[key].description)
+
+
+def swept_meanings(context: ReportContext[Findings], keys: list[str]) -> dict[str, str]:
+    """Explain those of a sweep's keys that are settings of the main sections."""
+    found = {}
+    for key in keys:
+        section, _, name = key.rpartition(".")
+        if section in _SECTIONS and (field := _SECTIONS[section].model_fields.get(name)):
+            is_model = section == "model"
+            found[key] = _model_meaning(context, name) if is_model else _meaning(field.description)
+    return found | (meanings("Hazard") if "hazard" in " ".join(found.values()) else {})
 
 
 def _own_values(context: ReportContext[Findings]) -> Table:

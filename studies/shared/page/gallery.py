@@ -1,5 +1,7 @@
 """Saves a report's figures. Each is laid out once, for its PNG, its SVG and the page."""
 
+import io
+import re
 import threading
 import warnings
 from collections.abc import Iterator
@@ -17,8 +19,10 @@ from recspread.analysis.figures.axes import HEIGHT, WIDTH
 from recspread.analysis.figures.palette import INK, MUTED
 from recspread.output.page.blocks import Picture
 
-_DOTS_PER_INCH = 160
+_DOTS_PER_INCH = 192
 _STAMP_INCHES = 0.14
+_LEGEND_INCHES = 0.5  # Every figure's height allows for a legend this tall.
+_SPARE = re.compile(rb"(?<=\.\d\d)\d+| ?\r?\n|(?<=[A-Z]) ")
 _STYLE = {
     "svg.fonttype": "none",  # Text stays text, so a browser finds the fonts that we lack.
     "svg.hashsalt": "recspread",  # The same result gives the same files.
@@ -56,6 +60,7 @@ class Gallery:
         """Save a figure, and return its block. ``name`` names files, so it is never the user's."""
         figure = drawing if isinstance(drawing, Figure) else drawing.figure
         assert isinstance(figure, Figure)
+        _make_room_for_legends(figure)
         width, height = figure.get_size_inches()
         footer = 0.0
         if self.is_synthetic:
@@ -65,9 +70,26 @@ class Gallery:
         _lay_out(figure, footer)
         self.folder.mkdir(parents=True, exist_ok=True)
         figure.savefig(self.folder / f"{name}.png", pil_kwargs={"compress_level": 3})
-        svg = self.folder / f"{name}.svg"
-        figure.savefig(svg, metadata={"Date": None})
-        return Picture(svg.read_bytes(), (width, height), caption)
+        svg = _compact_svg(figure)
+        (self.folder / f"{name}.svg").write_bytes(svg)
+        return Picture(svg, (width, height), caption)
+
+
+def _make_room_for_legends(figure: Figure) -> None:
+    """Make the figure taller if a legend has many rows, which would squeeze the data."""
+    legends = [*figure.legends, *filter(None, (ax.get_legend() for ax in figure.axes))]
+    tallest = max((legend.get_window_extent().height for legend in legends), default=0)
+    figure.set_figheight(figure.get_figheight() + max(tallest / figure.dpi - _LEGEND_INCHES, 0))
+
+
+def _compact_svg(figure: Figure) -> bytes:
+    """Write the paths to a hundredth of a point and without spare spaces, which halves them."""
+
+    def compact(path: re.Match[bytes]) -> bytes:
+        return _SPARE.sub(b"", path[0])
+
+    figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None})
+    return re.sub(rb'(?<=<path d=")[^"]*', compact, svg.getvalue())
 
 
 def _lay_out(figure: Figure, footer: float) -> None:

@@ -28,20 +28,30 @@ _KINDS = {
     "collaborative": "scores an item by its similarity to those in a user's history",
     "content": "scores an item by how well its features match a user's history",
     "popularity": "favours mainstream users, whose history has the highest summed popularity",
+    "user_knn": "scores an item by how much the most similar users like it",
+    "mf": "learns hidden tastes of users and traits of items from ratings (matrix factorisation)",
+    "als": "learns hidden tastes of users and traits of items from adoptions",
+    "hybrid": "blends the ratings of similar users with matrix factorisation",
+    "ease": "learns which items predict which others, by regression",
+    "cluster": "scores an item by its adoptions in the user's cluster of like users",
+    "bias": "adds up how highly the user rates, and how highly the item is rated",
 }
+_LIST_KINDS = {"popularity": "shows the most popular items", "random": "shows items at random"}
 
 
 def seeding_blocks(context: ReportContext[Findings]) -> Iterator[Block]:
     seeding = context.result.scenario["seeding"]
     yield " ".join(_rules(context, seeding))
-    kinds = _KINDS | ({"popularity": "shows the most popular items"} if "lists" in seeding else {})
-    lines = [
-        f"“{strategy.get('name', kind)}” {kinds[kind]}."
-        for strategy in seeding.get("strategies", [])
-        if (kind := strategy.get("kind")) in kinds
-    ]
-    if lines:
-        yield Bullets(list(dict.fromkeys(lines)))
+    if described := strategy_meanings(context, makes_lists="lists" in seeding):
+        yield Bullets(list(described.values()))
+
+
+def strategy_meanings(context: ReportContext[Findings], makes_lists: bool) -> dict[str, str]:
+    """Give a sentence for each built-in strategy, which may list items or else choose users."""
+    kinds = _KINDS | (_LIST_KINDS if makes_lists else {})
+    strategies = context.result.scenario.get("seeding", {}).get("strategies", [])
+    named = {one.get("name", one.get("kind")): one.get("kind") for one in strategies}
+    return {name: f"“{name}” {kinds[kind]}." for name, kind in named.items() if kind in kinds}
 
 
 def _rules(context: ReportContext[Findings], seeding: dict[str, Any]) -> Iterator[str]:
@@ -64,7 +74,11 @@ def _rules(context: ReportContext[Findings], seeding: dict[str, Any]) -> Iterato
     if "file" in seeding:
         yield "A table lists who is shown each item."
     yield _ACCEPTS[seeding["accept"]]
-    yield f"Affinity is {_affinity(context, seeding)}."
+    yield f"Affinity is how much a user likes an item. Here it is {_affinity(context, seeding)}."
+    if "take_up" in seeding:
+        yield f"The chances to accept are scaled so that {share(seeding['take_up'])} of users would."
+    if context.history and context.result.scenario.get("estimated", {}).get("average_user"):
+        yield "The rates were fitted for the average user, so hazards are scaled to that mean."
     if context.model.receptiveness:
         yield "Each user's receptiveness then multiplies it."
     if context.history:
@@ -79,7 +93,10 @@ def _affinity(context: ReportContext[Findings], seeding: dict[str, Any]) -> str:
     if context.record.synthetic:
         return "the synthetic platform's true taste, which no recommender sees"
     others = seeding.get("background", "the item's held-out rate")
+    hidden = f"a random {HELD_OUT:.0%} of the interactions"
+    if "split" in seeding:
+        hidden = f"the adoptions from {seeding['split']['at']} on"
     return (
-        f"1 for a random {HELD_OUT:.0%} of the interactions, which are held out so that no "
-        f"recommender sees them, and {others} for other users"
+        f"1 for {hidden}, which are held out so that no recommender sees them, and {others} for "
+        "other users"
     )

@@ -39,13 +39,16 @@ def test_no_setting_picks_the_winner_on_lastfm(keys):
         assert "No winner" in result.verdict
 
 
-@pytest.mark.parametrize("beta0", [0.01, 0.03])
+@pytest.mark.parametrize("beta0", [0.005, 0.03])
 def test_a_lead_that_changes_hands_is_no_win_and_the_crossing_is_real(beta0, tmp_path):
-    result = recspread.run(dated(BOTH, beta0) | {"report": True}, out=tmp_path)
+    def keys(rate):
+        return dated(BOTH, rate, background=0.15)
+
+    result = recspread.run(keys(beta0) | {"report": True}, out=tmp_path)
     assert result.manifest["winner"] is None
     assert (tmp_path / "figures/sensitivity.png").exists()
     crossing = float(result.verdict.split("beta0 ≈ ")[1].split("/day")[0])
-    below, above = (means(recspread.run(dated(BOTH, crossing * f)), "reach") for f in (0.7, 1.4))
+    below, above = (means(recspread.run(keys(crossing * f)), "reach") for f in (0.7, 1.4))
     assert (below.idxmax(), above.idxmax()) == ("collaborative", "degree")
 
 
