@@ -76,7 +76,7 @@ def _rules(context: ReportContext[Findings], seeding: dict[str, Any]) -> Iterato
     yield _ACCEPTS[seeding["accept"]]
     yield f"Affinity is how much a user likes an item. Here it is {_affinity(context, seeding)}."
     if "take_up" in seeding:
-        yield f"The chances to accept are scaled so that {share(seeding['take_up'])} of users would."
+        yield f"The chances to accept are scaled to a mean of {share(seeding['take_up'])}."
     if context.history and context.result.scenario.get("estimated", {}).get("average_user"):
         yield "The rates were fitted for the average user, so hazards are scaled to that mean."
     if context.model.receptiveness:
