@@ -23,6 +23,7 @@ docs: .venv/.product
 
 benchmark: .venv/.development
 	$(BIN)/python benchmarks/peers.py $(EDGES)
+	$(BIN)/python benchmarks/social_models.py
 	$(BIN)/python benchmarks/shapes.py
 	$(BIN)/python benchmarks/sweeps.py
 	$(BIN)/python benchmarks/scale.py

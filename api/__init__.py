@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from recspread.engine.network import Network as Network
     from recspread.engine.simulation import Simulation as Simulation
     from recspread.engine.watchers import Adoption as Adoption
+    from recspread.engine.watchers import Change as Change
     from recspread.functions import StudyFunction
     from recspread.output.result import Result as Result
     from recspread.recommenders import Interactions as Interactions
@@ -38,6 +39,7 @@ else:
 
     _MODULE_OF = {
         "Adoption": "engine.watchers",
+        "Change": "engine.watchers",
         "InputError": "common.errors",
         "Interactions": "recommenders",
         "Network": "engine.network",

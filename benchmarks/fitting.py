@@ -73,7 +73,7 @@ def coverage_row(name, trials, log_of, settings, **changes):
         given, rows = rows["identified"].mean(), rows[rows["identified"]]
         covered = ((rows["low"] <= truth) & (truth <= rows["high"])).mean()
         bias = f" ({rows['estimate'].mean() / truth - 1:+.1%})" if truth else ""
-        cells.append(f"{covered:.1%}{bias}" + f", given in {given:.0%}" * (given < 0.995))
+        cells.append(f"{covered:.1%}{bias}" + f", given in {given:.0%}" * bool(given < 0.995))
     return cells
 
 

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 from pydantic.fields import FieldInfo
 from pydantic.json_schema import SkipJsonSchema
 
+from recspread.engine import by_user
 from recspread.engine import settings as fields
 from recspread.engine.settings import Settings
 from recspread.scenarios.schema import Scenario, replicates, values
@@ -43,6 +44,8 @@ PLAIN = {str: "text", bool: "true or false", int: "whole number", float: "number
 TITLES = {
     "Wait": "Waits",
     "PerUser": "Numbers by user",
+    "RateByUser": "Rates by user",
+    "MeanByUser": "Mean waits by user",
     "Selection": "Selections",
     "TableFile": "A table and its format",
 }
@@ -88,6 +91,12 @@ class Reference:
         origin, parts = get_origin(hint), get_args(hint)
         if hint == values.TableSource:
             return f"path or {self.kind(values.TableFile, path)}"
+        if hint == by_user.OneRateOrEach:
+            return f"rate or {self.kind(by_user.RateByUser, path)}"
+        if hint == by_user.OneMeanOrEach:
+            return f"duration or {self.kind(by_user.MeanByUser, path)}"
+        if hint == by_user.Friends:
+            return "count or share"
         if hint == replicates.Replicates:
             return f"count, `auto` or {self.kind(replicates.AutoReplicates, path)}"
         if origin is Annotated:

@@ -5,8 +5,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
-from recspread.common.errors import InputError, suggest
-from recspread.engine.settings import Duration, Factor, Positive, Rate, Settings
+from recspread.common.errors import InputError, KeyedError, suggest
+from recspread.engine.by_user import ByUser, OneMeanOrEach, OneRateOrEach
+from recspread.engine.settings import Factor, Positive, Settings
 
 MOST_STATES = 100
 
@@ -16,15 +17,20 @@ class Wait(Settings):
 
     distribution: Literal["exponential", "fixed", "gamma", "weibull", "lognormal"] = "exponential"
     """The law of the wait."""
-    rate: Rate | None = None
-    """1 / mean, for an exponential wait."""
-    mean: Duration | None = None
-    """The mean wait."""
+    rate: OneRateOrEach | None = None
+    """1 / mean, for an exponential wait. A bare `{by: user.gamma}` is this key."""
+    mean: OneMeanOrEach | None = None
+    """The mean wait, which may also go `by` a user attribute."""
     shape: Annotated[Positive, Field(ge=0.01, le=1e6)] | None = None
     """The shape of a gamma or Weibull wait; the standard deviation of a lognormal's logarithm."""
 
-    short_forms = ("string", "number")
-    short_key = "rate"
+    short_forms = ("string", "number", "object")
+
+    @classmethod
+    def _expand(cls, value: Any) -> Any:
+        if isinstance(value, dict) and "by" in value and "distribution" in value:
+            raise InputError("Say what the attribute holds, as in `mean: {by: user.days}`.")
+        return value if isinstance(value, dict) and "by" not in value else {"rate": value}
 
     @model_validator(mode="after")
     def _has_what_it_needs(self) -> Self:
@@ -39,28 +45,25 @@ class Wait(Settings):
         return self
 
     @property
+    def by_user(self) -> ByUser | None:
+        return next((own for own in (self.rate, self.mean) if isinstance(own, ByUser)), None)
+
+    @property
+    def mean_wait(self) -> float:
+        """Return the mean, or 1 if each user's own is to multiply it."""
+        if isinstance(self.rate, ByUser) or isinstance(self.mean, ByUser):
+            return 1.0
+        return self.mean or (1.0 / self.rate if self.rate else math.inf)
+
+    @property
     def scale(self) -> float:
         """Return the factor that turns a draw of unit scale into this wait."""
-        mean = self.mean or (1.0 / self.rate if self.rate else math.inf)
-        shape = self.shape or 1.0
+        mean, shape = self.mean_wait, self.shape or 1.0
         if self.distribution == "weibull":
             return mean / math.gamma(1.0 + 1.0 / shape)
         if self.distribution == "lognormal":
             return mean * math.exp(-shape * shape / 2.0)
         return mean / shape
-
-
-class Transition(Settings):
-    """A move that happens by itself. Of those out of one state, the earliest wins."""
-
-    model_config = ConfigDict(validate_by_name=True)
-
-    source: str = Field(alias="from")
-    """The state that is left."""
-    to: str
-    """The state that is entered."""
-    wait: Wait
-    """How long it takes."""
 
 
 def _with_strengths(value: Any) -> Any:
@@ -72,6 +75,29 @@ Strengths = Annotated[
     dict[str, Factor],
     BeforeValidator(_with_strengths, json_schema_input_type=str | list[str] | dict[str, Factor]),
 ]
+
+
+class Transition(Settings):
+    """A move that happens by itself, or through friends. The earliest out of a state wins."""
+
+    model_config = ConfigDict(validate_by_name=True)
+
+    source: str = Field(alias="from")
+    """The state that is left."""
+    to: str
+    """The state that is entered."""
+    wait: Wait
+    """How long it takes."""
+    friend: Strengths | None = None
+    """Friends in these states cause it, each at the rate of `wait` times any factor given here."""
+
+    @model_validator(mode="after")
+    def _has_a_rate_if_caused(self) -> Self:
+        if self.friend is not None and self.wait.distribution != "exponential":
+            raise KeyedError("wait", "A move that friends cause needs a rate for each friend.")
+        if self.friend is not None and (self.source == self.to or not any(self.friend.values())):
+            raise InputError("A move that friends cause needs their state, and another to go to.")
+        return self
 
 
 class Compartments(Settings):
@@ -92,9 +118,13 @@ class Compartments(Settings):
     def _makes_sense(self) -> Self:
         if len(set(self.states)) < len(self.states) or "adopted" in self.states:
             raise InputError("Each state needs a name of its own, and 'adopted' is taken.")
-        if taken := {"beta0", "outside"} & set(self.transitions):
+        if taken := {"beta0", "outside", "delay"} & set(self.transitions):
             raise InputError(f"A transition cannot be called {taken.pop()!r}: that is a rate.")
-        ends = [end for move in self.transitions.values() for end in (move.source, move.to)]
+        ends = [
+            end
+            for move in self.transitions.values()
+            for end in (move.source, move.to, *(move.friend or ()))
+        ]
         for name in [*self.infectious, *self.susceptible, self.on_adoption, *ends]:
             if name not in self.states:
                 raise InputError(f"{name!r} is not a state. {suggest(name, self.states)}")
@@ -102,7 +132,7 @@ class Compartments(Settings):
             raise InputError("The first state must be susceptible, and another infectious.")
         if both := {*self.infectious, self.on_adoption} & set(self.susceptibility):
             raise InputError(f"State {both.pop()!r} holds the item, so it cannot be susceptible.")
-        if self.reachable(self.states[0]) & set(self.infectious):
+        if self.reachable(self.states[0], alone=True) & set(self.infectious):
             raise InputError(
                 "Transitions alone lead from the first state to an infectious one. "
                 "For adoption without a friend, use `outside`."
@@ -117,11 +147,18 @@ class Compartments(Settings):
     def susceptibility(self) -> dict[str, float]:
         return {self.states[0]: 1.0, **self.susceptible}
 
-    def reachable(self, state: str) -> set[str]:
-        """Return this state and all that transitions alone can lead to from it."""
-        found = {state}
+    def holds_the_item(self, state: str) -> bool:
+        """Say whether entering this state, other than by a wait, is an adoption."""
+        return state == self.on_adoption or state in self.infectious
+
+    def reachable(self, state: str, alone: bool = False) -> set[str]:
+        """Return this state and all that transitions lead to: if ``alone``, without friends."""
+        found, moves = (
+            {state},
+            [own for own in self.transitions.values() if not (alone and own.friend)],
+        )
         while True:
-            targets = {move.to for move in self.transitions.values() if move.source in found}
+            targets = {move.to for move in moves if move.source in found}
             if targets <= found:
                 return found
             found |= targets

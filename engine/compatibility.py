@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from recspread.common.errors import InputError, some
-from recspread.engine.model import STEPPED, Item, Model
+from recspread.engine.model import Item, Model
 from recspread.engine.network import Network
 
 MOST_STEPS = 10**11  # Beyond this, floats cannot tell one step from the next.
@@ -21,6 +21,8 @@ def check_combination(
     """Raise an `InputError` for the first problem, if there is any."""
     problems = chain(
         _item_problems(model, items, horizon),
+        _pressure_problems(network, model),
+        _delay_problems(network, model, items),
         _rate_problems(network, model, items),
         _hazard_shape_problems(model, items),
         _outside_problems(model, items, horizon),
@@ -53,14 +55,39 @@ def _item_problems(model: Model, items: Sequence[Item], horizon: float) -> Itera
         )
 
 
+def _pressure_problems(network: Network, model: Model) -> Iterator[str]:
+    if not model.follows_pressure:
+        return
+    keys = "friends", "fatigue", "cross_effect", "repeat", "clock", "delay", "probability"
+    others = [f"model.{key}" for key in keys if key in model.given()]
+    for other in others + ["timed edges"] * ("start" in network.edges):
+        yield f"{model.extensions[0].capitalize()} cannot be combined with {other}."
+
+
+def _delay_problems(network: Network, model: Model, items: Sequence[Item]) -> Iterator[str]:
+    """A delay has no hazard that a factor or a shape could multiply."""
+    if model.delay is None:
+        return
+    if model.beta0 is not None or any(item.beta0 is not None for item in items):
+        yield "Give either beta0 or model.delay."
+    keys = "decay", "power_law", "table", "friends", "fatigue", "cross_effect"
+    others = [f"model.{key}" for key in keys if key in model.given()]
+    others += ["an item's decay"] * any(item.decay is not None for item in items)
+    others += ["timed edges"] * ("start" in network.edges)
+    if set(model.scheme.susceptibility.values()) - {0.0, 1.0}:
+        others.append("states that differ in how susceptible they are")
+    for other in others:
+        yield f"model.delay cannot be combined with {other}."
+
+
 def _rate_problems(network: Network, model: Model, items: Sequence[Item]) -> Iterator[str]:
     has_contacts = bool(network.is_contact.any())
     only_contacts = has_contacts and bool(network.is_contact.all())
-    in_steps = model.kind in STEPPED
+    in_steps = model.in_rounds
     if in_steps and "start" in network.edges:
         yield f"Model kind {model.kind} cannot be combined with timed edges."
     uses = {
-        "beta0": not in_steps and not only_contacts,
+        "beta0": not in_steps and not only_contacts and model.delay is None,
         "probability": model.kind == "ic" or has_contacts,
     }
     setting = f"Model kind {model.kind} on a network "
@@ -116,7 +143,7 @@ def _timing_problems(
         yield "The step is longer than the horizon, so nothing could happen."
     if step and model.outside_shape and horizon == math.inf:
         yield "model.outside_shape needs a finite horizon when time runs in steps."
-    if horizon < math.inf or model.kind in STEPPED:
+    if horizon < math.inf or model.in_rounds:
         return
     if step and model.power_law:
         yield "time.step with model.power_law needs a finite horizon."
@@ -138,7 +165,7 @@ def _step_count_problems(
     model: Model, items: Sequence[Item], horizon: float, step: float | None
 ) -> Iterator[str]:
     """Refuse too short a step. While a hazard fades, a wait is followed one step at a time."""
-    if not step or model.kind in STEPPED:
+    if not step or model.in_rounds:
         return
     spans = [min(horizon, _FADED / decay) for decay in _decays(model, items) if decay]
     fading = horizon if model.power_law or model.outside_shape else max(spans, default=0.0)

@@ -13,8 +13,9 @@ from recspread.engine.compatibility import check_combination
 from recspread.engine.ids import hashes
 from recspread.engine.kernel.state import DETAIL_BITS, NODE_BITS, States, Waiting
 from recspread.engine.layout import outgoing
-from recspread.engine.model import STEPPED, Item, Model
+from recspread.engine.model import Item, Model
 from recspread.engine.network import Network
+from recspread.engine.people import Attributes, People
 
 MOST_EVENTS = 100_000_000
 
@@ -24,6 +25,7 @@ class Contagion:
 
     ``never`` gives each user's chance of being someone who never adopts. ``one_queue`` runs even
     independent items together, which changes no event, and is faster if all are steered often.
+    ``people`` are by default looked up in the network's attributes.
     """
 
     def __init__(
@@ -36,20 +38,26 @@ class Contagion:
         step: float | None = None,
         never: NDArray[np.float64] | None = None,
         one_queue: bool = False,
+        people: People | None = None,
     ) -> None:
         self.network, self.model, self.items = network, model, list(items)
         self.horizon, self.never, self.one_queue = horizon, never, one_queue
-        self.step = 1.0 if step is None and model.kind in STEPPED else step
+        self.step = 1.0 if step is None and model.in_rounds else step
         self.scheme = model.scheme
         check_combination(network, model, self.items, horizon, self.step)
         self.item_hashes = dict(zip(self.item_ids, hashes(self.item_ids), strict=True))
+        self.people = people or People.of(model, Attributes.of(network))
+        moves, states = self.scheme.transitions, self.scheme.states
         self.transitions = sorted(
-            (name for name, move in self.scheme.transitions.items() if move.wait.scale < math.inf),
-            key=lambda name: self.scheme.states.index(self.scheme.transitions[name].source),
+            (name for name, move in moves.items() if move.wait.scale < math.inf),
+            key=lambda name: (moves[name].friend is not None, states.index(moves[name].source)),
         )
+        """These can happen: first those that do so by themselves, by their state."""
         self.columns = {item: column for column, item in enumerate(self.item_ids)}
         self.has_outside = any(map(self.outside, self.items))
-        self.edges = outgoing(network, model.kind, self.has_outside)
+        of_thresholds = "count" if self.people.counts_friends else "wc"
+        weights = of_thresholds if model.kind == "threshold" else model.kind
+        self.edges = outgoing(network, weights, self.has_outside and not model.follows_pressure)
         together = max(map(len, self.queues()))
         if together * self.edges.stride >= 1 << NODE_BITS or self.edges.count >= 1 << DETAIL_BITS:
             raise InputError(
@@ -60,7 +68,7 @@ class Contagion:
     @property
     def recipe(self) -> dict[str, Any]:
         """The arguments that, with the network, make this contagion again."""
-        names = "model", "items", "horizon", "step", "never", "one_queue"
+        names = "model", "items", "horizon", "step", "never", "one_queue", "people"
         return {name: getattr(self, name) for name in names}
 
     @property
@@ -88,7 +96,9 @@ class Contagion:
 
     def rate(self, item: Item) -> float:
         """The item's word-of-mouth hazard at age 0."""
-        if self.step and self.model.kind in STEPPED:
+        if self.model.delay:
+            return 1.0  # Its clock keeps the time, and the delay is drawn apart.
+        if self.step and self.model.in_rounds:
             return (self.probability(item) if self.model.kind == "ic" else 1.0) / self.step
         return (self.model.beta0 or 0.0) if item.beta0 is None else item.beta0
 
@@ -101,6 +111,38 @@ class Contagion:
     def outside(self, item: Item) -> float:
         """The item's hazard from outside at age 0."""
         return (self.model.outside or 0.0) if item.outside is None else item.outside
+
+    def typical_scale(self, wait: str) -> float:
+        """Give the scale of a named wait, which for one that differs is the median user's."""
+        own = self.people.mean_waits.get(wait, np.ones(1))
+        return self.model.waits[wait].scale * float(np.quantile(own, 0.5, method="lower"))
+
+    @cached_property
+    def needs_no_seed(self) -> bool:
+        """Whether anyone can adopt, or start as an adopter, though nobody is shown the item."""
+        model, people, scheme = self.model, self.people, self.scheme
+        starts = [
+            name
+            for name, share in ((model.initial and model.initial.shares) or {}).items()
+            if share
+        ]
+        starts += (
+            [] if people.states is None else [scheme.states[at] for at in np.unique(people.states)]
+        )
+        needs_no_friend = people.thresholds is not None and people.thresholds.min() == 0
+        if model.threshold and model.threshold.distribution:
+            needs_no_friend = model.threshold.distribution == "normal" or not any(
+                model.threshold.line
+            )
+        moves = scheme.transitions.values()
+        # Such as a move into an infectious state that susceptible friends cause.
+        is_caused = any(
+            scheme.holds_the_item(move.to) and not all(map(scheme.holds_the_item, move.friend))
+            for move in moves
+            if move.friend
+        )
+        has_adopters = any(map(scheme.holds_the_item, starts))
+        return bool(self.has_outside or needs_no_friend or has_adopters or is_caused)
 
     def ages(self, item: Item) -> bool:
         model = self.model
@@ -117,7 +159,12 @@ class Contagion:
 
     def clipped_share(self, item: Item, affinity: NDArray[np.float64] | None) -> float:
         """The share of edges whose probability in a step exceeds 1 at the hazard's peak."""
-        if not self.step or self.model.kind == "lt":
+        if (
+            not self.step
+            or self.model.kind == "lt"
+            or self.model.delay
+            or self.model.follows_pressure
+        ):
             return 0.0
         arcs = len(self.network.arcs)
         peak = self.model.peak_level * max(self.scheme.infectious.values())
@@ -135,7 +182,11 @@ class Contagion:
     def states(self) -> States:
         scheme, names = self.scheme, self.scheme.states
         moves = [scheme.transitions[name] for name in self.transitions]
-        sources = [names.index(move.source) for move in moves]
+        timers = [move for move in moves if not move.friend]
+        sources = [names.index(move.source) for move in timers]
+        named = [*self.transitions, *["delay"] * (self.model.delay is not None)]
+        waits = [*map(self.model.waits.__getitem__, named)]
+        differing = [name for name in named if name in self.people.mean_waits]
         busy = {*scheme.infectious, *scheme.susceptibility, *(move.source for move in moves)}
         return States(
             count=len(names),
@@ -145,10 +196,15 @@ class Contagion:
             is_final=[name not in busy for name in names],
             on_adoption=names.index(scheme.on_adoption),
             on_seed=names.index(next(name for name in names if scheme.infectious.get(name))),
-            timed=bool(moves),
+            timed=bool(timers),
             first_transition=np.searchsorted(sources, np.arange(len(names) + 2)),
             to=[names.index(move.to) for move in moves],
-            waiting=[Waiting[move.wait.distribution.upper()] for move in moves],
-            scale=[move.wait.scale for move in moves],
-            shape=[move.wait.shape or 1.0 for move in moves],
+            waiting=[Waiting[wait.distribution.upper()] for wait in waits],
+            scale=[wait.scale for wait in waits],
+            shape=[wait.shape or 1.0 for wait in waits],
+            has_delay=self.model.delay is not None,
+            delay=len(moves),
+            differ=bool(differing),
+            own_row=[differing.index(name) if name in differing else -1 for name in named],
+            own_mean=[self.people.mean_waits[name] for name in differing],
         )

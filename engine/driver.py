@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from recspread.common.errors import InputError
 from recspread.engine import contagion as limits
+from recspread.engine.channels import pressure_of, start_of
 from recspread.engine.contagion import Contagion
 from recspread.engine.endless import check_attempts, check_pace, too_many_attempts
 from recspread.engine.kernel.draws import STREAMS
@@ -16,7 +17,7 @@ from recspread.engine.kernel.loop import PAUSED, Orders, advance
 from recspread.engine.kernel.queue import grown, new_queue, reserve
 from recspread.engine.kernel.state import MOST_PROPOSALS, MOST_SENDERS, KernelState, Log, Proposals
 from recspread.engine.log import COLUMNS, EventLog
-from recspread.engine.model import STEPPED, Item
+from recspread.engine.model import Item
 from recspread.engine.rates import RateClocks
 from recspread.engine.variants import specialised
 
@@ -85,14 +86,16 @@ class Driver:
         return EventLog(self.stride, first_event, *columns)
 
     def _start_up_time(self) -> float | None:
-        """Outside exposure and transitions out of the first state need no seed to set them off."""
-        starts_itself = self.contagion.has_outside or self.kernel.states.first_transition[1]
-        return 0.0 if starts_itself else None
+        """Outside exposure, starting states and moves out of the first state need no seed."""
+        contagion, first = self.contagion, self.contagion.scheme.states[0]
+        moves = contagion.scheme.transitions
+        leaves_first = any(moves[name].source == first for name in contagion.transitions)
+        return 0.0 if contagion.needs_no_seed or contagion.model.initial or leaves_first else None
 
     def _order(
         self, keys: NDArray[np.uint64], seeds: Seeds, resume: float | None, forgets: bool = False
     ) -> Orders:
-        resumed = 0 if resume is None else 2 * len(self.kernel.state)
+        resumed = 0 if resume is None else (2 + self.kernel.start.active) * len(self.kernel.state)
         reserve(self.kernel.queue, int(np.diff(seeds.first).max()) + resumed)
         self._orders = Orders(
             replicates=len(keys),
@@ -142,17 +145,19 @@ def new_kernel(
         states=states,
         clocks=rates.clocks(),
         thinning=rates.thinning(),
+        pressure=pressure_of(contagion, nodes),
+        start=start_of(contagion),
         queue=new_queue(bool(contagion.step)),
         log=Log(**{name: [] for name in COLUMNS}),
         horizon=min(contagion.horizon, 1e300),
-        span=contagion.step if model.kind in STEPPED else math.inf,
+        span=contagion.step if model.in_rounds else math.inf,
         sender_clock=model.clock == "adoption",
         work_left=WORK_PER_CALL,
         items=len(items),
         clocks_per_item=len(rates.names),
         item_hash=[contagion.item_hashes[item.id] for item in items],
         launch=[item.launch for item in items],
-        rate=rates.per_clock([*map(contagion.rate, items)], [*map(contagion.outside, items)]),
+        rate=rates.plain_rates(),
         probability=[*map(contagion.probability, items)],
         key=np.zeros(len(items) * STREAMS),
         reach=np.zeros(len(items)),

@@ -53,7 +53,7 @@ def check_pace(contagion: Contagion, kernel: KernelState, undisturbed_until: flo
 def _steady_span(contagion: Contagion) -> float:
     """Give the time for which the model itself will do nothing to slow a steady spread down."""
     model = contagion.model
-    if model.fatigue or contagion.states.is_final.any():
+    if model.fatigue or model.follows_pressure or contagion.states.is_final.any():
         return 0.0
     if model.clock == "adoption":
         return math.inf

@@ -21,6 +21,8 @@ def check_exposures(contagion: Contagion) -> None:
     obstacles = [f"model.{key}" for key in _KEYS_THAT_THIN if key in model.given()]
     if model.kind == "lt":
         obstacles.append("model kind lt")
+    if model.follows_pressure:
+        obstacles += model.extensions
     if max(scheme.susceptibility.values()) != 1.0:
         obstacles.append("states that are more susceptible than the first")
     if obstacles:

@@ -1,4 +1,4 @@
-"""Makes random networks with igraph's generators. Users are numbered from 0."""
+"""Makes random networks mostly with igraph's generators. Users are numbered from 0."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -14,6 +14,7 @@ from recspread.engine.ids import as_ids
 from recspread.engine.network import Network, from_positions
 
 MOST_EDGES = 200_000_000
+_MOST_REDRAWS = 30
 
 
 def barabasi_albert(users: int, seed: int, *, m: int = 3) -> Network:
@@ -30,12 +31,31 @@ def erdos_renyi(users: int, seed: int, *, mean_degree: float) -> Network:
 
 
 def watts_strogatz(users: int, seed: int, *, mean_degree: float, rewire: float = 0.1) -> Network:
-    """Link near neighbours in a ring, and move a share of the edges' ends at random."""
+    """Link near neighbours in a ring, and move each edge's far end with the chance ``rewire``.
+
+    igraph's generator gives that chance to both ends, and so moves nearly twice as many edges.
+    """
     _check_degree(users, mean_degree)
     if mean_degree % 2:
         raise InputError("A Watts–Strogatz network needs an even mean_degree.")
-    reach = int(mean_degree) // 2
-    return _generate(users, seed, "Watts_Strogatz", 1, users, reach, rewire)
+    reach, random = int(mean_degree) // 2, np.random.default_rng(seed)
+    source = np.arange(users, dtype=np.int32).repeat(reach)
+    target = (source + np.tile(np.arange(1, reach + 1, dtype=np.int32), users)) % users
+    strangers, taken = users - 1 - 2 * reach, np.empty(0, np.int64)
+    moving = np.flatnonzero(random.random(len(source)) < rewire * (strangers > 0))
+    for _ in range(_MOST_REDRAWS):  # In a nearly complete ring, a few edges find no room and stay.
+        if not len(moving):
+            break
+        ends = (
+            source[moving],
+            (source[moving] + reach + 1 + random.integers(strangers, size=len(moving))) % users,
+        )
+        pairs = np.minimum(*ends) * users + np.maximum(*ends)
+        is_new = ~pd.Index(np.append(taken, pairs)).duplicated()[len(taken) :]
+        target[moving[is_new]] = ends[1][is_new]
+        taken, moving = np.append(taken, pairs[is_new]), moving[~is_new]
+    edges = pd.DataFrame({"source": source, "target": target}, copy=False)
+    return from_positions(as_ids(np.arange(users)), edges, directed=False)
 
 
 def communities(

@@ -19,8 +19,8 @@ _incoming_cache: WeakKeyDictionary[Edges, Incoming] = WeakKeyDictionary()
 
 
 def outgoing(network: Network, kind: str, has_outside: bool) -> Edges:
-    """Return the edges by sender, with the weights that this kind of model needs."""
-    layout = (kind if kind in ("wc", "lt") else "", has_outside)
+    """Return the edges by sender, with the weights of a model's kind, or `count` for 1 a friend."""
+    layout = (kind if kind in ("wc", "lt", "count") else "", has_outside)
     with _outgoing_lock:
         layouts = _outgoing_cache.setdefault(network, {})
         if layout not in layouts:
@@ -29,7 +29,7 @@ def outgoing(network: Network, kind: str, has_outside: bool) -> Edges:
 
 
 def _edges(network: Network, kind: str, has_outside: bool) -> Edges:
-    """Lay the edges out. ``kind`` is ``wc`` or ``lt`` if weights are shares, or else empty."""
+    """Lay the edges out. ``kind`` is empty if their weights are the network's own."""
     arcs, users, user_hash = network.arcs, len(network.users), network.user_hashes
     source, target = arcs["source"].to_numpy(), arcs["target"].to_numpy()
     salt_parts = []
@@ -39,7 +39,11 @@ def _edges(network: Network, kind: str, has_outside: bool) -> Edges:
     if "start" in arcs:
         columns |= {"opens": arcs["start"].to_numpy(), "closes": arcs["end"].to_numpy()}
         salt_parts.append(columns["opens"].view(np.uint64))
-    if kind:
+    if kind == "count":
+        is_real = arcs.get("weight", 1.0) > 0  # A friend in several layers counts once.
+        is_repeat = arcs[["source", "target"]].assign(is_real=is_real).duplicated()
+        columns["weight"] = np.asarray(is_real & ~is_repeat)
+    elif kind:
         columns["weight"] = _incoming_shares(network, kind)
     elif "weight" in arcs:
         columns["weight"] = arcs["weight"].to_numpy()

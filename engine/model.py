@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from recspread.common.errors import InputError
+from recspread.common.errors import InputError, KeyedError, suggest
+from recspread.engine.by_user import Initial, Threshold
 from recspread.engine.compartments import Compartments, Transition, Wait
 from recspread.engine.settings import Duration, Factor, Moment, Positive, Rate, Settings, Share
 
@@ -20,7 +21,7 @@ _PRESETS: dict[str, tuple[str, dict[str, str]]] = {
 }
 _SHAPES = {"decay", "power_law", "table", "repeat", "clock"}
 _MODIFIERS = {"outside", "outside_shape", "friends", "fatigue", "cross_effect"}
-STEPPED = ("ic", "wc", "lt")
+_RATES = {"ic": {"probability"}, "wc": set(), "threshold": {"beta0"}}
 
 
 class PowerLaw(Settings):
@@ -108,10 +109,17 @@ class Item(Settings):
 class Model(Settings):
     """A kind of contagion and its parameters. Rates take a unit, as in ``"0.7/week"``."""
 
-    kind: Literal["si", "sis", "sir", "sirs", "seir", "seirz", "custom", "ic", "wc", "lt"] = "si"
+    kind: Literal[
+        "si", "sis", "sir", "sirs", "seir", "seirz", "custom", "ic", "wc", "lt", "threshold"
+    ] = "si"
     """A preset, or `custom` for your own `compartments`."""
     beta0: Rate | None = None
-    """The hazard along an edge of weight 1 at age 0."""
+    """The hazard along an edge of weight 1 at age 0. In `threshold`, the rate of adopting once that
+    is met; without it, users adopt in rounds."""
+    delay: Wait | None = None
+    """Instead of `beta0`: how long a sender takes to pass the item along an edge of weight 1."""
+    threshold: Threshold | None = None
+    """In `threshold`: the share of weighted friends, or the count, that must have adopted."""
     probability: Share | None = None
     """The chance of each try in `ic`, or of each timed contact."""
 
@@ -137,6 +145,9 @@ class Model(Settings):
     compartments: Compartments | None = None
     """The states and transitions of a `custom` model."""
 
+    initial: Initial | None = None
+    """The states in which users start at the launch, if not the first."""
+
     outside: Rate | None = None
     """A hazard on every user that needs no friend, as from an advert or the news."""
     outside_shape: OutsideShape | None = None
@@ -156,9 +167,11 @@ class Model(Settings):
             needed = set(transitions)
         elif self.kind == "custom":
             needed = {"compartments"}
-        rates = {"ic": {"probability"}, "wc": set()}.get(self.kind, {"beta0", "probability"})
+        elif self.kind == "threshold":
+            needed = {"threshold"}
+        rates = _RATES.get(self.kind, {"beta0", "probability", "delay"})
         usable = set() if self.kind == "lt" else needed | rates | _SHAPES | _MODIFIERS
-        unused = set(Model.model_fields) - usable - {"kind"}
+        unused = set(Model.model_fields) - usable - {"kind", "initial"}
         self.refuse(unused, f"Model kind {self.kind} does not use this key.")
         if missing := sorted(needed - set(self.given())):
             raise InputError(f"Model kind {self.kind} needs {' and '.join(missing)}.")
@@ -166,12 +179,45 @@ class Model(Settings):
             raise InputError("The table needs a row for time 0.")
         if self.repeat is not None and (self.table is None or max(self.table) >= self.repeat):
             raise InputError("`repeat` needs a table whose rows all start within the period.")
+        states = self.scheme.states
+        for state in (self.initial and self.initial.shares) or ():
+            if state not in states:
+                raise KeyedError("initial", f"{state!r} is not a state. {suggest(state, states)}")
         return self
+
+    @property
+    def in_rounds(self) -> bool:
+        """Say whether the model is made of steps, and so has no rate."""
+        return self.kind in ("ic", "wc", "lt") or (self.kind == "threshold" and self.beta0 is None)
+
+    @property
+    def follows_pressure(self) -> bool:
+        """Say whether users move by the sum of their friends' states, and not edge by edge."""
+        moves = self.compartments.transitions.values() if self.compartments else ()
+        return self.kind == "threshold" or any(move.friend for move in moves)
+
+    @property
+    def waits(self) -> dict[str, Wait]:
+        """Return every wait by its name: the transitions', and any `delay`."""
+        waits = {name: move.wait for name, move in self.scheme.transitions.items()}
+        return waits | {"delay": self.delay} if self.delay else waits
+
+    @property
+    def extensions(self) -> list[str]:
+        """Name what it has that only the event loop can follow, and no equation or likelihood."""
+        used = {
+            "model kind threshold": self.kind == "threshold",
+            "transitions that friends cause": self.kind == "custom" and self.follows_pressure,
+            "model.delay": self.delay is not None,
+            "model.initial": self.initial is not None,
+            "waits that differ by user": any(wait.by_user for wait in self.waits.values()),
+        }
+        return [name for name in used if used[name]]
 
     @property
     def has_one_clock(self) -> bool:
         """Say whether everyone who has adopted sends for good, on the launch's clock."""
-        return self.kind == "si" and self.clock == "launch"
+        return self.kind == "si" and self.clock == "launch" and self.delay is None
 
     @property
     def peak_level(self) -> float:

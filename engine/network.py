@@ -18,6 +18,7 @@ from recspread.engine.ids import as_ids, encoded, hashes, in_order, positions
 if TYPE_CHECKING:
     import igraph
 
+MOST_REPEATED_EDGES = 50_000_000
 # What a column means for the edges of a layer that lacks it.
 _ABSENT = {"weight": 1.0, "start": -np.inf, "end": np.inf}
 
@@ -161,6 +162,38 @@ class Network:
         moved = positions(everyone, self.users, "")
         ends = {end: moved[self.edges[end].to_numpy()] for end in ("source", "target")}
         return replace(self, users=everyone, edges=self.edges.assign(**ends))
+
+    def repeated(self, period: float, until: float) -> "Network":
+        """Return the network with its timed edges again after each ``period``, up to ``until``."""
+        starts = self._starts()
+        starts = starts[np.isfinite(starts)]
+        if not until < np.inf:
+            raise InputError("Edges that repeat need a horizon that is a time.")
+        if not period >= np.ptp(starts) or period <= 0:
+            raise InputError(
+                f"The period must be at least the {np.ptp(starts):g} that the edges span."
+            )
+        copies = max((until - starts.min()) // period, 0) + 1
+        if copies * len(self.edges) > MOST_REPEATED_EDGES:
+            raise InputError(
+                f"This would make over {MOST_REPEATED_EDGES:,} edges. Set a shorter horizon."
+            )
+        edges = self.edges.iloc[np.tile(np.arange(len(self.edges)), int(copies))]
+        shifts = period * np.arange(copies).repeat(len(self.edges))
+        edges = edges.assign(start=edges["start"] + shifts, end=edges["end"] + shifts)
+        return replace(self, edges=_merged(self.users, edges.reset_index(drop=True)))
+
+    def first_contacts(self, since: float = 0.0) -> "pd.Series[float]":
+        """Give the first time from ``since`` on at which each user could send, or NaN if never."""
+        self._starts()
+        arcs = self.arcs[self.arcs["end"] >= since]
+        times = arcs["start"].clip(lower=since).groupby(arcs["source"]).min()
+        return times.reindex(range(len(self.users))).set_axis(self.users).rename("time")
+
+    def _starts(self) -> NDArray[np.float64]:
+        if "start" not in self.edges or not np.isfinite(self.edges["start"]).any():
+            raise InputError("The network's edges have no times.")
+        return self.edges["start"].to_numpy()
 
     def to_igraph(self) -> "igraph.Graph":
         """Return a graph with the ids as vertex names, and further columns as edge attributes."""

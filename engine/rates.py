@@ -40,6 +40,12 @@ class RateClocks:
         segments = self.segments[item * len(self.names) + self.names.index(name)]
         return _extend(segments, now, scale=segments[-1].scale * factor)
 
+    def set(self, item: int, name: str, rate: float, now: float) -> bool:
+        """Give a rate this value from now on, before any fading. Says whether anything changed."""
+        stated = stated_rate(self.contagion, self.items[item], name)
+        segments = self.segments[item * len(self.names) + self.names.index(name)]
+        return _extend(segments, now, scale=rate / stated)
+
     def revive(self, item: int, now: float) -> bool:
         """Set an item's age back to 0. Says whether anything changed."""
         ages = {
@@ -58,6 +64,14 @@ class RateClocks:
         values = np.zeros((len(self.items), FIRST_TRANSITION + len(self.contagion.transitions)))
         values[:, WORD_OF_MOUTH], values[:, OUTSIDE] = word_of_mouth, outside
         return values.ravel()
+
+    def plain_rates(self) -> np.ndarray:
+        """Give each clock's rate at a level of 1. A transition's is that of one friend."""
+        contagion, items = self.contagion, self.items
+        rates = self.per_clock([*map(contagion.rate, items)], [*map(contagion.outside, items)])
+        speeds = 1.0 / contagion.states.scale[: len(contagion.transitions)]
+        rates.reshape(len(items), -1)[:, FIRST_TRANSITION:] = speeds
+        return rates
 
     def clocks(self) -> Clocks:
         contagion, table = self.contagion, self._age_table()
@@ -119,6 +133,7 @@ class RateClocks:
         thinning.bound = bounds
 
         varies = contagion.scheme.has_second_chances or model.friends or model.repeat
+        varies = varies and not model.follows_pressure  # Such models make no attempts.
         thinning.lasting = not varies
         if varies or thinning.crosses or thinning.tires or thinning.has_thresholds:
             thinning.active, thinning.attempts = True, np.empty(count * edges.count, np.int32)
@@ -133,11 +148,34 @@ class RateClocks:
 
 def check_scalable(contagion: Contagion, name: str) -> None:
     model = contagion.model
-    names = [] if model.kind == "lt" else ["beta0", *contagion.scheme.transitions]
+    has_no_rate = model.kind == "lt" or (model.kind == "threshold" and model.in_rounds)
+    names = [] if has_no_rate else ["beta0", *contagion.scheme.transitions]
     if model.outside is not None or any(item.outside is not None for item in contagion.items):
         names.append("outside")
     if name not in names:
         raise InputError(f"This model has no rate {name!r} to scale. {suggest(name, names)}")
+
+
+def stated_rate(contagion: Contagion, item: Item, name: str) -> float:
+    """Give the rate that the model starts with, or refuse if no other can be set in its place."""
+    check_scalable(contagion, name)
+    model = contagion.model
+    if name == "outside":
+        rate = contagion.outside(item)
+    elif wait := model.waits.get("delay" if name == "beta0" else name):
+        if wait.by_user:
+            raise InputError(f"Users differ in {name}, so it can be scaled but not set.")
+        rate = 1.0 / wait.mean_wait
+    elif model.in_rounds or contagion.network.is_contact.any():
+        raise InputError("This model has a probability and no beta0. It can be scaled but not set.")
+    else:
+        rate = contagion.rate(item)
+    if not rate:
+        raise InputError(
+            f"{name} is 0 in the model, which leaves it out. Give it a rate there, and set it to 0 "
+            "at the start."
+        )
+    return rate
 
 
 def _extend(segments: list[Segment], now: float, **changes: float) -> bool:

@@ -12,7 +12,7 @@ from recspread.engine.kernel.queue import grown, reserve
 from recspread.engine.kernel.reverse import NEVER, Search, sample
 from recspread.engine.kernel.reverse_rounds import DRAWN_AHEAD, sample_in_rounds
 from recspread.engine.layout import incoming
-from recspread.engine.model import STEPPED, Item
+from recspread.engine.model import Item
 from recspread.engine.rates import RateClocks
 from recspread.engine.variants import specialised
 
@@ -20,7 +20,7 @@ from recspread.engine.variants import specialised
 def check_reversible(contagion: Contagion) -> None:
     """Refuse the models in which adopting earlier, or one more seed, can do harm."""
     model, is_timed = contagion.model, contagion.edges.timed
-    stops = bool(contagion.transitions) or model.kind in STEPPED
+    stops = bool(contagion.transitions) or model.in_rounds
     incubates = contagion.scheme.on_adoption not in contagion.scheme.infectious
     obstacles = {
         "reinfection": contagion.scheme.has_second_chances,
@@ -35,7 +35,7 @@ def check_reversible(contagion: Contagion) -> None:
         "`clock: adoption` on timed edges": model.clock == "adoption" and is_timed,
         "`clock: adoption` after incubation": model.clock == "adoption" and incubates,
     }
-    found = [name for name, applies in obstacles.items() if applies]
+    found = [*model.extensions, *(name for name, applies in obstacles.items() if applies)]
     if found:
         raise InputError(
             f"Strategy optimal has no guarantee with {found[0]}. Try degree or pagerank."

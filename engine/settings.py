@@ -160,11 +160,16 @@ def how_many(value: Any) -> int | str:
     raise InputError(f"{value!r} is neither a whole number of users nor a share such as 1%.")
 
 
+def share_of(text: str) -> float:
+    """Read a share that `how_many` has checked."""
+    return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+
+
 def count_of(wanted: int | str, users: int) -> int:
     """Turn a count or a share into a count. A share is rounded, but never down to nobody."""
     if isinstance(wanted, int):
         if wanted > users:
             raise InputError(f"{wanted:,} is more than the {users:,} users there are.")
         return wanted
-    share = float(wanted.removesuffix("%")) / (100 if wanted.endswith("%") else 1)
+    share = share_of(wanted)
     return max(round(share * users), 1) if share > 0 else 0

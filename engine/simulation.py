@@ -1,6 +1,7 @@
 """Runs one replicate on a SimPy clock, where other processes can watch and steer it."""
 
 import math
+import secrets
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Annotated, Any, Self, get_args
@@ -10,7 +11,7 @@ import pandas as pd
 import simpy
 from pydantic import Field
 
-from recspread.common.errors import InputError, suggest
+from recspread.common.errors import InputError, some, suggest
 from recspread.common.units import duration
 from recspread.engine import chance
 from recspread.engine.contagion import Contagion
@@ -20,7 +21,7 @@ from recspread.engine.log import EventLog
 from recspread.engine.model import Item, Model
 from recspread.engine.network import Network
 from recspread.engine.pacer import ONE_AT_A_TIME, Dispatch, Pacer, delay_towards
-from recspread.engine.settings import Duration, Settings, count_of, how_many
+from recspread.engine.settings import Duration, Rate, Settings, count_of, how_many
 from recspread.engine.steering import Steering
 from recspread.engine.watchers import Place, Watchers
 
@@ -34,6 +35,10 @@ class _Setup(Settings):
     replicate: Annotated[int, Field(ge=0, lt=2**63)]
 
 
+class _NewRate(Settings):
+    value: Rate
+
+
 class Simulation:
     """The spread of one or more items through a network, on a SimPy clock.
 
@@ -43,7 +48,14 @@ class Simulation:
 
     Whatever reads or changes the simulation at time t sees every event up to and including t.
     Where ``item`` is left out, a change applies to all items and a question needs there to be one.
+
+    Without a ``seed`` or a ``replicate``, each simulation has new luck. ``ids=int`` gives users
+    back as integers.
     """
+
+    random_seed: int | None = None
+    """Pass this as ``seed`` to repeat the simulation. In a scenario's replicate it is None."""
+    _ids: type[str] | type[int] = str
 
     def __init__(
         self,
@@ -55,15 +67,21 @@ class Simulation:
         never: Any = None,
         horizon: float | str = math.inf,
         step: float | str | None = None,
-        seed: int = 0,
-        replicate: int = 0,
+        seed: int | None = None,
+        replicate: int | None = None,
+        ids: type[str] | type[int] = str,
         dispatch: Dispatch = "each",
         env: simpy.Environment | None = None,
     ) -> None:
         env = simpy.Environment() if env is None else env
         network = Network.of(network)
         end = None if horizon == math.inf else horizon
-        setup = _Setup.checked({"horizon": end, "step": step, "seed": seed, "replicate": replicate})
+        if seed is None:
+            seed = secrets.randbits(63) if replicate is None else 0
+        setup = _Setup.checked(
+            {"horizon": end, "step": step, "seed": seed, "replicate": replicate or 0}
+        )
+        self.random_seed, self._ids = setup.seed, _checked_ids(ids, network)
         listed = [items] if isinstance(items, str | int | Mapping | Item) else items
         launched = [_launched(Item.checked(item), env.now) for item in listed]
         never = None if never is None else network.per_user(never, "never", default=0.0)
@@ -115,7 +133,7 @@ class Simulation:
         self._order = {item: at for at, item in enumerate(self._places)}
         self._launches = np.array([driver.items[at].launch for driver, at in self._places.values()])
         self._pacer = Pacer(env, self._drivers, single_events)
-        self._watchers = Watchers(self._pacer)
+        self._watchers = Watchers(self._pacer, self._ids)
         self._pacer.catch_up()
 
     def run(self, until: float | str | None = None) -> Self:
@@ -162,7 +180,15 @@ class Simulation:
 
     def adoptions(self, item: str | None = None) -> simpy.Store:
         """Return a store of every `Adoption` from now on, so that a busy reader misses none."""
-        return self._watchers.feed(self._chosen(item))
+        return self._watchers.adoptions(self._chosen(item))
+
+    def change(self, user: Any, to: str | None = None, item: str | None = None) -> simpy.Event:
+        """Return an event for the user's next `Change` of state, or the next one ``to`` a state."""
+        return self._watchers.change(*self._node(user, item), self._state_number(to))
+
+    def changes(self, to: str | None = None, item: str | None = None) -> simpy.Store:
+        """Return a store of every `Change` from now on, or of those ``to`` one state."""
+        return self._watchers.changes(self._chosen(item), self._state_number(to))
 
     def reached(self, users: int | str, item: str | None = None) -> simpy.Event:
         """Return an event for when this many users, or a share such as "10%", have adopted."""
@@ -194,7 +220,8 @@ class Simulation:
         """Return every change of state so far, as ``item, time, user, source, state``."""
         users, states = self.network.users, self.contagion.scheme.states
         tables = [log.table(users, [i.id for i in items], states) for items, log in self.logs()]
-        return pd.concat(tables).sort_values("time", kind="stable", ignore_index=True)
+        events = pd.concat(tables).sort_values("time", kind="stable", ignore_index=True)
+        return events.astype({"user": "int64", "source": "Int64"}) if self._ids is int else events
 
     def logs(self) -> list[tuple[Sequence[Item], EventLog]]:
         """Return the raw log of each group of items that share a queue."""
@@ -238,6 +265,11 @@ class Simulation:
             )
         self._change(item, lambda driver, at: driver.rates.scale(at, rate, factor, self.env.now))
 
+    def set(self, rate: str, value: float | str, item: str | None = None) -> None:
+        """Give ``beta0``, ``outside`` or a transition this rate from now on, whatever it had."""
+        wanted = _NewRate.checked({"value": value}).value
+        self._change(item, lambda driver, at: driver.rates.set(at, rate, wanted, self.env.now))
+
     def revive(self, item: str | None = None) -> None:
         """Make an item new again: its age counts from now."""
         self._change(item, lambda driver, index: driver.rates.revive(index, self.env.now))
@@ -260,11 +292,8 @@ class Simulation:
     def _change(self, item: str | None, change: Callable[[Steering, int], bool]) -> None:
         """Apply ``change`` to the chosen items. It returns whether their queue must be rebuilt."""
         self._pacer.catch_up()
-        to_rebuild = set()
-        for driver, index in self._chosen(item):
-            if change(driver, index):
-                to_rebuild.add(driver)
-        for driver in to_rebuild:
+        changed = [driver for driver, index in self._chosen(item) if change(driver, index)]
+        for driver in dict.fromkeys(changed):
             driver.rebuild(self.env.now)
         self._pacer.catch_up()
 
@@ -275,6 +304,12 @@ class Simulation:
             raise InputError(f"There is no item {item!r}. {suggest(str(item), self._places)}")
         return [self._places[str(item)]]
 
+    def _state_number(self, name: str | None) -> int | None:
+        states = self.contagion.scheme.states
+        if name is not None and name not in states:
+            raise InputError(f"There is no state {name!r}. {suggest(str(name), states)}")
+        return None if name is None else states.index(name)
+
     def _only(self, item: str | None) -> Place:
         if len(places := self._chosen(item)) > 1:
             raise InputError("There are several items: say which with item=.")
@@ -283,6 +318,14 @@ class Simulation:
     def _node(self, user: Any, item: str | None) -> tuple[Steering, int]:
         driver, index = self._only(item)
         return driver, index * driver.stride + self.network.find([user]).item()
+
+
+def _checked_ids(ids: type[str] | type[int], network: Network) -> type[str] | type[int]:
+    if ids not in (str, int):
+        raise InputError("ids is either str or int.")
+    if ids is int and not (are_whole := network.users.str.fullmatch(r"0|-?[1-9]\d{0,17}")).all():
+        raise InputError(f"These ids are not integers: {some(network.users[~are_whole], 3)}.")
+    return ids
 
 
 def _in_unit(time: float | str) -> float:

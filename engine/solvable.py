@@ -1,7 +1,6 @@
 """Says which models the solver can take, and for which of them one solution serves all rates."""
 
 from recspread.engine.contagion import Contagion
-from recspread.engine.model import STEPPED
 
 
 def is_solvable(contagion: Contagion) -> bool:
@@ -14,7 +13,9 @@ def is_solvable(contagion: Contagion) -> bool:
     depends_on_others = model.friends or model.fatigue is not None or model.cross_effect is not None
     if depends_on_others or model.repeat or contagion.has_outside or contagion.edges.timed:
         return False
-    if model.kind in STEPPED:  # Rounds are solved in order, so the hazard may rise.
+    if model.extensions:
+        return False
+    if model.in_rounds:  # Rounds are solved in order, so the hazard may rise.
         return True
     if contagion.step:
         return False
@@ -38,4 +39,4 @@ def serves_all_rates(contagion: Contagion) -> bool:
 def more_seeds_only_hasten(contagion: Contagion) -> bool:
     """Say whether a solution can be continued with more seeds, by improving its times."""
     model = contagion.model
-    return model.kind != "lt" and not (model.kind in STEPPED and model.rises_after_launch)
+    return model.kind != "lt" and not (model.in_rounds and model.rises_after_launch)

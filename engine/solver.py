@@ -15,7 +15,7 @@ from recspread.engine.kernel.queue import reserve
 from recspread.engine.kernel.solve import solve
 from recspread.engine.kernel.solving import MOST_EDGES, Batch, Solving
 from recspread.engine.log import COLUMNS, EventLog
-from recspread.engine.model import STEPPED, Item
+from recspread.engine.model import Item
 from recspread.engine.rates import RateClocks
 from recspread.engine.solvable import more_seeds_only_hasten
 from recspread.engine.variants import specialised
@@ -44,7 +44,7 @@ class Solver:
         self._heartbeat, self._solved = heartbeat, 0
         self._kernel = new_kernel(contagion, RateClocks(contagion, [item]), [affinity])
         self._solving = solving = Solving(
-            in_rounds=model.kind in STEPPED,
+            in_rounds=model.in_rounds,
             ages=contagion.ages(item),
             pulls_differ=edges.weighted or affinity is not None or contagion.never is not None,
             peak_rate=contagion.rate(item) * model.peak_level,

@@ -12,6 +12,7 @@ from recspread.engine.driver import Affinity, Driver, Seeds
 from recspread.engine.kernel.loop import PAUSED
 from recspread.engine.kernel.queue import new_queue, reserve
 from recspread.engine.kernel.requeue import requeue
+from recspread.engine.kernel.resuming import resume_some
 from recspread.engine.layout import incoming
 from recspread.engine.log import EventLog
 from recspread.engine.model import Item
@@ -38,6 +39,7 @@ class Steering(Driver):
         self._counts[:, 0] = contagion.edges.users
         self._first_adoption = np.empty(len(items) * self.stride, np.int64)
         self._events_read = 0
+        self._busy, self._busy_as_of = np.empty(0, np.int32), 0
 
     def advance(self, until: float, next_disturbance: Callable[[], float] | None = None) -> float:
         """Carry out every event up to and including ``until``. Returns the next one's time.
@@ -80,7 +82,23 @@ class Steering(Driver):
         """Throw the queue away and fill it again, from the same draws, under the present rules."""
         self.kernel.clocks = self.rates.clocks()
         self.kernel.queue = new_queue(bool(self.contagion.step))
-        self._order(self._key, _seeds_at([], now), now)
+        if (
+            self.kernel.keeps_since
+            and self._start_up_time() is None
+            and not self.kernel.pressure.active
+        ):
+            self._resume_the_busy(now)
+        else:
+            self.kernel.keeps_since = True  # The pass over all users supplies it for the past.
+            self._order(self._key, _seeds_at([], now), now)
+        self.advance(now)
+
+    def _resume_the_busy(self, now: float) -> None:
+        """Where nothing happens without a seed, only those who have moved have events queued."""
+        moved = self.log.node[self._busy_as_of : self.log.size]
+        busy, self._busy_as_of = np.union1d(self._busy, moved), self.log.size
+        reserve(self.kernel.queue, 2 * len(busy))
+        self._busy = busy[: resume_some(self.kernel, busy, float(now))]
 
     def block(
         self, item: int, users: Positions, arcs: Positions, blocked: bool, now: float
@@ -93,6 +111,8 @@ class Steering(Driver):
         arcs = _switch(kernel.cut[item], arcs, blocked)
         if len(users) == 0 and len(arcs) == 0:
             return False
+        if kernel.pressure.active:
+            return True
         if thinning.active:  # Each attempt checks the blocks as it comes up.
             return thinning.counts_friends or not blocked
         first = kernel.edges.first
@@ -104,13 +124,12 @@ class Steering(Driver):
         return False
 
     def _allow_blocks(self, now: float) -> None:
-        """Make the loop record what `requeue` needs. A rebuild supplies that for the past."""
+        """`requeue` needs what the loop records once its queue has been rebuilt."""
         kernel, items = self.kernel, len(self.items)
         kernel.blocked = np.zeros((items, self.stride), np.int8)
         kernel.cut = np.zeros((items, kernel.edges.count), np.int8)
         kernel.has_blocks = True
         self.rebuild(now)
-        self.advance(now)
 
 
 def _switch(flags: NDArray[np.int8], places: Positions, value: bool) -> NDArray[np.int64]:

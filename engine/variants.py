@@ -11,23 +11,26 @@ from recspread.common.compile_cache import is_cached
 from recspread.engine.kernel.state import KernelState
 from recspread.engine.kernel.struct import Constants
 
-_SIMPLE: Constants = {"items": 1, "sender_clock": False, "edges": {"timed": False}}
+_ALIKE = {"has_delay": False, "differ": False}
+_BY_EDGE: Constants = {"pressure": {"active": False}, "start": {"active": False}, "states": _ALIKE}
+_SIMPLE = _BY_EDGE | {"items": 1, "sender_clock": False, "edges": {"timed": False}}
 _CONTINUOUS = _SIMPLE | {"span": math.inf, "clocks": {"step": 0.0}}
 _UNMODIFIED = dict.fromkeys(["counts_friends", "tires", "crosses"], False)
 _UNTHINNED = _CONTINUOUS | {"thinning": _UNMODIFIED | {"active": False, "has_thresholds": False}}
 
 # The first that fits is used.
 VARIANTS: dict[str, Constants] = {
-    "si": _UNTHINNED | {"states": {"timed": False}},
-    "timed": _UNTHINNED | {"states": {"timed": True}},
+    "si": _UNTHINNED | {"states": _ALIKE | {"timed": False}},
+    "timed": _UNTHINNED | {"states": _ALIKE | {"timed": True}},
     "stepped": {
         **_SIMPLE,
         "span": 1.0,
         "clocks": dict.fromkeys(["step", "step_numerator", "step_denominator"], 1.0),
-        "states": {"timed": False},
+        "states": _ALIKE | {"timed": False},
         "thinning": _UNMODIFIED,
     },
-    "general": {},
+    "general": _BY_EDGE,
+    "extended": {},
 }
 
 

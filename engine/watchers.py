@@ -1,8 +1,8 @@
-"""Triggers the SimPy events that wait for adoptions."""
+"""Triggers the SimPy events that wait for adoptions, and for other changes of state."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import simpy
 
@@ -16,51 +16,85 @@ Place = tuple[Steering, int]
 
 class Adoption(NamedTuple):
     time: float
-    user: str
-    source: str | None
+    user: Any
+    source: Any
     """None for a seed, or after outside exposure."""
     item: str
 
 
-class Watchers:
-    """Holds what waits for adoptions. While anything does, the pacer goes instant by instant."""
+class Change(NamedTuple):
+    time: float
+    user: Any
+    previous: str
+    state: str
+    item: str
 
-    def __init__(self, pacer: Pacer) -> None:
-        self._pacer, self._env = pacer, pacer.env
-        self._awaited: defaultdict[tuple[Steering, int], list[simpy.Event]] = defaultdict(list)
+
+class _Wish(NamedTuple):
+    """Says which of the log's events are wanted, and in what form."""
+
+    as_adoption: bool
+    state: int | None = None
+    """Only moves into this state are wanted."""
+
+    def fits(self, driver: Steering, at: int) -> bool:
+        if self.as_adoption:
+            return bool(driver.log.source.item(at) != FROM_TIMER)
+        return self.state in (None, driver.log.state.item(at))
+
+
+_ADOPTIONS = _Wish(as_adoption=True)
+
+
+class Watchers:
+    """Holds what waits for events. While anything does, the pacer goes instant by instant.
+
+    ``ids`` turns a user's id into what processes are given.
+    """
+
+    def __init__(self, pacer: Pacer, ids: Callable[[str], Any]) -> None:
+        self._pacer, self._env, self._ids = pacer, pacer.env, ids
+        self._awaited: defaultdict[Place, list[tuple[_Wish, simpy.Event]]] = defaultdict(list)
         self._goals: list[tuple[Place, int, simpy.Event]] = []
-        self._feeds: list[tuple[set[str], simpy.Store]] = []
+        self._feeds: list[tuple[_Wish, set[str], simpy.Store]] = []
         self._announced = dict.fromkeys(pacer.drivers, 0)
 
     def adoption(self, driver: Steering, node: int) -> simpy.Event:
-        event = self._env.event()
         self._catch_up()
         at = driver.first_adoption(node)
         if at is not None:
-            return event.succeed(_adoption(driver, at))
-        self._awaited[driver, node].append(event)
+            return self._env.event().succeed(self._described(_ADOPTIONS, driver, at))
+        return self._next(_ADOPTIONS, driver, node)
+
+    def change(self, driver: Steering, node: int, state: int | None) -> simpy.Event:
+        self._catch_up()
+        return self._next(_Wish(False, state), driver, node)
+
+    def _next(self, wish: _Wish, driver: Steering, node: int) -> simpy.Event:
+        event = self._env.event()
+        self._awaited[driver, node].append((wish, event))
         self._listen()
         return event
 
-    def feed(self, places: Sequence[Place]) -> simpy.Store:
-        """Return a store of these items' adoptions.
+    def adoptions(self, places: Sequence[Place]) -> simpy.Store:
+        return self._feed(_ADOPTIONS, places)
+
+    def changes(self, places: Sequence[Place], state: int | None) -> simpy.Store:
+        return self._feed(_Wish(False, state), places)
+
+    def _feed(self, wish: _Wish, places: Sequence[Place]) -> simpy.Store:
+        """Return a store of these items' events.
 
         It starts with those of the present instant, so that seeding may come before or after.
         """
-        items = {driver.items[index].id for driver, index in places}
-        feed = simpy.Store(self._env)
+        feed = wish, {driver.items[index].id for driver, index in places}, simpy.Store(self._env)
         self._catch_up()
         for driver, announced in self._announced.items():
-            first_of_instant = driver.log.time[:announced].searchsorted(self._env.now)
-            for at in range(first_of_instant, announced):
-                if driver.log.source[at] == FROM_TIMER:
-                    continue
-                adoption = _adoption(driver, at)
-                if adoption.item in items:
-                    feed.put(adoption)
-        self._feeds.append((items, feed))
+            for at in range(driver.log.time[:announced].searchsorted(self._env.now), announced):
+                self._offer(feed, driver, at)
+        self._feeds.append(feed)
         self._listen()
-        return feed
+        return feed[-1]
 
     def goal(self, place: Place, users: int) -> simpy.Event:
         self._catch_up()
@@ -81,7 +115,7 @@ class Watchers:
         """Trigger whatever the latest events were awaited for."""
         if self._awaited or self._feeds:
             for driver in self._pacer.drivers:
-                self._announce_adoptions(driver)
+                self._announce(driver)
         for goal in self._goals.copy():
             (driver, index), users, event = goal
             if driver.kernel.reach.item(index) >= users:
@@ -90,25 +124,30 @@ class Watchers:
         if not (self._awaited or self._feeds or self._goals):
             self._pacer.listener = None
 
-    def _announce_adoptions(self, driver: Steering) -> None:
+    def _announce(self, driver: Steering) -> None:
         log, announced = driver.log, self._announced[driver]
         self._announced[driver] = size = log.size
         for at in range(announced, size):
-            awaited = (driver, log.node.item(at))
-            if log.source.item(at) != FROM_TIMER and (self._feeds or awaited in self._awaited):
-                self._announce(_adoption(driver, at), self._awaited.pop(awaited, []))
+            node = driver, log.node.item(at)
+            for wish, event in self._awaited.pop(node, ()):
+                if wish.fits(driver, at):
+                    event.succeed(self._described(wish, driver, at))
+                else:
+                    self._awaited[node].append((wish, event))
+            for feed in self._feeds:
+                self._offer(feed, driver, at)
 
-    def _announce(self, adoption: Adoption, events: list[simpy.Event]) -> None:
-        for event in events:
-            event.succeed(adoption)
-        for items, feed in self._feeds:
-            if adoption.item in items:
-                feed.put(adoption)
+    def _offer(self, feed: tuple[_Wish, set[str], simpy.Store], driver: Steering, at: int) -> None:
+        wish, items, store = feed
+        if wish.fits(driver, at) and (event := self._described(wish, driver, at)).item in items:
+            store.put(event)
 
-
-def _adoption(driver: Steering, at: int) -> Adoption:
-    log, names = driver.log, driver.contagion.network.names
-    index, user = divmod(log.node.item(at), driver.stride)
-    source = log.source.item(at)
-    sender = names[source] if source >= 0 else None
-    return Adoption(log.time.item(at), names[user], sender, driver.items[index].id)
+    def _described(self, wish: _Wish, driver: Steering, at: int) -> Adoption | Change:
+        log, names = driver.log, driver.contagion.network.names
+        index, position = divmod(log.node.item(at), driver.stride)
+        time, user, item = log.time.item(at), self._ids(names[position]), driver.items[index].id
+        if wish.as_adoption:
+            source = log.source.item(at)
+            return Adoption(time, user, self._ids(names[source]) if source >= 0 else None, item)
+        states = driver.contagion.scheme.states
+        return Change(time, user, states[log.previous.item(at)], states[log.state.item(at)], item)

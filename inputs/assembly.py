@@ -10,11 +10,13 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from recspread.common.errors import InputError, KeyedError, some, suggest
+from recspread.common.errors import InputError, KeyedError, about, some, suggest
 from recspread.common.progress import Progress
 from recspread.common.units import DAYS
 from recspread.engine import igraph_process
+from recspread.engine.by_user import PerUser
 from recspread.engine.network import Network
+from recspread.engine.people import Attributes
 from recspread.inputs.data import Data, load_data
 from recspread.inputs.memo import Memo
 from recspread.inputs.networks import is_made_from_data, load_network
@@ -24,7 +26,7 @@ from recspread.inputs.readers.numbers import NotNumbersError, numbers_in
 from recspread.recommenders import Interactions
 from recspread.scenarios.schema import Scenario
 from recspread.scenarios.schema.cocoon import Clusters
-from recspread.scenarios.schema.scenario import PerUser, plain
+from recspread.scenarios.schema.scenario import plain
 
 
 @dataclass(frozen=True)
@@ -79,20 +81,15 @@ class Inputs:
             raise InputError(f"There is no {kind} attribute {name!r}. {suggest(name, known)}")
         return table[column]
 
+    @property
+    def attributes(self) -> Attributes:
+        return Attributes(self.network.users, partial(self.attribute, kind="user"), _as_numbers)
+
     def per_user(self, numbers: PerUser, usual: float, most: float) -> NDArray[np.float64]:
-        values = pd.Series(np.nan, index=self.network.users)
-        if numbers.by is not None:
-            groups = self.attribute(numbers.by, "user")
-            if numbers.values is None:
-                values = _as_numbers(groups, numbers.by)
-            elif unknown := set(numbers.values) - set(groups.unique()):
-                raise InputError(f"No user has {some(sorted(unknown))} as {numbers.by}.")
-            else:
-                values = groups.map(numbers.values).astype(float)
-        values = values.fillna(usual if numbers.default is None else numbers.default)
-        if not values.between(0, most).all():
+        values = self.attributes.numbers(numbers, usual)
+        if not ((values >= 0) & (values <= most)).all():
             raise InputError(f"Each user's number must be between 0 and {most:,g}.")
-        return np.array(values, np.float64)
+        return values
 
 
 def _as_numbers(texts: pd.Series, name: str) -> pd.Series:
@@ -107,7 +104,10 @@ def inputs_key(scenario: Scenario) -> str:
     sources = plain([scenario.network, scenario.data, scenario.clusters], other=id)
     is_random = any(word in str(sources) for word in ("generator", "synthetic", "'cold'"))
     is_random |= "cluster" in str(plain([scenario.group_by, scenario.model], other=id)).lower()
-    return repr([sources, scenario.time.unit, scenario.seed * is_random])
+    repeats = scenario.network is not None and scenario.network.repeat is not None
+    return repr(
+        [sources, scenario.time.unit, scenario.seed * is_random, repeats and scenario.time.end]
+    )
 
 
 def load_inputs(scenario: Scenario, progress: Progress, data: Data | None = None) -> Inputs:
@@ -121,6 +121,7 @@ def load_inputs(scenario: Scenario, progress: Progress, data: Data | None = None
     own = data if is_made_from_data(scenario.network) else None
     with progress.stage("Building the network"):
         network = load_network(scenario.network, data, scenario.time.unit, scenario.seed, notes)
+        network = _repeated(network, scenario)
         if data is not None:
             if scenario.network.ids is None and scenario.data and scenario.data.ids is None:
                 check_same_spelling(network.users, data.interactions.users, "network")
@@ -140,7 +141,14 @@ def _rebuilt(scenario: Scenario, own: Data, training: Interactions) -> Network:
     assert scenario.network is not None
     data = replace(own, interactions=training.over(own.interactions.users), cold=None)
     network = load_network(scenario.network, data, scenario.time.unit, scenario.seed, InputNotes())
-    return network.including(training.users)
+    return _repeated(network, scenario).including(training.users)
+
+
+def _repeated(network: Network, scenario: Scenario) -> Network:
+    if scenario.network is None or scenario.network.repeat is None:
+        return network
+    with about("network.repeat"):
+        return network.repeated(scenario.network.repeat, until=scenario.time.end)
 
 
 def _clusters(data: Data, scenario: Scenario) -> pd.Series:

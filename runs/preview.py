@@ -60,7 +60,7 @@ def preview(loaded: Loaded, progress: Progress) -> Preview:
             if scenario.seeding.rounds:
                 count = len(found.campaign.round_times)
                 found.notes.add(f"The seeds above are of the first of {count:,} rounds.")
-            elif found.seeds["seeds"].max() == 0 and not found.campaign.contagion.has_outside:
+            elif found.seeds["seeds"].max() == 0 and not found.campaign.contagion.needs_no_seed:
                 found.notes.warn("No seeds are expected, so a run cannot separate strategies.")
     return found
 

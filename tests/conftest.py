@@ -1,3 +1,6 @@
+from types import SimpleNamespace
+
+import pytest
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -8,3 +11,11 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def seeded_simulations(monkeypatch):
+    """A `Simulation` without a seed has new luck, which no test should."""
+    monkeypatch.setattr(
+        "recspread.engine.simulation.secrets", SimpleNamespace(randbits=lambda bits: 0)
+    )

@@ -10,7 +10,15 @@ import math
 import numpy as np
 
 from recspread.common.jit import hot, part
-from recspread.engine.kernel.clock import Piece, first_step, piece_at, step_time, step_wait, wait
+from recspread.engine.kernel.clock import (
+    Piece,
+    first_step,
+    piece_at,
+    step_time,
+    step_wait,
+    wait,
+    whole_steps,
+)
 from recspread.engine.kernel.draws import STRIDE, Purpose, exponential, fold, never_adopts, uniform
 from recspread.engine.kernel.maths import later
 from recspread.engine.kernel.state import (
@@ -21,7 +29,9 @@ from recspread.engine.kernel.state import (
     Sender,
     key_for,
     locate,
+    own_mean,
 )
+from recspread.engine.kernel.timers import duration
 
 MOST_SKIPPED = 100_000
 """How many attempts in a row an edge may make while its receiver cannot be reached."""
@@ -127,6 +137,18 @@ def _scheduled_time(
     return time if time <= closes else math.inf
 
 
+@part
+def _after_the_delay(
+    kernel: KernelState, sender: Sender, edge: int, start: float, strength: float, made: int
+) -> float:
+    """A stronger edge has a shorter delay. With fixed steps, it is rounded up to whole ones."""
+    states, clocks, key = kernel.states, kernel.clocks, sender.key + np.uint64(made) * STRIDE
+    lasts = duration(states, states.delay, key, kernel.edges.salt[edge])
+    lasts *= own_mean(kernel, states.delay, sender.user) / strength
+    time = wait(clocks, sender.clock, 0.0, start, piece_at(clocks, sender.clock, 0.0, start), lasts)
+    return whole_steps(clocks, start, time) if clocks.step else time
+
+
 @hot
 def attempt_time(kernel: KernelState, sender: Sender, edge: int, made: int) -> float:
     """The edge's first attempt after the sender's now, given that it had ``made`` by the start."""
@@ -141,7 +163,9 @@ def attempt_time(kernel: KernelState, sender: Sender, edge: int, made: int) -> f
     gives_up_at = made + MOST_SKIPPED
     while True:
         draw = uniform(sender.key + np.uint64(made) * STRIDE, edges.salt[edge])
-        if clocks.step or edges.timed:
+        if kernel.states.has_delay and sender.user < edges.users:
+            time = _after_the_delay(kernel, sender, edge, start, strength, made)
+        elif clocks.step or edges.timed:
             time = _scheduled_time(kernel, sender, edge, start, strength, draw)
         else:
             amount = exponential(draw) / (kernel.rate[sender.clock] * strength)

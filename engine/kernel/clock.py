@@ -142,6 +142,12 @@ def first_step(clocks: Clocks, time: float) -> float:
     return float(np.ceil(max(time / clocks.step * (1.0 - 1e-14) - 1e-300, 0.0)))
 
 
+@hot
+def whole_steps(clocks: Clocks, start: float, end: float) -> float:
+    """Round the end of a wait up to that of a step, so that it lasts at least one."""
+    return step_time(clocks, max(first_step(clocks, end), first_step(clocks, start) + 1.0))
+
+
 @part
 def step_wait(
     clocks: Clocks, clock: int, origin: float, start: float, limit: float, rate: float, draw: float

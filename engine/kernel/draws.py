@@ -35,6 +35,7 @@ class Purpose(IntEnum):
     REVERSE = 11
     VISIT = 12
     PANEL = 13
+    START = 14
 
 
 STREAMS = Purpose.THRESHOLD.value + 1

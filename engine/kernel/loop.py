@@ -5,8 +5,10 @@ import math
 from recspread.common.jit import entry, hot, part
 from recspread.engine.kernel.accept import attempt, count_friend, cross_factor
 from recspread.engine.kernel.machine import float_of, prefetch
+from recspread.engine.kernel.pressure import forget_pressure, source_of, tell_friends
 from recspread.engine.kernel.propose import propose, release
 from recspread.engine.kernel.queue import extend_run, peek, pop, push, runs_low, take_bucket
+from recspread.engine.kernel.resuming import resume_all
 from recspread.engine.kernel.state import (
     ADOPTION,
     ATTEMPT,
@@ -34,7 +36,7 @@ PAUSED = -1.0
 @hot
 def _needs_since(kernel: KernelState) -> bool:
     """Otherwise only resuming does, which can read the log and spare each event a cache miss."""
-    return kernel.span < math.inf or kernel.edges.timed or kernel.has_blocks
+    return kernel.span < math.inf or kernel.edges.timed or kernel.keeps_since
 
 
 @hot
@@ -79,11 +81,19 @@ def _handle(kernel: KernelState, code: int, time: float) -> None:
         if kernel.due[node] != time or not _take_adoption(kernel, node, time):
             return
         state, source = states.on_adoption, kernel.source[node]
-        if source == kernel.edges.users:
+        if kernel.pressure.active:
+            state = kernel.pressure.to[kernel.pressure.winner[node]]
+            source = source_of(kernel, node, time)
+        elif source == kernel.edges.users:
             source = FROM_OUTSIDE
     elif kernel.thinning.active and kind == ATTEMPT:
         attempt(kernel, node, detail, time)
         return
+    elif kernel.start.active and kind == TIMER and detail:
+        state = detail
+        source = kernel.source[node] = (
+            FROM_SEED if kernel.start.holds_the_item[state] else FROM_TIMER
+        )
     elif kind == TIMER:
         if kernel.ends[node] != time:
             return  # An adoption came first.
@@ -94,13 +104,16 @@ def _handle(kernel: KernelState, code: int, time: float) -> None:
         state, source = states.on_seed, FROM_SEED
         kernel.source[node] = FROM_SEED
 
+    previous = kernel.state[node]
     if kind == RESUME:
         since = kernel.since[node]
     else:
         enter(kernel, node, state, source, time)
         if states.timed and start_timer(kernel, node, time):
             push(kernel.queue, kernel.ends[node], code_of(TIMER, 0, node))
-    if states.infectious[state] > 0.0:
+    if kernel.pressure.active:
+        tell_friends(kernel, node, previous, time)
+    elif states.infectious[state] > 0.0:
         if kernel.thinning.counts_friends:
             count_friend(kernel, node, 1)
         propose(kernel, node, since, time)
@@ -189,27 +202,6 @@ def _advance(kernel: KernelState, until: float) -> float:
 
 
 @part
-def _resume(kernel: KernelState, now: float, first_event: int) -> None:
-    """Queue afresh the timers and attempts of every node. The queue must be empty."""
-    states = kernel.states
-    for node in range(kernel.items * kernel.edges.stride):
-        kernel.since[node] = 0.0
-    for at in range(first_event, kernel.log.size):
-        kernel.since[kernel.log.node[at]] = kernel.log.time[at]
-    for node in range(kernel.items * kernel.edges.stride):
-        state = kernel.state[node]
-        kernel.due[node] = states.idle_due[state]
-        if kernel.thinning.counts_friends:
-            kernel.thinning.friends[node] = 0
-        since = max(kernel.since[node], kernel.launch[locate(kernel, node)[0]])
-        kernel.since[node] = since
-        if states.timed and start_timer(kernel, node, since):
-            push(kernel.queue, kernel.ends[node], code_of(TIMER, 0, node))
-        if states.infectious[state] > 0.0 and since <= kernel.horizon:
-            push(kernel.queue, max(now, since), code_of(RESUME, 0, node))
-
-
-@part
 def _forget(kernel: KernelState, first_event: int) -> None:
     """Undo a finished replicate, at a cost that follows its size rather than the network's."""
     edges, thinning = kernel.edges, kernel.thinning
@@ -219,6 +211,8 @@ def _forget(kernel: KernelState, first_event: int) -> None:
         kernel.due[node] = math.inf
         if kernel.states.timed:
             kernel.episode[node] = 0
+        if kernel.pressure.active:
+            forget_pressure(kernel, node)
         if thinning.counts_friends or thinning.has_thresholds or thinning.tires:
             user = locate(kernel, node)[1]
             for edge in range(edges.first[user], edges.first[user + 1]):
@@ -253,7 +247,7 @@ def _start(kernel: KernelState, orders: Orders) -> None:
     if kernel.queue.size == 0:
         kernel.queue.pivot = -1
     if orders.resumes_at >= 0.0:
-        _resume(kernel, orders.resumes_at, orders.first_event[replicate])
+        resume_all(kernel, orders.resumes_at, orders.first_event[replicate])
     for seed in range(orders.first_seed[replicate], orders.first_seed[replicate + 1]):
         if orders.seed_time[seed] <= kernel.horizon:
             push(kernel.queue, orders.seed_time[seed], code_of(SEED, 0, orders.seed_node[seed]))

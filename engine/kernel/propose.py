@@ -33,7 +33,9 @@ def propose(kernel: KernelState, node: int, since: float, now: float) -> None:
     sender = sender_at(kernel, node, since, now)
     slowness, window = 0.0, sender.limit - since
     is_at_peak = sender.end == math.inf and clocks.decay[sender.clock] >= 0.0
-    if is_at_peak and not (edges.timed or kernel.thinning.has_thresholds):
+    if is_at_peak and not (
+        edges.timed or kernel.thinning.has_thresholds or kernel.states.has_delay
+    ):
         slowness = (1.0 - 1e-9) / (kernel.rate[sender.clock] * sender.strength * sender.level)
         if sender.stretch == 0.0:  # Decay leaves only so much hazard in all.
             window = min(window, 1.0 / clocks.decay[sender.clock] + clocks.step)
@@ -55,7 +57,7 @@ def propose(kernel: KernelState, node: int, since: float, now: float) -> None:
     proposals.senders, proposals.size = place + 1, size
     proposals.soonest = min(proposals.soonest, since + shortest)
     is_plain = sender.clock == 0 and sender.end == math.inf and not sender.stretch and since == now
-    proposals.are_mixed |= not is_plain
+    proposals.are_mixed |= not is_plain or kernel.states.has_delay
 
 
 @hot

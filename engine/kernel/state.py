@@ -36,6 +36,14 @@ class Waiting(IntEnum):
     LOGNORMAL = 4
 
 
+class Law(IntEnum):
+    """Where thresholds come from."""
+
+    GIVEN = 0
+    UNIFORM = 1
+    NORMAL = 2
+
+
 class Edges(Struct):
     """The network in compressed rows, sorted by target. Shared by all threads."""
 
@@ -79,9 +87,52 @@ class States(Struct):
     timed: bool  # there are transitions
     first_transition: Longs
     to: Longs
-    waiting: Longs
+    waiting: Longs  # for each transition, and then any delay
     scale: Floats
     shape: Floats
+    has_delay: bool  # edges fire after a wait of their own law, and have no hazard
+    delay: int
+    differ: bool  # some waits are each user's own
+    own_row: Longs  # for each wait, its row of the means, or -1
+    own_mean: Floats  # rows by users
+
+
+class Start(Struct):
+    """The states in which users start, if not all in the first."""
+
+    active: bool
+    is_drawn: bool
+    count: Longs  # if drawn: how many users start in each state...
+    left: Longs  # ...and how many of them are yet to be found
+    state: Bytes  # if not: for each user
+    holds_the_item: Bytes  # for each state
+
+
+class Pressure(Struct):
+    """The moves that the sum over a user's friends drives, in place of attempts along edges.
+
+    A channel is one way out of a state. A node has a slot for each channel of its present state.
+    """
+
+    active: bool
+    incoming: Incoming
+    first: Longs  # for each state, its first channel
+    clock: Longs  # among those of an item
+    to: Longs
+    is_adoption: Bytes
+    factor: Floats
+    push: Floats  # for each channel and state, what a friend in that state adds
+    has_threshold: bool
+    threshold_law: int
+    threshold: Floats  # for each user, or the offset and the factor of a draw
+
+    slots: int
+    felt: Floats  # for each node and slot, the sum over friends
+    strength: Floats  # the same, as a factor on the clock's rate
+    steady_since: Floats  # for each node, when a strength last changed
+    winner: Ints  # the channel that is due first
+    previous: Bytes  # the state before the last move...
+    moved_at: Floats  # ...and when that was
 
 
 class Thinning(Struct):
@@ -157,6 +208,8 @@ class KernelState(Struct):
     states: States
     clocks: Clocks
     thinning: Thinning
+    pressure: Pressure
+    start: Start
     proposals: Proposals
     queue: Queue
     log: Log
@@ -180,6 +233,7 @@ class KernelState(Struct):
     affinity: Floats
     has_never: bool
     never: Floats  # for each user, the chance of never adopting
+    keeps_since: bool  # since the replicate has been changed, and may be again
     has_blocks: bool
     blocked: Bytes
     cut: Bytes  # for each item and edge
@@ -193,6 +247,14 @@ class KernelState(Struct):
     next_state: Bytes
     episode: Ints
     adopted_at: Floats
+
+
+@hot
+def own_mean(kernel: KernelState, wait: int, user: int) -> float:
+    """The user's factor on a wait, which is 1 unless users differ in it."""
+    if not kernel.states.differ or kernel.states.own_row[wait] < 0:
+        return 1.0
+    return float(kernel.states.own_mean[kernel.states.own_row[wait] * kernel.edges.users + user])
 
 
 @hot

@@ -6,12 +6,11 @@ import numpy as np
 
 from recspread.common.jit import hot
 from recspread.engine.kernel.clock import (
-    first_step,
     piece_at,
-    step_time,
     step_wait,
     wait,
     was_changed,
+    whole_steps,
 )
 from recspread.engine.kernel.draws import Purpose, exponential, fold, gamma, normal, stream, uniform
 from recspread.engine.kernel.maths import later
@@ -22,6 +21,7 @@ from recspread.engine.kernel.state import (
     Waiting,
     key_for,
     locate,
+    own_mean,
 )
 
 
@@ -50,17 +50,17 @@ def _expiry(kernel: KernelState, node: int, transition: int, key: np.uint64, sin
     states, clocks = kernel.states, kernel.clocks
     item, user = locate(kernel, node)
     clock = item * kernel.clocks_per_item + FIRST_TRANSITION + transition
-    user_hash = kernel.edges.user_hash[user]
+    user_hash, own = kernel.edges.user_hash[user], own_mean(kernel, transition, user)
+    if own == math.inf:
+        return math.inf
     if clocks.step and states.waiting[transition] == Waiting.EXPONENTIAL:
-        rate, draw = 1.0 / states.scale[transition], uniform(key, user_hash)
+        rate, draw = 1.0 / (states.scale[transition] * own), uniform(key, user_hash)
         return step_wait(clocks, clock, 0.0, since, math.inf, rate, draw)
-    lasts = duration(states, transition, key, user_hash)
+    lasts = duration(states, transition, key, user_hash) * own
     time = since + lasts
     if was_changed(clocks, clock):
         time = wait(clocks, clock, 0.0, since, piece_at(clocks, clock, 0.0, since), lasts)
-    if clocks.step:
-        return step_time(clocks, max(first_step(clocks, time), first_step(clocks, since) + 1.0))
-    return later(time, since)
+    return whole_steps(clocks, since, time) if clocks.step else later(time, since)
 
 
 @hot

@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
 from recspread.common.errors import InputError, about, suggest
 from recspread.engine.contagion import Contagion
-from recspread.engine.rates import check_scalable
+from recspread.engine.rates import check_scalable, stated_rate
 from recspread.engine.settings import count_of
 from recspread.runs.seeding.audiences import Audience, top_users
 from recspread.scenarios.schema.interventions import Intervention, Selection
@@ -41,6 +42,10 @@ def resolve(rule: Intervention, contagion: Contagion, number: int) -> Action:
     with about("scale"):
         for rate in rule.scale or ():
             check_scalable(contagion, rate)
+    with about("set"):
+        for rate, launched in product(rule.rates or (), contagion.items):
+            if rule.item in (None, launched.id):
+                stated_rate(contagion, launched, rate)
     with about("when.reach"):
         reach = count_of(rule.when.reach, len(contagion.network.users)) if rule.when else None
     audiences = {}

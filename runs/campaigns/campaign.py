@@ -142,7 +142,7 @@ class Campaign:
     @property
     def spreads_anyway(self) -> bool:
         """Say whether anyone could adopt if nobody were shown anything."""
-        return self.contagion.has_outside or self.seeding.history == "spreading"
+        return self.contagion.needs_no_seed or self.seeding.history == "spreading"
 
     @property
     def counts_anyway(self) -> bool:

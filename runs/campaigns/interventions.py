@@ -47,6 +47,8 @@ class InterventionProcess:
             yield simulation.reached(self.action.reach, rule.when.item or item.id)
         else:
             yield simulation.at(rule.at or 0.0)
+        for rate, value in (rule.rates or {}).items():
+            simulation.set(rate, value, item.id)
         for rate, factor in (rule.scale or {}).items():
             simulation.scale(rate, factor, item.id)
         if rule.revive:

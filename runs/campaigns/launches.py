@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from recspread.common.arrays import Users
+from recspread.common.arrays import Numbers, Users
 from recspread.engine import chance
 from recspread.engine.contagion import Contagion
 from recspread.engine.driver import Affinity, Seeds
@@ -40,6 +40,8 @@ class Launch:
     guarantee: float = 1.0
     acceptance: Affinity = None
     """This is each user's chance of accepting the item, where that is not their affinity."""
+    starts: Numbers | None = None
+    """This is when each user would be shown the item, if not at its launch."""
 
     @classmethod
     def of(cls, world: World, item: Item, picks: int = 0, own: Affinity = None) -> "Launch":
@@ -52,6 +54,7 @@ class Launch:
             world.prior_adopters(item.id),
             picks,
             acceptance=world.acceptance(item.id),
+            starts=world.starts(item),
         )
 
     @property
@@ -68,7 +71,10 @@ class Launch:
     ) -> Showing:
         """Draw who is shown the item in each replicate, of its own or another audience."""
         audience = audience or self.audience
-        return show(audience, contagion, self.item, keys, self.picks, self.likes, always_accept)
+        showing = show(audience, contagion, self.item, keys, self.picks, self.likes, always_accept)
+        if self.starts is None:
+            return showing
+        return replace(showing, time=np.maximum(showing.time, self.starts[showing.user]))
 
     def seeded_by(self, showing: Showing) -> SeededItem:
         """Make seeds of those who accepted and of the prior adopters, in every replicate."""
@@ -81,9 +87,8 @@ class Launch:
             users = np.insert(users, places, np.tile(self.prior_adopters, len(first) - 1))
             times = np.insert(times, places, self.item.launch)
             first = first + prior * np.arange(len(first))
-        has_later_seeds = self.audience.times is not None and bool(
-            (self.audience.times > self.item.launch).any()
-        )
+        stated = self.audience.times if self.starts is None else self.starts
+        has_later_seeds = stated is not None and bool((stated > self.item.launch).any())
         return SeededItem(self.item, self.affinity, Seeds(first, users, times), has_later_seeds)
 
     def seed_chances(self, contagion: Contagion, always_accept: bool) -> NDArray[np.float64]:

@@ -13,6 +13,7 @@ from recspread.engine.contagion import Contagion
 from recspread.engine.exposures import check_exposures
 from recspread.engine.ids import positions
 from recspread.engine.model import Item
+from recspread.engine.people import People
 from recspread.engine.sampler import check_reversible
 from recspread.engine.settings import count_of
 from recspread.inputs.assembly import Inputs
@@ -117,6 +118,7 @@ def _contagion(
             step=time.step,
             never=never,
             one_queue=one_queue,
+            people=People.of(model, inputs.attributes),
         )
 
 
@@ -222,6 +224,8 @@ def _check_seeding(campaign: Campaign) -> None:
     seeding, items = campaign.seeding, campaign.contagion.items
     if campaign.inputs.past is None:
         seeding.refuse(["history"], "Histories come from interactions, so this needs data.")
+    if "start" not in campaign.inputs.network.edges:
+        seeding.refuse(["start"], "This needs a network with timed edges.")
     if (seeding.lists or 0) > len(items):
         raise KeyedError("lists", f"The lists are longer than the campaign's {len(items)} items.")
     if (seeding.rounds or campaign.cocoon) and campaign.users * len(items) > MOST_PAIRS:
@@ -234,7 +238,7 @@ def _check_seeding(campaign: Campaign) -> None:
         seeding.refuse(["value"], "Under rounds or interventions, what a campaign adds is unknown.")
     check_folds(campaign)
     if campaign.ceilings:
-        seeding.refuse(["lists", "rounds"], "Strategy optimal needs a budget, spent once.")
+        seeding.refuse(["lists", "rounds", "start"], "Strategy optimal needs a budget, spent once.")
         if seeding.affinity == "own":
             raise KeyedError("affinity", "Strategy optimal has no scores of its own.")
         if campaign.actions:

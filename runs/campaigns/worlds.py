@@ -12,6 +12,7 @@ from recspread.common.arrays import Numbers
 from recspread.engine import chance
 from recspread.engine.driver import Affinity
 from recspread.engine.kernel.draws import Purpose
+from recspread.engine.model import Item
 from recspread.recommenders.interactions import Interactions
 from recspread.runs.campaigns.campaign import Campaign
 from recspread.runs.campaigns.hold_outs import hold_out
@@ -49,6 +50,13 @@ class World:
         if self.campaign.seeding.history == "spreading":
             return self.history(item)
         return np.empty(0, np.int32)
+
+    def starts(self, item: Item) -> Numbers | None:
+        """Return when each user would start as a seed, or None if all do at the launch."""
+        if self.campaign.seeding.start == "launch":
+            return None
+        times = self.campaign.inputs.network.first_contacts(item.launch)
+        return np.array(times.where(times <= self.campaign.contagion.horizon, item.launch))
 
     def scores(self, strategy: Ranking) -> Scores:
         """Give a strategy's scores. It is fitted only if some are not remembered."""

@@ -3,14 +3,14 @@
 from inspect import iscoroutinefunction, isgenerator
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from recspread.common.errors import InputError
-from recspread.engine.settings import Factor, Moment, Settings
+from recspread.engine.settings import Factor, Moment, Rate, Settings
 from recspread.scenarios.schema.values import HowMany, Names, live
 
-ACTIONS = ("seed", "scale", "revive", "block", "unblock")
+ACTIONS = ("seed", "set", "scale", "revive", "block", "unblock")
 
 
 class Selection(Settings):
@@ -47,6 +47,8 @@ class Condition(Settings):
 class Intervention(Settings):
     """One or more actions, taken once. From Python, a bare function is `process`."""
 
+    model_config = ConfigDict(validate_by_name=True)
+
     at: Moment | None = None
     """The time to act."""
     when: Condition | None = None
@@ -57,6 +59,8 @@ class Intervention(Settings):
     """Show the item to more users. They accept as the first did."""
     scale: dict[str, Factor] | None = None
     """Multiply `beta0`, `outside` or the speed of a transition, such as `{beta0: 0.5}`."""
+    rates: dict[str, Rate] | None = Field(None, alias="set")
+    """Give `beta0`, `outside` or a transition a new rate, such as `{beta0: 0.1/day}`."""
     revive: bool = False
     """Make the item new again: its age counts from now."""
     block: Selection | None = None
@@ -81,7 +85,7 @@ class Intervention(Settings):
                 )
             return self
         self.require_one("at", "when")
-        if not set(ACTIONS) & set(self.given()):
+        if not {*ACTIONS, "rates"} & set(self.given()):
             raise InputError(f"Say what to do: {', '.join(ACTIONS)}.")
         if self.seed and self.seed.edges is not None:
             raise InputError("Only users can be seeded, not edges.")

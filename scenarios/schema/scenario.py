@@ -18,9 +18,10 @@ from pydantic import (
 
 from recspread.common.errors import InputError, KeyedError
 from recspread.common.units import Unit, as_fraction, duration, time_unit, unit_named
+from recspread.engine.by_user import PerUser
 from recspread.engine.model import Item, Model
 from recspread.engine.pacer import Dispatch
-from recspread.engine.settings import Duration, Factor, Settings, Share
+from recspread.engine.settings import Duration, Settings, Share
 from recspread.scenarios.schema.cascades import Cascades
 from recspread.scenarios.schema.cocoon import Clusters, Cocoon
 from recspread.scenarios.schema.evaluation import Evaluation
@@ -66,26 +67,6 @@ class Time(Settings):
         """Return each bin's width in the unit, by its name."""
         with time_unit(self.unit):
             return {name: as_fraction(float(duration(name))) for name in self.bin or [self.unit]}
-
-
-class PerUser(Settings):
-    """A number for each user. A bare number holds for everyone."""
-
-    by: str | None = None
-    """A user attribute, such as `user.city`. Without `values`, it holds the number itself."""
-    values: dict[str, Factor] | None = None
-    """The number for each group."""
-    default: Factor | None = None
-    """For the other users."""
-
-    short_forms = ("string", "number")
-    short_key = "default"
-
-    @model_validator(mode="after")
-    def _has_numbers(self) -> Self:
-        if self.by is None and (self.values is not None or self.default is None):
-            raise InputError("Give a number, or say which attribute the values go `by`.")
-        return self
 
 
 class ScenarioModel(Model):

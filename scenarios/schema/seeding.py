@@ -186,6 +186,8 @@ class Seeding(Settings):
     """With hold-outs: the affinity of the other pairs; by default the item's held-out rate."""
     split: TimeSplit | None = None
     """With dated data: hold out what came after a date, instead of a random fifth."""
+    start: Literal["launch", "first_contact"] = "launch"
+    """With timed edges: seeds start at the launch, or each when they can first pass an item on."""
     take_up: Annotated[Share, Field(gt=0)] | None = None
     """The share of users who accept an item that is shown to them at random, if you know it."""
     value: Factor | None = None
@@ -205,6 +207,8 @@ class Seeding(Settings):
             raise KeyedError("rounds", "A schedule needs this key, such as `rounds: day`.")
         if self.affinity == "own" and not all(strategy.ranks for strategy in strategies):
             raise InputError("`affinity: own` needs scores, which a list of users does not have.")
+        if self.rounds is not None:
+            self.refuse(["start"], "Rounds show items at their own times.")
         if self.split is not None:
             self.refuse(["splits"], "A split in time is a single one.")
         if self.accept == "always" or self.affinity == "own":

@@ -11,7 +11,7 @@ from pydantic.json_schema import SkipJsonSchema
 from recspread.common.errors import InputError, KeyedError
 from recspread.common.units import Unit
 from recspread.engine.generators import GENERATORS
-from recspread.engine.settings import Factor, Positive, Settings, Share
+from recspread.engine.settings import Duration, Factor, Positive, Settings, Share
 from recspread.scenarios.schema.table_format import FORMAT_KEYS, TableFormat
 from recspread.scenarios.schema.values import Count, Names, Source, TableSource, Whole, live
 
@@ -65,7 +65,7 @@ class Graph(TableFormat):
     mean_degree: Positive | None = None
     """`erdos_renyi`, `watts_strogatz` and `communities`: the mean number of friends."""
     rewire: Share | None = None
-    """`watts_strogatz`: the share of edge ends that move (0.1)."""
+    """`watts_strogatz`: the chance that an edge moves one of its ends (0.1)."""
     groups: Count | None = None
     """`communities`: how many. Each user gets the attribute `community`."""
     mixing: Share | None = None
@@ -141,6 +141,8 @@ class NetworkSource(Graph):
 
     layers: Annotated[dict[str, Layer], Field(min_length=1)] | None = None
     """Several networks over the same users, by name."""
+    repeat: Duration | None = None
+    """Timed edges come again with this period, up to the horizon."""
 
     @model_validator(mode="after")
     def _has_edges(self) -> Self:

@@ -27,6 +27,7 @@ def why_no_equations(contagion: Contagion) -> str | None:
     obstacles = [
         f"model.{key}" for key in ("friends", "fatigue", "cross_effect") if key in model.given()
     ]
+    obstacles += model.extensions
     if model.clock == "adoption":
         obstacles.append("a clock that runs from adoption")
     if contagion.edges.timed:

@@ -13,7 +13,7 @@ from recspread.common.arrays import Numbers
 from recspread.common.errors import KeyedError
 from recspread.common.units import as_fraction
 from recspread.engine.contagion import Contagion
-from recspread.engine.model import STEPPED, Item
+from recspread.engine.model import Item
 from recspread.runs.campaigns.campaign import Campaign
 from recspread.runs.campaigns.planner import Planner
 from recspread.runs.campaigns.planning import plan_campaign
@@ -46,7 +46,7 @@ def carry_out(loaded: Loaded, execution: Execution) -> Conclusion:
     with loaded.origin.located(), execution.runner() as runner:
         loaded.refuse_sweep()
         given = Planner(progress, shares_fits=True).plan(scenario)
-        if given.contagion.model.kind in STEPPED:
+        if given.contagion.model.in_rounds:
             raise KeyedError("model.kind", "This model runs in steps, so it has no exact time.")
         steps = sorted(set(settings.steps or _default_steps(given)), reverse=True)
         try:
@@ -127,7 +127,7 @@ def _round_step(contagion: Contagion) -> float:
     rates = [
         max(_spreading_rate(contagion, item), contagion.decay(item)) for item in contagion.items
     ]
-    rates += [1.0 / move.wait.scale for move in contagion.scheme.transitions.values()]
+    rates += [1.0 / contagion.typical_scale(name) for name in contagion.model.waits]
     fastest = max(*rates, *map(contagion.outside, contagion.items), 5.0 / contagion.horizon)
     time_scale = 1.0 / (fastest or 1.0)
     decade = math.floor(math.log10(time_scale))
@@ -142,6 +142,12 @@ def _round_step(contagion: Contagion) -> float:
 
 def _spreading_rate(contagion: Contagion, item: Item) -> float:
     """Give the rate at which an average user would pass the item on, if all friends lacked it."""
+    if contagion.model.kind == "threshold":
+        return contagion.rate(item)
+    if contagion.model.delay:
+        return float(
+            contagion.edges.total_weight / contagion.edges.users / contagion.typical_scale("delay")
+        )
     arcs, users = contagion.network.arcs, len(contagion.network.users)
     weights = arcs["weight"].to_numpy() if "weight" in arcs else np.ones(len(arcs))
     if "start" not in arcs:

@@ -30,7 +30,16 @@ from recspread.studies.fit.settings import settings_of
 from recspread.studies.fit.statistics.tables import hazard_table, likelihood_table
 from recspread.studies.fit.window import whole_window
 
-_INEXPRESSIBLE = ("table", "friends", "fatigue", "cross_effect", "never", "probability")
+_INEXPRESSIBLE = (
+    "table",
+    "friends",
+    "fatigue",
+    "cross_effect",
+    "never",
+    "probability",
+    "delay",
+    "initial",
+)
 
 
 def fit_by_likelihood(scenario: Scenario, given: Inputs, execution: Execution) -> FittedModel:

@@ -13,7 +13,6 @@ from recspread.common.errors import KeyedError
 from recspread.common.tables import Tables
 from recspread.engine import chance
 from recspread.engine.ids import hashes
-from recspread.engine.model import STEPPED
 from recspread.inputs.assembly import Inputs
 from recspread.runs.campaigns.campaign import Campaign
 from recspread.runs.campaigns.planning import plan_campaign
@@ -85,8 +84,10 @@ class CurveFitter:
             raise KeyedError("fit.shape", reason)
         if self.scenario.seeding is None:
             raise KeyedError("seeding", "A curve does not name its seeds, so this key is needed.")
-        if self.scenario.model and self.scenario.model.kind in STEPPED:
+        if self.scenario.model and self.scenario.model.in_rounds:
             raise KeyedError("model.kind", f"Kind {self.scenario.model.kind} has no beta0 to fit.")
+        if self.scenario.model and self.scenario.model.delay:
+            raise KeyedError("model.delay", "A model with a delay has no beta0 to fit.")
         if np.count_nonzero(self.curve.times) < len(self.free_rates):
             raise KeyedError(
                 "log.file",

@@ -18,6 +18,7 @@ from recspread.runs.campaigns.sharing import within_memory
 from recspread.runs.reach_by_hazard import by_hazard, has_reach_by_hazard, hazards_of
 from recspread.runs.scheduling.outcome import Outcome
 from recspread.runs.scheduling.runner import Runner
+from recspread.scenarios.schema.interventions import Intervention
 from recspread.scenarios.schema.scenario import Items
 from recspread.studies.run.evidence import Evidence, gather
 
@@ -170,8 +171,27 @@ def _at_rate(campaign: Campaign, rate: float) -> Campaign:
     if key != NO_RATE:
         items = Items(ids=[_scaled(item, key, rate, own) for item in campaign.contagion.items])
         model = scenario.model.model_copy(update={key: rate})
-        scenario = scenario.model_copy(update={"model": model, "items": items})
+        # A rate that an intervention sets is as uncertain as the model's own.
+        rules = [
+            _with_scaled_rate(rule, rate / own if own else 1.0) for rule in scenario.interventions
+        ]
+        scenario = scenario.model_copy(
+            update={"model": model, "items": items, "interventions": rules}
+        )
+        pairs = zip(campaign.actions, rules, strict=True)
+        campaign = replace(
+            campaign, actions=[replace(one, intervention=rule) for one, rule in pairs]
+        )
     return plan_like(campaign, scenario)
+
+
+def _with_scaled_rate(rule: Intervention, factor: float) -> Intervention:
+    if not rule.rates or "beta0" not in rule.rates:
+        return rule
+    rates = rule.rates | {"beta0": factor * rule.rates["beta0"]}
+    if not factor:  # A rate of 0 cannot be set anew, and needs no change.
+        del rates["beta0"]
+    return rule.model_copy(update={"rates": rates})
 
 
 def _scaled(item: Item, key: str, rate: float, own: float) -> Item:

@@ -14,7 +14,7 @@ from recspread import InputError, Network, Simulation
 from recspread.engine import driver, variants
 from recspread.engine.steering import Steering
 
-from support import EFFORT
+from support import EFFORT, ROOT
 
 pytestmark = pytest.mark.statistical
 
@@ -35,6 +35,7 @@ KINDS = {
     "ic": [],
     "wc": [],
     "lt": [],
+    "threshold": [],
 }
 EXTRAS = [
     {"decay": 0.5},
@@ -50,6 +51,7 @@ EXTRAS = [
     {"fatigue": 0.5},
     {"cross_effect": 0},
     {"cross_effect": 2},
+    {"delay": {"distribution": "gamma", "mean": 0.7, "shape": 2}, "beta0": None},
 ]
 actions = st.one_of(
     st.tuples(st.just("seed"), st.lists(users, max_size=3)),
@@ -83,6 +85,9 @@ def setups(draw):
         model["probability"] = draw(st.sampled_from([0.6, 1]))
     elif kind[0] == "s":
         model["beta0"] = draw(st.sampled_from([0.7, 3]))
+    elif kind == "threshold":
+        model["threshold"] = draw(st.sampled_from([1, "30%", {"distribution": "uniform"}]))
+        model["beta0"] = draw(st.sampled_from([None, 3]))
     most_extras = 0 if kind == "lt" else 3
     for extra in draw(st.lists(st.sampled_from(EXTRAS), max_size=most_extras)):
         model |= extra
@@ -103,7 +108,8 @@ def setups(draw):
     script = sorted(
         draw(st.lists(st.tuples(moments, actions), max_size=3)), key=lambda step: step[0]
     )
-    return setup, [step for step in script if kind != "lt" or step[1][0] != "scale"]
+    has_rate = kind != "lt" and (kind != "threshold" or model["beta0"])
+    return setup, [step for step in script if has_rate or step[1][0] != "scale"]
 
 
 def play(setup, script, dispatch="batch", between=lambda simulation: None):
@@ -169,6 +175,7 @@ def test_both_dispatch_modes_and_an_observer_give_the_same_log(case):
 def test_the_queue_is_only_a_cache(case, time):
     """Blocking and at once unblocking empties it and fills it again, and must change nothing."""
     setup, script = case
+    assume(setup["model"]["kind"] != "threshold")  # There a block restarts the friends' waits.
     script = [step for step in script if "block" not in step[1][0]]
     undone = [(time, ("block", range(8))), (time, ("unblock", range(8)))]
     busier = sorted(script + undone, key=lambda step: step[0])
@@ -194,6 +201,17 @@ def test_requeuing_after_blocks_gives_what_rebuilding_the_queue_would(case, chan
 
     with mock.patch.object(Steering, "block", block_and_ask_for_a_rebuild):
         assert_same_log(requeued, play(setup, script).events())
+
+
+@settings(max_examples=200 * EFFORT)
+@given(setups(), st.lists(moments, min_size=3, max_size=3))
+def test_a_rate_that_is_changed_and_changed_back_leaves_the_spread_alone(case, times):
+    """The first such change passes over all users, and the later ones only over the busy."""
+    setup, script = case
+    assume(setup["model"].get("beta0") and not setup["step"])
+    undone = [(time, ("scale", "beta0", factor)) for time in times for factor in (2, 0.5)]
+    busier = sorted(script + undone, key=lambda step: step[0])
+    pd.testing.assert_frame_equal(play(setup, busier).events(), play(setup, script).events())
 
 
 @settings(max_examples=150 * EFFORT)
@@ -222,6 +240,12 @@ def test_neither_the_variant_nor_pausing_changes_the_log(case):
 def test_no_index_is_out_of_bounds():
     """The kernel uses bare pointers, so some tests run again with every index checked."""
     tests = [f"{__file__}::test_the_queue_is_only_a_cache", __file__.replace("properties", "queue")]
+    tests.append(
+        f"{__file__}::test_a_rate_that_is_changed_and_changed_back_leaves_the_spread_alone"
+    )
+    tests.append(
+        f"{ROOT}/tests/runs/test_ported_models.py::test_the_voter_model_ends_with_each_side_winning_by_its_share"
+    )
     solver = __file__.replace("properties", "solver")
     tests.append(f"{solver}::test_both_paths_give_equal_counts")
     tests.append(f"{solver}::test_a_bucket_may_hold_many_more_entries_than_there_are_users")

@@ -8,7 +8,7 @@ import yaml
 
 from recspread.common.wording import span
 from recspread.engine.compartments import Wait
-from recspread.engine.model import STEPPED, Item
+from recspread.engine.model import Item
 from recspread.engine.settings import Settings
 from recspread.output.page.blocks import Block, Bullets, Folded, Table
 from recspread.scenarios.schema.scenario import Scenario, ScenarioModel, Time
@@ -56,7 +56,10 @@ def assumptions_section(context: ReportContext[Findings]) -> Iterator[Block]:
 
 def _spreading(context: ReportContext[Findings]) -> str:
     model = context.model
-    if model.kind in STEPPED:
+    if model.kind == "threshold":
+        when = "in the next step" if model.in_rounds else "at the rate beta0"
+        return f"Once enough of a user's friends have adopted (the threshold), they do so {when}."
+    if model.in_rounds:
         return _SPREADS[model.kind]
     name = "custom" if model.kind == "custom" else model.kind.upper()
     senders = " or ".join(context.states[state] for state in model.scheme.infectious)
@@ -69,6 +72,8 @@ def _spreading(context: ReportContext[Findings]) -> str:
 def _rule(model: ScenarioModel) -> str:
     if model.probability is not None and model.beta0 is None:
         return "at each contact, with a chance that grows with the neighbour's affinity"
+    if model.delay:
+        return "after a delay, which is divided by the edge's weight and the neighbour's affinity"
     factors = ["beta0", "edge weight", "the neighbour's affinity"]
     if model.decay:
         factors.append("exp(−decay × age)")
@@ -87,13 +92,16 @@ def _outside(context: ReportContext[Findings]) -> Iterator[str]:
 def _moves(context: ReportContext[Findings]) -> Iterator[str]:
     for move in context.model.scheme.transitions.values():
         source, to = context.states[move.source], context.states[move.to]
-        yield f"Users move from {source} to {to} {_wait(move.wait, context.unit)}."
+        friends = f" for each friend in {' or '.join(move.friend)}" if move.friend else ""
+        yield f"Users move from {source} to {to} {_wait(move.wait, context.unit)}{friends}."
 
 
 def _wait(wait: Wait, unit: str) -> str:
+    if wait.by_user:
+        return f"at a pace that goes by {wait.by_user.by or 'user'}"
     if wait.mean is None:
         return f"at a rate of {wait.rate:.4g} per {unit}"
-    return f"after a mean wait of {span(wait.mean, unit)} ({wait.distribution})"
+    return f"after a mean wait of {span(wait.mean_wait, unit)} ({wait.distribution})"
 
 
 def _timing(context: ReportContext[Findings]) -> str:
@@ -102,7 +110,7 @@ def _timing(context: ReportContext[Findings]) -> str:
     text = "A run lasts until nothing more can happen"
     if horizon != "end":
         text = f"A run lasts {span(horizon, unit)}"
-    if step or context.model.kind in STEPPED:
+    if step or context.model.in_rounds:
         text += f", in steps of {span(step or 1, unit)}"
     elif "fidelity" not in context.result.tables:
         text += ", in exact continuous time"
@@ -117,7 +125,7 @@ def _parameters(context: ReportContext[Findings]) -> Table:
         if key not in ("kind", "compartments")
     ]
     caption = f"Rates are per {context.unit}, and times are in {context.unit}s."
-    terms = {} if context.model.kind in STEPPED else meanings("Hazard", "Age")
+    terms = {} if context.model.in_rounds else meanings("Hazard", "Age")
     return Table(["Parameter", "Value", "Meaning"], rows, caption, text_columns=3, terms=terms)
 
 

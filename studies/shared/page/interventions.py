@@ -46,6 +46,8 @@ def _trigger(rule: dict[str, Any], context: ReportContext[Findings]) -> str:
 
 
 def _actions(rule: dict[str, Any]) -> Iterator[str]:
+    for rate, value in rule.get("set", {}).items():
+        yield f"set {rate} to {value:.6g}"
     for rate, factor in rule.get("scale", {}).items():
         yield f"multiply {rate} by {factor:.6g}"
     if rule.get("revive"):

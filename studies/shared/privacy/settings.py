@@ -1,6 +1,7 @@
 """A scenario, or one value of it, loses its folders and the users that it lists."""
 
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,6 @@ from recspread.common.wording import count
 from recspread.studies.shared.privacy.groups import GroupLabels
 from recspread.studies.shared.privacy.people import People
 from recspread.studies.shared.privacy.sentences import are_personal, looks_like_an_id
-
-_PER_USER = ("receptiveness", "never")
 
 
 class LeftOut(list[Any]):
@@ -58,16 +57,18 @@ class UserFilter:
 
     def entry(self, name: str, key: Key, by: str | None) -> str:
         """Return the name to show for an entry of the mapping at ``key``."""
-        if len(key) == 3 and key[0] == "model" and key[1] in _PER_USER and key[2] == "values":
-            return self.groups.label(by or self._usual_attribute(key[1]), name)
+        if len(key) > 2 and key[0] == "model" and key[-1] == "values":
+            return self.groups.label(by or self._usual_attribute(key[:-1]), name)
         if "options" in key and are_personal([name], self.people):
             return self.groups.label(None, name)
         return name
 
-    def _usual_attribute(self, setting: str) -> str | None:
-        if f"model.{setting}.by" in self.scenario.get("sweep", {}):
+    def _usual_attribute(self, setting: Key) -> str | None:
+        if ".".join([*setting, "by"]) in self.scenario.get("sweep", {}):
             return None
-        by: str | None = self.scenario["model"].get(setting, {}).get("by")
+        by: str | None = reduce(lambda part, key: part.get(key, {}), setting, self.scenario).get(
+            "by"
+        )
         return by
 
 
