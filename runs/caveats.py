@@ -10,8 +10,12 @@ from recspread.common.wording import listed
 from recspread.engine.influence import RISK
 from recspread.recommenders import Interactions
 from recspread.runs.campaigns.campaign import Campaign
+from recspread.runs.campaigns.leaks import unconfirmed_tables
+from recspread.runs.campaigns.worlds import world_of
 from recspread.runs.scheduling.outcome import Outcome
+from recspread.runs.seeding.strategies import score_tables
 from recspread.scenarios.schema import Scenario
+from recspread.scenarios.schema.seeding import TimeSplit, start_label
 
 
 def campaign_caveats(campaign: Campaign) -> list[str]:
@@ -55,10 +59,42 @@ def _of_the_hold_out(campaign: Campaign) -> Iterator[str]:
             "Affinities come from held-out interactions, so reach compares strategies and is no "
             f"forecast. For counts that are estimates, give {listed(lacking)}."
         )
-    if (date := campaign.seeding.split) is None:
-        if campaign.splits == 1:
-            yield "With one hold-out, the intervals leave out the noise of the split."
-        return
+    else:
+        yield (
+            "A hold-out shows who is likely to adopt, not who needs to be shown an item. The "
+            "counts assume that a showing wins users who would otherwise come at the model's "
+            "rate. Only an experiment can measure that."
+        )
+    if suspects := unconfirmed_tables(campaign):
+        yield (
+            f"The scores of {listed(suspects)} do not move with the folds that they are labelled "
+            "with, so they may have seen the held-out adoptions. Fit once on each of three or more "
+            "folds of `recspread split`, and keep the scores of pairs in the training rows too."
+        )
+    if campaign.scenario.keep_picks:
+        tables = score_tables(campaign.strategies)
+        if old := [own.name for own in tables if not (own.folds and own.has_all_data)]:
+            yield (
+                f"The picks of {listed(old)} rest on the scores given, which lack the held-out "
+                "data."
+            )
+    if campaign.seeding.split:
+        yield from _of_the_split_in_time(campaign, campaign.seeding.split)
+    elif campaign.splits == 1:
+        yield "With one hold-out, the intervals leave out the noise of the split."
+
+
+def _of_the_split_in_time(campaign: Campaign, date: TimeSplit) -> Iterator[str]:
+    world = world_of(campaign, 0)
+    assert world.training is not None
+    assert world.held_out is not None
+    columns = [world.training.column(item) for item in campaign.contagion.item_ids]
+    later = np.concatenate([*map(world.held_out.adopters, columns)])
+    if len(later) and (share := np.mean(world.training.activity[later] > 0)) < 0.5:
+        yield (
+            f"Only {share:.0%} of these items' later adoptions are by users who had adopted "
+            "anything before, so recommenders have little to find."
+        )
     given = [
         name
         for name, own in campaign.seeding.named.items()
@@ -77,11 +113,17 @@ def _of_the_fit(scenario: Scenario) -> list[str]:
     if (estimated := scenario.estimated) is None:
         return []
     upper = "upwards" if estimated.high is None else f"to {estimated.high:.3g}"
-    sentence = (
-        f"The fit allows a beta0 from {estimated.low:.3g} {upper} per {scenario.time.unit}, and "
-        "this run's intervals leave that range out."
-    )
-    return [sentence, *estimated.doubts]
+    sentences = [
+        f"The fit allows a beta0 from {estimated.low:.3g} {upper} per {scenario.time.unit}. The "
+        "intervals here are for one rate, and do not include that uncertainty."
+    ]
+    split = scenario.seeding.split if scenario.seeding else None
+    if estimated.as_of not in (None, start_label(split)):
+        sentences.append(
+            f"The items and their rates are those of {estimated.as_of}, but this campaign starts "
+            f"at {start_label(split)}. For counts that fit that date, set it before the fit."
+        )
+    return [*sentences, *estimated.doubts]
 
 
 def _what_the_data_decides(campaign: Campaign, data: Interactions) -> Iterator[str]:

@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from recspread.common.arrays import Numbers
 from recspread.common.errors import InputError
 from recspread.runs.campaigns.campaign import Campaign
 from recspread.runs.seeding.score_tables import ScoreTable
 from recspread.runs.seeding.strategies import score_tables
 
+_SAME = 1e-3
 CURES = (
     "Either split in time, with `seeding.split: {at: DATE}` and a model that knows only what came "
     "before. Or export the training folds with `recspread split`, score each, and give them as "
@@ -50,4 +52,9 @@ def _is_scored_alike(table: ScoreTable, item: str) -> bool:
     """Compare the users that two folds both score, since each may leave out its own history."""
     one, other = (table.scores(item, fold) for fold in table.folds[:2])
     in_both = np.isfinite(one) & np.isfinite(other)
-    return bool(in_both.sum() > 1 and np.array_equal(one[in_both], other[in_both]))
+    return bool(in_both.sum() > 1 and hardly_differ(one[in_both], other[in_both]))
+
+
+def hardly_differ(scores: Numbers, others: Numbers) -> bool:
+    """Say whether two fits agree far better than two on different data would."""
+    return bool(np.std(scores - others) <= _SAME * np.std(scores))

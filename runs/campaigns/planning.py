@@ -47,7 +47,7 @@ def plan_campaign(scenario: Scenario, inputs: Inputs, split: int = 0) -> Campaig
         with about("seeding"):
             only_there = "This applies to real data with shared affinity."
             scenario.seeding.refuse(["splits", "split", "background"], only_there)
-    if inputs.rebuild:
+    if inputs.rebuild or (scenario.seeding and scenario.seeding.split):
         inputs = hold_out(scenario, inputs, split).inputs
     model, seeding, users = scenario.model, scenario.seeding, len(inputs.network.users)
     assert model is not None

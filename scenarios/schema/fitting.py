@@ -74,5 +74,7 @@ class Estimated(Settings):
     """The highest, if there is a limit."""
     average_user: bool = True
     """The rates are the average user's, so a run scales each item's hazards to that mean."""
+    as_of: str | None = None
+    """When the items had these rates, if the fit worked that out for a campaign."""
     doubts: list[str] = []
     """Sentences that become caveats of the run."""

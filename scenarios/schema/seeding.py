@@ -157,6 +157,11 @@ class TimeSplit(Settings):
         return self.at if isinstance(self.at, str) else f"time {self.at:g}"
 
 
+def start_label(split: TimeSplit | None) -> str:
+    """Say when a campaign on real data starts."""
+    return split.label if split else "the log's end"
+
+
 class Seeding(Settings):
     """Who is shown each item, and who takes it up."""
 

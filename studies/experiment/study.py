@@ -1,5 +1,7 @@
 """Tests the scenario's first strategy against its second, in each way of splitting the users."""
 
+from dataclasses import replace
+
 from recspread.common.errors import KeyedError
 from recspread.runs.campaigns.planner import Planner
 from recspread.runs.campaigns.planning import NEEDED
@@ -28,10 +30,14 @@ def carry_out(loaded: Loaded, execution: Execution) -> Conclusion:
             designs = [design_of(name, settings, inputs, scenario.seed) for name in settings.assign]
         runner.workers.prepare(campaign)
         trials = simulate(campaign, settings, designs, runner.workers.count, progress)
+        judged, resampled = campaign, None
+        if campaign.seeding.split:  # All replicates share the luck of who adopted after it.
+            judged = replace(campaign, is_resampled=True)
+            resampled = simulate(judged, settings, designs, runner.workers.count, progress)
 
     if unused := [key for key in ("group_by", "keep_exposures") if getattr(scenario, key)]:
         inputs.notes.warn(f"An experiment makes no use of {' or '.join(unused)}.")
-    table = experiment_table(trials, designs, inputs.network, campaign.clusters)
+    table = experiment_table(trials, designs, inputs.network, judged.clusters, resampled)
     treatment, control = campaign.strategies
     closer, is_fitted = closer_design(trials, campaign.clusters), campaign.has_fitted_rates
     verdict, design = experiment_verdict(table, treatment, control, closer, is_fitted)

@@ -7,19 +7,26 @@ import numpy as np
 import pandas as pd
 
 from recspread.analysis.comparison import LEVEL
-from recspread.analysis.uncertainty import interval, share_interval
+from recspread.analysis.uncertainty import interval, pseudo_values, share_interval
 from recspread.engine.network import Network
 from recspread.studies.experiment.designs import Design
 
 
 def experiment_table(
-    trials: pd.DataFrame, designs: Sequence[Design], network: Network, evidence: int
+    trials: pd.DataFrame,
+    designs: Sequence[Design],
+    network: Network,
+    evidence: int,
+    resampled: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
-    """``evidence`` counts the independent groups of replicates: the hold-outs, or else all."""
+    """``evidence`` counts the independent groups of replicates: the hold-outs, or else all.
+
+    Under a split in time, ``resampled`` has the same trials without a group of later adopters each.
+    """
     return pd.DataFrame(
         {
             "assign": design.assign,
-            **_results(trials[trials["assign"] == design.assign], evidence),
+            **_results(trials[trials["assign"] == design.assign], evidence, resampled),
             "units": design.units,
             "effective_units": design.effective_units,
             "edges_within": _share_within(design, network),
@@ -52,13 +59,20 @@ def closer_design(trials: pd.DataFrame, evidence: int) -> str | None:
     return "user" if gap["mean"] < 0 else "cluster"
 
 
-def _results(trials: pd.DataFrame, evidence: int) -> dict[str, float]:
+def _results(
+    trials: pd.DataFrame, evidence: int, resampled: pd.DataFrame | None
+) -> dict[str, float]:
     true, measured = trials["true_effect"].to_numpy(), trials["measured_effect"].to_numpy()
     row: dict[str, float] = {}
-    for column, values in ("true_effect", true), ("measured_effect", measured):
-        row |= _columns(column, *_mean(values, evidence))
-    row |= _columns("bias", *_mean(measured - true, evidence))
-    row |= _columns("spillover", *_mean(trials["spillover"].to_numpy(), evidence))
+    effects = trials[["true_effect", "measured_effect", "spillover"]]
+    if resampled is not None:
+        others = resampled.loc[effects.index, effects.columns].to_numpy()
+        effects = pd.DataFrame(
+            pseudo_values(effects.to_numpy(), others, evidence), columns=effects.columns
+        )
+    effects = effects.assign(bias=effects["measured_effect"] - effects["true_effect"])
+    for column in "true_effect", "measured_effect", "bias", "spillover":
+        row |= _columns(column, *_mean(effects[column].to_numpy(), evidence))
     row |= {"spread": measured.std(ddof=1), "error": np.sqrt(np.mean((measured - true) ** 2))}
     is_significant = trials["p_value"].to_numpy() < LEVEL
     # A test that names the wrong winner has not found the effect.

@@ -86,7 +86,8 @@ def _advice(rows: list[Any], closer: str | None) -> tuple[str, str | None]:
     if len(rows) > 1:
         advice = f"Assign by {choice}: only that clearly gives a sound test with {_HAS_POWER}."
     (row,) = strong
-    if is_clear(row, "bias") and abs(row["bias"] / row["true_effect"]) > LARGE_BIAS:
+    column = _bias_column(row)
+    if is_clear(row, column) and abs(row[column] / row["true_effect"]) > LARGE_BIAS:
         advice += " Use it to learn which strategy is better, and not by how much."
     return advice, choice
 
@@ -98,17 +99,23 @@ def _true_effect(row: Any, treatment: str, control: str) -> str:
     )
 
 
+def _bias_column(row: Any) -> str:
+    """Spillover is the only bias of a test by user, and is known far more precisely."""
+    return "spillover" if row["assign"] == "user" else "bias"
+
+
 def _measurement(row: Any) -> str:
-    kept = row["measured_effect"] / row["true_effect"]
-    if not is_clear(row, "bias"):
-        bias = f"with no clear bias ({_range(row, 'bias')})"
+    column = _bias_column(row)
+    kept, ends_of_bias = 1 + row[column] / row["true_effect"], _range(row, column)
+    if not is_clear(row, column) or abs(1 - kept) < 0.005:
+        bias = f"with no {'notable' if is_clear(row, column) else 'clear'} bias ({ends_of_bias})"
     elif kept < 0 and is_clear(row, "measured_effect"):
         bias = "which has the wrong sign"
     elif kept < 1:
         missed = "all or nearly all" if kept < 0.01 else f"about {1 - kept:.0%}"
-        bias = f"which misses {missed} of that (bias {_range(row, 'bias')})"
+        bias = f"which misses {missed} of that (bias {ends_of_bias})"
     else:
-        bias = f"which overstates that by about {kept - 1:.0%} (bias {_range(row, 'bias')})"
+        bias = f"which overstates that by about {kept - 1:.0%} (bias {ends_of_bias})"
     wrong = f", but names the wrong winner in {row['wrong_sign']:.0%} of tests"
     return (
         f"A test by {row['assign']} measures {points(row['measured_effect'])}, {bias}, and has a "

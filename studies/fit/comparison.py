@@ -16,6 +16,7 @@ from recspread.common.wording import listed
 from recspread.engine.ids import as_ids
 from recspread.inputs.observed import Observed
 from recspread.runs.campaigns.planning import campaign_items
+from recspread.scenarios.schema.seeding import start_label
 from recspread.scenarios.schema.values import FROM_PYTHON
 from recspread.studies.fit.estimates import Estimator
 from recspread.studies.fit.fitted_scenario import with_the_fit
@@ -31,6 +32,7 @@ class Comparison:
     doubts: list[str]
     fading: float = 1.0
     """Its ``beta0`` is this multiple of the one at a launch."""
+    as_of: str | None = None
 
 
 def comparison_of(estimator: Estimator, observed: Observed, horizon: float) -> Comparison | None:
@@ -81,7 +83,8 @@ def _for_old_items(estimator: Estimator, observed: Observed, keys: dict[str, Any
             "The rates were fitted on a log that goes on beyond the split, so the model has "
             "seen how many adopted then."
         )
-    return Comparison(keys | {"model": model, "items": {"ids": listed_ids}}, doubts, fading)
+    keys |= {"model": model, "items": {"ids": listed_ids}}
+    return Comparison(keys, doubts, fading, start_label(scenario.seeding.split))
 
 
 def _start(estimator: Estimator, observed: Observed) -> float:

@@ -16,6 +16,7 @@ FINEST = 1e-4
 _TOLERANCE = 1e-6
 _DRIFT = 0.12
 """Summer time and calendar months move recorded times by less than this share of an interval."""
+_STRAY_GAPS = 0.1
 _FEWEST_IN_A_CROWD = 5
 
 
@@ -77,7 +78,8 @@ def _crowded_spacing(scenario: Scenario, times: Numbers) -> tuple[float, float]:
     if len(crowded) < 4 or 2 * counts[counts >= _FEWEST_IN_A_CROWD].sum() < len(times):
         return 0.0, 0.0
     gaps = np.diff(crowded)
-    steps = gaps[gaps < (1 + _DRIFT) * gaps.min()]
+    shortest = np.quantile(gaps, _STRAY_GAPS, method="lower")  # A log's last days may be exact.
+    steps = gaps[(shortest <= gaps) & (gaps < (1 + _DRIFT) * shortest)]
     if 2 * len(steps) < len(gaps):
         return 0.0, 0.0
     step = float(np.median(steps))

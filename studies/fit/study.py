@@ -65,6 +65,8 @@ def _findings(model: FittedModel, unit: str) -> FitFindings:
     compare = model.compare and _with_estimated(
         model.compare.keys, model, doubts + model.compare.doubts, model.compare.fading
     )
+    if compare and model.compare and model.compare.as_of:
+        compare["estimated"]["as_of"] = model.compare.as_of
     # Only the fields that were set reach the manifest.
     optional = {
         "compare": compare,

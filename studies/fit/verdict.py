@@ -125,9 +125,10 @@ def _of_word_of_mouth(model: FittedModel, unit: str) -> Iterator[str]:
         f"{_figures(found[key])} ({kinds[key]})" for key in sorted(kinds, key=found.__getitem__)
     )
     yield (
-        f"It passes along an edge at between {low} and {high} per {unit} {start}"
+        f"It passes along an edge at about {low} to {high} per {unit} {start}"
         f"{_fading(pooled, unit)}."
     )
+    yield f"With its uncertainty, that rate lies from {_estimate_and_interval(pooled.iloc[0])[1]}."
     yield from _of_the_clock(model)
 
 
@@ -174,8 +175,8 @@ def _of_the_backtest(scores: pd.DataFrame, unit: str) -> Iterator[str]:
     error = scores["error"].map(amount)
     others = (f"{name} by {error[key]}" for key, name in _BASELINES.items() if key in error)
     yield (
-        f"Fitted only up to {unit} {amount(scores['cut'][MODEL])}, the model misses the later "
-        f"adoptions by {error[MODEL]} per item, {listed(others)}."
+        f"Fitted only up to {unit} {amount(scores['cut'][MODEL])} of the log, the model misses "
+        f"the later adoptions by {error[MODEL]} per item, {listed(others)}."
     )
     if NO_FRIENDS not in error:
         return
@@ -187,18 +188,21 @@ def _of_the_backtest(scores: pd.DataFrame, unit: str) -> Iterator[str]:
             "whether the network helps."
         )
         return
-    if alone["gap_low"] > 0 and alone["error"] - scores["error"][MODEL] > least:
-        effect = "helped"
-    elif alone["gap_high"] < 0 and scores["error"][MODEL] - alone["error"] > least:
-        effect = "harmed"
+    is_slight = abs(alone["error"] - scores["error"][MODEL]) <= least
+    if alone["gap_low"] > 0:
+        effect = "hardly helped" if is_slight else "helped"
+    elif alone["gap_high"] < 0:
+        effect = "hardly harmed" if is_slight else "harmed"
     yield f"The network {effect} that forecast: without it the error is {error[NO_FRIENDS]}."
 
 
 def _of_the_forecast(curves: pd.DataFrame, items: int, unit: str) -> str:
     last = curves.groupby("method").last()
     now, then = last.loc[OBSERVED].to_dict(), last.loc[MODEL].to_dict()
-    low, high = (f"{items * (then[key] - now['mean']):,.0f}" for key in ("low", "high"))
+    mean, low, high = (
+        f"{items * (then[key] - now['mean']):,.0f}" for key in ("mean", "low", "high")
+    )
     return (
         f"In the {amount(then['time'] - now['time'])} {unit}s after the log, expect "
-        f"{_from_to(low, high)} more adoptions of its {count(items, 'item')} (90% band)."
+        f"about {mean} more adoptions of its {count(items, 'item')} (90% band {low} to {high})."
     )

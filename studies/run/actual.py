@@ -5,7 +5,23 @@ import numpy as np
 from recspread.analysis.columns import Columns, Text
 from recspread.analysis.curves import BAND
 from recspread.common.units import DAYS
+from recspread.common.wording import amount
 from recspread.runs.scheduling.outcome import Outcome
+
+_FAR_OFF = 2.0
+
+
+def actual_caveats(actual: Columns, horizon: float) -> list[str]:
+    """Warn if the model is far from what really happened, and chance does not explain it."""
+    real, predicted = actual["actual"].sum(), actual["predicted"].sum()
+    low, high = sorted([real, predicted])
+    is_far_off = high > _FAR_OFF * low and high - low > 3 * np.sqrt(predicted)
+    if not (predicted > 0 and actual["watched"][0] >= horizon and is_far_off):
+        return []
+    return [
+        f"Distrust the counts: without a campaign, the model gives these items {amount(predicted)} "
+        f"adoptions in all, where they really got {real:,}."
+    ]
 
 
 def actual_table(outcome: Outcome) -> Columns:

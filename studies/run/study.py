@@ -22,6 +22,7 @@ from recspread.scenarios.loading import Loaded
 from recspread.scenarios.schema import Scenario
 from recspread.scenarios.schema.replicates import USUAL_REPLICATES, AutoReplicates
 from recspread.scenarios.sweeps import sharing_key
+from recspread.studies.run.actual import actual_caveats
 from recspread.studies.run.assumptions import Assumptions, free_sensitivity, sensitivities
 from recspread.studies.run.budgets import BUDGET_KEYS, Returns, budgets_of
 from recspread.studies.run.evidence import Evidence, gather, needs_resampling
@@ -171,11 +172,14 @@ def _at_one_point(
     if aside.picks:
         tables["picks"] = aside.picks
     verdict, winner = answer(evidence, tables, tried)
+    misses = (
+        actual_caveats(tables["actual"], campaign.contagion.horizon) if "actual" in tables else []
+    )
     findings = RunFindings(
         verdict=verdict,
         winner=winner,
         clipped_share=outcome.clipped_share,
-        caveats=caveats(outcome),
+        caveats=[*misses, *caveats(outcome)],
         sending=next(iter(scheme.infectious)) if scheme.transitions else None,
         shows_parts=asks_what_is_added(campaign),
         shows_sensitivity=bool(tried and (campaign.has_real_interactions or tried.reversals())),

@@ -8,6 +8,7 @@ from recspread.common.wording import amount, count, span
 from recspread.engine.network import Network
 from recspread.engine.structure import largest_eigenvalue
 from recspread.runs.campaigns.campaign import Campaign
+from recspread.runs.campaigns.leaks import unconfirmed_tables
 from recspread.studies.run.evidence import Evidence
 from recspread.studies.run.verdict.assumptions import (
     evidence_verdict,
@@ -90,6 +91,7 @@ def _contest(
     evidence: Evidence, tables: dict[str, Columns], tried: Sensitivity | None
 ) -> tuple[str, str | None]:
     campaign, reversals = evidence.outcome.campaign, tried.reversals() if tried else []
+    suspects = unconfirmed_tables(campaign)
     is_overturned = bool(reversals) and campaign.has_real_interactions
     leads = "wins" if _is_about_reach(campaign, tables) else "leads on reach"
     contest = Contest(
@@ -102,11 +104,13 @@ def _contest(
         same_world=campaign.seeding.affinity != "own",
         ceilings=campaign.ceilings,
         baseline=campaign.baseline,
-        leads="leads as the scenario stands" if is_overturned else leads,
+        leads="leads as the scenario stands" if is_overturned or suspects else leads,
         in_ratios=campaign.has_arbitrary_scale,
     )
     text, winner = reach_verdict(contest)
     sentences, unit = [text], campaign.scenario.time.unit
+    if winner in suspects:
+        return f"No winner: {winner} may have seen the held-out adoptions. {text}", None
     if tried and is_overturned:
         where = reversal_verdict(tried, reversals, unit)
         return " ".join(["No winner: the lead depends on what is assumed.", *where, text]), None

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from recspread.analysis.columns import Columns, rows_where
 from recspread.analysis.sensitivity import Reversal, Sensitivity
 from recspread.runs.campaigns.campaign import Campaign
+from recspread.runs.campaigns.leaks import unconfirmed_tables
 from recspread.studies.run.assumptions import DEFAULT_BACKGROUND, NO_RATE
 from recspread.studies.run.verdict.reach import against
 
@@ -71,6 +72,7 @@ def evidence_verdict(campaign: Campaign, comparison: Columns, summary: Columns) 
     most = max(names, key=seeds.__getitem__)
     pairs = against(most, comparison, "seeds")
     is_clear = all(pairs[name]["significant"] for name in names if name != most)
+    is_clear &= most not in unconfirmed_tables(campaign)
     who = f"{most} finds" if is_clear else "no strategy clearly finds"
     yield f"Measured on held-out data, {who} the most takers."
     yield f"How far they spread it rests on {rates}."

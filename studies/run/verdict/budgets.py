@@ -78,9 +78,11 @@ def _of_the_profit(points: Sequence[Returns], labels: Sequence[str]) -> Iterator
         subject = "none of these budgets" if labels else "no strategy"
         yield f"{start}, {subject} {surely}pays. The best, {option}, earns {earns}."
         return
-    yield f"{start}, {option} pays{' best' if len(options) > 1 else ''}: it earns {earns}."
-    gaps = intervals(profits[best] - profits, first.clusters, -np.inf, np.inf)["low"]
-    tied = [own for at, (_, own) in enumerate(options) if at != best and not gaps[at] > 0]
+    gaps = intervals(profits[best] - profits, first.clusters, -np.inf, np.inf)
+    is_beaten = gaps["p_value"] * len(options) < LEVEL
+    tied = [own for at, (_, own) in enumerate(options) if at != best and not is_beaten[at]]
+    pays = "pays best" if len(options) > 1 and not tied else "pays"
+    yield f"{start}, {option} {pays}: it earns {earns}."
     if tied:
         others = listed(tied) if len(tied) <= _MOST_TIES else f"{len(tied):,} other choices"
         yield f"Within the noise, {others} may earn as much."

@@ -103,11 +103,15 @@ def _as_a_ratio(contest: Contest, best: str, second: str, pair: Row) -> str | No
     )
     if rows[second]["mean"] <= 0:
         return None
-    ratio = amount(rows[best]["mean"] / rows[second]["mean"])
+    ratio = _times(rows[best]["mean"] / rows[second]["mean"])
     text = f"{verb} {ratio} times as many {noun} as {second}"
     if ends := ratio_interval(rows[best], rows[second], pair["se"], contest.clusters):
-        text += with_interval({"low": max(ends[0], 0.0), "high": ends[1]})
+        text += f" (95% interval {_times(max(ends[0], 0.0))} to {_times(ends[1])})"
     return text
+
+
+def _times(ratio: float) -> str:
+    return f"{ratio:.2f}" if ratio < 10 else amount(ratio)
 
 
 def against(strategy: str, comparison: Columns, measure: str = "reach") -> dict[str, Row]:

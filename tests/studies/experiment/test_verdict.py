@@ -22,7 +22,6 @@ def trials_of(measured=0.1, power=100, alarms=5, spread=0.01):
     return {
         "replicate": replicate,
         "measured_effect": measured + spread * SWINGS,
-        "spillover": 0.0,
         "p_value": np.where(replicate < power, 0.01, 0.5),
         "placebo_p_value": np.where(replicate < alarms, 0.01, 0.5),
     }
@@ -32,7 +31,8 @@ def judged(true=0.1, is_fitted=False, evidence=REPLICATES, **designs):
     parts = [
         pd.DataFrame(own).assign(assign=name, true_effect=true) for name, own in designs.items()
     ]
-    trials = pd.concat(parts)
+    trials = pd.concat(parts, ignore_index=True)
+    trials["spillover"] = trials["measured_effect"] - trials["true_effect"]
     units = [Design(name, np.arange(4), NETWORK.user_hashes, 0.5) for name in designs]
     table = experiment_table(trials, units, NETWORK, evidence)
     return experiment_verdict(table, "new", "old", closer_design(trials, evidence), is_fitted)

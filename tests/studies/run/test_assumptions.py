@@ -75,7 +75,7 @@ def test_a_clearly_better_strategy_still_wins_and_the_verdict_leads_with_a_ratio
     result = recspread.run(dated(["collaborative", "random"], 0.003))
     reach = means(result, "reach")
     assert result.manifest["winner"] == "collaborative"
-    assert f"wins: it added {reach['collaborative'] / reach['random']:.3g} times" in result.verdict
+    assert f"wins: it added {reach['collaborative'] / reach['random']:.2f} times" in result.verdict
     assert "typed, not fitted" in result.verdict
     assert "adopts without a campaign was assumed" in result.verdict
 

@@ -12,7 +12,7 @@ from recspread.recommenders.als import Als
 from recspread.recommenders.interactions import Interactions, indicator
 
 from support import EFFORT
-from support.tastes import GROUPS, ITEMS, SPLIT, USERS, dated, likes, means, scores
+from support.tastes import GROUPS, ITEMS, SPLIT, USERS, dated, friends, likes, means, scores
 
 TASTES = scores(lambda user, item: 1.0 * (user % GROUPS == item % GROUPS) + user / 1e6)
 
@@ -72,6 +72,60 @@ def test_one_model_reaches_as_far_as_an_object_and_as_exported_scores(split):
 def test_what_a_random_hold_out_cannot_judge_is_refused(strategy, message):
     with pytest.raises(recspread.InputError, match=message):
         recspread.run(dated([strategy, "random"]))
+
+
+@pytest.mark.parametrize("leak", ["noise on top", "other folds", "one fold"])
+def test_scores_that_do_not_follow_their_folds_cannot_win(leak):
+    folds = [rows for _, rows in recspread.split(dated(["random"], splits=4)).groupby("split")]
+    noise, whole = np.random.default_rng(0).normal(0, 0.02, (4, len(TASTES))), als_scores(likes())
+    parts = {
+        "noise on top": [whole.assign(score=whole["score"] + own) for own in noise],
+        "other folds": [
+            als_scores(rows.sample(frac=0.8, random_state=at))
+            for at, rows in enumerate([likes()] * 4)
+        ],
+        "one fold": [whole],
+        "honest": [*map(als_scores, folds)],
+    }
+
+    def compared(tables):
+        table = pd.concat(part.assign(split=at) for at, part in enumerate(tables))
+        return recspread.run(dated([{"scores": table}, "random"]))
+
+    leaked = compared(parts[leak])
+    assert leaked.manifest["winner"] is None
+    assert "may have seen the held-out adoptions" in leaked.verdict
+    assert compared(parts["honest"]).manifest["winner"] == "scores"
+
+
+def test_an_experiment_allows_for_one_split_in_time_as_a_run_does():
+    keys = dated([{"scores": TASTES}, "random"], split=SPLIT, budget=60)
+    row = recspread.experiment(keys | {"experiment": {"assign": "user"}}).experiment.iloc[0]
+    paired = recspread.run(keys).comparison.set_index("measure").loc["reach"]
+    ends = [USERS * row["true_low"], USERS * row["true_high"]]
+    assert ends == pytest.approx([paired["low"], paired["high"]])
+
+
+def test_a_fit_predicts_what_followed_its_split_and_not_another_date(tmp_path):
+    friends().to_csv(tmp_path / "friends.csv", index=False)
+    likes().to_csv(tmp_path / "likes.csv", index=False)
+    keys = dated(["degree", "random"], split=SPLIT, take_up=0.02) | {
+        "model": None,
+        "replicates": 40,
+    }
+    keys |= {"network": tmp_path / "friends.csv", "data": tmp_path / "likes.csv"}
+    recspread.fit(
+        keys | {"fit": {"backtest": False, "ahead": 0}}, tmp_path / "fit", log=keys["data"]
+    )
+    result = recspread.run(tmp_path / "fit/compare.yaml")
+    assert result.actual["predicted"].sum() == pytest.approx(result.actual["actual"].sum(), rel=0.4)
+    assert "are those of" not in " ".join(result.manifest["caveats"])
+    changes = {"seeding.split": "2024-02-01", "model.receptiveness": 0.1}
+    caveats = " ".join(
+        recspread.run(tmp_path / "fit/compare.yaml", overrides=changes).manifest["caveats"]
+    )
+    assert "are those of 2024-03-01" in caveats
+    assert "Distrust the counts" in caveats
 
 
 def test_a_lone_list_and_a_model_without_interactions_need_no_cure():
