@@ -1,4 +1,4 @@
-"""Load-test `recspread serve` on loopback with wrk, and print the tables of docs/speed.md.
+"""Load-test `recspread serve` on loopback with wrk, and print the tables of speed.md.
 
 Usage: python benchmarks/serving.py [--seconds 20] [--strategy collaborative]
 """
