@@ -1,4 +1,16 @@
-"""Defines the command line. Heavy imports wait inside the commands, so that help is instant."""
+"""Defines the command line. Heavy imports wait inside the commands, so that help is instant.
+
+Output and exit status
+----------------------
+
+Answers go to standard output and progress to standard error, both as plain text when piped. Bad
+input exits with 2 and one message that names the file and the line or key. Ctrl-C exits with 130.
+An error that recspread did not foresee exits with 1 and one message; ``RECSPREAD_TRACEBACK=1``
+shows where it arose.
+
+The kernel is compiled when a kind of model first needs it. It is cached in your user cache folder,
+or in ``NUMBA_CACHE_DIR``. If that is full or damaged, it is compiled again.
+"""
 
 import gc
 import inspect

@@ -1,4 +1,15 @@
-"""Makes a Python function of each study."""
+"""Makes a Python function of each study.
+
+Paths and tables in Python
+--------------------------
+
+Without ``out``, nothing is written. In a dict, any key that names a table may hold a DataFrame, and
+paths are relative to the working folder. ``overrides`` works like ``--set``, except that a relative
+path counts from the scenario's file.
+
+In a notebook, a result shows as its verdict and main table. Progress has live bars if
+``ipywidgets`` is installed, and otherwise a line for each stage.
+"""
 
 import inspect
 from collections.abc import Mapping

@@ -1,4 +1,28 @@
-"""Defines the settings whose value may differ from user to user."""
+"""Defines the settings whose value may differ from user to user.
+
+People who differ
+-----------------
+
+```yaml
+model:
+  kind: sir
+  beta0: 0.08/day
+  recovery: {by: user.community, values: {1: 1/week}, default: 0.3/day}
+  initial: {R: 30%}
+```
+
+- ``recovery: {by: user.gamma}`` gives each user the rate in that attribute, per ``time.unit``; any
+  wait can be written so.
+- ``{distribution: gamma, shape: 2, mean: {by: user.days}}`` gives each user their own mean.
+- ``initial: {R: 30%, I: 1%}`` gives each user a starting state at the launch. Each state gets just
+  its share of all users, who are drawn in each replicate.
+- ``initial: {by: user.state}`` gives each user the state in that attribute, or the first if it is
+  empty.
+
+Those who start infectious, or in the state of adoption, count as seeds. The others, such as the
+immune, are no adopters, and a showing is lost on them. If ``initial`` is the only start, write
+``seeding: {users: []}``.
+"""
 
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 

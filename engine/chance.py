@@ -1,4 +1,16 @@
-"""Makes the kernel's counter-based draws for whole arrays at a time."""
+"""Makes the kernel's counter-based draws for whole arrays at a time.
+
+Draws and ties
+--------------
+
+A draw is a hash of ``seed``, the replicate, the purpose, and the ids of the item and of the edge or
+user. It is not the next number of a sequence, so: results do not depend on threads, workers,
+dispatch or the order of rows. Renaming a user or an item changes their draws.
+
+Within one instant, transmissions use the state just before it. Adoptions come next, then
+transitions such as recovery, then seeds. If two senders arrive together, one is drawn as the
+source.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray

@@ -1,4 +1,33 @@
-"""Lays out for the kernel the moves that friends drive together, and the states at the start."""
+"""Lays out for the kernel the moves that friends drive together, and the states at the start.
+
+Moves that friends cause
+------------------------
+
+A transition with ``friend`` happens at its rate for each friend in one of those states, times the
+edge's weight. This is a rumour whose tellers stop on meeting someone who knows it:
+
+```yaml
+model:
+  kind: custom
+  beta0: 0.1/day
+  compartments:
+    states: [unaware, teller, stifler]
+    infectious: teller
+    transitions:
+      stifling: {from: teller, to: stifler, friend: [teller, stifler], wait: 0.1/day}
+```
+
+The voter model is ``{from: I, to: S, friend: S}`` at the rate of ``beta0``, so each edge copies at
+the same rate. For two contagions that compete or cooperate, make a state of each combination, and
+give factors as in ``friend: {SI: 1, II: 3}``. A caused move into an infectious state or the state
+of adoption is an adoption: affinity, ``never`` and blocks apply to it, and ``events`` names a
+friend. Hazard shapes apply only to ``beta0``.
+
+In these models and under thresholds, each user's next move is drawn from the sum over their
+friends, and drawn again whenever that changes. With fixed steps a move has the probability min(1,
+summed rate × step). A block restarts the waits of the user's friends, which changes their luck but
+not their law.
+"""
 
 from typing import NamedTuple
 

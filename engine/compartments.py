@@ -1,4 +1,56 @@
-"""Defines the states that a user can be in towards an item, and the ways between them."""
+"""Defines the states that a user can be in towards an item, and the ways between them.
+
+Kinds of compartment model
+--------------------------
+
+Each kind needs one key for each of its transitions.
+
+- ``si`` has only adoption, from S to I.
+- ``sis`` has adoption S→I, and ``recovery`` I→S.
+- ``sir`` has adoption S→I, and ``recovery`` I→R.
+- ``sirs`` has adoption S→I, and ``recovery`` I→R, ``waning`` R→S.
+- ``seir`` has adoption S→E, and ``incubation`` E→I, ``recovery`` I→R.
+- ``seirz`` has adoption S→E, and ``incubation`` E→I, ``recovery`` I→R, ``waning`` R→S, ``immunity``
+  R→Z.
+
+Only I is infectious, and seeds start there. ``seirz`` is our own reading of the S-E-I-R-Z scheme: a
+recovered user either becomes susceptible again or leaves for good. For another reading, write a
+``custom`` model.
+
+```yaml
+model:
+  kind: seir
+  beta0: 0.08/day
+  incubation: {distribution: gamma, mean: 36 hours, shape: 2}
+  recovery: 0.2/day
+```
+
+A wait is written in one of these ways.
+
+- Exponential: ``0.2/day``, or ``{mean: 5 days}``.
+- Fixed: ``{distribution: fixed, mean: 5 days}``.
+- Gamma, Weibull: ``{distribution: weibull, mean: 5 days, shape: 2}``.
+- Log-normal: ``{distribution: lognormal, mean: 5 days, shape: 0.5}``; ``shape`` is the logarithm's
+  standard deviation.
+
+Of the transitions out of one state, the earliest wins. Waits do not slow down with ``decay``.
+
+In a ``custom`` model everyone starts in the first state, and adopters enter the second unless
+``adoption`` names another. Seeds start in the first of ``states`` that is infectious. The numbers
+under ``infectious`` and ``susceptible`` multiply the hazard.
+
+```yaml
+model:
+  kind: custom
+  beta0: 0.06/day
+  compartments:
+    states: [unaware, fan, lapsed]
+    infectious: fan
+    susceptible: {lapsed: 0.3}
+    transitions:
+      lapse: {from: fan, to: lapsed, wait: 1/week}
+```
+"""
 
 import math
 from typing import Annotated, Any, Literal, Self

@@ -1,4 +1,33 @@
-"""Refuses some combinations of settings by name, rather than ignoring or approximating them."""
+"""Refuses some combinations of settings by name, rather than ignoring or approximating them.
+
+Combinations that are refused
+-----------------------------
+
+Each of these stops with a message. So does a key that the model's kind does not use.
+
+- ``decay`` is refused with ``power_law``.
+- ``clock: adoption`` is refused with no ``decay``, ``power_law`` or table over age.
+- ``fatigue`` is refused with one item, in a model where nobody adopts twice.
+- ``cross_effect`` is refused with one item, or an item paired with itself.
+- ``lt`` is refused with hazard shapes, ``outside``, ``friends``, ``fatigue``, ``cross_effect`` or a
+  ``scale`` intervention.
+- ``lt`` is refused with incoming weights that add up to over 1 for any user; a layer's ``rate``
+  other than 1 counts as a weight.
+- Timed edges is refused with ``ic``, ``wc``, ``lt`` or ``friends``.
+- ``threshold``, or moves that friends cause is refused with ``friends``, ``fatigue``,
+  ``cross_effect``, ``repeat``, ``clock: adoption``, ``delay``, timed edges or ``keep_exposures``.
+- ``delay`` is refused with ``beta0``, hazard shapes, ``friends``, ``fatigue``, ``cross_effect``,
+  timed edges, or states that differ in susceptibility.
+- ``beta0`` is refused with a network of timed contacts alone.
+- ``probability`` is refused with neither ``ic`` nor timed contacts.
+- ``horizon: end`` is refused with ``time.step`` and ``power_law`` together, except in ``ic`` and
+  ``wc``.
+- ``horizon: end`` is refused with ``friends`` whose g(k) can be 0, with no decay or recovery,
+  except in ``ic`` and ``wc``.
+- A step or a launch is refused with a shorter horizon.
+- A ``custom`` model is refused with transitions alone that lead from the first state to an
+  infectious one; use ``outside``.
+"""
 
 import math
 from collections import Counter

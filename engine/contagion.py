@@ -1,4 +1,135 @@
-"""A model on a network, checked as a whole and laid out for the kernel."""
+"""A model on a network, checked as a whole and laid out for the kernel.
+
+Transmission delays
+-------------------
+
+```yaml
+model: {kind: sir, delay: {distribution: gamma, mean: 5 days, shape: 3}, recovery: 0.2/day}
+```
+
+``delay`` takes any wait in place of ``beta0``. Each edge passes the item on that long after its
+sender became infectious, if they still are, and again after each further delay. The delay is
+divided by weight × affinity, and one that goes ``by`` an attribute is the sender's. Scaling
+``beta0`` changes its speed.
+
+Independent cascades and linear thresholds
+------------------------------------------
+
+```yaml
+time: {horizon: end}
+model: {kind: ic, probability: 0.1}
+```
+
+These kinds go in steps of ``time.step``, or else of one time unit. They have no ``beta0``, and
+adopters stay in I.
+
+- ``ic``: Independent cascade. An adopter tries each neighbour once, in the next step, with the
+  chance ``probability`` × weight × affinity.
+- ``wc``: Weighted cascade. The same, with the edge's share of the receiver's incoming weight ×
+  affinity.
+- ``lt``: Linear threshold. A user adopts once the summed weight × affinity from adopters reaches a
+  threshold, drawn uniformly from 0 to 1.
+
+On a network with no weights, ``wc`` and ``lt`` give each edge 1 / the receiver's in-degree. ``ic``
+and ``wc`` also take the hazard shapes, ``outside``, ``friends``, ``fatigue`` and ``cross_effect``.
+
+Thresholds
+----------
+
+```yaml
+model: {kind: threshold, threshold: 20%, outside: 0.001/day, never: 10%}
+```
+
+A user adopts once at least that share of their friends have, weighted by their edges.
+
+- ``30%`` or ``0.3`` means a share; a user without friends never meets it.
+- ``2`` means a count of friends, whatever their weights; ``1`` is one friend, and ``100%`` all.
+- ``{by: user.phi}`` means each user's own: counts if all are whole numbers, and otherwise shares.
+- ``{distribution: uniform, low: 0, high: 1}``, ``{distribution: normal, mean: 25%, sd: 10%}`` means
+  a share that is drawn in each replicate.
+
+Those with a threshold of 0 or less need no friend. Without ``beta0``, users adopt in the next
+round, which lasts ``time.step`` or one time unit, with their affinity as the chance in each. With
+it, they adopt in continuous time at the rate ``beta0`` × affinity. The source in ``events`` is one
+of their adopting friends, drawn by weight.
+
+These well-known models are special cases.
+
+- Watts's cascades: one share, and a seed.
+- Granovetter's crowd: a complete network, and own or drawn thresholds.
+- The coordination game, where adopting together pays a and staying together b: the share b / (a +
+  b).
+- Kertész's: a share, with ``outside`` for spontaneous adopters and ``never`` for the blocked.
+
+Friend counts
+-------------
+
+```yaml
+model:
+  beta0: 0.1/day
+  friends: {critical_mass: 2}
+```
+
+Ordinarily, k infectious friends give k times the hazard of one. ``friends`` replaces k with g(k),
+by multiplying each edge's hazard by g(k) / k. With fixed steps, ``ic`` and ``wc``, where one friend
+succeeds with the chance p, k friends do with 1 − (1 − p)^g(k).
+
+- With ``{exponent: 0.5}``, g(k) is k ^ 0.5: diminishing returns.
+- With ``{critical_mass: 2}``, g(k) is 0 below two friends, then k.
+- With ``{table: [1, 3, 4]}``, g(k) is 1, 3, and 4 from three friends on.
+
+A friend in several layers counts once. Blocked friends, blocked edges and edges of weight 0 do not
+count.
+
+Fatigue
+-------
+
+```yaml
+model: {kind: sis, beta0: 0.1/day, recovery: 0.3/day, fatigue: 50%}
+```
+
+Fatigue is per successful transmission: each adoption through an edge multiplies that edge's hazard
+by 1 − ``fatigue``. Failed attempts cost nothing. The loss applies to all items, holds in that
+direction only, and is never regained.
+
+Rival items
+-----------
+
+```yaml
+model: {beta0: 0.05/day, cross_effect: 0}
+items: [incumbent, {id: challenger, beta0: 0.12/day, launch: 1 week}]
+```
+
+While a user holds one item, the hazard of each other item on them is multiplied by
+``cross_effect``. Below 1 items compete, at 0 they exclude each other, and above 1 they help each
+other. ``{phone: {case: 3}}`` sets it for single pairs: here, holding ``phone`` triples the hazard
+of ``case``.
+
+- A user holds an item from adoption until they return to the first state, so also in R.
+- Exclusive items that arrive in the same instant are settled by lot.
+- Seeds override exclusive rivals: a user who holds one item can still be seeded with the other.
+
+Fixed steps
+-----------
+
+```yaml
+time: {horizon: 4 weeks, step: 1 day}
+```
+
+``time.step`` gives the discrete-time model. In each step an edge fires with the probability min(1,
+hazard × step), using the hazard and the states at the step's start. The event is dated at the
+step's end.
+
+- An exponential transition happens with the probability min(1, rate × step) in each step.
+- Other waits are rounded up to whole steps, and last at least one.
+- Competing transitions that fall due in the same step tie, and one is drawn by lot with equal
+  chances.
+- A seed or a change of rate inside a step takes effect from the next step's start.
+- A timed contact keeps its own chance, needs a sender who was infectious at the step's start, and
+  is dated at its end. An interval counts for the steps that start while it is open.
+- A last step that would end after the horizon is not taken.
+- Where hazard × step exceeds 1, the result's caveats give the share of edges that were clipped.
+"""
 
 import math
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,49 @@
-"""The Python side of the kernel: it owns the memory, and gives the loop its orders."""
+"""The Python side of the kernel: it owns the memory, and gives the loop its orders.
+
+The parts of the kernel
+-----------------------
+
+``engine/kernel/loop.py`` is the only event loop, and runs every model. ``engine/variants.py``
+compiles it up to five times, each with some features switched off, so that plain models pay nothing
+for the others. Its parts are in ``engine/kernel/``:
+
+- ``draws``: Gives every random number as a hash of what it is for, and never as the next of a
+  sequence.
+- ``clock``: Has the cumulative hazard and its inverse. A change of rate appends a segment.
+- ``attempts``, ``propose``: Time the attempts along a sender's edges, at a rate that is an upper
+  bound.
+- ``accept``: Thins those attempts down to the true rate, which may depend on friends, fatigue and
+  rivals.
+- ``claims``: Keeps each user's earliest coming adoption, and settles ties by lot.
+- ``pressure``: Times the moves that follow the sum over a user's friends: thresholds, and moves
+  that friends cause. ``engine/channels.py`` lays them out.
+- ``timers``: Times transitions that need no friend, such as recovery.
+- ``queue``: Orders the coming events. After an intervention it can be rebuilt from the same draws.
+- ``starting``, ``resuming``: Deal the starting states, and fill an empty queue for all users or
+  only the busy ones.
+- ``requeue``: After a ``block``, settles only the claims that the block touches, where the model
+  allows.
+- ``reverse``, ``reverse_rounds``, ``replay``: Follow attempts backwards for the ``optimal``
+  strategy, and afterwards for exposures.
+- ``state``, ``struct``: Declare the records that Python fills and compiled code reads.
+- ``maths``, ``machine``, ``lanes``: Have arithmetic without branches, and processor instructions
+  that Numba does not name.
+
+Compiled code never allocates. It pauses when a buffer is full or a tenth of a second's work is
+done, so that the ``Driver`` in ``engine/driver.py`` can make room and Ctrl-C is heard.
+``NUMBA_BOUNDSCHECK=1`` checks every index. Numba does not notice edits to helpers in other files,
+so ``common/jit.py`` keys the cache by the source of every module that a function imports.
+``common/compiler.py`` makes Numba skip what a variant rules out, and optimise helpers only where
+they are used.
+
+Three things make the loop fast:
+
+- A wait is at least its uniform draw over the peak hazard. That rules most edges out before any
+  logarithm is taken, and the rest are timed together with vector instructions.
+- The queue sorts events a bucket at a time, so the next ones are known early enough to prefetch
+  their edges.
+- A replicate is undone from its own log, at a cost that follows its size and not the network's.
+"""
 
 import math
 from collections.abc import Callable, Iterator, Sequence

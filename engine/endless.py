@@ -1,4 +1,12 @@
-"""Tells from a cascade's pace that it could not finish, long before it meets a limit."""
+"""Tells from a cascade's pace that it could not finish, long before it meets a limit.
+
+Spreads that never end
+----------------------
+
+A cascade that has kept a steady pace for 2,000,000 events, and ten for each adopter, is refused at
+once if that pace would take it past the limit on events. It is not judged so while an intervention
+is still to come, or if ``fatigue``, a fading hazard or a final state could end it.
+"""
 
 import math
 

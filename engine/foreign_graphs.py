@@ -1,4 +1,21 @@
-"""Reads other libraries' graphs. None of them is imported unless the caller has it."""
+"""Reads other libraries' graphs. None of them is imported unless the caller has it.
+
+Graphs from Python
+------------------
+
+A scenario's ``network``, a ``Simulation`` and ``Network.of`` all take these objects.
+
+- An igraph graph keeps its direction. Its ids are the ``name`` attribute, or else the index.
+- A NetworkX graph keeps its direction. Its ids are the nodes, as text.
+- A square SciPy or NumPy matrix holds weights from row to column, and is directed unless it is
+  symmetric. Its ids count from 0.
+- A DataFrame with ``source`` and ``target`` is undirected. Its ids are its values, as text.
+
+Edges may have ``weight``, ``layer``, and ``time`` or ``start`` and ``end``. Node attributes become
+user attributes. To set the direction in a scenario, write ``{"graph": graph, "directed": True}``,
+or ``"file"`` for a DataFrame. ``"weighted"`` goes there too: until it is set, a graph's weights are
+used with a warning.
+"""
 
 import sys
 from itertools import chain

@@ -1,4 +1,29 @@
-"""Makes random networks mostly with igraph's generators. Users are numbered from 0."""
+"""Makes random networks mostly with igraph's generators. Users are numbered from 0.
+
+Generators
+----------
+
+```yaml
+time: {horizon: 2 weeks}
+network: {generator: watts_strogatz, users: 500, mean_degree: 6, rewire: 0.05}
+model: {beta0: 0.1/day}
+seeding: {strategies: degree, budget: 5}
+```
+
+- In ``barabasi_albert``, each newcomer links to ``m`` users, in proportion to their degree.
+- ``erdos_renyi`` needs ``mean_degree``. Every pair is linked with the same probability.
+- ``watts_strogatz`` needs an even ``mean_degree``. A ring of near neighbours, in which each edge
+  moves its far end with the chance ``rewire``, as in the paper.
+- ``communities`` needs ``mean_degree``, ``groups``. A block model of equal groups.
+  ``user.community`` counts them from 1.
+- ``configuration`` needs ``degrees`` or ``exponent``. Stubs joined at random. Power-law degrees
+  stop at √users. Dropping loops and repeats can lower a degree.
+- In ``complete``, every pair is linked.
+
+These are undirected and unweighted. Without data, ``users`` sets the size and the ids count from 0.
+``network.seed`` keeps the network the same when the scenario's ``seed`` changes. A network is built
+once for a run, so replicates do not vary it. To vary it, sweep ``network.seed``.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

@@ -3,6 +3,31 @@
 Reach is proportional to the share of reverse samples that the shown users meet. Users are chosen
 greedily on one batch of samples and judged on another, and both grow until the bounds of
 Tang, Tang, Xiao and Yuan's OPIM-C show that the choice is good enough.
+
+The optimal strategy
+--------------------
+
+``optimal`` chooses the users whose being shown the item adds the most expected reach by the
+horizon. It knows the model, the network and the true affinities, and allows for those who will not
+accept. No real recommender has that, so it cannot win: the verdict and the report say what share of
+its reach the others get.
+
+```yaml
+seeding: {strategies: [optimal, content, degree], budget: 10}
+```
+
+It samples backwards from random users until the bounds of OPIM-C (Tang, Tang, Xiao and Yuan, 2018)
+hold. With 99.9% confidence, the choice then adds at least 1 − 1/e − ``epsilon`` of the most that
+any choice could. ``options: {epsilon: 0.1}`` is the default. Sampling stops at 50,000,000 visits to
+users, and a caveat gives the guarantee that was reached.
+
+The guarantee needs an earlier adoption or one more seed never to do harm. So these are refused:
+
+- reinfection, custom compartments, ``threshold``, ``delay``, ``initial``, waits that differ by
+  user, ``friends``, ``fatigue``, ``cross_effect`` and a repeating ``table``;
+- senders who stop (recovery, ``ic``) with a rising ``table`` or with timed edges;
+- ``clock: adoption`` with timed edges or with ``seir``, and fixed steps on timed edges;
+- interventions, ``lists``, ``rounds`` and ``affinity: own``.
 """
 
 import math

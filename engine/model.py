@@ -1,4 +1,46 @@
-"""Defines the rules by which an item spreads."""
+"""Defines the rules by which an item spreads.
+
+The examples on this page
+-------------------------
+
+Each example replaces the sections that it names in this scenario.
+
+```yaml
+time: {horizon: 4 weeks}
+network: {generator: communities, users: 600, mean_degree: 8, groups: 3}
+model: {kind: si, beta0: 0.05/day, decay: 0.1/day}
+seeding: {strategies: random, budget: 10}
+```
+
+Adding a model
+--------------
+
+First see whether it can be written as data. ``kind: custom``, a hazard ``table`` and a SimPy
+process need no change to the code.
+
+- To add a preset of compartments, change a row of ``_PRESETS`` in ``engine/model.py``, its name in
+  ``Model.kind``, a ``Wait`` field for each new transition, any new state's name in
+  ``studies/shared/page/context.py``, and a line in the docstring of ``engine/compartments.py``.
+  States are letters: all start in the first, adopters enter the second, and only I sends.
+- To add a law for waits, change ``Wait`` in ``engine/compartments.py``, ``Waiting`` in
+  ``kernel/state.py``, and a branch in ``kernel/timers.py``.
+- To add a shape of the hazard, change its integral and inverse in ``kernel/clock.py``, and their
+  tables in ``engine/rates.py``.
+- To add a factor that depends on the state, change a field of ``Model`` and of ``Thinning``, its
+  upper bound in ``RateClocks.thinning``, and the factor in ``kernel/accept.py``; undo its state in
+  ``_forget`` in ``kernel/loop.py``, and switch it off in ``engine/variants.py``.
+
+A preset needs only the last two of these steps, and a change to the kernel all four:
+
+1. Draw only through ``kernel/draws.py``, with a ``Purpose`` of its own.
+2. Refuse what it cannot be combined with in ``engine/compatibility.py``. ``optimal``, exposures,
+   the equations and the likelihood each list what they cannot express: ``engine/sampler.py``,
+   ``engine/exposures.py``, ``studies/fidelity/equations.py`` and ``studies/fit/by_likelihood.py``.
+   Keep it from the solver in ``engine/solvable.py``, unless you add it there too.
+3. Add a case to ``tests/engine/test_master_equation.py``, and the key to
+   ``tests/engine/test_properties.py``.
+4. Run ``make docs``. The field's docstring becomes its row in the reference.
+"""
 
 from typing import Annotated, Any, Literal, Self
 

@@ -1,4 +1,15 @@
-"""Keeps the kernel in step with a SimPy clock: never ahead of it, and caught up on demand."""
+"""Keeps the kernel in step with a SimPy clock: never ahead of it, and caught up on demand.
+
+Dispatch
+--------
+
+The two modes give the same events, bit for bit. With ``each``, the default for a ``Simulation``,
+SimPy has an event at every instant at which the kernel has one. With ``batch``, the default for a
+scenario, it lets the kernel run a stretch at a time, which is faster.
+
+While a process waits on adoptions, changes or ``reached``, ``batch`` also goes instant by instant.
+With no horizon, a batched run may leave ``env.now`` later than its last event.
+"""
 
 import math
 from collections.abc import Callable, Sequence

@@ -1,4 +1,22 @@
-"""Looks up each user's own waits, threshold and starting state, where a model lets them differ."""
+"""Looks up each user's own waits, threshold and starting state, where a model lets them differ.
+
+Receptiveness
+-------------
+
+```yaml
+model:
+  beta0: 0.05/day
+  receptiveness: {by: user.community, values: {1: 2, 3: 0.25}}
+  never: 20%
+```
+
+``receptiveness`` multiplies a user's affinity for every item, and may exceed 1. ``never`` is the
+chance that a user adopts nothing. Those users are drawn in each replicate, and are the same for all
+its items and strategies.
+
+Either key takes one number, or numbers ``by`` a user attribute. Without ``values``, the attribute's
+column holds each user's number.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field

@@ -1,4 +1,48 @@
-"""Each item's rates over time, and the tables that tell the kernel about them."""
+"""Each item's rates over time, and the tables that tell the kernel about them.
+
+Hazard shapes
+-------------
+
+```yaml
+model:
+  beta0: 0.2/day
+  power_law: {exponent: 0.8, timescale: 1 day}
+  clock: adoption
+  table: {0: 0.1, 8 hours: 1, 18 hours: 2.5}
+  repeat: 1 day
+```
+
+These keys multiply the hazard.
+
+- ``decay`` multiplies it by exp(−decay × age).
+- ``power_law`` multiplies it by (1 + age / timescale) ^ −exponent, instead of ``decay``.
+- ``table`` multiplies it by each row's number, from that age until the next row; it multiplies
+  either of the above.
+- ``table`` with ``repeat`` does the same by the time of day or week.
+
+With ``clock: adoption``, age counts from the sender's latest adoption instead of the launch.
+
+A repeating table follows the calendar. Its period starts at time 0 of the run, so the evening is
+the same evening for every item and sender, whatever the launch, ``clock`` or revival.
+
+Outside exposure
+----------------
+
+```yaml
+model: {beta0: 0.02/day, outside: 0.01/week, outside_shape: {decay: 0.05/day}}
+items: [quiet, {id: advertised, outside: 0.05/week}]
+seeding: {users: []}
+```
+
+From the launch on, every susceptible user also adopts at the rate ``outside`` × affinity, with or
+without friends. Each item may have its own level. With a steady rate this is the Bass model on a
+network. For no word of mouth at all, set ``beta0: 0``.
+
+``outside_shape`` lets the rate change with the item's age: it falls with ``decay``, rises with
+``growth``, or follows (1 + age / ``timescale``) ^ −``exponent``, which rises if the exponent is
+negative. A rising shape needs a finite horizon. The shapes of word of mouth, friend counts and
+fatigue do not apply to outside exposure.
+"""
 
 import math
 from collections.abc import Callable, Sequence

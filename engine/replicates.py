@@ -1,4 +1,23 @@
-"""Runs replicates, and picks between the solver, SimPy's clock and the bare loop."""
+"""Runs replicates, and picks between the solver, SimPy's clock and the bare loop.
+
+Which replicates run on SimPy
+-----------------------------
+
+- The first ``keep_events`` replicates, by default one for each strategy and item, have each
+  infection and transition scheduled as a SimPy event of its own. Those of one instant, such as a
+  round of ``ic``, share an event. After 20,000 events the run goes on in stretches. The table
+  ``events`` comes from these runs.
+- With ``dispatch: each``, all replicates run in that way, with no stretches.
+- With interventions, rounds, the cocoon or items that interact, SimPy runs the processes of every
+  replicate, and the loop runs in stretches between them.
+- If a run keeps no events and uses the solver, SimPy follows one cascade for its first 500 events
+  after the seeds.
+- All other replicates run on the solver or the bare loop.
+
+Where the solver is used, it gives the counts of all replicates, and each one that SimPy ran checks
+it: the same users must enter the same states at the same times, to a relative 10⁻⁹. Otherwise the
+run stops and writes no result. The terminal says how many cascades were checked.
+"""
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 

@@ -1,6 +1,25 @@
 """Provides the building blocks of every settings class: checked numbers, durations and rates.
 
 Durations and rates are stored as bare numbers in the current time unit.
+
+Units
+-----
+
+- A duration or time is written as ``36 hours``, ``1.5 weeks``, ``week``, ``2d``, or a bare number.
+- A rate is written as ``0.7/week``, ``2 per day``, ``1/36 hours``, or a bare number.
+- A share is written as ``0.25`` or ``25%``.
+- A count or share is written as ``50`` users; ``1%`` or ``0.01`` of all users. ``1`` is one user,
+  and ``100%`` is everyone.
+
+The units are ``second``, ``minute``, ``hour``, ``day``, ``week``, ``month`` and ``year``, or ``s``,
+``min``, ``h``, ``d``, ``w`` and ``y``. A year is 365.25 days, and a month is a twelfth of that.
+Conversion is exact, so ``7/week`` and ``1/day`` give the same events.
+
+Bare numbers, and all times in results, are in ``time.unit``, which is ``day`` by default. Changing
+the unit changes the meaning of every bare number.
+
+``horizon: end`` runs until nothing more can happen. A model that never stops, as ``sis`` may not,
+is refused once its pace shows that it would pass the limit on events.
 """
 
 import re

@@ -1,4 +1,17 @@
-"""Runs one replicate on a SimPy clock, where other processes can watch and steer it."""
+"""Runs one replicate on a SimPy clock, where other processes can watch and steer it.
+
+Your own processes
+------------------
+
+Any SimPy process can wait for the spread, read it and change it. Whatever it reads at time t
+includes every event up to and including t. ``env.run`` works as well as ``simulation.run``. A
+process that loops on timeouts never ends, so give a ``horizon`` or an ``until``.
+
+As one of a scenario's ``interventions``, a function gets a ``Simulation`` of all the items in each
+replicate, and times are in ``time.unit``. Replicates run in no fixed order and perhaps on other
+machines, so keep its state inside it. It needs a finite horizon. Those whom it seeds count as
+``seeds``, but not as ``shown``.
+"""
 
 import math
 import secrets
@@ -42,15 +55,24 @@ class _NewRate(Settings):
 class Simulation:
     """The spread of one or more items through a network, on a SimPy clock.
 
-    ``network`` is anything that `Network.of` takes, and ``model`` a `Model` or its keys.
-    ``affinity`` and ``never`` (the chance of never adopting) are each one number or a mapping from
-    user to number; for several items ``affinity`` may be a DataFrame with a column for each.
+    ``network`` is anything that `Network.of` takes. ``model`` has the keys of a scenario's model,
+    except for ``receptiveness`` and ``never``, and a key that goes ``by`` an attribute reads the
+    graph's node attributes. Times are plain numbers. Rates and durations with a unit, in the model,
+    ``horizon``, ``step``, ``run`` and ``at``, are converted to days.
+
+    - ``items`` lists ids, or dicts with an item's keys. They launch now unless told otherwise.
+    - ``affinity`` is a number, a mapping by user, or a DataFrame with a column for each item. Users
+      who are left out have 1.
+    - ``never`` is the chance of never adopting, as a number or a mapping by user.
+    - ``horizon`` is the time after which nothing spreads, and ``step`` the length of fixed steps.
+    - ``seed`` and ``replicate`` fix the draws, and if one is given the other is 0. Without either,
+      each simulation has new luck, and ``random_seed`` is the ``seed`` that repeats it.
+    - ``ids=int`` gives users back as integers. In the tables of a run, use ``astype("Int64")``.
+    - ``dispatch`` says whether SimPy sees ``each`` event, or a ``batch`` at a time.
+    - ``env`` is your own ``simpy.Environment``. By default there is a new one.
 
     Whatever reads or changes the simulation at time t sees every event up to and including t.
     Where ``item`` is left out, a change applies to all items and a question needs there to be one.
-
-    Without a ``seed`` or a ``replicate``, each simulation has new luck. ``ids=int`` gives users
-    back as integers.
     """
 
     random_seed: int | None = None
@@ -199,6 +221,7 @@ class Simulation:
     # Reading
 
     def state(self, user: Any, item: str | None = None) -> str:
+        """Give the state that the user is in now."""
         driver, node = self._node(user, item)
         self._pacer.catch_up()
         return str(self.contagion.scheme.states[driver.kernel.state[node]])
@@ -231,7 +254,7 @@ class Simulation:
     # Changing
 
     def seed(self, users: Any, item: str | None = None) -> None:
-        """Make these users adopt now, whatever their affinity, if they are susceptible."""
+        """Make these users adopt now, whatever their affinity, if susceptible and not blocked."""
         if self.env.now > self.contagion.horizon:
             raise InputError(f"Nobody can be seeded after the horizon, {self.contagion.horizon:g}.")
         chosen = [self._order[driver.items[index].id] for driver, index in self._chosen(item)]
@@ -279,6 +302,7 @@ class Simulation:
         self._set_blocks(users, edges, item, blocked=True)
 
     def unblock(self, users: Any = (), edges: Iterable[Any] = (), item: str | None = None) -> None:
+        """Lift the block on these users and these pairs."""
         self._set_blocks(users, edges, item, blocked=False)
 
     def _set_blocks(

@@ -1,4 +1,25 @@
-"""Says which models the solver can take, and for which of them one solution serves all rates."""
+"""Says which models the solver can take, and for which of them one solution serves all rates.
+
+The solver and the loop
+-----------------------
+
+The event loop runs any model, event by event in the order of time. Where an edge's wait depends on
+nothing that happens elsewhere, adoption times are shortest paths, and a solver finds them several
+times faster from the same draws. A run uses the solver by itself wherever it is exact:
+
+- It takes ``si`` with any hazard shape on either clock.
+- It takes ``sir``, ``seir`` with any waits and any shape, except a table that rises on the launch's
+  clock.
+- It takes ``ic``, ``wc``, ``lt`` with any shape and any step.
+
+Weights, layers, affinities, ``never`` and groups are all allowed. The loop runs the other kinds,
+and anything with ``delay``, ``initial``, waits that differ by user, ``outside``, ``friends``,
+``fatigue``, ``cross_effect``, ``repeat``, timed edges, ``time.step`` in continuous kinds, seeds
+after the launch, interventions, rounds or the cocoon.
+
+Both give the same counts. Under ``si`` they round times differently, so a ``half_time`` can differ
+in its last digits from one worked out from the ``events`` table.
+"""
 
 from recspread.engine.contagion import Contagion
 

@@ -1,4 +1,26 @@
-"""The Python side of the solver: it owns the memory, and takes the logs as they fill."""
+"""The Python side of the solver: it owns the memory, and takes the logs as they fill.
+
+The parts of the solver
+-----------------------
+
+Where adoption times are shortest paths, ``engine/kernel/solve.py`` finds them without putting
+events in order. It reads the loop's state, and calls the loop's draws, waits and timers.
+
+- ``engine/solvable.py``: Says which models it takes, and which of them share a solution.
+- ``kernel/buckets.py``: Files users by their best time so far, in buckets that are never sorted. A
+  user whose time improves sends again. The buckets' width changes the speed and no result.
+- ``kernel/batch.py``: Lays the edges of many senders side by side, so that each step is one long
+  loop in vector lanes.
+- ``kernel/paths.py``, ``frontier.py``: Take one batch a step further: in continuous time, or by one
+  round.
+- ``engine/solution.py``, ``clocks.py``: Solve SI at a steady rate of 1, so that its times are
+  cumulative hazards, and give each point of a sweep the clock that turns them into its own. Each
+  larger budget continues from the last.
+- ``engine/reference.py``: Compares a solved replicate with SimPy's.
+- ``analysis/tally.py``: Counts each event once, between the bins' edges of all points together.
+- ``runs/reach_by_hazard.py``: Gives reach against cumulative hazard, from which a fit reads the
+  curve at any rates.
+"""
 
 import math
 from collections.abc import Callable, Iterator, Sequence

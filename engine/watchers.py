@@ -15,6 +15,8 @@ Place = tuple[Steering, int]
 
 
 class Adoption(NamedTuple):
+    """Says when a user took an item up, and from whom."""
+
     time: float
     user: Any
     source: Any
@@ -23,6 +25,8 @@ class Adoption(NamedTuple):
 
 
 class Change(NamedTuple):
+    """Says when a user left the ``previous`` state for another."""
+
     time: float
     user: Any
     previous: str

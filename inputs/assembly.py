@@ -1,4 +1,18 @@
-"""The network and the data, over one set of users."""
+"""The network and the data, over one set of users.
+
+Groups by taste
+---------------
+
+``user.cluster`` is a user attribute wherever the data has none of that name. It comes from
+time-decayed k-means++ on all the interactions, and users with no history have none. Use it in
+``group_by`` or ``model.receptiveness``. To target by group, use the strategy ``cluster``, which
+finds its own on the training part.
+
+```yaml
+clusters: {count: 4}   # on data with times, add half_life: 90 days
+group_by: user.cluster
+```
+"""
 
 import copy
 from collections.abc import Callable, Hashable

@@ -1,4 +1,28 @@
-"""A scenario's data section, as interactions."""
+"""A scenario's data section, as interactions.
+
+A second domain
+---------------
+
+```yaml
+data:
+  path: music.csv
+  source: {path: books.csv, min_rating: 4}
+  cold: 20%
+```
+
+Users are matched by id, and those of either domain are kept. Item ids are never matched. ``source``
+takes the same keys for its files as ``data``. Domains that share no user are refused, and so is a
+source with more of the target's own pairs of ids than chance explains, which would give the answers
+away. A leak under other item ids cannot be seen.
+
+``cold`` hides the whole target history of that share of the users in both domains. It depends only
+on the ``seed`` and their ids. They get ``yes`` as their attribute ``cold``, and ``evaluate`` then
+tests them.
+
+In a run on real data, the same share of their adoptions can be won again as of anyone's, so the
+groups can be compared. Users who really have no target history are served too, but nothing says how
+well.
+"""
 
 import math
 import re

@@ -1,4 +1,86 @@
-"""A scenario's network section, as one network."""
+"""A scenario's network section, as one network.
+
+Placement
+---------
+
+With data, a generated network has the data's users, so leave ``users`` out. They are placed on the
+nodes at random. ``placement: activity`` puts those with the most adoptions on the best connected
+nodes.
+
+```yaml
+network: {generator: barabasi_albert, m: 3, placement: activity}
+data: {synthetic: {users: 400, items: 100}}
+```
+
+The taste graph
+---------------
+
+```yaml
+network: {generator: taste, neighbours: 5}
+data: {synthetic: {users: 400, items: 100}}
+```
+
+Each user is linked to the ``neighbours`` users whose histories have the highest cosine similarity
+to theirs. Links are undirected and unweighted, so a user whom others choose has more. A user who
+shares no item with anyone is isolated.
+
+The taste graph and ``placement: activity`` are built again for each hold-out, from its training
+part alone. The report and ``Result.network`` show the first hold-out's, and ``check`` describes the
+one from all the interactions.
+
+Layers
+------
+
+```yaml
+network:
+  layers:
+    friends: {generator: barabasi_albert, m: 2}
+    taste: {generator: taste, rate: 0.5}
+data: {synthetic: {users: 400, items: 100}}
+```
+
+A layer takes the keys of a network, and a ``rate`` that multiplies its weights. A pair linked in
+two layers has two independent edges, so their hazards add. Layers may differ in direction and
+timing. A generated layer is put on the users of the data and of the layers read from files.
+
+If one file has a ``layer`` column, give each of its layers a rate. Without ``layers``, all have
+rate 1.
+
+```yaml
+network:
+  file: ties.csv
+  layers: {advice: 1, discussion: 0.5, friendship: 0}
+```
+
+A layer at rate 0 is left out, and its users stay.
+
+Timed edges
+-----------
+
+An edge with a ``time`` is a contact. The model then needs ``probability``, and the edge transmits
+at that moment with the chance ``probability`` × weight × affinity × hazard shape, up to 1. An edge
+with a ``start`` and an ``end`` is an interval. The model then needs ``beta0``, and the edge
+transmits at the usual hazard while it is open.
+
+```yaml
+time: {horizon: 90 days}
+network: {file: messages.txt, directed: true, columns: [source, target, time]}
+model: {kind: sir, probability: 0.1, recovery: 1/week}
+seeding: {strategies: degree, budget: 10}
+```
+
+- With dates or Unix times, time 0 is the earliest in any of the network's files.
+- Plain numbers are not shifted. They are in ``time.unit``, unless ``network.time_unit`` names
+  another.
+- Overlapping intervals of one pair are joined, and an interval that ends as it starts is dropped.
+- A seed may use the contacts of its own instant, so a seed at time 0 can use the first contact.
+  Those adoptions are dated at the next floating-point number. Anyone else needs a later contact.
+- ``network.repeat: 1 week`` has the edges come again with that period, which must cover their span,
+  up to a finite horizon and 50,000,000 edges. In Python it is ``Network.repeated(period, until)``.
+- ``seeding.start: first_contact`` makes each seed wait until they can first pass the item on, so
+  that they do not recover unused. Those who never can start at the launch.
+  ``Network.first_contacts()`` gives these times.
+"""
 
 from dataclasses import replace
 

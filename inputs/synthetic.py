@@ -3,6 +3,14 @@
 A user's affinity for a song is logistic in their liking for its genre and language, the match of
 hidden styles, and its popularity. Users come across songs mostly in the genres and languages they
 like, and click with their affinity as the probability. The clicks are the adoptions.
+
+Synthetic data
+--------------
+
+``data: {synthetic: {}}`` generates a music platform whose true tastes are known. Users have a
+``city``, and songs a ``language``, a ``genre`` and an ``artist``. The shares of languages and
+cities and the click rates follow KKBox's, but no user or song is real, and results say so. Use it
+with a generated network.
 """
 
 from collections.abc import Callable

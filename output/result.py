@@ -33,7 +33,11 @@ class Presenter(Protocol):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
-    """Holds what a study gave. Each table is an attribute, such as ``runs``."""
+    """Holds what a study gave. Each table is an attribute, such as ``runs``.
+
+    ``tables`` has all the DataFrames by name. ``scenario`` and ``manifest`` are dicts, as in the
+    result folder. ``network`` is the `Network`, or None in a result that was loaded from disk.
+    """
 
     tables: Tables
     scenario: dict[str, Any]

@@ -3,6 +3,17 @@
 class TestMine(RecommenderContract):
     def make(self):
         return Mine()
+
+Testing a recommender
+---------------------
+
+Subclass ``RecommenderContract`` from ``recspread.recommenders.contract``, give it a method ``make``
+that returns your recommender, and run pytest on the file. Set ``personalises = False`` if it need
+not find each user's taste.
+
+It checks cold users and items, no interactions, data without ratings, refits, threads, copies, that
+the data is left unchanged, and the optional methods. It makes a small data set with planted tastes;
+to use another, override the fixture ``data``.
 """
 
 import pickle

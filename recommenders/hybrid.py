@@ -1,4 +1,25 @@
-"""Blends neighbours and factors, by the evidence for each pair."""
+"""Blends neighbours and factors, by the evidence for each pair.
+
+Choices in the hybrid family
+----------------------------
+
+``user_knn``, ``mf``, ``hybrid`` and ``cluster`` follow the paper "Dynamic hybrid recommendation
+model construction and user discovery research". It leaves these rules open, and names no public
+data, so its figures cannot be compared with ours.
+
+- What an outlier is: A rating far from the sum of the mean and its user's and item's biases.
+  Removal lowers MAE and raises RMSE, so it is off by default.
+- Normalisation: Z-scores for each user, with one more rating of the usual variance in each spread.
+- The neighbours for a prediction: The K most similar users who rated the item, of those with a
+  similarity above 0. With none, the prediction is the user's mean.
+- The neighbours for a ranking: The K users with the highest cosine of adoptions, weighted by that
+  cosine × (1 + similarity)/2. The average user is one more, of weight 0.1.
+- The adaptive weight: ``weight`` × u/(u + ``evidence``) × i/(i + ``evidence``), where u and i count
+  the ratings of the user and of the item.
+- The time decay (0.85, with no unit): A half-life in days. 0.85 a day is a ``half_life`` of 4.3.
+- What is clustered: Decayed histories, reduced to 16 dimensions and scaled to length 1. The best of
+  three k-means++ starts is kept.
+"""
 
 from typing import Annotated
 

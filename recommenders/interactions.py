@@ -17,9 +17,11 @@ from recspread.recommenders.cells import last_of_each, pair_keys, with_cells
 
 @dataclass(frozen=True, eq=False)
 class Interactions:
-    """``matrix`` is users by items, with 1 for an adoption. ``features`` is items by features.
+    """Holds what a recommender is fitted on.
 
-    The attribute tables have one row for each user and item, in the same order, indexed by id.
+    ``matrix`` is a SciPy CSR array of users by items, with 1 for an adoption, and ``features`` is
+    one of items by features. The DataFrames ``user_attributes`` and ``item_attributes`` have one
+    row for each user and item, in the same order, indexed by id.
 
     ``pairs`` has a row for each pair that met, adopted or not: ``user`` and ``item`` as positions,
     ``adopted``, and ``rating`` and ``time`` (in days, NaN if blank) where the data has them. It is
@@ -36,10 +38,12 @@ class Interactions:
 
     @property
     def users(self) -> "pd.Index[str]":
+        """Give the users' ids, including those of cold users."""
         return self.user_attributes.index
 
     @property
     def items(self) -> "pd.Index[str]":
+        """Give the items' ids."""
         return self.item_attributes.index
 
     @cached_property
@@ -62,6 +66,7 @@ class Interactions:
         return cast(int, self.items.get_loc(item))
 
     def adopters(self, item: int) -> NDArray[np.int32]:
+        """Give the positions of the users who have the item at this position."""
         start, end = self.by_item.indptr[item : item + 2]
         return np.asarray(self.by_item.indices[start:end], np.int32)
 

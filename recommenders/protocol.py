@@ -8,6 +8,25 @@ These three are optional:
 
 One whose scores rest on no interactions, but on attributes alone, says so with the attribute
 ``uses_interactions = False``. Otherwise scores that ignore the training data are refused as a leak.
+
+Your own recommender
+--------------------
+
+A recommender is any object with ``fit`` and ``score``.
+
+- ``fit(data)`` is required. Learn from an ``Interactions``, and forget any earlier fit. It is
+  called for each split.
+- ``score(item)`` is required. Return a finite score for each of ``data.users``, for
+  ``data.items[item]``. Higher is better. A Series or dict goes by its index: ids, or whole numbers
+  as positions.
+- ``scores(users, items)`` is optional. Return a new array of users × items, given their positions.
+  It is faster than item by item.
+- ``update(data, users, items)`` is optional. Take in these pairs, which ``data`` now holds. Without
+  it, ``fit`` is called again.
+- ``predict(users, items)`` is optional. Return a rating for each pair.
+
+``score`` may be asked for the same item more than once, and must give the same answer. Leave
+``data`` unchanged, since other strategies use it.
 """
 
 from abc import ABC, abstractmethod
@@ -24,6 +43,8 @@ from recspread.recommenders.interactions import Interactions
 
 @runtime_checkable
 class Recommender(Protocol):
+    """Any object with these two methods is a recommender."""
+
     def fit(self, data: Interactions) -> object:
         """Learn from ``data``, forgetting any earlier fit. It is called once for each hold-out."""
 

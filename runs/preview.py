@@ -1,4 +1,25 @@
-"""Works out what a scenario would run, without running it."""
+"""Works out what a scenario would run, without running it.
+
+What check prints
+-----------------
+
+``recspread check SCENARIO`` needs only ``network`` for these figures.
+
+- Users, edges: A linked pair counts once over layers and contacts; if directed, once for each
+  direction.
+- Mean degree: How many users one user can reach directly, on average.
+- Density: The share of possible edges that exist.
+- Clustering: The mean local coefficient, ignoring direction. It is 0 for a user with under two
+  friends.
+- Components, largest component, isolated users: Ignoring direction.
+- Largest eigenvalue: λ₁ of the weighted adjacency matrix, summed over layers. A dash for timed
+  edges, or if it does not converge.
+- Epidemic threshold: 1 / λ₁. With affinities of 1, an ``sis`` spread dies out when ``beta0`` /
+  ``recovery`` is below it.
+
+With ``model`` and ``seeding`` it also gives each strategy's expected seeds, on the first hold-out
+split and at a sweep's first point.
+"""
 
 from dataclasses import dataclass, field, replace
 

@@ -1,4 +1,26 @@
-"""From a file, a bundled name or a dict to a checked scenario. Mistakes get their line."""
+"""From a file, a bundled name or a dict to a checked scenario. Mistakes get their line.
+
+Changing keys
+-------------
+
+An unknown key, a repeated key and a key that does not apply are errors. Ids need no quotes: ``007``
+and ``no`` stay text. YAML tags are refused, so a scenario cannot run code.
+
+Give ``--set`` once for each change.
+
+- ``--set model.beta0=0.2/day`` sets one key.
+- In ``--set 'seeding.strategies=[degree, random]'``, a value that starts with ``[``, ``{`` or a
+  quote is read as YAML.
+- In ``--set 'interventions.1.at=2 weeks'``, a number picks an entry of a list, from 0.
+- In ``--set model.decay=``, an empty value restores the default.
+- In ``--set network.file=friends.csv``, a path here is relative to the working folder.
+
+Setting one alternative drops the keys of the others. The alternatives are ``network.file`` and
+``generator``; ``data.path`` and ``synthetic``; ``items.top`` and ``ids``; ``seeding.strategies``,
+``users`` and ``file``; and ``seeding.budget`` and ``lists``.
+
+A section written in short form, such as ``network: friends.csv``, can only be set as a whole.
+"""
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping

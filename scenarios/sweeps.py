@@ -1,4 +1,60 @@
-"""Works out the points of a sweep, which form a grid or a Latin hypercube."""
+"""Works out the points of a sweep, which form a grid or a Latin hypercube.
+
+Sweeps
+------
+
+``sweep`` runs a scenario at every combination of the values listed. Its keys are dotted, as for
+``--set``.
+
+```yaml
+time: {horizon: 2 weeks}
+network: {generator: barabasi_albert, users: 500}
+model: {beta0: 0.1/day, decay: 0.1/day}
+seeding: {strategies: [degree, random], budget: 5}
+sweep:
+  seeding.budget: [5, 20]
+  model.beta0: {low: 0.05/day, high: 0.2/day, points: 3, log: true}
+```
+
+A range has ``points`` values from ``low`` to ``high``, evenly spaced, or in equal ratios with
+``log``. Keys that take whole numbers are rounded. Any key can be swept except ``time.unit``,
+``report``, ``description``, ``name_users``, ``fidelity``, the keys of ``replicates: auto`` and
+``sweep`` itself.
+
+- To sweep one more key, add ``--set 'sweep.model.decay=[0, 0.1]'``.
+- To fix a swept key, add ``--set seeding.budget=5``.
+- To run without the sweep, add ``--set sweep=``.
+
+For a Latin hypercube, give ``samples``. Each axis is then cut into that many slices and each slice
+is used once. Ranges then have no ``points``, and a list's entries share its axis equally. The
+scenario's ``seed`` fixes the points.
+
+```yaml
+sweep:
+  samples: 6
+  model.beta0: {low: 0.02, high: 0.5, log: true}
+  network.m: [2, 4]
+```
+
+Every table ends with a column for each swept key, and ``points.csv`` has each point's verdict.
+Rates and durations in those columns are bare numbers in ``time.unit``.
+
+Each point gives what a run of its own would. Points share their draws unless ``seed`` is swept.
+Those with the same network and data build them once, and share recommenders' scores up to 500 MB.
+
+Where the solver is used, some points also share the simulation, on threads and on Dask:
+
+- Under ``si`` with ``clock: launch``, points that differ only in ``beta0``, ``decay``,
+  ``power_law``, ``table``, ``time.horizon`` or ``time.bin`` share one solution, which is read on
+  each point's clock.
+- Where points differ only in ``seeding.budget``, each larger budget continues from the last. This
+  holds for every model of the solver's except ``lt``, and ``ic`` or ``wc`` with a rising table.
+
+Kept replicates still run on SimPy at every point, so ``keep_events: 0`` makes a small sweep faster.
+
+In a sweep of over 50 points, ``keep_events`` defaults to 0, so ``events`` and ``seeds`` are empty.
+Set it to keep them.
+"""
 
 import itertools
 import math

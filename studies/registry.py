@@ -5,6 +5,20 @@ A study is the folder of its name, with three modules that are imported when the
 - ``study.py`` has ``carry_out(loaded, execution)``, which gives a `Conclusion`;
 - ``findings.py`` has ``FINDINGS``, the class of what it writes into the manifest;
 - ``page.py`` has ``layout(context)``, which gives the sections of its report.
+
+Adding a study
+--------------
+
+1. Make the folder ``studies/NAME/`` with an ``__init__.py``, and list it in ``setup.cfg``.
+   ``studies/fidelity/`` is the shortest example.
+2. Write ``study.py``, with ``study.py``
+3. Write ``findings.py``, with ``findings.py``
+4. Write ``page.py``, with ``page.py``
+5. Describe its tables and the keys of its manifest in ``described.py``.
+6. Add a ``Study`` to ``studies/registry.py``. That makes ``recspread NAME`` and
+   ``recspread.NAME()``, and lets ``load`` open the result.
+7. If the study has settings, add a section to ``Scenario`` in ``scenarios/schema/scenario.py``.
+8. Run ``make docs``, and put its tests in ``tests/studies/NAME/``.
 """
 
 from dataclasses import dataclass

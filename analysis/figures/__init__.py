@@ -1,4 +1,19 @@
-"""Each figure takes a result's tables, draws on Matplotlib axes and returns them."""
+"""Each figure takes a result's tables, draws on Matplotlib axes and returns them.
+
+Conventions of the figures
+--------------------------
+
+A function draws on the ``ax`` that you pass, or on a new pyplot figure, and returns the axes. The
+two that take a ``figure`` return an array of axes. ``by``, ``strategy``, ``bin`` and the swept keys
+default to the first in the table, and ``unit`` only labels the time. No function changes
+Matplotlib's settings.
+
+``states`` maps the model's states, in order, to their labels. ``plot_spread`` and ``plot_phases``
+need it when the first state is not ``S``. Only the report stamps figures as synthetic, since the
+tables do not say where they came from.
+
+The built-in strategies always have the same colour, and all colours suit colour-blind readers.
+"""
 
 from recspread.analysis.figures.cascade_sensors import plot_sensors
 from recspread.analysis.figures.cascade_shapes import plot_shapes

@@ -1,4 +1,40 @@
-"""Declares the HTTP requests that the server answers."""
+"""Declares the HTTP requests that the server answers.
+
+Requests
+--------
+
+- ``GET /users/{user}/recommendations?n=10`` answers with ``user``, ``personal``, and up to ``n`` (1
+  to 100) ``items`` with their ``scores``.
+- ``POST /interactions`` answers with 201, with ``user``, ``item`` and ``adopted``.
+- ``GET /health`` answers with ``status``, ``strategy``, and how many interactions were ``posted``.
+- ``GET /docs``, ``GET /openapi.json`` answers with a page to try the requests, which works offline,
+  and its schema.
+
+Ids are text. In a path, ``+``, ``/`` and ``=`` may stand as they are or be percent-encoded. A
+mistake, such as an unknown item, gets 422 and a sentence in ``detail``. If the recommender or the
+disk fails, the answer is 503, and the post is not kept.
+
+A list never holds an item that the user has adopted or rated. Equal scores go to the more popular
+item. ``personal`` is false where the list is simply the most popular items, with their numbers of
+adopters as the scores:
+
+- the user is unknown, or has adopted nothing in either domain;
+- the recommender gives all items the same score for this user;
+- the strategy is ``popularity``.
+
+A post has these fields.
+
+- ``user`` is a known or a new id, of up to 256 characters.
+- ``item`` is an item of the data; to add items, list them in ``data.items`` and restart.
+- ``rating`` is optional, on the data's scale, and an adoption by the data's rule. Without it the
+  post is an adoption. Where the data has no ratings, it is a count.
+- ``time`` is optional, and not in the future: an ISO 8601 date (UTC unless it has a zone), Unix
+  seconds, or days if below 10⁸; days may run to twice the data's latest, since its clock may be its
+  own. Without it, the data's latest time.
+
+The 201 comes when the row is on the disk and in the model, so every list requested afterwards
+reflects it. A post replaces what was known about its pair, so sending it twice does no harm.
+"""
 
 from importlib.metadata import version
 from typing import Annotated, Any

@@ -1,4 +1,32 @@
-"""Fits one of a scenario's recommenders, and serves it."""
+"""Fits one of a scenario's recommenders, and serves it.
+
+Starting and stopping
+---------------------
+
+``recspread serve`` fits one of a scenario's recommenders on all its interactions, and answers over
+HTTP. It reads only ``data``, ``seed`` and ``seeding.strategies``, and needs
+``pip install '.[serve]'``.
+
+```sh
+recspread serve demo --strategy collaborative
+
+curl 'http://127.0.0.1:8000/users/7/recommendations?n=3'
+curl http://127.0.0.1:8000/interactions --json '{"user": "ann", "item": "song 12"}'
+curl http://127.0.0.1:8000/users/ann/recommendations
+```
+
+By default the state file is ``NAME.state.sqlite``, beside the scenario's file, or for a bundled one
+in the current folder. ``--port 0`` takes a free port. Ctrl-C or SIGTERM stops the server once it
+has answered the requests in hand.
+
+One thread owns the model, so a reader never sees half an update, and a recommender need not be
+thread-safe.
+
+A recommender with only ``fit`` and ``score`` is fitted again for each batch of posts, and asked
+about every item for each batch of lists. Give it ``update`` and ``scores`` to make it fast. One
+with ``update`` is fitted with spare users who have no history. New users take their rows, and when
+those run out, requests wait for one new fit.
+"""
 
 import gc
 from concurrent.futures import ThreadPoolExecutor

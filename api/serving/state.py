@@ -1,4 +1,28 @@
-"""Keeps posted interactions in an SQLite file."""
+"""Keeps posted interactions in an SQLite file.
+
+The state file
+--------------
+
+Posted rows survive a crash and a restart, which fits afresh on the data and those rows. Your data
+files are never changed. The state is an SQLite database, whose ``user_version`` is its format (1).
+
+- If the data has moved, and has the same ids and pairs, the server goes on.
+- If the data is in the same place, and has changed, the server warns and goes on; rows about items
+  that are gone are kept, unused.
+- If the data differs in both, or is other synthetic data, the server refuses the file, unless it
+  has no rows.
+- If another server has the file, which it marks by locking ``FILE-lock``, the server refuses it.
+
+To get the rows out, even while the server runs:
+
+```sh
+sqlite3 -header -csv demo.state.sqlite 'SELECT * FROM interactions ORDER BY id' > posted.csv
+```
+
+The columns are ``id, user, item, rating, time, received``. A posted date is in Unix seconds. Stop
+the server before you copy the file, since the latest rows wait in ``FILE-wal``; delete it to start
+anew.
+"""
 
 import hashlib
 import sqlite3

@@ -1,4 +1,22 @@
-"""Tables that describe users or items, one row each."""
+"""Tables that describe users or items, one row each.
+
+Attributes and features
+-----------------------
+
+The id column of ``data.users`` or ``data.items`` is called ``user``, ``item``, ``id`` or another
+usual name; failing that, it is the first. The other columns become attributes with lower-case
+names, and an item's title becomes ``name``, which pages show in place of its id. In a column of
+whole numbers, ``3.0`` and ``3,0`` are ``3``.
+
+An attribute used as a number, as in ``model.receptiveness``, may have decimal commas and thousands
+marks. A column with no marks but points is read as decimals; between semicolons, one such as
+``1.200`` gives a warning.
+
+``data.features`` lists the item columns that content-based recommenders use. ``jazz|bop`` under
+``genre`` gives the features ``genre=jazz`` and ``genre=bop``. By default every column is used
+except ``name``, numbers that have decimals or over 150 distinct values, and columns of 20 or more
+values with no repeat.
+"""
 
 import re
 from typing import Literal

@@ -1,4 +1,35 @@
-"""Reads a network from a table of edges or any other file that holds one."""
+"""Reads a network from a table of edges or any other file that holds one.
+
+Network files
+-------------
+
+- Table of edges: Gephi's ``Type`` column and KONECT's first line give the direction. Edges have a
+  ``time``, or a ``start`` and an ``end``, or neither. One whose ``end`` is empty or ``Inf`` stays.
+  A first line that counts the nodes and edges is skipped, and nodes that no edge names are left
+  out.
+- NetworkX's edge list: ``a b {'weight': 0.5}`` keeps its weight, layer and times.
+- Adjacency matrix: Rows send to columns, and a symmetric one is undirected. Without labels, users
+  count from 0.
+- Adjacency list: Each line has a user and then their friends. It is known by ``.adjlist``, a colon
+  after the user, a header such as ``Friend 1, Friend 2, Friend 3``, or ``layout: lists``.
+- Matrix Market: Its declared size and symmetry. Users count from 1.
+- GraphML, GML, Pajek (``.net``): Each edge's direction, and node attributes as user attributes.
+  Pajek's relations are layers. Where ids only number the nodes, distinct labels or names are used.
+
+Weights are finite and 0 or more. Where a format lets an edge lack one, it is 1. In a directed
+network, an undirected edge runs both ways.
+
+A row ``a b`` lets content flow both ways, unless the file declares a direction. With
+``directed: true`` it flows from a to b. With ``reverse: true``, a follows b, so it flows from b to
+a.
+
+A weight multiplies the edge's hazard, unless ``weighted`` is false. Loops are dropped. A repeated
+edge is one edge, and an error if its weights differ.
+
+With ``data``, the users are those of the network and of the data together. Users with no friends
+stay as isolated nodes, and users with no history as cold users. Sharing no id is an error, and
+sharing under half of the smaller side's ids, or under a twentieth of the data's, gives a warning.
+"""
 
 from collections.abc import Mapping
 from pathlib import Path

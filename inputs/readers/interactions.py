@@ -1,4 +1,23 @@
-"""Tables of interactions, and which of their rows count as adoptions."""
+"""Tables of interactions, and which of their rows count as adoptions.
+
+What counts as an adoption
+--------------------------
+
+Rows that are not adoptions still contribute their user and item. A pair counts once, if any of its
+rows qualifies, and keeps its highest rating and its first time. ``data.min_rating`` sets the lowest
+value that counts; the default follows the column.
+
+- Without a rating column, every row is an adoption.
+- A column that is named as a count, such as plays, count, weight or views, must be above 0.
+- A rating of up to 1 must be above 0.5. True and false, t and f, and yes and no count as 1 and 0.
+- A rating of up to 5 must be above 3, and one of up to 10 above 5.5.
+- A rating of up to 10 with negative values must be above 0.
+- A column with its scale in its name, as in ``Rating (0-100)``, must be above the middle.
+
+An empty or ``NA`` rating is not an adoption. A log follows the same rule, with ``log.min_rating``.
+The plain times of interactions are days, and a spreadsheet's day numbers from 1990 to 2049 are read
+as those dates. If any of their times cannot be read, all are left out with a note.
+"""
 
 import re
 

@@ -1,4 +1,27 @@
-"""The folders of published data sets, each known by its file of interactions."""
+"""The folders of published data sets, each known by its file of interactions.
+
+Known folders
+-------------
+
+Name the folder rather than a file in it. Only the interactions are required. ``data.users`` and
+``data.items`` add to a folder's attributes. Name a friend file, such as Last.fm's
+``user_friends.dat``, in ``network.file``.
+
+- Last.fm is known by ``user_artists.dat``. Items have a name and a genre, which is their most used
+  tag. The default feature is ``tag``, weighted by uses.
+- KKBox is known by ``train.csv``. Users have a city and a gender, and items a name, a language, a
+  genre and an artist. The default features are ``genre``, ``artist`` and ``language``.
+- MovieLens 100K is known by ``u.data``, 1M and 10M by ``ratings.dat``, and the latest by
+  ``ratings.csv``. Items have a name and a genre, and the users of 100K and 1M an age, a gender and
+  an occupation. The default features are ``genre``, and for 10M and the latest also ``tag``.
+- CiaoDVD is known by ``movie-ratings.txt``. Items have a genre, as a number, which is the default
+  feature.
+- RecBole is known by ``*.inter``, with attributes from ``*.user`` and ``*.item``, and features as
+  for a table.
+
+Where KKBox and MovieLens list several genres, the attribute is the first and all are features.
+KKBox's items are the songs that occur in ``train.csv``.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace

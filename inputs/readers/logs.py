@@ -1,4 +1,16 @@
-"""Logs of what happened when: adoptions, and exposures."""
+"""Logs of what happened when: adoptions, and exposures.
+
+Logs of adoptions
+-----------------
+
+A log has the columns ``item``, ``user`` and ``time``.
+
+- Without ``item`` it is one item. If users then recur and a column went unused, it is refused.
+- Only a user's first row for an item counts. Users who are not in the network are kept as isolated.
+- In a run's ``events.parquet``, each strategy and replicate of an item is an item of its own.
+- Times are dates, Unix times, pandas durations or numbers. Numbers are in ``log.time_unit``, or
+  else in the unit that their column is named after, such as ``week``, or else in ``time.unit``.
+"""
 
 from dataclasses import replace
 from pathlib import Path

@@ -1,4 +1,34 @@
-"""Decides which column plays which role: by the user's word, by its name, or by position."""
+"""Decides which column plays which role: by the user's word, by its name, or by position.
+
+Columns
+-------
+
+A column is known by the words in its name, so ``User ID``, ``My Rating (1-5)`` and ``Time (hours)``
+all work. These are the commonest names. Of two that match, the earlier wins.
+
+- In a table of edges, ``source`` may be called source, src, from, sender, node1, user1, follower,
+  trustor or user.
+- ``target`` may be called target, dst, to, receiver, node2, user2, followee, trustee or friend.
+- ``weight`` may be called weight, strength or value, and ``layer`` is called layer.
+- ``start`` may be called start, begin or onset, and ``end`` may be called end, stop or terminus.
+- In other tables, ``user`` may be called user, uid, msno, customer, member or reviewer.
+- ``item`` may be called item, song, movie, track, song name, track title, artist, product, book,
+  video or article.
+- ``rating`` may be called rating, stars or score; target, label, clicked or liked; or plays, count,
+  weight or views.
+- In every table, ``time`` may be called time, timestamp or date, and outside edges also played at,
+  order date or when. A ``Date`` and a ``Time`` of day are joined.
+
+With no header, edges are ``source, target[, weight][, time]`` and interactions are
+``user, item[, rating][, time]``, where a time must be a date or a Unix time. ``columns`` names any
+others. As a list, it names them in order, and ``skip`` passes over one. As a mapping, it gives each
+role a name or a position from 1.
+
+```yaml
+network: {file: ties.edges, columns: [layer, source, target, weight]}
+data: {path: sales.csv, columns: {user: Buyer, item: 4}}
+```
+"""
 
 import re
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,12 @@
-"""Files that say who is shown what, and when."""
+"""Files that say who is shown what, and when.
+
+Seed files
+----------
+
+In a seed file, a time counts from the start of the run, as in ``1.5`` or ``36 hours``, and an empty
+one is the item's launch. Of several rows for one user and item, the earliest counts. A time may not
+come before the item's launch.
+"""
 
 import pandas as pd
 

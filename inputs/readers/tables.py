@@ -1,4 +1,34 @@
-"""Reads any table, whether text, a spreadsheet, Parquet or a DataFrame, into columns by role."""
+"""Reads any table, whether text, a spreadsheet, Parquet or a DataFrame, into columns by role.
+
+Which key takes which file
+--------------------------
+
+- ``network.file`` accepts a table of edges, or another form of network.
+- ``data.path`` accepts a table of interactions, or a known folder.
+- ``log.file``, ``--log`` accepts a table of ``item, user, time``, or anything with times that
+  ``data.path`` takes.
+- ``data.users``, ``data.items`` accepts a table with a header and one row for each id.
+- ``seeding.file`` accepts a table of ``item, user[, time]``, or just ``user``.
+
+Paths are relative to the scenario file.
+
+Tables
+------
+
+A table is text in any usual encoding and with any usual separator, Parquet, a workbook or, from
+Python, a DataFrame. It may be packed as ``.gz``, ``.bz2``, ``.xz`` or a ``.zip`` of one file.
+Titles above the header, comments, empty rows, repeated headers, rows of totals, and the row numbers
+that R and pandas write are skipped. Of a workbook, the sheet with the wanted header is read;
+``plays.xlsx#March`` names one. Merged cells count as empty below their first row.
+
+Ids are text, so ``007``, ``7`` and ``no`` are three users. Spaces around them are removed, and
+accents are put in composed form. Quote an id that starts with ``#`` or ``%``, or it may be taken
+for a comment. Where every id is a whole number, ``103.0``, ``1,305`` and ``1e+05`` are read as
+``103``, ``1305`` and ``100000``, with a note. ``ids: text`` keeps them as written.
+
+Times may be dates in the usual spellings, digits such as ``20240131``, Unix times (from 10⁸ up), or
+plain numbers. Dates with a zone are converted to UTC.
+"""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,4 +1,12 @@
-"""Reads and writes the manifest, which marks a result as whole and has the hashes of its files."""
+"""Reads and writes the manifest, which marks a result as whole and has the hashes of its files.
+
+What a folder holds
+-------------------
+
+A result folder has a file for each table, ``scenario.yaml``, ``manifest.json``, ``report.html`` and
+``figures/``, with each figure as PNG and SVG. ``report: false`` skips the last two. The tables
+``events`` and ``exposures`` are Parquet files, and the others are CSV.
+"""
 
 import hashlib
 import json

@@ -1,4 +1,15 @@
-"""Reads a result folder, and refuses one that is no longer as it was written."""
+"""Reads a result folder, and refuses one that is no longer as it was written.
+
+Opening a result
+----------------
+
+``load`` gives what was written, with the column types and ids exact, or refuses. It refuses a table
+in which any value has changed, a folder with no manifest, and one in a later format. The order of
+columns and the line ends may change, and so may ``scenario.yaml``.
+
+Format 1 has no hashes. There ``load`` finds only a file that is missing, unreadable or cut short in
+a row, and missing rows in a single run's ``runs.csv``.
+"""
 
 import hashlib
 import io

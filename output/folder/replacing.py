@@ -4,6 +4,26 @@ The folder may hold the user's own files too, so it cannot be swapped in one ren
 new files are drafted in a scratch folder, the earlier ones step aside into it, and the new ones
 move in. The new manifest moves last, and that one rename decides: until then `settle` can put
 everything back, and readers find the earlier result in the scratch folder.
+
+Writing and replacing
+---------------------
+
+A folder has one writer. A run holds it from the start, so another run or save into it is refused.
+Saves from Python wait for each other.
+
+A folder with ``manifest.json`` is one whole result. After a full disk, a kill or Ctrl-C, ``load``
+gives the earlier result, and the next writer clears up what was left.
+
+- A folder that is new or empty, or has only unfinished work, is always written. Any other needs
+  ``--force``.
+- With ``--force``, an earlier result's files are replaced or removed, unless you edited that result
+  or this run reads it, in which case the folder is still refused.
+- A result in format 1, where edits would not show, is moved into ``earlier-result/``.
+- Other files are kept, and the folder is refused if one has a name that the result needs.
+
+Without ``--out``, the folder is ``results/NAME``, or for the other commands
+``results/NAME-COMMAND``. If that has files, is being written, or holds another run's saved work,
+``-2``, ``-3`` and so on are added, unless you give ``--force``.
 """
 
 import itertools

@@ -1,4 +1,16 @@
-"""Writes a result's tables as CSV and Parquet files, from which they come back exactly."""
+"""Writes a result's tables as CSV and Parquet files, from which they come back exactly.
+
+Spreadsheets
+------------
+
+CSV files are UTF-8. So that a spreadsheet cannot run an id as a formula, text that starts with
+``=``, ``+``, ``-``, ``@``, a tab, a carriage return or an apostrophe gets an apostrophe in front.
+Negative numbers such as the id ``-1`` do not. ``load`` takes the apostrophe off again, and Parquet
+is never changed.
+
+A spreadsheet or a plain ``pandas.read_csv`` may still turn the id ``007`` into 7. Use ``load``, or
+import the column as text.
+"""
 
 import re
 from pathlib import Path

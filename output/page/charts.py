@@ -1,4 +1,15 @@
-"""Gathers the scripts that a page's charts need."""
+"""Gathers the scripts that a page's charts need.
+
+Adding a chart
+--------------
+
+A ``Chart`` block has data, the name of a script in ``output/page/templates/``, and still blocks for
+print. The script adds its controls to a ``LineChart``, from ``chart.js``, and passes it lines to
+draw; ``curves.js`` is an example. ``LineChart`` gives the hover, the table of values and the ticks
+that hide a line. Only it calls BokehJS, which is read from Bokeh's installed files, and embedded
+once in a page that has a chart. The data must come from the section's ``context``, whose result has
+already lost its users' names.
+"""
 
 from collections.abc import Iterable, Iterator
 from importlib.metadata import distribution

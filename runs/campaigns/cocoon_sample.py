@@ -1,4 +1,38 @@
-"""Draws the users whom the cocoon measures follow, and finds what they had before the run."""
+"""Draws the users whom the cocoon measures follow, and finds what they had before the run.
+
+The cocoon
+----------
+
+With rounds and data, a run measures how consumption narrows. A ``cocoon`` section, or
+``cocoon: true``, asks for the same without rounds. The strategy ``none`` is added as the baseline.
+It shows nothing, so give the model ``outside`` exposure, or set ``history: spreading``, if users
+should find items without a recommender.
+
+- ``entropy`` is the entropy, in nats, of the categories of a user's latest ``window`` items. In a
+  cocoon it falls.
+- ``miscalibration`` is Steck's KL(p ‖ 0.99 q + 0.01 p), for the mix p of their history before the
+  run and the mix q of that window. In a cocoon it rises as the mix drifts.
+- ``homogenisation`` is the Jaccard similarity between a user's whole history and that of the user
+  who began most like them. In a cocoon it rises.
+- ``gini_exposure`` is the Gini coefficient of how often the campaign's items have been shown so
+  far. In a cocoon it rises.
+- ``gini_adoption`` is that of their numbers of adopters, earlier ones included. In a cocoon it
+  rises.
+- ``coverage`` is the share of the campaign's items that have been shown to anyone. In a cocoon it
+  stays low.
+
+The verdict says that tastes narrow or widen where the final ``entropy`` differs from that of
+``none`` at 5%, allowing for the number of strategies.
+
+Read each measure against ``none``, since all of them drift with the mere number of adoptions. A
+window is only a sample of a history, so miscalibration starts above 0.
+
+The first three are means over up to 2,000 users, drawn once by the seed. The first two count only
+users who began with a full window, because a shorter one has less entropy by chance. Items with no
+category are skipped, and one with several, as in ``jazz|bop``, counts evenly for each. A history
+without times is taken in a seeded random order. Users are paired by the cosine of their training
+histories, never by the tested recommender's own view of them.
+"""
 
 import numpy as np
 import pandas as pd

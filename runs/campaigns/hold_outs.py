@@ -1,4 +1,30 @@
-"""Splits the interactions into those that strategies learn from and those that judge them."""
+"""Splits the interactions into those that strategies learn from and those that judge them.
+
+Random hold-outs
+----------------
+
+With real data and ``shared``, each known adoption is held out with probability 1/5. Recommenders
+are fitted on the rest. ``background`` defaults to the item's held-out adopters as a share of its
+eligible users. With ``background: 0``, only held-out users can be won.
+
+The split is drawn ``splits`` times (10, and at most once for each replicate). Replicate r uses
+split r mod ``splits``.
+
+A split in time
+---------------
+
+``seeding.split: {at: DATE}`` trains on the rows before the date, or without one. All adoptions from
+then on are held out, and ``items.top`` counts only the earlier ones. If the data's times are plain
+numbers, give a number.
+
+Fit your model on the earlier rows alone: that cannot be checked. The table ``actual`` and the
+verdict set what really followed beside what the model gives without a campaign.
+
+One split is one sample of later adopters, whose luck all replicates share. So the run is repeated
+with a tenth of the users' later adoptions left out at a time, and that jackknife widens the
+intervals of ``summary``, ``comparison``, ``equity``, ``sensitivity`` and ``budgets``. Those of
+``curves`` and of half times take the adopters as given.
+"""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace

@@ -1,4 +1,43 @@
-"""Carries out a scenario's interventions, as SimPy processes."""
+"""Carries out a scenario's interventions, as SimPy processes.
+
+Interventions
+-------------
+
+```yaml
+interventions:
+  - when: {reach: 10%}
+    scale: {beta0: 0.5}
+    block: {degree: 10}
+  - at: 3 weeks
+    revive: true
+    seed: {random: 1%}
+```
+
+An intervention acts once on each item, or on the one named by ``item``. It acts ``at`` a time, or
+``when`` reach first meets a count or a share of all users. Each item watches its own reach unless
+``when.item`` names another. Actions run in this order:
+
+- ``set``: Gives ``beta0``, ``outside`` or a named transition a new rate, whatever it was scaled by.
+  Any fading still applies. The model's own must be above 0, and the same for all users.
+- ``scale``: Multiplies ``beta0``, ``outside`` or the speed of a named transition from now on.
+  Factors compound. ``beta0`` also stands for the probability of ``ic``, ``wc`` and timed contacts.
+- ``revive``: Sets the item's age to 0, for word of mouth and outside exposure. It has no effect on
+  a hazard that does not age.
+- ``block``: These users neither adopt nor send, even as seeds, though their transitions go on.
+  These edges carry nothing.
+- ``unblock``: Lifts a block. With the same ``random`` count, it finds the users that ``block``
+  drew.
+- ``seed``: Shows the item to more users, who accept as the first did. Before the launch, it waits
+  for the launch.
+
+Users are chosen by ``users``, ``random`` or ``degree``, and edges by ``edges: [[ann, bob]]``.
+
+Interventions are exact, and one that changes nothing leaves the whole event log the same. A change
+of rate takes time in proportion to the edges of those who can still pass the item on. It passes
+over all users the first time, and every time under ``outside``, ``initial``, thresholds, moves that
+friends cause, or a move out of the first state. For a rate that changes often on a schedule, use
+``table``. For other conditions, write a SimPy process.
+"""
 
 from collections.abc import Generator
 from dataclasses import dataclass

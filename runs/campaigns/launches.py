@@ -1,4 +1,15 @@
-"""Works out what each strategy does with each item in one world."""
+"""Works out what each strategy does with each item in one world.
+
+Items
+-----
+
+- ``{top: 4}`` spreads the four most adopted items in the data.
+- ``{top: 1, per: item.genre}`` spreads the most adopted item of each genre.
+- ``[a, {id: b, beta0: 0.2/day, launch: 1 week}]`` spreads these items, which must be in the data if
+  there is any.
+- Without ``items``, a run spreads the items of a seed file, or else the data's top 10, or else one
+  item, called ``item``.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace

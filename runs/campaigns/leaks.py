@@ -1,4 +1,26 @@
-"""Finds the contestants that a random hold-out cannot judge fairly."""
+"""Finds the contestants that a random hold-out cannot judge fairly.
+
+Your own scores
+---------------
+
+A table of scores has ``user, item, score``, where higher is better. The scores are cut to the
+budget and to eligible users like any recommender's, and users without a score are not shown the
+item.
+
+A model must not have seen the adoptions that judge it. So against a random hold-out, these are
+refused: fixed scores, a fixed list of users that has a rival, and an object whose scores do not
+change with its training data. An object that uses no interactions at all says so with
+``uses_interactions = False``.
+
+Without dates, the file ``folds.csv`` that ``recspread split`` writes has the training rows of each
+random hold-out: ``split, user, item, adopted``, and any ``rating`` and ``time`` in days. Fit once
+for each ``split``, and keep that column in your scores. A run with such scores uses these very
+folds whatever its ``seed``, and as many of them as the table has.
+
+The run checks that each user's scores move with what each fold knows of them. Scores that do not,
+such as those from all the data with noise on top, or from a single fold, get a caveat and cannot
+win. The check is surest if you keep the scores of pairs in the training rows too.
+"""
 
 from functools import partial
 

@@ -1,4 +1,56 @@
-"""Runs the closed loop, in which recommenders learn from the spread and recommend again."""
+"""Runs the closed loop, in which recommenders learn from the spread and recommend again.
+
+Rounds
+------
+
+```yaml
+time: {horizon: 8 weeks, bin: week}
+network: {generator: barabasi_albert}
+data: {synthetic: {users: 500, items: 100}}
+model: {beta0: 0.01/day, outside: 0.001/day}
+items: {top: 30}
+seeding:
+  strategies: [collaborative, popularity]
+  lists: 1
+  rounds: {every: week, active: 50%}
+```
+
+Rounds are a SimPy process. The first is at time 0, and the last just before the horizon or at
+``until``.
+
+1. The recommender learns every first adoption so far, from a round, a friend or outside. Each
+   enters the interactions with its time and the mean rating of their adoptions. Refusals are not
+   learnt.
+2. A share ``active`` of the users come by. They are drawn anew in each round, and are the same for
+   all strategies.
+3. Under ``lists``, each of them is shown their best items. Under ``budget``, each item is shown to
+   its best users among them. Either way the number is for one round, and ties are drawn by lot.
+4. Those who accept adopt at once, and count as seeds.
+
+Only launched items of the campaign are shown. Nobody is shown an item that they have, or the same
+item twice. So given enough rounds, every strategy shows everyone everything, and only the order
+differs: keep rounds × ``active`` × ``lists`` well below the number of items if you want to compare
+final reach.
+
+Affinities do not change during a run. What a user consumes can narrow, but what they like cannot.
+
+A recommender with an ``update`` method learns incrementally. Any other is fitted again in each
+round. Each replicate has its own ``copy.deepcopy`` of it. Listed users and seed files keep their
+own times. ``optimal``, ``affinity: own`` and ``horizon: end`` are refused.
+
+``seeds.csv`` has a row for each showing, which can be millions. ``keep_events: 0`` leaves them out.
+
+A strategy may change hands. The one that takes over first learns all that has happened so far.
+
+```yaml
+seeding:
+  strategies:
+    - name: switch
+      schedule: [collaborative, {kind: popularity, from: 4 weeks}, {kind: none, from: 6 weeks}]
+  lists: 1
+  rounds: week
+```
+"""
 
 import copy
 from collections.abc import Generator, Sequence

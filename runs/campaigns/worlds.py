@@ -1,4 +1,38 @@
-"""A world holds the data that strategies learn from, and the affinities that judge them."""
+"""A world holds the data that strategies learn from, and the affinities that judge them.
+
+Affinity
+--------
+
+A user's affinity for an item, from 0 to 1, sets both their chance of accepting it and the hazard
+with which friends pass it to them. Without interactions it is 1.
+
+- With ``affinity: shared``, the default, it is the true taste that generated the clicks of
+  synthetic data. With real data it is 1 for a held-out pair, and ``background`` for the rest.
+- With ``own``, it is each strategy's own score, rescaled.
+- With ``uniform``, it is 1.
+
+Under ``own``, scores are scaled so that the best eligible pair over all the items has 1. A score of
+0 stays 0, unless there are negative scores, when the lowest becomes 0. ``random`` gets random
+scores.
+
+``seeding.take_up`` scales the chances of accepting an item so that their mean over the eligible
+users is that share, before ``receptiveness`` and ``never``. Once held-out adopters are sure to
+accept, the others' chances rise. With the section ``estimated``, which a fit writes, each item's
+affinities are scaled to a mean of 1 for the hazard, since the fitted rates are the average user's.
+
+History
+-------
+
+Users who had the item before, and were not held out, are never shown it: a recommender would get
+credit for repeating what it learnt from. Nor are those who met it without adopting it, as by a low
+rating, though friends can still win them.
+
+- Under ``inert`` (default), these users have affinity 0, so they neither adopt nor pass it on.
+- Under ``spreading``, these users start as adopters at the launch, and count in ``reach`` but not
+  in ``seeds``.
+
+Either way they count among the users that shares are taken of.
+"""
 
 import math
 from collections.abc import Hashable, Sequence

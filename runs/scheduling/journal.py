@@ -1,4 +1,21 @@
-"""Keeps the file from which a run that was cut short picks up its finished chunks."""
+"""Keeps the file from which a run that was cut short picks up its finished chunks.
+
+Resuming
+--------
+
+A run with a result folder saves finished chunks of replicates there, in ``.unfinished-chunks``,
+every few seconds. After a kill or Ctrl-C, the same command goes on from them and gives the tables
+of an unbroken run. This holds for single runs and fidelity studies too. Only the run that saved a
+chunk removes it, once its result is written; delete the file to give that work up. If the file is
+damaged, the work is done again.
+
+Chunks are used only if the scenario, the contents of its input files and the versions are
+unchanged. ``report``, ``description``, ``name_users``, threads and scheduler may differ. A changed
+sweep reuses the points it still has, if ``--out`` names the folder.
+
+Scenarios with a plug-in recommender or a Python object, such as a graph, a DataFrame or a process,
+start afresh, because there is no telling whether it has changed.
+"""
 
 import sqlite3
 import time

@@ -1,4 +1,28 @@
-"""Provides the workers that run jobs: this machine's threads, or a Dask cluster."""
+"""Provides the workers that run jobs: this machine's threads, or a Dask cluster.
+
+Threads and Dask
+----------------
+
+Replicates run on all available cores, in threads that share one copy of the network. So do the
+larger steps of fitting a recommender. ``--threads N``, or ``threads=N`` in Python, sets the number.
+Each thread holds its own state for every user, so fewer threads need less memory. The results are
+the same for any number.
+
+A Dask cluster runs the same chunks and gives the same results. Install the same version of
+recspread on every machine, with ``pip install '.[cluster]'`` in a clone. A worker whose code
+differs is refused. In Python, ``scheduler=`` takes the address or a ``distributed.Client``. It
+cannot be combined with ``threads``.
+
+**Keep the scheduler and the workers on a trusted network.** Dask has no authentication by default,
+and whoever can reach it can run code on every worker.
+
+- Replicates are divided among workers, but a cascade never is, so each must hold the whole graph.
+- Your own machine reads the files, fits the recommenders, adds up the chunks and writes the result.
+  So it must hold the graph too, and workers need no shared disk.
+- Each worker gets the graph once. One worker with many threads on each machine keeps one copy
+  there.
+- The chunks of a worker that dies are run again. With no workers, the run waits for one.
+"""
 
 import os
 import pickle

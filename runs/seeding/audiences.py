@@ -1,4 +1,21 @@
-"""Draws who is shown an item in each replicate, and who takes it up."""
+"""Draws who is shown an item in each replicate, and who takes it up.
+
+Budgets, lists and acceptance
+-----------------------------
+
+A strategy that ranks needs a budget or lists.
+
+- ``budget: 50`` or ``budget: 1%``: Each item goes to its highest-ranked users. A share is of all
+  users, rounded, and at least one.
+- ``lists: 2``: Each user gets their two highest-scoring items among those being spread.
+
+Users who already have the item are not eligible. Ties at the cut are drawn again in each replicate.
+Items are shown once, at their launch, unless there are rounds.
+
+With ``accept: affinity``, the default, a user who is shown an item adopts it with their affinity ×
+receptiveness as the chance, unless they are one who ``never`` adopts. With ``accept: always`` they
+surely do, which overrides ``never`` and an affinity of 0.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field

@@ -1,4 +1,74 @@
-"""Turns a scenario's strategies into rankings of users or lists of them."""
+"""Turns a scenario's strategies into rankings of users or lists of them.
+
+Strategies
+----------
+
+```yaml
+time: {horizon: 2 weeks}
+network: {generator: barabasi_albert}
+data: {synthetic: {users: 500, items: 100}}
+model: {beta0: 0.1/day, decay: 0.1/day}
+items: {top: 4}
+seeding: {strategies: [popularity, collaborative, content, random], budget: 2%}
+```
+
+- ``collaborative``, ``content``, ``als`` and the other recommenders rank users by their score for
+  the item, and need data.
+- ``emcdr``, ``cmf`` and the other cross-domain recommenders do the same with help from a second
+  domain, and need ``data.source``.
+- Under ``budget``, ``popularity`` ranks users by the summed popularity of their items, since the
+  item's own is the same for everyone; under ``lists`` it goes by the item's.
+- ``degree`` ranks users by how many users they can reach directly.
+- ``pagerank`` ranks users by PageRank against the flow of content, so that a user is credited with
+  their audience.
+- ``kcore`` ranks users by the densest core that they belong to, and then by degree.
+- ``optimal`` chooses the set that reaches most, and needs a ``budget``.
+- Under ``random`` all users tie, and under ``none`` nobody is shown anything.
+- ``{schedule: […]}`` uses one kind after another, and needs ``rounds``.
+- ``{scores: ours.csv}`` ranks users by your own model's scores.
+- ``{users: [ann, bob]}`` shows every item to these users.
+- ``{file: shown.csv}`` follows a table of ``item, user[, time]`` from your own system.
+
+``seeding.users`` and ``seeding.file`` are short for one such strategy. A file's times count from
+time 0, and may not come before the item's launch. Without times, users are shown the item at its
+launch.
+
+``name`` sets what the results call a strategy. Repeated names are numbered: ``random``,
+``random 2``.
+
+```yaml
+seeding:
+  strategies:
+    - collaborative
+    - {kind: collaborative, name: narrow, options: {neighbours: 10, group_weight: 0}}
+  budget: 10
+```
+
+Adding a strategy
+-----------------
+
+A strategy that ranks users by their place in the network is a function in ``CENTRALITIES``, in
+``engine/centrality.py``. If igraph computes it, that call is a job in ``engine/igraph_jobs.py``, as
+for ``kcore``. Any other strategy that needs no interactions is a branch of ``load_strategies`` in
+``runs/seeding/strategies.py``, with its name in ``OTHER_KINDS`` in ``scenarios/schema/seeding.py``.
+For both kinds, name it in the docstring of ``Kind.kind`` there, describe it for the report in
+``_KINDS`` in ``studies/shared/page/seeding.py``, and run ``make docs``.
+
+A strategy that learns from interactions is a recommender:
+
+1. Write a class with ``fit`` and ``score`` in ``recommenders/``, or derive it from ``Scorer``, set
+   ``self.data`` in ``fit``, and write ``scores``. Its options are annotated keyword arguments.
+   Raise ``ValueError`` for an option or data that it cannot use.
+2. Name it in ``BUILT_IN`` in ``recommenders/catalogue.py``. It is then a strategy for ``run``,
+   rounds, ``evaluate`` and ``serve``.
+3. Give it ``scores`` and ``update``. ``tests/recommenders/test_live.py`` requires both of every
+   built-in one. It also requires that negative and infinite options are refused, and that no dense
+   users × items table is kept.
+4. Name it in ``KINDS`` in ``test_contract.py``, test its formula against a dense one, describe any
+   new option in ``recommenders/described.py``, and run ``make docs``.
+
+One that lives in another package needs no change here: it is a plug-in.
+"""
 
 import itertools
 from collections.abc import Callable, Hashable, Iterator

@@ -1,4 +1,16 @@
-"""Defines the whole scenario, and its smaller sections."""
+"""Defines the whole scenario, and its smaller sections.
+
+Editors
+-------
+
+``scenario.schema.json`` gives completion and hints in editors that use the YAML language server.
+Save it beside your scenario with ``recspread schema > scenario.schema.json``, and make this the
+scenario's first line:
+
+    # yaml-language-server: $schema=scenario.schema.json
+
+The schema checks keys and types. ``recspread check`` also checks values and how they combine.
+"""
 
 import math
 from collections.abc import Callable

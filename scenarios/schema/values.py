@@ -1,4 +1,40 @@
-"""Defines the values that only scenarios have: paths, lists of ids, and numbers of users."""
+"""Defines the values that only scenarios have: paths, lists of ids, and numbers of users.
+
+Sizes
+-----
+
+Beyond these limits, a run stops with a message. Memory may run out sooner.
+
+- A scenario file: 2 MB; 300,000 values with aliases expanded; 20 levels deep.
+- Columns in a text table: 2,000.
+- Edges of a generated network: 200,000,000.
+- Groups of ``communities``: 1,000.
+- Directed edges; an undirected edge is two: under 2,147,483,648.
+- Users × items that interact through ``cross_effect`` or ``fatigue``: under 536,870,912.
+- Synthetic users: 10 to 10,000,000.
+- Synthetic songs: 20 to 1,000,000.
+- Synthetic ``views``: 1,000; 200,000,000 for users × views.
+- States of a model: 100.
+- ``shape`` of a wait: 0.01 to 1,000,000.
+- ``receptiveness``: 1,000,000.
+- Events in one cascade: 100,000,000.
+- Attempts in a row that change nothing: 10,000 for each edge, or 20,000,000 if that is more; with
+  ``horizon: end``, at most 100,000,000.
+- Fixed steps within the horizon: 10¹¹; 1,000,000 while the hazard fades.
+- Times that one edge fires while its receiver cannot adopt: 100,000.
+- Events, seeds and exposures kept by ``keep_events``, at each point: 100,000,000.
+- Rounds: 100,000.
+- Users × items, with rounds or ``cocoon``: 250,000,000.
+- Replicates: 10,000,000.
+- Strategies × items × replicates: 20,000,000.
+- Bins of one width: 100,000.
+- Strategies × replicates × groups × (states + 1) × bins: 250,000,000.
+- Points of a sweep: 10,000.
+- ``fidelity.steps``: 20.
+- Threads: 1,024.
+- Any other count, such as ``network.users``: 100,000,000.
+- ``seed``: under 2⁶³.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

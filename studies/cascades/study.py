@@ -1,4 +1,42 @@
-"""Studies the cascades of a scenario's log, or else those that the scenario simulates."""
+"""Studies the cascades of a scenario's log, or else those that the scenario simulates.
+
+cascades: logs and simulations
+------------------------------
+
+Simulated cascades say so in the verdict and on the page, and have ``simulated: true`` in the
+manifest. That includes a log with the columns of a run's ``events.parquet``.
+
+A log needs no ``model`` or ``seeding``. It needs a ``network`` only if it has neither a ``source``
+column nor an exposure log. Rows after ``time.horizon``, if there is one, are left out.
+
+```yaml
+network: friends.csv
+data: {items: products.csv}
+log:
+  file: purchases.csv            # item, user, time, and perhaps source
+  exposures: recommendations.csv # item, source, user, time
+cascades: {window: 1 week, categories: item.genre, predictors: [item.price, item.reviews]}
+```
+
+``window`` is the longest that a link may span. It does not affect the log's sources, or the curves
+by ``friends`` and ``recommendations``.
+
+A category written in numeric codes counts as a number unless you name it in ``categories`` or
+``group_by``.
+
+A simulation may have up to 1,000,000 strategies × items × replicates, and 20,000,000 events and
+exposures. Sweeps are refused.
+
+A result's ``events.parquet``, read as a log, gives the same cascades, but ``giant`` and ``repeats``
+then pool the replicates.
+
+The bundled scenario ``blogs`` infects one random blog. For one step, each neighbour of an infected
+blog picks the story up with probability 0.025. The blog is then susceptible again.
+
+The network is a Barabási–Albert graph of 5,000 blogs, whose epidemic threshold of 0.029 is a little
+above that probability. Sizes have a heavy tail only near the threshold, so on a network of your
+own, compare the probability with the threshold that ``recspread check`` prints.
+"""
 
 import math
 from collections.abc import Mapping

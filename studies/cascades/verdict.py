@@ -1,4 +1,26 @@
-"""Puts the tables of cascades into words."""
+"""Puts the tables of cascades into words.
+
+cascades: what counts as a difference
+-------------------------------------
+
+Each test is at the 5% level, and a difference that fails it is said to be within noise.
+
+- To compare strategies' mean sizes, it uses a paired t test over replicates, or hold-out splits,
+  with Holm's allowance for all pairs.
+- To compare chosen sensors and the best connected, it uses McNemar's test of the cascades noticed,
+  with each item and replicate as one piece of evidence.
+- To compare success rates of groups or strategies, it uses Pearson's chi-square, which takes
+  recommendations as independent.
+- To compare a regression's terms and 0, it uses t tests, with Holm's allowance for all terms.
+
+Strategies are not ranked with one replicate, or with ``seeding.affinity: own``. The verdict
+describes the tail and the sensors of the first strategy that has a link.
+
+Seeds who pass nothing on lower the mean size, so a strategy can have smaller cascades and yet more
+adopters. If the two orders differ, the verdict says so, and gives each strategy's adopters, summed
+over items and replicates. Those totals are not tested against noise; ``recspread run`` compares
+reach.
+"""
 
 import math
 from collections.abc import Mapping

@@ -1,4 +1,39 @@
-"""Finds each user's best items among all that they have not seen, in bounded memory."""
+"""Finds each user's best items among all that they have not seen, in bounded memory.
+
+evaluate: metrics
+-----------------
+
+``popularity`` lists the most adopted items, and ``random`` is the floor. Strategies that do not
+rank items for a user are left out with a note: ``degree``, ``pagerank``, ``kcore``, ``optimal``,
+``none``, lists of users and schedules. Sweeps are refused.
+
+A user's list is the best ``k`` (10) of all the items that they have no training row for. Ties go by
+a lot for each user and item, which all recommenders share. The relevant items are the user's
+held-out adoptions, and only users who have one get a list. To count every rating of 1 to 5 as
+relevant, set ``data.min_rating: 1``.
+
+- ``ndcg@10`` is the sum of 1 / log₂(1 + rank) over the relevant items listed, over the most that it
+  could be.
+- ``recall@10`` is the share of the user's relevant items that are listed.
+- ``coverage@10`` is the share of all items that are in any list.
+- ``diversity@10`` is the mean of 1 − cosine between the features of two items in a list, for items
+  that have features.
+- ``gini@10`` is the Gini coefficient of how often items are listed, including those that never are.
+- ``mae``, ``rmse`` is over all held-out ratings, with predictions clipped to the range of the
+  training ratings.
+
+NDCG, recall and diversity are means over lists. Coverage and Gini are means over folds. MAE and
+RMSE need a recommender with ``predict`` and data with ratings; clicks count as ratings of 0 and 1.
+A metric that cannot be measured has no row.
+
+Standard errors treat users as the independent units, so one user's ratings and folds are one piece
+of evidence. For coverage and Gini they come from a jackknife over 50 groups of users, which errs on
+the large side. They leave out how a fit would vary with another ``seed``.
+
+Recommenders are compared on the same users, so a difference can be clear even where their own
+intervals overlap. The verdict names a best one, by NDCG and by MAE, only if it leads every other at
+the 5% level after Holm's correction for all the pairs.
+"""
 
 from collections.abc import Iterator
 from typing import Any

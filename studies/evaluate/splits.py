@@ -1,4 +1,34 @@
-"""Chooses the rows to hold out, and makes training data that has no trace of them."""
+"""Chooses the rows to hold out, and makes training data that has no trace of them.
+
+evaluate: splits
+----------------
+
+- ``time`` holds out each user's latest fifth, rounded down, in order of time and then item id.
+- ``random`` holds out each row with a chance of one in five.
+- ``folds`` holds out each of five ``folds`` in turn; the first is the ``random`` split.
+- ``cold`` holds out all the rows of a fifth of the users in both domains, or of all users if there
+  is no ``data.source``.
+
+``held_out`` changes the fifth. Random choices are hashes of the ``seed`` and the ids, so the order
+of the file does not matter. Repeated rows of one user and item are one row, at their first time.
+
+The default is ``time``, since a random split lets a recommender learn from a user's future. It is
+``random`` if any row has no time, if all times are equal, or if histories are so short that
+rounding down would lose half of the test part. Under ``split: time``, rows with no time are trained
+on.
+
+With ``data.cold``, the default is ``cold``, and it tests those users. The other splits drop their
+rows. For cold users, a recommender that scores an empty history alike for all items, such as
+``ease``, is ``random``.
+
+A held-out pair leaves no adoption, rating or time in the training part. The attributes, the item
+features and the source domain are kept whole. So features that were made from the interactions,
+such as tags, can still carry a trace of it. ``time`` cuts each user separately, so other users'
+later rows remain.
+
+``validation: true`` sets the test part aside, and splits the rest again in the same way. Folds test
+every row, so they cannot be used with ``validation``.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

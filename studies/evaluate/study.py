@@ -1,4 +1,26 @@
-"""Measures recommenders' accuracy and diversity, beside their simulated reach."""
+"""Measures recommenders' accuracy and diversity, beside their simulated reach.
+
+evaluate: curves, reach and large data
+--------------------------------------
+
+The key ``lengths`` gives the metrics against the length of a list, by default at 1, 2, 5, 20, 50
+and ``k``, by cutting the same lists shorter. The key ``neighbours`` gives them against the number
+of neighbours, by default at 5, 10, 25, 50 and 100, or at none above two million rows. That costs a
+fit for each value and each kind with the option ``neighbours``. ``neighbours: []`` skips those
+fits. To pick a value from the curve, use ``validation``.
+
+If the scenario also has ``network``, ``model``, ``time.horizon`` and a ``budget`` or ``lists``, it
+is run as ``recspread run`` would run it, with its own hold-outs, and the main figure sets reach
+beside accuracy. ``reach: false`` skips the run. So does ``validation``, since the run would see the
+test part.
+
+All users are trained on, and a seeded sample of at most ``max_users`` (5,000) is tested. Coverage
+and Gini depend on the number of lists, so compare them only at the same size.
+
+Scores are taken four million at a time. A recommender with ``scores(users, items)`` is asked for
+blocks of users. One with only ``score(item)`` is asked for each item once per fit, and then a
+smaller sample saves little time.
+"""
 
 from recspread.common.progress import Progress
 from recspread.runs.scheduling.execution import Execution

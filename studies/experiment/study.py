@@ -1,4 +1,34 @@
-"""Tests the scenario's first strategy against its second, in each way of splitting the users."""
+"""Tests the scenario's first strategy against its second, in each way of splitting the users.
+
+experiment: what is simulated
+-----------------------------
+
+It needs two strategies: the treatment, and then the control. Either may be ``none``. To check the
+test itself, name one strategy twice. The ``experiment`` section is optional.
+
+```yaml
+time: {horizon: 2 weeks}
+network: {generator: communities, users: 2000, groups: 50, mean_degree: 8}
+model: {beta0: 0.03/day, decay: 0.1/day}
+seeding: {strategies: [degree, none], budget: 5%}
+experiment: {assign: [user, cluster], treated: 50%, clusters: user.community}
+```
+
+Without ``clusters``, the clusters are igraph's Leiden communities, which use weights and ignore
+direction. With it, a user who has no value is a cluster alone. Each arm needs at least two users or
+clusters. Sweeps, rounds, interventions, ``cocoon``, ``affinity: own`` and the strategy ``optimal``
+are refused. ``group_by`` has no effect, no events are kept, and ``replicates: auto`` means 100.
+
+Each replicate draws new arms. Users are shown what their strategy would show them in a full launch,
+so a test of half the users spends about half of each budget. On the same random draws, the
+replicate also launches each strategy to everyone, which gives the true effect.
+
+A user's outcome is the share of the items that they newly adopt by the horizon, so several items
+make one test. It compares the arms' means per user, and is two-sided at the 5% level. By user, it
+is Welch's t test. By cluster, it has a cluster-robust error with Bell and McCaffrey's corrections
+(CR2), which allow for unequal sizes. Neither adjusts for what users did before the test, which
+could give a real one more power.
+"""
 
 from dataclasses import replace
 

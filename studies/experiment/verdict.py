@@ -1,4 +1,23 @@
-"""Says which design to use and what it would miss, as far as the replicates can tell."""
+"""Says which design to use and what it would miss, as far as the replicates can tell.
+
+experiment: the verdict
+-----------------------
+
+A design qualifies if the whole interval of its power is at 80% or above, unless its false alarms
+are clearly over 7.5%. The manifest's ``design`` has the one that is recommended, if any.
+
+- When the true effect's interval includes 0, the verdict favours no design.
+- When both qualify, the verdict names the one with the clearly smaller squared error, or says that
+  either will do.
+- When one qualifies, the verdict names it, unless the other errs less and may yet qualify with more
+  replicates.
+- When neither qualifies, the verdict says so, or asks for more replicates if an interval includes
+  80%.
+
+With few and unequal clusters, a difference of means is biased even without word of mouth.
+``spillover`` leaves that part out, and a caveat appears when the clusters weigh as fewer than 20 of
+equal size.
+"""
 
 from collections.abc import Iterator
 from typing import Any

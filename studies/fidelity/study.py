@@ -1,4 +1,41 @@
-"""Runs the exact process beside fixed steps and equations, on shared draws."""
+"""Runs the exact process beside fixed steps and equations, on shared draws.
+
+fidelity: steps and methods
+---------------------------
+
+```yaml
+replicates: 200
+time: {horizon: 2 weeks}
+network: {generator: barabasi_albert, users: 2000}
+model: {beta0: 0.1/day, decay: 0.1/day}
+seeding: {strategies: [degree, random], budget: 10}
+fidelity: {steps: [1 day, 12 hours, 6 hours, 3 hours], tolerance: 5%}
+```
+
+The ``fidelity`` section is optional. By default there are five steps, each half the last. The
+longest is ``time.step`` if the scenario has one. Otherwise it is a round number, no longer than the
+time scale of the fastest rate or a fifth of the horizon, and adjusted to divide the horizon.
+
+- ``exact`` is the continuous-time process.
+- ``fixed_step`` is the stepped process at each step, on the same draws, so its bias is a paired
+  difference.
+- ``mean_field`` is one set of equations for a well-mixed population, at the rate ``beta0`` × mean
+  weighted degree × mean affinity.
+- ``network_mean_field`` is a set for each user, which treats friends' states as independent.
+- ``master_equation`` is the exact probabilities of all joint states; its bias is only the
+  simulation's noise.
+
+The master equation is solved up to 20,000 joint states, which is 14 users for ``si`` and 9 for
+``sir`` or ``sis``, and not with ``never``.
+
+No equations are solved with timed edges, interventions, seeds at their own times, ``friends``,
+``fatigue``, ``cross_effect``, ``clock: adoption`` or a wait that is not exponential, nor where the
+run lasts over 30,000 times the fastest rate's time scale. A caveat says so, and the steps are still
+compared. Sweeps and the kinds ``ic``, ``wc`` and ``lt`` are refused.
+
+The study also runs the first replicate in both dispatch modes, and gives no result unless the
+events are equal.
+"""
 
 import math
 from dataclasses import replace

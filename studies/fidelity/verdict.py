@@ -1,4 +1,23 @@
-"""Says what fixed steps get wrong, and which of them are safe."""
+"""Says what fixed steps get wrong, and which of them are safe.
+
+fidelity: the answer
+--------------------
+
+- The tolerance is ``tolerance`` in the manifest. It is relative to the exact reach. If that is 40%
+  of users, the default of 1% allows 0.004 as a share of users, which is the number saved.
+- The longest safe step is ``largest_step`` in the manifest. It and all shorter steps have
+  ``curve_error_bound`` within the tolerance. Where users can return, none of them may lose over
+  half of the final prevalence, however small that is.
+- The order of convergence is ``order`` in the manifest. The slope of log error on log step, over
+  the three shortest steps whose error exceeds 6 standard errors. Expect about 1.
+
+If no step is accurate enough, the verdict extrapolates to one at the measured order, or asks for
+more replicates. It also names the steps at which the ranking of strategies changes.
+
+Each step's curve is read at the ends of its own steps, at up to 200 times, so its error does not
+depend on the other steps tried. With ``horizon: end``, ``time.bin`` sets their spacing.
+``group_by`` is not used.
+"""
 
 from functools import partial
 

@@ -1,4 +1,17 @@
-"""Gives each user's affinity for a log's items. These are known before the fit."""
+"""Gives each user's affinity for a log's items. These are known before the fit.
+
+fit: affinities
+---------------
+
+These are the factors that are known before the fit. The fitted activity and ``model.receptiveness``
+multiply them.
+
+- With no interactions, or ``fit.affinity: uniform``, the affinity is 1.
+- With ``data`` with interactions, the affinity is in proportion to 1 + the user's items there,
+  without the log's items; 1 for the average user.
+- With synthetic ``data`` that has the log's items, with ``model`` and ``seeding``, the affinity is
+  the true tastes, as in a run.
+"""
 
 from dataclasses import dataclass, replace
 

@@ -1,4 +1,34 @@
-"""Fits a log of who adopted when, by its likelihood."""
+"""Fits a log of who adopted when, by its likelihood.
+
+fit: the model
+--------------
+
+Any rates in the scenario's ``model`` are ignored, so the scenario that simulated a log can also fit
+it. The model is of kind ``si``. A user adopts an item at the rate
+
+    affinity × activity × (appeal × outside × (1 + age / τ)^−p  +  Σ weight × beta0 × shape(age))
+
+where the sum is over the edges from those who have adopted it.
+
+- ``outside_exponent`` (p) and ``outside_timescale`` (τ) describe outside interest that fades, or
+  with p below 0 rises. They are used if they add 4.6 to the log-likelihood.
+- Appeal and activity are gamma effects of mean 1 for each item and each user. Each is used if it
+  adds 2.7, and activity needs five items.
+- Word of mouth fades from the item's launch, or from the friend's adoption. Both clocks are fitted,
+  and the second must add 2.
+- ``fit.covariates`` asks for a factor on activity for each group of a user attribute, or for each
+  standard deviation of a quantity.
+- ``fit.per_layer`` asks for a ``beta0`` for each layer, in rows such as ``beta0[work]``.
+- ``fit.per_item`` asks for a ``beta0`` and ``decay`` for each item; the rest stays at the pooled
+  estimates, whose uncertainty these intervals leave out.
+
+The rates and the effects are fitted in turn until neither moves. Hazards are held over stretches of
+3% in age. Above 5,000 adoptions that follow a friend's, the optimiser joins similar rows, in a way
+that leaves the peak where it is. Log-likelihoods omit the constant sum of log affinities.
+
+These are refused by name: other kinds, ``table``, ``friends``, ``fatigue``, ``cross_effect``,
+``never``, ``delay``, ``initial``, ``time.step``, interventions, timed edges and sweeps.
+"""
 
 import math
 

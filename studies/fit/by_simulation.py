@@ -1,4 +1,21 @@
-"""Fits an aggregate curve, by simulating the scenario at other rates."""
+"""Fits an aggregate curve, by simulating the scenario at other rates.
+
+fit: aggregate curves
+---------------------
+
+A log with ``time`` and a running total, and no user column, is fitted by simulation. The total is a
+count of adopters with the seeds, or a share of all users, in a column such as ``adopted``,
+``count`` or ``share``. The scenario must have ``seeding``, with one strategy. Time counts from the
+launch, or the first date.
+
+Each trial is the whole scenario at other rates on the same draws, so any continuous-time kind and
+modifier may be used, at the values given. Where one solution serves all rates and items launch at
+0, trials read their curves from it. The fit is least squares on the roots of the new adoptions in
+up to 15 stretches of time, weighted by their covariance over the replicates, so that a lucky start
+does not pass for a higher rate. Intervals come from how far each of the model's own replicates
+would move the estimates. A curve says much less than a log, so set ``outside: false`` if you can.
+Shapes are not compared.
+"""
 
 import math
 from dataclasses import replace

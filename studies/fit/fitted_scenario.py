@@ -1,4 +1,22 @@
-"""Writes the scenario that runs a fitted model, and the tables that it needs beside it."""
+"""Writes the scenario that runs a fitted model, and the tables that it needs beside it.
+
+fit: the scenarios that it writes
+---------------------------------
+
+``fitted.yaml`` has the fitted model with the log's items, launches and seeds, and the first launch
+at time 0. Where needed, it refers to ``fitted_seeds.csv``, ``fitted_users.csv`` and
+``fitted_edges.csv`` beside it. For a curve or a synthetic world, it is the scenario itself with the
+pooled rates. For other logs, a scenario with strategies is also written with the pooled rates, as
+``compare.yaml``. In both, the section ``estimated`` has the range of ``beta0`` and the fit's
+doubts, which a run repeats. If ``beta0`` is not identified, that range is for fading as it was
+fitted.
+
+With real data, ``compare.yaml`` takes the items at the age that they have at the split, or else at
+the log's end. Each gets the outside rate that the fit expects for it over the horizon, which
+includes word of mouth from earlier adopters unless ``history`` is ``spreading``. If word of mouth
+fades from the launch, ``beta0`` is its mean over those items and that time. The file therefore
+lists its items. For others, change the scenario and fit again.
+"""
 
 import math
 from typing import Any

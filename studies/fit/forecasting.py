@@ -1,4 +1,32 @@
-"""Simulates a fitted model many times: as it was fitted, or with all that may yet change."""
+"""Simulates a fitted model many times: as it was fitted, or with all that may yet change.
+
+fit: forecasts and the backtest
+-------------------------------
+
+The engine runs each item on from its adopters at the log's end, for half as long again or
+``fit.ahead``. Each of 20 to 100 replicates draws the rates and the item's appeal from their
+uncertainty. Items that launch later are not forecast.
+
+Real interest drifts. Unless five or more items clearly keep to the model, a forecast allows for
+that:
+
+- Recent adoptions say more of an item's appeal than old ones.
+- Outside interest gets a gamma shock with a variance of up to 0.7, and word of mouth its root.
+- A slump in the last tenth of the log is taken to deepen, and rising interest to stop rising.
+
+For the backtest, the early part, up to ``fit.cut`` or a third of the time, is fitted alone, and
+every item in it is forecast to the log's end. Items and users that first appear after the cut are
+unknown to it. The network, ``data`` and the resolution are taken as known beforehand.
+
+- ``model`` forecasts the median of the runs, with a band from 5% to 95%.
+- ``no_friends`` forecasts the same from a fit without word of mouth; the verdict compares the two.
+- ``log_linear`` forecasts that all items grow by one factor (Szabo and Huberman, 2010).
+- ``bass`` forecasts a Bass curve, fitted to each item's early counts by least squares.
+- ``no_more`` forecasts no more adoptions.
+
+An aggregate curve has only ``model``, ``bass`` and ``no_more``. Its forecast adds the simulated
+gains after the cut to the last count.
+"""
 
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor

@@ -1,4 +1,29 @@
-"""Judges whether a log bears word of mouth out, and how much of it common causes may explain."""
+"""Judges whether a log bears word of mouth out, and how much of it common causes may explain.
+
+fit: the test for word of mouth
+-------------------------------
+
+Friends adopt the same items because they are alike, and a plain fit credits that to influence. So
+word of mouth is claimed only if both of these hold:
+
+1. **A shuffle test** gives p ≤ 0.025. Times are shuffled among each item's adopters, 199 times or
+   for a large log 39, which keeps who adopted and every item's curve. Users swap only with those of
+   similar activity and about as many adopting friends. The test looks for adopters who follow a
+   friend, and for friends who adopt at almost the same time.
+2. The likelihood is clearly lower without it.
+
+Otherwise ``beta0`` has ``low`` 0, and the verdict says that the log cannot tell it from common
+causes. If it is claimed, the verdict gives a range between two estimates:
+
+- The plain estimate credits friends with all that their earlier adoptions can explain. It errs
+  high, where friends share tastes.
+- The controlled estimate credits friends with only what the timing of each adoption shows, given
+  that the user adopted; on up to 10,000 adoptions. It errs low, where influence fades from the
+  launch.
+
+No log can tell influence from news that reaches a circle of friends at one time (Shalizi and
+Thomas, 2011). Only an experiment rules that out.
+"""
 
 from dataclasses import dataclass
 from typing import Any

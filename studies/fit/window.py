@@ -1,4 +1,29 @@
-"""Finds when each item of a log was launched, and how long it was watched."""
+"""Finds when each item of a log was launched, and how long it was watched.
+
+fit: launches, seeds and the end
+--------------------------------
+
+An item launches at its first adoption, unless the scenario states a launch, as in
+``items: [{id: song, launch: 0}]``. Those who have it at the launch are its seeds, and are taken as
+given. Users whom you seeded later count as outside exposure.
+
+Those who did not adopt are evidence too, so it matters for how long they were watched.
+
+- With ``fit.end: log``, each item was watched until the latest time in the whole log.
+- With ``fit.end: horizon``, each item was watched until ``time.horizon``; later rows are left out.
+- With ``fit.end: item``, each item was watched until its own last adoption.
+
+By default the whole log is used, whatever the horizon of your campaign. A horizon after the log's
+end counts as watched only if the adoptions had died away. If they keep up their pace and then stop
+for so long that 20 more would have been expected, the log is taken to break off there, and a caveat
+says so.
+
+With dates, time 0 is the start of the log's first day, and all items end on the same date. Where
+every item has its own clock that starts at 0, the default takes them all to have been watched for
+as long as the longest. If younger items were in fact cut short, their silence passes for decay.
+Give real dates if you have them, or a horizon that every item reached. ``end: item`` errs the other
+way: it drops each item's final silence, and overstates the rates of small cascades.
+"""
 
 import math
 from dataclasses import dataclass

@@ -1,4 +1,25 @@
-"""Tabulates what each budget adds, what each further showing adds, and what pays."""
+"""Tabulates what each budget adds, what each further showing adds, and what pays.
+
+run: what a campaign adds, and what it earns
+--------------------------------------------
+
+Each replicate is paired with the same one without a campaign, and the table ``summary`` parts reach
+into these measures.
+
+- ``anyway`` counts the users per item who adopt without a campaign, or had the item before.
+- ``direct`` counts the users per item who accept when shown, and would not have adopted anyway.
+- ``word_of_mouth`` counts the users per item who make up the rest.
+- ``extra`` counts the users per item who are added by the campaign: ``direct`` + ``word_of_mouth``.
+
+``anyway`` is 0 unless there is outside exposure or ``history: spreading``, and the verdict then
+says that this was assumed. With either, the pairing doubles the work, and is not done under rounds
+or interventions: add the strategy ``none`` there.
+
+A sweep of ``seeding.budget`` or ``seeding.lists`` gives ``budgets``, with the extra adoptions for
+each further showing. With ``value`` and ``cost``, the verdict names the choice with the highest
+profit, or says that none pays. That profit, and its lead over the others, have to be significant
+after Bonferroni's correction. The verdict also says what would be best on direct takers alone.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -2,6 +2,35 @@
 
 A run is repeated with more replicates until its intervals are tight. The rule reads only their
 width, never which strategy leads or whether that is significant, which would inflate false wins.
+
+run: how many replicates
+------------------------
+
+```yaml
+replicates: auto    # or {precision: 0.5%, most: 50000}
+time: {horizon: 2 weeks}
+network: {generator: barabasi_albert, users: 500}
+model: {beta0: 0.2/day, decay: 0.1/day}
+seeding: {strategies: [degree, random], budget: 20}
+```
+
+With ``auto``, ``run`` starts with 100 replicates and repeats with more until the verdict's 95%
+intervals are tight. It prints the margin after each try.
+
+- The intervals are the leader's lead over each other strategy, or with one strategy its reach.
+  Their margin must be at most ``precision`` (1%) of the leader's reach. Where users return, the
+  count that persists is held to the same share of itself. The cocoon's measures are not considered.
+- The rule reads only the width, and never who leads, so stopping makes no false winners. Rare large
+  runs make an early interval too narrow, so it also takes 25 × skewness² replicates, or 1,000 if
+  all agree.
+- At ``most`` (10,000) it stops, and a caveat gives the margin that it reached.
+- On real data most noise comes from the hold-outs. Unless you set ``seeding.splits``, there is one
+  for every ten replicates, and each fits the recommenders again. If you do, the run stops once only
+  more splits could help.
+- All points of a sweep get the number that the noisiest needs.
+
+The saved scenario has the number that was chosen, and gives the same tables again. Other commands
+run 100.
 """
 
 import math

@@ -1,4 +1,17 @@
-"""Opens a scenario for a study, and finds a saved one's inputs again."""
+"""Opens a scenario for a study, and finds a saved one's inputs again.
+
+Replaying
+---------
+
+``recspread run DIR/scenario.yaml`` gives the same tables, with the same input files and versions.
+The saved scenario has absolute paths, and bare numbers in ``time.unit``. A graph, DataFrame,
+recommender or process passed from Python is saved as ``(passed from Python)`` and must be passed
+again.
+
+Inputs are looked for where they would be had they moved with the result, then where they were. This
+holds for ``fitted.yaml`` and ``compare.yaml`` too. A replay refuses an input whose content has
+changed, and names it. To run on it as it is now, name it with ``--set``.
+"""
 
 import os
 from collections.abc import Mapping

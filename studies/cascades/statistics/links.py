@@ -1,6 +1,39 @@
 """Finds who passed an item to whom.
 
 A link joins two rows of the adoptions, its ``sender`` and its ``receiver``.
+
+cascades: who passed it to whom
+-------------------------------
+
+A cascade is a group of one item's adopters whom links join. An adopter with no link is a cascade of
+size 1. Links come from the first of these that there is, which the manifest gives as ``evidence``:
+
+- With ``exposures``, an adopter is linked to everyone who recommended the item to them before or at
+  their adoption. The credit goes to the log's ``source`` if it is one of them, and otherwise the
+  latest.
+- With ``sources``, an adopter is linked to the user in the log's ``source`` column; a simulation
+  always has one. The credit goes to that user.
+- With ``friends``, an adopter is linked to the friend who adopted last, strictly before them. The
+  credit goes to that friend.
+
+These rules settle the details.
+
+- A recommendation after the receiver's adoption is late, and makes no link. If adoptions are dates
+  with no time of day, those of the same day are in time. Exactly repeated rows count once.
+- A ``source`` column that names no adopter is left out, with a caveat.
+- An adopter with several senders is a collision. Collisions can join the trees of different seeds,
+  so cascades are larger with an exposure log than without.
+- A sender must be an adopter, no later than the receiver. Other links are left out and counted in a
+  caveat. A circle of links within one instant is broken in order of id.
+- Friends who adopt at the same time, as on one day in a log of dates, are not linked, since their
+  order is unknown. Of equally recent senders, the first by id gets the credit. Both rules make
+  cascades shallower when times are coarse.
+- Friends are the users with an edge of positive weight to the adopter, in any layer. The times of
+  timed edges are ignored.
+- Only a user's first adoption of an item counts, also in models such as ``sis`` that allow more.
+
+Collisions, repeats and success rates need exposures. Give ``log.exposures``, or set
+``keep_exposures: true`` for a simulation. Without them, a caveat says that they cannot be computed.
 """
 
 from typing import Any

@@ -3,6 +3,21 @@
 Spreading a day's adoptions evenly over the day would put half of the receivers before their
 senders, and word of mouth would pass for outside exposure. So times are drawn by Metropolis steps
 and the model fitted again, in turn: stochastic EM.
+
+fit: rounded times
+------------------
+
+If all times are whole numbers of weeks, days or another unit apart, or of tenths or hundredths of
+their own unit, they are taken as rounded down to that. A log that spans 10,000 or more such
+intervals counts as exact. Where most adoptions crowd on evenly spaced times, that spacing is taken
+instead, which covers calendar months, summer time, bins of three days and a few rows with a time of
+day. ``fit.resolution`` sets the length, and 0 makes times exact. ``fit.rounding`` gives the
+direction, which no log reveals: a wrong one shifts ages by up to one interval, and ``beta0`` by a
+share of up to ``decay`` × ``resolution``.
+
+The true times behind rounded ones are drawn from the model, in turn with fitting it (stochastic
+EM). The draws follow ``seed``, and their spread widens the intervals. Everyone who adopts within
+the launch's interval is a seed, and the likelihood starts at that interval's end.
 """
 
 import math

@@ -3,6 +3,22 @@
 An interval holds the values at which the likelihood, with the other parameters fitted again, falls
 by less than some drop. So rates stay positive, an estimate of 0 still has an upper limit, and a
 parameter that the log cannot pin down has none.
+
+fit: intervals
+--------------
+
+An interval holds the values at which the profile likelihood is within a drop of its peak. It is
+never negative, and an estimate of 0 gets an upper limit.
+
+With one item the drop is the usual 1.92, and the interval is about that item alone. With several,
+the drop grows by the ratio of the leave-one-item-out variance to the likelihood's own, with
+Student's t for the number of items. It never shrinks. Two or three items say little about how items
+differ, so their pooled intervals are wide.
+
+The ``low`` of ``beta0`` is no higher than the controlled estimate. A parameter with no upper limit
+is not identified, and gets no estimate. Nor does a level at age 0, if it may have faded before the
+log could show it: that is common for ``outside`` under a trend. A power law's ``timescale`` gets
+none if its ``exponent`` may be 0 or has no upper limit.
 """
 
 import math

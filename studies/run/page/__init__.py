@@ -1,4 +1,42 @@
-"""Lays out the page of a run or a sweep."""
+"""Lays out the page of a run or a sweep.
+
+The sections of a report
+------------------------
+
+A report's title names the study. It opens with the study's question, the verdict and its caveats,
+and the terms that they use. Columns are explained below their tables, and detail is folded away,
+except in print. With one strategy, or with items that affect each other, it adds the least and most
+reached item. Synthetic data is labelled there and on every figure.
+
+- Curves: A chart of the share adopted, with the band from the 5% to the 95% point of the
+  replicates, or a still figure for each bin width. A dotted line marks an intervention at a set
+  time. The share in each state, if users do more than adopt.
+- Strategies: Means with 95% intervals, sorted by reach, and the paired differences. With
+  ``affinity: own`` they are not ranked. With ``optimal``, the share of its reach that each gets.
+- Cocoon: With rounds or ``cocoon``: its measures over time, and at the end against no recommender.
+  With ``cocoon``, it comes first.
+- Items: Each item's mean reach under each strategy, if there are several items.
+- Groups: The first strategy's widest clear gap; curves with a row for each strategy and a column
+  for each grouping; final shares with two standard errors; the best and worst served, their gap,
+  and the Gini of exposure and of adoption.
+- Network: Size, clustering and components. If users recover, the epidemic threshold.
+- Spread: One kept replicate in four phases and as an animation: the first item of the first
+  strategy in the Strategies table. If nothing follows the seeds, one picture.
+- Assumptions: The model, interventions and strategies in words, what was read and left out, and the
+  settings at their defaults.
+- Replay: The command, the scenario as a file to save, input hashes and versions.
+
+Their files in ``figures/`` are ``curves``, ``curves-2`` and so on, ``states``, ``comparison``,
+``cocoon``, ``groups``, ``groups-2``, ``equity`` and ``spread``.
+
+A sweep's report has a line for each strategy against one key, heat maps for a full grid of two, and
+otherwise dots against each key (``sweep``); with at most 8 points, also their curves. They show
+reach, and the final count of senders if users can stop sending. The other commands each have a main
+figure named after them.
+
+Network and Spread need the network, which a result opened with ``recspread.load`` does not have.
+Spread also needs ``keep_events`` above 0.
+"""
 
 from dataclasses import replace
 

@@ -1,4 +1,26 @@
-"""Packs a run's curves for ``curves.js``, within a size that keeps the page small."""
+"""Packs a run's curves for ``curves.js``, within a size that keeps the page small.
+
+Reading the curves
+------------------
+
+In a run's report, point at the chart, tap it or move its slider. The table below it then gives each
+line's share, users and band at that time, to three figures. Untick a row to hide its line.
+
+- The menu “Measure” offers adopted so far; newly adopted in each step, which has no band; each
+  state.
+- The menu “Read every” offers each ``time.bin``, and any wider hour, day, week, month or year that
+  fits in the run.
+- The menu “Grouping” offers none, or an entry of ``group_by``.
+- The menu “Group” offers the largest groups together under one strategy, or one group under every
+  strategy.
+
+Every value comes from ``curves.csv``, so the chart cannot go finer than the narrowest ``time.bin``.
+A step that is no whole number of bins is offered if it spans at least 20. It is read at the nearest
+bin, and says which: “Year 1 (day 365)”.
+
+The chart is drawn by BokehJS, which adds about 1.5 MB to the page. Without scripts, and in print,
+the still figures show instead. The curves of sweeps and of the other commands are always still.
+"""
 
 from typing import Any
 

@@ -1,4 +1,39 @@
-"""Gives the verdict on one campaign, which leads with the question that its scenario asks."""
+"""Gives the verdict on one campaign, which leads with the question that its scenario asks.
+
+run: the verdict
+----------------
+
+The verdict on strategies rests on mean reach per item. The first case that applies decides it.
+
+- If nobody adopted, the run cannot separate strategies.
+- With one strategy, the verdict gives its reach, with a 95% interval.
+- With ``affinity: own``, it gives the range of reach and no winner, because higher scores give
+  higher hazards, right or wrong.
+- If every strategy's reach is at least 98% of the users that friends or outside exposure could win,
+  or at least 80% and within 1% of the best, the run is saturated and cannot separate them.
+- If the leader's difference from every other strategy is significant, it wins. With real
+  interactions it must also survive other assumptions.
+- Otherwise there is no clear winner, and the verdict says with whom the leader ties and whom it
+  beats.
+
+Each difference is taken within a replicate, averaged over items, and given a two-sided t test. The
+units of the test are the splits if there are several, and otherwise the replicates. Holm's method
+keeps the error rate at 5% over all pairs. Intervals are for one pair, so one can exclude 0 without
+being significant. The items and the network are taken as given: the verdict is about those alone.
+
+Some scenarios ask more than reach can answer:
+
+- Where runs either die out or take off, the verdict also gives the chance of taking off, and the
+  size if it does.
+- Where a few runs pull one item's mean away from the rest, the verdict also gives the median and
+  the range.
+- Where users recover and can return, the verdict also leads with what persists.
+- Where the cocoon is measured, the verdict also says whether tastes narrow, first if there is a
+  ``cocoon`` section.
+
+``winner`` in the manifest is always the winner on reach. A caveat says when under half of the users
+have adopted anything in real data, and when its network was generated.
+"""
 
 from weakref import WeakKeyDictionary
 

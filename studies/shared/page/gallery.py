@@ -1,4 +1,29 @@
-"""Saves a report's figures. Each is laid out once, for its PNG, its SVG and the page."""
+"""Saves a report's figures. Each is laid out once, for its PNG, its SVG and the page.
+
+What a report leaves out
+------------------------
+
+The tables in the folder are always complete. The report shows no more than this.
+
+- Strategies: 8 in the figures and differences: those with the largest reach, or with
+  ``affinity: own`` the first; and always ``none``.
+- Groups: the largest 10 in a figure (6 when groupings stand side by side, unless all fit) and 50 in
+  a table.
+- Items: the first 50.
+- Groupings, states: the first 6 groupings and 8 states in the figures.
+- A sweep: the first 4 keys in the figure, and 60 rows.
+- Points on a curve: 80 for each inch of a figure's width, or 20 for groups.
+- The chart: about 40,000 numbers, half of them for groups; up to 1,200 steps and 50 groups in a
+  grouping. Beyond that it drops groups down to the largest 10, and then its narrowest steps.
+- Network figures: only counts above 50,000 users or 500,000 edges; ``recspread check`` gives the
+  rest.
+- The spread: at most 240 users and 900 edges.
+
+A larger network is sampled around its largest cascades, so the picture can overstate adoption.
+
+The page and the SVG files use the reader's fonts. A PNG shows boxes for Chinese, Japanese or Korean
+names only if no installed font has their characters. Noto Sans CJK has them.
+"""
 
 import io
 import re

@@ -1,4 +1,18 @@
-"""Takes folders and users out of a result, in one step, before any section reads it."""
+"""Takes folders and users out of a result, in one step, before any section reads it.
+
+Privacy
+-------
+
+The page and its figures are made for sending, so they name no folder and no user. Users appear as
+“person 1”, notes lose their example ids, and lists of users become counts. A group appears as
+“unnamed 1” if it has under three users, is named after a user, or comes from a mostly personal
+attribute. Descriptions and the names of strategies, items and files appear as you typed them.
+``name_users: true`` shows the users; the tables, ``scenario.yaml`` and the manifest always have
+them.
+
+Someone who has only the page can replay it: they save ``scenario.yaml`` from it, and put the input
+files beside that. A scenario from which users were left out is not offered.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterable

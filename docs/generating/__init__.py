@@ -1,0 +1,1 @@
+"""Turns the code's models, docstrings and declarations into sections of the reference."""
