@@ -4,7 +4,7 @@ Draws and ties
 --------------
 
 A draw is a hash of ``seed``, the replicate, the purpose, and the ids of the item and of the edge or
-user. It is not the next number of a sequence, so: results do not depend on threads, workers,
+user. It is not the next number of a sequence, so results do not depend on threads, workers,
 dispatch or the order of rows. Renaming a user or an item changes their draws.
 
 Within one instant, transmissions use the state just before it. Adoptions come next, then

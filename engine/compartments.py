@@ -8,9 +8,9 @@ Each kind needs one key for each of its transitions.
 - ``si`` has only adoption, from S to I.
 - ``sis`` has adoption S→I, and ``recovery`` I→S.
 - ``sir`` has adoption S→I, and ``recovery`` I→R.
-- ``sirs`` has adoption S→I, and ``recovery`` I→R, ``waning`` R→S.
-- ``seir`` has adoption S→E, and ``incubation`` E→I, ``recovery`` I→R.
-- ``seirz`` has adoption S→E, and ``incubation`` E→I, ``recovery`` I→R, ``waning`` R→S, ``immunity``
+- ``sirs`` has adoption S→I, ``recovery`` I→R and ``waning`` R→S.
+- ``seir`` has adoption S→E, ``incubation`` E→I and ``recovery`` I→R.
+- ``seirz`` has adoption S→E, ``incubation`` E→I, ``recovery`` I→R, ``waning`` R→S and ``immunity``
   R→Z.
 
 Only I is infectious, and seeds start there. ``seirz`` is our own reading of the S-E-I-R-Z scheme: a

@@ -6,20 +6,20 @@ Combinations that are refused
 Each of these stops with a message. So does a key that the model's kind does not use.
 
 - ``decay`` is refused with ``power_law``.
-- ``clock: adoption`` is refused with no ``decay``, ``power_law`` or table over age.
+- ``clock: adoption`` is refused without ``decay``, ``power_law`` or a table over age.
 - ``fatigue`` is refused with one item, in a model where nobody adopts twice.
 - ``cross_effect`` is refused with one item, or an item paired with itself.
 - ``lt`` is refused with hazard shapes, ``outside``, ``friends``, ``fatigue``, ``cross_effect`` or a
   ``scale`` intervention.
 - ``lt`` is refused with incoming weights that add up to over 1 for any user; a layer's ``rate``
   other than 1 counts as a weight.
-- Timed edges is refused with ``ic``, ``wc``, ``lt`` or ``friends``.
-- ``threshold``, or moves that friends cause is refused with ``friends``, ``fatigue``,
+- Timed edges are refused with ``ic``, ``wc``, ``lt`` or ``friends``.
+- ``threshold`` and moves that friends cause are refused with ``friends``, ``fatigue``,
   ``cross_effect``, ``repeat``, ``clock: adoption``, ``delay``, timed edges or ``keep_exposures``.
 - ``delay`` is refused with ``beta0``, hazard shapes, ``friends``, ``fatigue``, ``cross_effect``,
   timed edges, or states that differ in susceptibility.
 - ``beta0`` is refused with a network of timed contacts alone.
-- ``probability`` is refused with neither ``ic`` nor timed contacts.
+- ``probability`` is refused without ``ic`` or timed contacts.
 - ``horizon: end`` is refused with ``time.step`` and ``power_law`` together, except in ``ic`` and
   ``wc``.
 - ``horizon: end`` is refused with ``friends`` whose g(k) can be 0, with no decay or recovery,

@@ -12,11 +12,12 @@ seeding: {strategies: degree, budget: 5}
 
 - In ``barabasi_albert``, each newcomer links to ``m`` users, in proportion to their degree.
 - ``erdos_renyi`` needs ``mean_degree``. Every pair is linked with the same probability.
-- ``watts_strogatz`` needs an even ``mean_degree``. A ring of near neighbours, in which each edge
+- ``watts_strogatz`` needs an even ``mean_degree``. It is a ring of near neighbours, in which each
+  edge
   moves its far end with the chance ``rewire``, as in the paper.
-- ``communities`` needs ``mean_degree``, ``groups``. A block model of equal groups.
+- ``communities`` needs ``mean_degree`` and ``groups``. It is a block model of equal groups.
   ``user.community`` counts them from 1.
-- ``configuration`` needs ``degrees`` or ``exponent``. Stubs joined at random. Power-law degrees
+- ``configuration`` needs ``degrees`` or ``exponent``. Stubs are joined at random. Power-law degrees
   stop at √users. Dropping loops and repeats can lower a degree.
 - In ``complete``, every pair is linked.
 

@@ -8,9 +8,10 @@ nothing that happens elsewhere, adoption times are shortest paths, and a solver 
 times faster from the same draws. A run uses the solver by itself wherever it is exact:
 
 - It takes ``si`` with any hazard shape on either clock.
-- It takes ``sir``, ``seir`` with any waits and any shape, except a table that rises on the launch's
+- It takes ``sir`` and ``seir`` with any waits and any shape, except a table that rises on the
+  launch's
   clock.
-- It takes ``ic``, ``wc``, ``lt`` with any shape and any step.
+- It takes ``ic``, ``wc`` and ``lt`` with any shape and any step.
 
 Weights, layers, affinities, ``never`` and groups are all allowed. The loop runs the other kinds,
 and anything with ``delay``, ``initial``, waits that differ by user, ``outside``, ``friends``,

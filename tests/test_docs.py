@@ -3,8 +3,8 @@
 import inspect
 import json
 import re
-import runpy
 import shlex
+from importlib import import_module
 from pathlib import Path
 
 import jsonschema
@@ -16,17 +16,23 @@ from typer.testing import CliRunner
 import recspread
 from recspread.cli import app
 from recspread.engine.settings import Settings
+from recspread.recommenders import catalogue
 from recspread.scenarios import bundled
 from recspread.scenarios.document import parse
 from recspread.scenarios.loading import load_scenario
+from recspread.studies.registry import STUDIES
+from recspread.studies.shared.described import MANIFEST
+from recspread.studies.shared.findings import Record
 
 from support import ROOT, generated
 from support.tastes import SPLIT, dated
 
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
+FIGURES = sorted((ROOT / "benchmarks").glob("*.md"))
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 NOT_IN_THE_REPOSITORY = ("results/", "figures/", "earlier-result/", "../shared/", ".venv/")
+SMALL_COCOON = {"replicates": 2, "time.horizon": "2 weeks", "data.synthetic.users": 200}
 
 
 def read(page):
@@ -38,21 +44,15 @@ def blocks(page, language):
 
 
 def pages_with(language):
-    return [pytest.param(page, id=page.name) for page in PAGES if blocks(page, language)]
+    return [page for page in PAGES if blocks(page, language)]
+
+
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
 
 
 def prose(page):
     return FENCE.sub("", read(page))
-
-
-def section(page, heading):
-    return re.search(rf"^#+ {heading}\n(.*?)(?=^#|\Z)", prose(page), re.DOTALL | re.MULTILINE)[1]
-
-
-def listed(page, heading):
-    """The code in the first column of a section's tables, without any arguments."""
-    cells = re.findall(r"^\| (`.*?) \|", section(page, heading), re.MULTILINE)
-    return {name for cell in cells for name in re.findall(r"`([^`(]+)[^`]*`", cell)}
 
 
 def anchors(page):
@@ -67,25 +67,54 @@ def names_files(values):
     )
 
 
-@pytest.mark.parametrize("page", pages_with("python"))
-def test_python_examples_run(page, tmp_path, monkeypatch):
-    """So do the guides' commands, on the YAML whose first line names its file."""
+def shows(shown, printed):
+    """Say whether this is what was printed, but for spacing and for what `...` leaves out."""
+    parts = [re.escape(" ".join(part.split())) for part in shown.split("...")]
+    return re.fullmatch(".*".join(parts), " ".join(printed.split())) is not None
+
+
+def described_columns(study, table):
+    return STUDIES[study].module("described").TABLES[table].column_names()
+
+
+def described_keys(study):
+    described = MANIFEST | STUDIES[study].module("described").MANIFEST
+    return {key for keys in described for key in keys.split(", ")}
+
+
+@pytest.fixture
+def docs_on_path(monkeypatch):
+    monkeypatch.syspath_prepend(DOCS)
+
+
+@pytest.mark.parametrize("page", pages_with("python"), ids=name_of)
+def test_examples_run_and_print_what_is_shown(page, tmp_path, monkeypatch, capsys):
+    """The tutorial's commands run too. Their timings go to standard error, and are not compared."""
     monkeypatch.chdir(tmp_path)
-    names = {"__name__": "example"}
+    names, printed = {"__name__": "example"}, ""
     for language, code in FENCE.findall(read(page)):
         if language == "python":
             exec(compile(code, f"an example in {page.name}", "exec"), names)
+            printed = capsys.readouterr().out
         elif file := re.match(r"# ([a-z]+[.]yaml)", code):
             Path(file[1]).write_text(code)
-        elif language == "sh" and page.name == "guides.md":
-            for line in code.splitlines():
-                words = shlex.split(line, comments=True)[1:]
-                outcome = CliRunner().invoke(app, [*words, "--set", "replicates=4"])
-                assert outcome.exit_code == 0, (line, outcome.exception)
+        elif language == "sh" and page.name == "tutorial.md":
+            words = shlex.split(code.replace("\\\n", ""))[1:]
+            outcome = CliRunner().invoke(app, [*words, "--set", "report=false"])
+            assert outcome.exit_code == 0, (code, outcome.exception)
+            printed = outcome.stdout
+        elif language == "text":
+            assert shows(code, printed), printed
     pyplot.close("all")
 
 
-@pytest.mark.parametrize("page", pages_with("yaml"))
+def test_a_changed_output_is_noticed():
+    assert shows("reach  156 ...\nwins", "reach 156 of 1,000 wins")
+    assert not shows("reach 156 ...", "reach 157 of 1,000")
+    assert not shows("reach 156", "reach 156 of 1,000")
+
+
+@pytest.mark.parametrize("page", pages_with("yaml"), ids=name_of)
 def test_yaml_examples_are_valid_and_run(page):
     """A part of a scenario runs within the last whole one above it. Users' files are not here."""
     whole = {}
@@ -101,7 +130,7 @@ def test_yaml_examples_are_valid_and_run(page):
             assert result.runs["reach"].max() > 0, text
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, *FIGURES, ROOT / "CHANGELOG.md"], ids=name_of)
 def test_relative_links_lead_somewhere(page):
     broken = []
     for link in re.findall(r"\]\((?!\w+:)([^)\s]+)\)", prose(page)):
@@ -124,7 +153,7 @@ def repository_paths(page):
     ]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, *FIGURES], ids=name_of)
 def test_paths_in_backticks_exist(page):
     """A path may leave out its first folders, as ``kernel/loop.py`` does. NAME is any name."""
     folders = [path for path in ROOT.iterdir() if path.is_dir() and not path.name.startswith(".")]
@@ -136,10 +165,13 @@ def test_paths_in_backticks_exist(page):
     assert not [path for path in repository_paths(page) if not exists(path)]
 
 
+@pytest.mark.usefixtures("docs_on_path")
 def test_generated_files_are_up_to_date():
-    for name, text in runpy.run_path(str(DOCS / "generate.py"))["files"]().items():
+    files = import_module("generate").files()
+    for name, text in files.items():
         is_current = read(name) == text
         assert is_current, f"docs/{name} is out of date: run `make docs`"
+    assert set((DOCS / "reference").iterdir()) <= {DOCS / name for name in files}
 
 
 def test_the_schema_command_prints_the_shipped_schema():
@@ -147,42 +179,66 @@ def test_the_schema_command_prints_the_shipped_schema():
     assert is_same
 
 
-def test_the_exported_names_are_the_documented_ones():
-    assert listed("topics/python.md", "Public names") == set(recspread.__all__)
-    assert all(getattr(recspread, name) for name in recspread.__all__)
+def test_every_public_name_and_argument_of_a_simulation_is_described():
+    assert all(getattr(recspread, name).__doc__ for name in recspread.__all__)
+    for keyword in inspect.signature(recspread.Simulation).parameters:
+        assert f"``{keyword}" in recspread.Simulation.__doc__
 
 
-def test_arguments_and_methods_are_the_documented_ones():
-    assert set(inspect.signature(recspread.run).parameters) <= listed(
-        "topics/python.md", "Running a scenario"
-    )
-    keywords = set(inspect.signature(recspread.Simulation).parameters) - {"network", "model"}
-    documented = listed("topics/python.md", "Simulation")
-    assert keywords <= documented
-    assert all(hasattr(recspread.Simulation, name) for name in documented - keywords)
+@pytest.mark.usefixtures("docs_on_path")
+@pytest.mark.parametrize("name", catalogue.BUILT_IN)
+def test_the_options_read_from_the_source_are_the_real_ones(name):
+    if catalogue.BUILT_IN[name].startswith("deep."):
+        pytest.importorskip("torch")
+    kind = catalogue.class_named(name)
+    real = {option.name: option.default for option in inspect.signature(kind).parameters.values()}
+    assert import_module("generating.listings").defaults(kind.__name__) == real
 
 
-def test_every_command_and_bundled_scenario_is_listed():
-    commands = {command.name or command.callback.__name__ for command in app.registered_commands}
-    usages = [usage.split() for usage in listed("scenarios.md", "Commands")]
-    assert {words[1] for words in usages if words[0] == "recspread"} == commands
-    assert listed("scenarios.md", "Bundled scenarios") == set(bundled.scenarios())
+@pytest.mark.parametrize("study", STUDIES)
+def test_every_finding_is_described(study):
+    findings = STUDIES[study].module("findings").FINDINGS
+    of_the_folder = {
+        "tool",
+        "format",
+        "tables",
+        "files",
+        "sha256",
+        "scenario",
+        "folder",
+        "checksum",
+    }
+    assert described_keys(study) == {*findings.model_fields, *Record.model_fields, *of_the_folder}
 
 
-def test_every_column_and_manifest_key_is_described(tmp_path):
-    plain, swept = recspread.run(generated()), recspread.run(generated(sweep={"seed": [1, 2]}))
-    for name, table in swept.tables.items():
-        assert listed("results.md", name) == set(table) - {"seed"}
+def test_every_column_and_manifest_key_of_a_run_is_described(tmp_path):
+    """The tables of cascades, evaluate and experiment are checked in their own tests."""
+    swept = recspread.run(generated(sweep={"seed": [1, 2]}))
     decided = recspread.run(
         dated(["degree", "random"], split=SPLIT, value=1, cost=0) | {"keep_picks": True}
     )
-    for name in "sensitivity", "budgets", "actual", "picks":
-        assert listed("topics/deciding.md", name) == set(decided.tables[name])
-    for name, table in recspread.fidelity(generated()).tables.items():
-        assert listed("topics/fidelity.md", name) == set(table)
+    assert {"sensitivity", "budgets", "actual", "picks"} <= set(decided.tables)
+    cocoon = recspread.run("cocoon", overrides=SMALL_COCOON)
+    for name, table in [*swept.tables.items(), *decided.tables.items(), *cocoon.tables.items()]:
+        assert described_columns("run", name) == set(table) - {"seed"}, name
     swept.save(tmp_path)
-    keys = {*plain.manifest, *decided.manifest, *recspread.load(tmp_path).manifest}
-    assert listed("results.md", "The manifest") == keys
+    assert {*decided.manifest, *recspread.load(tmp_path).manifest} <= described_keys("run")
+
+
+def test_every_column_of_fidelity_and_fit_is_described():
+    scenario = {
+        "time": {"horizon": 10},
+        "network": {"generator": "communities", "users": 200, "groups": 2, "mean_degree": 6},
+        "model": {"beta0": 0.15, "decay": 0.1},
+        "seeding": {"strategies": "random", "budget": 5},
+        "replicates": 4,
+    }
+    log = recspread.run(scenario).events
+    fit = recspread.fit(scenario | {"fit": {"covariates": "user.community"}}, log=log)
+    for study, result in ("fidelity", recspread.fidelity(generated())), ("fit", fit):
+        assert set(result.tables) == set(STUDIES[study].module("described").TABLES)
+        for name, table in result.tables.items():
+            assert described_columns(study, name) - {"date"} == set(table), name
 
 
 def test_the_json_schema_takes_every_bundled_scenario_and_no_misspelt_key():

@@ -5,12 +5,12 @@ Safety
 
 There is no password and no TLS, so any program on the machine can read and post. Web pages cannot:
 
-- A ``Host`` other than ``localhost`` or the server's address, as in DNS rebinding is refused with
+- A ``Host`` other than ``localhost`` or the server's address, as in DNS rebinding, is refused with
   status 403.
 - An ``Origin`` of another site is refused with status 403.
 - A post that is not ``application/json`` is refused with status 415.
-- A body over 16 KiB, chunked or not is refused with status 413.
-- A URL and headers still unfinished after 64 KiB is refused with status 400.
+- A body over 16 KiB, chunked or not, is refused with status 413.
+- A URL and headers still unfinished after 64 KiB are refused with status 400.
 
 With a ``--host`` beyond loopback, the server warns and accepts any ``Host``. Put a proxy that
 checks users in front of it.

@@ -7,7 +7,8 @@ Requests
   to 100) ``items`` with their ``scores``.
 - ``POST /interactions`` answers with 201, with ``user``, ``item`` and ``adopted``.
 - ``GET /health`` answers with ``status``, ``strategy``, and how many interactions were ``posted``.
-- ``GET /docs``, ``GET /openapi.json`` answers with a page to try the requests, which works offline,
+- ``GET /docs`` and ``GET /openapi.json`` answer with a page to try the requests, which works
+  offline,
   and its schema.
 
 Ids are text. In a path, ``+``, ``/`` and ``=`` may stand as they are or be percent-encoded. A

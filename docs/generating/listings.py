@@ -136,7 +136,7 @@ def call(name: str, function: Any) -> str:
         for parameter in inspect.signature(function).parameters.values()
         if parameter.name != "self"
     ]
-    return f"`{name}{inspect.Signature(parameters)}`"
+    return f"`{name}{inspect.Signature(parameters)}`".replace(repr(str), "str")
 
 
 def bullet(name: str, member: Any) -> str:

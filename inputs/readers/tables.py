@@ -5,9 +5,9 @@ Which key takes which file
 
 - ``network.file`` accepts a table of edges, or another form of network.
 - ``data.path`` accepts a table of interactions, or a known folder.
-- ``log.file``, ``--log`` accepts a table of ``item, user, time``, or anything with times that
+- ``log.file`` and ``--log`` accept a table of ``item, user, time``, or anything with times that
   ``data.path`` takes.
-- ``data.users``, ``data.items`` accepts a table with a header and one row for each id.
+- ``data.users`` and ``data.items`` accept a table with a header and one row for each id.
 - ``seeding.file`` accepts a table of ``item, user[, time]``, or just ``user``.
 
 Paths are relative to the scenario file.

@@ -3,7 +3,8 @@
 Random hold-outs
 ----------------
 
-With real data and ``shared``, each known adoption is held out with probability 1/5. Recommenders
+With real data and ``affinity: shared``, each known adoption is held out with probability 1/5.
+Recommenders
 are fitted on the rest. ``background`` defaults to the item's held-out adopters as a share of its
 eligible users. With ``background: 0``, only held-out users can be won.
 

@@ -27,7 +27,8 @@ Users who had the item before, and were not held out, are never shown it: a reco
 credit for repeating what it learnt from. Nor are those who met it without adopting it, as by a low
 rating, though friends can still win them.
 
-- Under ``inert`` (default), these users have affinity 0, so they neither adopt nor pass it on.
+- Under ``history: inert``, the default, these users have affinity 0, so they neither adopt nor pass
+  it on.
 - Under ``spreading``, these users start as adopters at the launch, and count in ``reach`` but not
   in ``seeds``.
 

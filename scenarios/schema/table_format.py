@@ -9,20 +9,22 @@ its file, as in ``users: {file: people.csv, separator: ";"}``.
 
 - ``separator`` settles rows that split in two ways, such as ``a b 1,5``, or seeds such as
   ``Ann Lee`` with no header.
-- ``skip``, ``header`` settles a first line that may be a title, a header, a count of nodes and
+- ``skip`` and ``header`` settle a first line that may be a title, a header, a count of nodes and
   edges, or data.
 - ``footer`` settles a last row that may be a remark, or a total that does not add up.
-- ``encoding`` settles too little text to show its encoding; a note names any guess other than UTF-8
+- ``encoding`` settles a file with too little text to show its encoding; a note names any guess
+  other than UTF-8
   or UTF-16.
-- ``decimal`` settles only numbers such as ``1,234``.
-- ``dates`` settles only dates such as ``01/02/2024``, or numbers that may be dates.
+- ``decimal`` settles a file whose only numbers are like ``1,234``.
+- ``dates`` settles dates that are all like ``01/02/2024``, and numbers that may be dates.
 - ``ids`` settles one number in two spellings, such as ``100000`` and ``1e+05``, or ids such as
   ``1.305``.
 - ``missing`` settles a word such as ``NULL`` for an id in many rows.
 - ``columns`` settles a column whose role is unclear, or an unread one that may be a weight, a time
   or a rating.
 - ``min_rating`` settles ratings beyond 10, or a few beyond the scale of the rest.
-- ``network.reverse``, ``network.directed`` settles ``follower`` and ``followee``, with no direction
+- ``network.reverse`` and ``network.directed`` settle ``follower`` and ``followee``, with no
+  direction
   given.
 - ``network.layout`` settles numbers that may be edges, a matrix or lists of friends.
 """

@@ -19,7 +19,8 @@ relevant, set ``data.min_rating: 1``.
 - ``diversity@10`` is the mean of 1 − cosine between the features of two items in a list, for items
   that have features.
 - ``gini@10`` is the Gini coefficient of how often items are listed, including those that never are.
-- ``mae``, ``rmse`` is over all held-out ratings, with predictions clipped to the range of the
+- ``mae`` and ``rmse`` are taken over all held-out ratings, with predictions clipped to the range of
+  the
   training ratings.
 
 NDCG, recall and diversity are means over lists. Coverage and Gini are means over folds. MAE and

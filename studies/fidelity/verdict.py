@@ -8,7 +8,8 @@ fidelity: the answer
 - The longest safe step is ``largest_step`` in the manifest. It and all shorter steps have
   ``curve_error_bound`` within the tolerance. Where users can return, none of them may lose over
   half of the final prevalence, however small that is.
-- The order of convergence is ``order`` in the manifest. The slope of log error on log step, over
+- The order of convergence is ``order`` in the manifest. It is the slope of log error on log step,
+  over
   the three shortest steps whose error exceeds 6 standard errors. Expect about 1.
 
 If no step is accurate enough, the verdict extrapolates to one at the measured order, or asks for

@@ -7,7 +7,7 @@ These are the factors that are known before the fit. The fitted activity and ``m
 multiply them.
 
 - With no interactions, or ``fit.affinity: uniform``, the affinity is 1.
-- With ``data`` with interactions, the affinity is in proportion to 1 + the user's items there,
+- With interactions in ``data``, the affinity is in proportion to 1 + the user's items there,
   without the log's items; 1 for the average user.
 - With synthetic ``data`` that has the log's items, with ``model`` and ``seeding``, the affinity is
   the true tastes, as in a run.

@@ -108,7 +108,7 @@ def test_every_option_changes_the_output_and_refuses_nonsense(tastes, name, opti
 
 
 def test_the_manual_names_every_recommender_and_option():
-    page = (ROOT / "docs/topics/recommenders.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/recommenders.md").read_text(encoding="utf-8")
     assert {*NAMES, *(option for _, option in OPTIONS)} <= set(re.findall(r"`(\w+)`", page))
 
 

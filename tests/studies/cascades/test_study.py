@@ -11,8 +11,9 @@ import recspread
 from recspread.cli import app
 from recspread.common.errors import InputError
 from recspread.studies.cascades import simulating
+from recspread.studies.cascades.described import TABLES
 
-from support import ROOT, assert_same_tables, edges, generated, scenario
+from support import assert_same_tables, edges, generated, scenario
 
 HOSTILE = ["</script><script>window.injected = 1</script>", "=_from $5 to $x^", "臺北市" * 20]
 MODELS = [
@@ -137,12 +138,8 @@ def test_the_report_escapes_names_and_the_tables_come_back(hostile):
 
 
 def test_the_manual_describes_every_column(hostile):
-    manual = (ROOT / "docs/topics/cascades.md").read_text(encoding="utf-8")
     for name, table in hostile[0].tables.items():
-        section = re.search(rf"^### {name}\n(.*?)(?=^#|\Z)", manual, re.DOTALL | re.MULTILINE)[1]
-        columns = re.search(r"^\| column .*?\n\n", section, re.DOTALL | re.MULTILINE)[0]
-        cells = " ".join(re.findall(r"^\| (`.*?) \|", columns, re.MULTILINE))
-        assert set(re.findall(r"`(\w+)`", cells)) == set(table) - {"strategy"}, name
+        assert TABLES[name].column_names() == set(table), name
 
 
 def test_the_command_reports_on_a_log_of_one_row(tmp_path, monkeypatch):

@@ -7,8 +7,9 @@ from typer.testing import CliRunner
 import recspread
 from recspread import InputError
 from recspread.cli import app
+from recspread.studies.evaluate.described import TABLES
 
-from support import ROOT, assert_same_tables, platform, public_data
+from support import assert_same_tables, platform, public_data
 
 
 class Guess:
@@ -119,9 +120,8 @@ def test_schedules_and_none_are_simulated_but_not_tested():
 
 
 def test_the_manual_lists_every_table(evaluate):
-    page = (ROOT / "docs/topics/evaluation.md").read_text(encoding="utf-8")
     for name, table in evaluate("popularity").tables.items():
-        assert f"| `{name}` | `{', '.join(table)}` |" in page
+        assert TABLES[name].column_names() == set(table), name
 
 
 def test_the_command_writes_a_folder_that_replays(tmp_path):

@@ -13,8 +13,9 @@ from recspread import InputError
 from recspread.analysis.figures import plot_experiment
 from recspread.cli import app
 from recspread.studies.experiment import simulating
+from recspread.studies.experiment.described import TABLES
 
-from support import EFFORT, ROOT, assert_same_tables, edges, generated, platform, scenario
+from support import EFFORT, assert_same_tables, edges, generated, platform, scenario
 
 CIRCLES = {"generator": "communities", "users": 600, "groups": 30, "mean_degree": 6}
 TWO = {"strategies": ["popularity", "collaborative"], "budget": "5%"}
@@ -209,6 +210,5 @@ def test_the_bundled_scenario_shows_the_bias_and_is_documented(tmp_path):
     means = [row.get_offsets()[:, 0].mean() for row in dots]
     assert means == pytest.approx(list(100 * result.experiment["measured_effect"]))
 
-    manual = (ROOT / "docs/topics/experiment.md").read_text(encoding="utf-8")
-    columns = {*result.experiment, *result.experiment_trials}
-    assert not [column for column in columns if f"`{column}`" not in manual]
+    for name, table in result.tables.items():
+        assert TABLES[name].column_names() == set(table), name

@@ -218,5 +218,5 @@ def test_sweep_figures_say_what_they_need(grouped, swept):
 
 
 def test_the_manual_lists_every_figure():
-    page = (Path(__file__).parents[3] / "docs/topics/python.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs/reference/python.md").read_text(encoding="utf-8")
     assert set(re.findall(r"`(plot_[a-z_]+)[(]", page)) == set(figures.__all__)
