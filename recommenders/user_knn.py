@@ -20,6 +20,8 @@ from recspread.recommenders.similar_users import neighbour_sums, similarities
 Similarity = Literal["cosine", "pearson", "adjusted_cosine"]
 Normalisation = Literal["mean", "z_score"]
 
+MOST_OVERLAPS = 1e11
+"""The items' squared numbers of adopters may add up to this, at about ten minutes a fit."""
 _CROWD_WEIGHT = 0.1
 """The average user counts as one more neighbour of this weight, so cold users get a ranking."""
 _SEARCHED = 5_000
@@ -33,6 +35,7 @@ class UserKnn(Scorer):
 
     That ranks badly, since it favours items with one keen rater. So scores are the weighted
     liking of the users whose adoptions overlap most, with 0 from those who have not met the item.
+    A fit grows with the square of the users, and is refused beyond 10¹¹ pairs who share an item.
     """
 
     @validate_call
@@ -48,6 +51,11 @@ class UserKnn(Scorer):
         self.normalise, self.outliers = normalise, outliers
 
     def fit(self, data: Interactions) -> None:
+        if (overlaps := np.square(data.popularity.astype(float)).sum()) > MOST_OVERLAPS:
+            raise ValueError(
+                f"It compares all users who share an item, which here is {overlaps:.2g} pairs, and "
+                f"the limit is {MOST_OVERLAPS:.0e}. Use ease, als or mf, or a sample of the users."
+            )
         self._set_data(data)
         self._backlog = Backlog(len(data.users))
         self._weights: sparse.csr_array | None = None  # Predictions do not need them.

@@ -39,7 +39,7 @@ class Kerkt(Factorising):
 
     Similarity crosses the domains by diffusing from the shared users for the time ``diffusion``.
     A cold user is the mean of the target's users under that kernel. The draw of each graph is
-    ``pull`` times the penalty.
+    ``pull`` times the penalty. Beyond 30,000 users or items, their neighbours are approximate.
     """
 
     neighbours: PositiveInt = 20

@@ -7,9 +7,9 @@ from scipy import stats
 
 from recspread.analysis.columns import frame
 from recspread.analysis.comparison import MEASURES, comparison_table, summary_table
-from recspread.analysis.uncertainty import interval, standard_error
+from recspread.analysis.uncertainty import interval, ratio_interval, standard_error
 from recspread.common.wording import amount
-from recspread.studies.run.verdict.reach import reach_verdict
+from recspread.studies.run.verdict.reach import Contest, reach_verdict
 from recspread.studies.run.verdict.sweep import sweep_verdict
 
 NOISE = np.array([-3.0, -1.0, 1.0, 3.0])
@@ -32,13 +32,24 @@ def differences(clusters, **reach):
 
 def judge(within_reach=1000, same_world=True, **reach):
     replicates = len(next(iter(reach.values())))
-    return reach_verdict(
-        summary_table(runs(**reach), [], replicates, 1000, np.inf),
-        comparison_table(runs(**reach), replicates, 1000, np.inf),
+    contest = Contest(
+        summary=summary_table(runs(**reach), [], replicates, 1000, np.inf),
+        comparison=comparison_table(runs(**reach), replicates, 1000, np.inf),
         users=1000,
         within_reach=within_reach,
         noise="4 replicates",
+        clusters=replicates,
         same_world=same_world,
+    )
+    return reach_verdict(contest)
+
+
+def test_a_ratios_interval_ends_where_the_paired_test_against_that_ratio_turns():
+    below = np.random.default_rng(0).normal(10, 3, 12)
+    above = 1.4 * below + np.random.default_rng(1).normal(0, 2, 12)
+    ends = ratio_interval(interval(above, 12), interval(below, 12), stats.sem(above - below), 12)
+    assert [stats.ttest_1samp(above - end * below, 0).pvalue for end in ends] == pytest.approx(
+        [0.05] * 2
     )
 
 

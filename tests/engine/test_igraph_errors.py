@@ -8,7 +8,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 from recspread import InputError
-from recspread.engine.generators import barabasi_albert, watts_strogatz
+from recspread.engine.generators import barabasi_albert, erdos_renyi
 from recspread.inputs.readers import read_edges
 
 BROKEN = {
@@ -44,8 +44,8 @@ def test_a_thread_gets_an_input_error_for_a_broken_file(tmp_path, kind):
 
 
 def test_a_thread_gets_an_input_error_from_a_generator():
-    with ThreadPoolExecutor(1) as pool, pytest.raises(InputError, match="probability"):
-        pool.submit(watts_strogatz, 20, 1, mean_degree=4, rewire=2).result()
+    with ThreadPoolExecutor(1) as pool, pytest.raises(InputError, match=r"[Pp]robability"):
+        pool.submit(erdos_renyi, 20, 1, mean_degree=-4).result()
 
 
 def test_a_dask_task_gets_an_input_error_and_its_worker_goes_on(tmp_path):

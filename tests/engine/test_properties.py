@@ -231,7 +231,7 @@ def test_neither_the_variant_nor_pausing_changes_the_log(case):
         (variants.VARIANTS, driver.WORK_PER_CALL, driver.LOG_CAPACITY),
     )
     try:
-        variants.VARIANTS, driver.WORK_PER_CALL, driver.LOG_CAPACITY = {"general": {}}, 2, 1
+        variants.VARIANTS, driver.WORK_PER_CALL, driver.LOG_CAPACITY = {"extended": {}}, 2, 1
         assert_same_log(play(*case).events(), expected)
     finally:
         variants.VARIANTS, driver.WORK_PER_CALL, driver.LOG_CAPACITY = usual

@@ -194,7 +194,7 @@ def test_each_item_has_its_own_column_of_affinities():
         ({"horizon": math.nan}, "horizon"),
         ({"seed": -1}, "seed: .* 0"),
         ({"seed": 1.5}, "seed"),
-        ({"seed": None}, "seed"),
+        ({"ids": int}, "not integers"),
         ({"step": "soon"}, "step: .*not a unit"),
         ({"dispatch": "bach"}, "Did you mean 'batch'"),
         ({"items": [{"launch": 1}], "env": simpy.Environment(5)}, "launches before"),

@@ -20,7 +20,7 @@ from recspread.recommenders.popularity import Mainstream, Popularity
 from recspread.runs.seeding.building import recommender_of
 from recspread.scenarios.schema.seeding import Strategy
 
-from support import platform
+from support import edges, generated, platform
 
 
 def log(matrix, features=None, users=None, items=None):
@@ -179,3 +179,14 @@ def test_a_fit_on_several_threads_gives_the_same_scores(name, monkeypatch):
             (recommender := class_named(name)()).fit(data)
             tables.append(recommender.scores(*map(np.arange, data.matrix.shape)))
     np.testing.assert_array_equal(*tables)
+
+
+def test_user_knn_refuses_at_once_what_it_could_not_finish():
+    everyone = pd.DataFrame({"user": range(320_000), "item": "hit"})
+    keys = generated(data=everyone, items=["hit"], network=edges("0-1"))
+    seeding = {"strategies": "user_knn", "budget": 1, "affinity": "uniform"}
+    with (
+        pytest.warns(UserWarning, match="share only"),
+        pytest.raises(recspread.InputError, match="limit is 1e"),
+    ):
+        recspread.run(keys | {"seeding": seeding})

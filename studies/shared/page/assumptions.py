@@ -164,7 +164,8 @@ def _defaults(scenario: dict[str, Any]) -> Table:
         [f"{name}.{key}".lstrip("."), written(field.default), _meaning(field.description)]
         for name, kind in _SECTIONS.items()
         for key, field in kind.model_fields.items()
-        if field.default not in (None, []) and scenario.get(name, scenario)[key] == field.default
+        if field.default not in (None, [])
+        and scenario.get(name, scenario).get(key) == field.default
     ]
     return Table(["Setting", "Value", "Meaning"], rows, text_columns=3)
 

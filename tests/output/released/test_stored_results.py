@@ -9,11 +9,12 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import recspread
 from recspread import InputError
-from recspread.inputs.data import load_data
+from recspread.inputs.data import Data, load_data
 from recspread.scenarios.loading import load_scenario
 from recspread.serving.state import Identity, open_state
 
@@ -49,7 +50,9 @@ def test_a_result_opens_whole_and_can_be_saved_again_with_a_page(name, tmp_path)
 
 
 @pytest.mark.parametrize("name", ["run", "rounds", "sweep"])
-def test_a_run_replays_though_its_project_has_moved(name):
+def test_a_run_replays_though_its_project_has_moved(name, monkeypatch):
+    """That release also showed items to users who had rated them low. Nothing else may differ."""
+    monkeypatch.setattr(Data, "passed_over", lambda *arguments: np.empty(0, np.int32))
     stored = recspread.load(PROJECT / "saved" / name)
     replayed = recspread.run(PROJECT / "saved" / name / "scenario.yaml")
     assert_same_tables(stored, replayed, ["seeds", "groups"])

@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import linalg, optimize, sparse
 
+from recspread.recommenders.cross_domain import kernels
 from recspread.recommenders.cross_domain.embedding import Space, unit_length
 from recspread.recommenders.cross_domain.feedback import Feedback
 from recspread.recommenders.cross_domain.kerkt import Kerkt
@@ -205,3 +206,13 @@ def test_predictions_come_from_a_fit_to_the_ratings_and_follow_updates():
         recommender.update(later, COLD, COLD)
     assert_allclose(both.predict(users, items), rater.predict(users, items))
     assert np.abs(both.predict(users, items) - before).max() > 0.2
+
+
+def test_among_many_users_nearly_all_of_the_nearest_are_still_found(monkeypatch):
+    vectors, everyone = np.random.default_rng(0).normal(size=(4000, 4)), np.ones(4000, bool)
+    exact = kernels.similarity_graph(vectors, everyone, 10)
+    for name, value in {"MOST_EXACT": 100, "_CELL_SIZE": 50, "_CANDIDATES": 500}.items():
+        monkeypatch.setattr(kernels, name, value)
+    found = kernels.similarity_graph(vectors, everyone, 10)
+    assert 0.95 < (found * exact).nnz / exact.nnz < 1
+    assert not found.diagonal().any()
