@@ -1,7 +1,7 @@
 """Runs a campaign again under the other assumptions that its evidence allows."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
@@ -44,20 +44,17 @@ class Assumptions:
     """If one solution serves all the rates, these accumulate under them by the horizon."""
 
     @classmethod
-    def of(cls, campaign: Campaign, swept: Collection[str]) -> "Assumptions | None":
-        """Give None if there is nothing to doubt. What a sweep varies, its points already show."""
+    def of(cls, campaign: Campaign) -> "Assumptions | None":
+        """Give None if there is nothing to doubt."""
         if not (campaign.has_real_interactions and _is_a_contest(campaign)):
             return None
         campaign, (key, own) = _bare(campaign), strength_of(campaign)
         rates, hazards = np.array([own]), None
-        if key != NO_RATE and f"model.{key}" not in swept:
+        if key != NO_RATE:
             in_all = _hazard_in_all(campaign)
             rates = _rates_to_try(campaign, are_free=in_all is not None)
             hazards = None if in_all is None else rates * (in_all / own)
-        values = [
-            campaign.seeding.background,
-            *(() if "seeding.background" in swept else (None, 0.0)),
-        ]
+        values = campaign.seeding.background, None, 0.0
         backgrounds = {
             DEFAULT_BACKGROUND if value is None else f"{value:g}": value for value in values
         }

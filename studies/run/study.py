@@ -116,10 +116,10 @@ def _run(
         for at, *others in families:
             head = planner.plan(points[at]) if at else first
             for group in planner.groups(head, [points[other] for other in others]):
-                asides.extend(_asides(group, loaded, planner, runner))
+                asides.extend(_asides(group, planner, runner))
                 yield group
 
-    doubted = Assumptions.of(first, loaded.swept)
+    doubted = Assumptions.of(first)
     cascades = (first.cascades + (doubted.cascades if doubted else 0)) * (
         1 + needs_resampling(first)
     )
@@ -137,11 +137,9 @@ def _run(
     return [found[at] for at in sorted(found)]
 
 
-def _asides(
-    group: list[Campaign], loaded: Loaded, planner: Planner, runner: Runner
-) -> list[_Aside]:
+def _asides(group: list[Campaign], planner: Planner, runner: Runner) -> list[_Aside]:
     """Do what a group's points need beside their own runs, while their inputs are at hand."""
-    doubted = [one for campaign in group if (one := Assumptions.of(campaign, loaded.swept))]
+    doubted = [one for campaign in group if (one := Assumptions.of(campaign))]
     tried = sensitivities(doubted, runner) if doubted else [None] * len(group)
     picks = [
         pick_table(own, planner.inputs) if own.scenario.keep_picks and own.contestants else None
@@ -165,9 +163,7 @@ def _at_one_point(
 ) -> _AtOnePoint:
     outcome, tables, tried = evidence.outcome, run_tables(evidence), aside.sensitivity
     campaign, scheme = outcome.campaign, outcome.contagion.scheme
-    if tried is None and not loaded.swept:
-        tried = free_sensitivity(outcome)
-    if tried:
+    if tried := tried or free_sensitivity(outcome):
         tables["sensitivity"] = tried.table()
     if aside.picks:
         tables["picks"] = aside.picks

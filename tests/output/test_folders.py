@@ -46,7 +46,7 @@ def test_a_folder_with_files_needs_force_which_replaces_only_our_own(tmp_path):
         recspread.run(generated(), folder)
     assert listing(folder) == before
     result = recspread.run(generated(), folder, force=True)
-    assert set(listing(folder)) == set(before) ^ {Path("points.csv"), Path("sensitivity.csv")}
+    assert set(listing(folder)) == set(before) - {Path("points.csv")}
     assert (folder / "notes.txt").read_text() == "mine"
     assert_same_tables(recspread.load(folder), result)
 

@@ -28,6 +28,8 @@ LOG = (
 class Table:
     """A user's own recommender, which records what it was fitted on."""
 
+    uses_interactions = False
+
     def __init__(self, scores=lambda users, item: users):
         self.scores, self.fits = scores, []
 
@@ -243,6 +245,8 @@ def test_a_saturated_run_says_so():
 
 
 class Reversed:
+    uses_interactions = False
+
     def __init__(self, sign: int = 1):
         self.sign = sign
 
@@ -321,7 +325,7 @@ def test_listed_users_who_have_the_item_are_counted_in_a_warning():
         *LOG.query("item == '3'")["user"][:4],
         *{*LOG["user"]} - {*LOG.query("item == '3'")["user"]},
     ]
-    with pytest.warns(UserWarning, match="already have.* This affects 4 seeds listed in"):
+    with pytest.warns(UserWarning, match="already met.* This affects 4 seeds listed in"):
         result = recspread.run(on_log({"users": users, "affinity": "uniform"}) | {"items": ["3"]})
     assert set(result.runs["shown"]) == {len(users) - 4}
 

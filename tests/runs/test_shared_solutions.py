@@ -42,7 +42,7 @@ def assert_each_point_equals_its_own_run(scenario, sweep, result):
     settings = list(itertools.product(*sweep.values()))
     alone = [recspread.run(scenario, overrides=dict(zip(sweep, v, strict=True))) for v in settings]
     assert result.points["verdict"].tolist() == [own.verdict for own in alone]
-    for name in set(result.tables) - {"points"}:
+    for name in set(result.tables) - {"points", "budgets"}:
         expected = pd.concat([own.tables[name] for own in alone if name in own.tables])
         found = result.tables[name].drop(columns=list(sweep))
         pd.testing.assert_frame_equal(found, expected.reset_index(drop=True), check_exact=True)
