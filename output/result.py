@@ -1,6 +1,7 @@
 """Defines a result: its tables, the scenario that replays it, and where everything came from."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from html import escape
 from os import PathLike
 from pathlib import Path
@@ -42,6 +43,8 @@ class Result:
     network: Any = None
     """This is the `Network` that was studied, or None in a result loaded from disk."""
     scenario_file: Path | None = None
+    page_tables: Callable[[], Tables] = dict
+    """This gives the tables that only the page needs. They may take time, so they wait for it."""
 
     def __getattr__(self, name: str) -> pd.DataFrame:
         tables: Tables = self.__dict__.get("tables", {})  # Unpickling asks before there are any.
@@ -85,10 +88,13 @@ def write_result(result: Result, folder: Path, force: bool) -> None:
     if result.scenario_file:
         inputs.add(result.scenario_file)
     scenario = _as_yaml(result.scenario)
-    # People edit scenario.yaml to run a variant, so `load` reads the manifest's copy.
-    manifest = result.manifest | {"scenario": scenario, "tables": column_types(result.tables)}
     with writing_to(folder):
-        replaceable_files(folder, force, inputs)  # Refuse before the figures are drawn.
+        replaceable_files(folder, force, inputs)  # Refuse before the page's work is done.
+        for_page = result.page_tables() if result.scenario["report"] else {}
+        result = replace(result, tables={**result.tables, **for_page}, page_tables=dict)
+        # People edit scenario.yaml to run a variant, so `load` reads the manifest's copy.
+        manifest = result.manifest | {"scenario": scenario, "tables": column_types(result.tables)}
+        manifest["page_tables"] = list(for_page)
         with replacing(folder, manifest, force, inputs) as draft:
             for name, table in result.tables.items():
                 write_table(table, draft / file_of(name))

@@ -1,5 +1,6 @@
 """Carries out a registered study and makes a `Result` of it, or opens one that was saved."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -8,11 +9,13 @@ from typing import Any
 import pandas as pd
 
 from recspread.common.errors import InputError
+from recspread.common.tables import Tables
 from recspread.output.folder.manifest import FORMAT
 from recspread.output.folder.opening import read_result
 from recspread.output.result import Result, column_types
 from recspread.recommenders.threads import using_threads
 from recspread.runs.scheduling.execution import Execution
+from recspread.runs.scheduling.runner import Runner
 from recspread.runs.scheduling.workers import thread_count
 from recspread.runs.versions import versions
 from recspread.scenarios.loading import Loaded
@@ -44,8 +47,15 @@ def conduct(study: Study, loaded: Loaded, execution: Execution) -> Result:
     scenario = conclusion.scenario or loaded.scenario.as_dict()
     if not isinstance(scenario["replicates"], int):  # The study did not follow `auto`.
         scenario["replicates"] = loaded.scenario.replicate_count
-    presenter = _Presenter(study)
-    return Result(conclusion.tables, scenario, manifest, presenter, conclusion.network, loaded.file)
+    return Result(
+        conclusion.tables,
+        scenario,
+        manifest,
+        _Presenter(study),
+        conclusion.network,
+        loaded.file,
+        _PageTables({}, conclusion.page_work, execution.threads),
+    )
 
 
 def load(folder: str | PathLike[str]) -> Result:
@@ -53,13 +63,36 @@ def load(folder: str | PathLike[str]) -> Result:
     tables, scenario, manifest = read_result(Path(folder).expanduser())
     if (command := manifest["command"]) not in STUDIES:
         raise InputError(f"{folder} is a result of `{command}`. Upgrade recspread to open it.")
-    return Result(tables, scenario, manifest, _Presenter(STUDIES[command]))
+    names = manifest.get("page_tables", [])
+    for_page = _PageTables({name: tables[name] for name in names})
+    tables = {name: table for name, table in tables.items() if name not in names}
+    return Result(tables, scenario, manifest, _Presenter(STUDIES[command]), page_tables=for_page)
 
 
 def findings_of(result: Result) -> Findings:
     """Read a result's manifest as the findings of its study."""
     kind: type[Findings] = STUDIES[result.manifest["command"]].module("findings").FINDINGS
     return kind.model_validate(result.manifest)
+
+
+@dataclass
+class _PageTables:
+    """Does a page's own work once, when first asked. It uses no cluster, which may be gone."""
+
+    tables: Tables
+    work: Callable[[Runner], Tables] | None = None
+    threads: int | None = None
+
+    def __call__(self) -> Tables:
+        if work := self.work:
+            execution = Execution(threads=self.threads)
+            with using_threads(thread_count(self.threads)), execution.runner() as runner:
+                self.tables, self.work = work(runner), None
+        return self.tables
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Leave out work that is not done, as it holds all the inputs and maybe the user's code."""
+        return _PageTables, (self.tables,)
 
 
 @dataclass(frozen=True)

@@ -180,6 +180,8 @@ def test_every_column_and_manifest_key_is_described(tmp_path):
         assert listed("topics/deciding.md", name) == set(decided.tables[name])
     for name, table in recspread.fidelity(generated()).tables.items():
         assert listed("topics/fidelity.md", name) == set(table)
+    for name, table in recspread.run(generated(report=True)).page_tables().items():
+        assert listed("results.md", name) == set(table)
     swept.save(tmp_path)
     keys = {*plain.manifest, *decided.manifest, *recspread.load(tmp_path).manifest}
     assert listed("results.md", "The manifest") == keys

@@ -47,10 +47,10 @@ class Assumptions:
         """Give None if there is nothing to doubt. What a sweep varies, its points already show."""
         if not (campaign.has_real_interactions and _is_a_contest(campaign)):
             return None
-        campaign, (key, own) = _bare(campaign), strength_of(campaign)
+        campaign, (key, own) = bare(campaign), strength_of(campaign)
         rates, hazards = np.array([own]), None
         if key != NO_RATE and f"model.{key}" not in swept:
-            in_all = _hazard_in_all(campaign)
+            in_all = hazard_in_all(campaign)
             rates = _rates_to_try(campaign, are_free=in_all is not None)
             hazards = None if in_all is None else rates * (in_all / own)
         values = [
@@ -107,7 +107,7 @@ def _is_a_contest(campaign: Campaign) -> bool:
     return len(campaign.contestants) > 1 and campaign.seeding.affinity != "own"
 
 
-def _hazard_in_all(campaign: Campaign) -> float | None:
+def hazard_in_all(campaign: Campaign) -> float | None:
     """Give what accumulates by the horizon, if one solution gives the reach at any rate."""
     if not has_reach_by_hazard(campaign) or campaign.scenario.time.end == math.inf:
         return None
@@ -148,7 +148,8 @@ def _sensitivity(tried: Assumptions, reach: dict[str, Numbers], clusters: int) -
     return Sensitivity(tried.campaign.contestants, key, rates, place, reach, clusters)
 
 
-def _bare(campaign: Campaign) -> Campaign:
+def bare(campaign: Campaign) -> Campaign:
+    """Keep the contestants alone, and count nothing but their reach."""
     scenario = campaign.scenario
     changes: dict[str, Any] = {"keep_events": 0, "keep_exposures": False, "dispatch": "batch"}
     changes |= {"group_by": [], "cocoon": None}
@@ -185,7 +186,7 @@ def _scaled(item: Item, key: str, rate: float, own: float) -> Item:
 def free_sensitivity(outcome: Outcome) -> Sensitivity | None:
     """Read weaker word of mouth from the curves, where it only makes the spread slower."""
     campaign = outcome.campaign
-    if not (_is_a_contest(campaign) and _hazard_in_all(campaign)):
+    if not (_is_a_contest(campaign) and hazard_in_all(campaign)):
         return None
     hazards = hazards_of(campaign, outcome.grid.times())
     points = np.unique(hazards.searchsorted(hazards[-1] * np.linspace(0, 1, _MOST_FREE_RATES) ** 2))

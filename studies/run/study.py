@@ -4,6 +4,7 @@ import math
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from recspread.analysis.sensitivity import Sensitivity
 from recspread.inputs.assembly import inputs_key
 from recspread.inputs.data import Data
 from recspread.runs.campaigns.campaign import Campaign
-from recspread.runs.campaigns.planner import Planner
+from recspread.runs.campaigns.planner import SHARED_BYTES, Planner
 from recspread.runs.caveats import caveats
 from recspread.runs.scheduling.execution import Execution
 from recspread.runs.scheduling.runner import Runner
@@ -26,6 +27,7 @@ from recspread.studies.run.assumptions import Assumptions, free_sensitivity, sen
 from recspread.studies.run.budgets import BUDGET_KEYS, Returns, budgets_of
 from recspread.studies.run.evidence import Evidence, gather, needs_resampling
 from recspread.studies.run.findings import RunFindings
+from recspread.studies.run.other_rates import replicates_for_sliders, slider_tables
 from recspread.studies.run.picks import pick_table
 from recspread.studies.run.precision import (
     Precision,
@@ -62,9 +64,15 @@ def carry_out(loaded: Loaded, execution: Execution, data: Data | None = None) ->
         planner = Planner(execution.progress, shares_fits, parts_reach=True)
         first = planner.plan(loaded.points[0], data)
         runner.workers.prepare(first)
+        if _has_sliders(loaded, first):  # They use the same fits.
+            first.inputs.memo.room = SHARED_BYTES
         if auto:
             return _until_precise(loaded, auto, first, planner, runner)
         return _conclusion(loaded, _run(loaded, first, planner, runner), first, planner)
+
+
+def _has_sliders(loaded: Loaded, first: Campaign) -> bool:
+    return not loaded.swept and replicates_for_sliders(first) > 0
 
 
 def _until_precise(
@@ -205,4 +213,6 @@ def _conclusion(
         findings = findings.model_copy(update={"verdict": verdict})
     if "picks" in tables:
         findings = findings.model_copy(update={"has_picks": True})
-    return Conclusion.on(first.inputs, findings, tables, planner.notes)
+    page_work = partial(slider_tables, first) if _has_sliders(loaded, first) else None
+    conclusion = Conclusion.on(first.inputs, findings, tables, planner.notes)
+    return replace(conclusion, page_work=page_work)

@@ -1,5 +1,6 @@
 """Types the contents of a manifest: what a study found, and where it came from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
@@ -11,6 +12,7 @@ from recspread.engine.network import Network
 from recspread.inputs.assembly import Inputs
 from recspread.inputs.readers import InputNotes
 from recspread.output.result import Result
+from recspread.runs.scheduling.runner import Runner
 
 
 class _ManifestPart(BaseModel):
@@ -94,6 +96,8 @@ class Conclusion:
     scenario: dict[str, Any] = field(default_factory=dict)
     """This is the scenario to save, if the usual one would not replay the study."""
     item_names: dict[str, str] = field(default_factory=dict)
+    page_work: Callable[[Runner], Tables] | None = None
+    """This makes the tables that only the page needs, if one is ever written."""
 
     @classmethod
     def on(

@@ -70,6 +70,21 @@ def platform(**changes):
     )
 
 
+def changing_lead(first="pairs", second="hub"):
+    """Ten seeds who reach nobody else, against one with 60 friends. They tie at beta0 = 0.01625."""
+    links = [f"hub-f{at}" for at in range(60)] + [f"a{at}-b{at}" for at in range(5)]
+    paired = [f"{side}{at}" for side in "ab" for at in range(5)]
+    strategies = [{"users": paired, "name": first}, {"users": ["hub"], "name": second}]
+    return scenario(
+        replicates=20,
+        time={"horizon": 10},
+        network=edges(" ".join(links)),
+        model={"beta0": 0.01625},
+        seeding={"strategies": strategies},
+        report=True,
+    )
+
+
 def curve(result, measure="adopted", **where):
     """The mean of one curve, by time."""
     rows = result.curves

@@ -11,6 +11,7 @@ from recspread.studies.run.page.curves import curves_section
 from recspread.studies.run.page.decision import budgets_section, parts_section, sensitivity_section
 from recspread.studies.run.page.groups import groups_section
 from recspread.studies.run.page.items import headline, items_section
+from recspread.studies.run.page.sliders import sliders_section
 from recspread.studies.run.page.spread import spread_section
 from recspread.studies.run.page.sweep import sweep_section
 from recspread.studies.shared.page.assumptions import assumptions_section, swept_meanings
@@ -50,6 +51,7 @@ def layout(general: ReportContext[RunFindings]) -> Layout:
         "Curves": curves_section(context),
         "Strategies": comparison_section(context),
         "What the campaign adds": parts_section(context),
+        "Other rates": sliders_section(context),
         "Other assumptions": sensitivity_section(context),
         "Cocoon": cocoon_section(context),
         "Items": items_section(context),

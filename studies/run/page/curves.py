@@ -43,9 +43,9 @@ def numbered(name: str, at: int) -> str:
     return f"{name}-{at + 1}" if at else name
 
 
-def bands(context: RunContext, averages_items: bool = True) -> str:
+def bands(context: RunContext, averages_items: bool = True, replicates: int | None = None) -> str:
     """Return the sentences that explain a figure's lines and bands."""
-    replicates, items = context.result.scenario["replicates"], context.findings.items
+    replicates, items = replicates or context.result.scenario["replicates"], context.findings.items
     averaged = ""
     if averages_items and len(items) > 1:
         averaged = f" Shares are averaged over the {len(items):,} items."

@@ -62,6 +62,10 @@ def bin_in_words(name: str, unit: str) -> str:
     return unit if name == "1" else f"{name} {unit}s"
 
 
+def moments(times: Numbers, unit: str) -> list[str]:
+    return [f"{unit} {time:,.6g}" for time in times]
+
+
 def _calendar_steps(finest: Numbers, unit: str) -> Iterator[TimeStep]:
     for name in _CALENDAR:
         width, end = unit_length(name, unit), finest[-1]
@@ -76,7 +80,7 @@ def _calendar_steps(finest: Numbers, unit: str) -> Iterator[TimeStep]:
 def _step(name: str, times: Numbers, wanted: Numbers, unit: str) -> TimeStep:
     """Label each time as ``Day 14`` or, if the step has its own unit, ``Week 2 (day 14)``."""
     own = name if name in DAYS else unit
-    labels = [f"{unit} {time:,.6g}" for time in times]
+    labels = moments(times, unit)
     if own != unit:
         counts = (wanted / unit_length(own, unit)).round(2)
         labels = [f"{own} {n:,.6g} ({label})" for n, label in zip(counts, labels, strict=True)]

@@ -10,9 +10,10 @@ from playwright.sync_api import expect, sync_playwright
 import recspread
 from recspread.analysis.figures.axes import rows_with
 
-from support import assert_same_tables, edges
+from support import assert_same_tables, changing_lead, edges
 
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
+CURVES, RATES = '[data-script="curves"]', '[data-script="rates"]'
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="chromium is not on PATH")
 
@@ -63,12 +64,12 @@ def choose(page, **options):
         page.get_by_label(menu, exact=True).select_option(label=option)
 
 
-def readings(page):
+def readings(page, chart=CURVES):
     """The table below the chart, as the share, the users and the band's ends by a line's name."""
     cells = "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
     return {
-        name: [float(number) for number in re.findall(r"[\d.]+", " ".join(values))]
-        for name, *values in page.eval_on_selector_all(".live tbody tr", cells)
+        name: [float(number) for number in re.findall(r"[\d.]+", " ".join(values).replace(",", ""))]
+        for name, *values in page.eval_on_selector_all(f"{chart} tbody tr", cells)
     }
 
 
@@ -83,10 +84,25 @@ def written(result, name, users, measure="adopted", **where):
     }
 
 
-def drawn(page):
+def drawn(page, chart=CURVES):
     """The heights of each line that Bokeh holds."""
-    page.wait_for_selector(".plot canvas")
-    return page.evaluate("Bokeh.documents[0].roots()[0].renderers[0].data_source.data.ys")
+    return plotted(page, chart)["ys"]
+
+
+def plotted(page, chart):
+    page.wait_for_selector(f"{chart} .plot canvas")
+    return page.eval_on_selector(
+        chart,
+        """chart => Bokeh.index.roots.find(view => chart.contains(view.el))
+            .model.renderers[0].data_source.data""",
+    )
+
+
+def slide(page, **presses):
+    """Move each slider by this many steps. Four steps double a rate."""
+    for name, steps in presses.items():
+        for _ in range(abs(steps)):
+            page.get_by_label(name, exact=True).press("ArrowRight" if steps > 0 else "ArrowLeft")
 
 
 def adopters(page):
@@ -115,7 +131,7 @@ def test_names_stay_text(visit, grouped_folder, awkward_names):
     choose(page, Grouping="user.city")
     assert set(awkward_names[:3]) <= set(readings(page))
     choose(page, Group=awkward_names[1])
-    expect(page.locator(".live .title")).to_contain_text(awkward_names[1])
+    expect(page.locator(f"{CURVES} .live .title")).to_contain_text(awkward_names[1])
     assert page.evaluate("window.injected") is None
 
 
@@ -128,8 +144,8 @@ def test_the_chart_gives_the_tables_values_by_day_week_and_year(visit, daily, da
     ]:
         choose(page, **{"Read every": step})
         for key in ["Home", *["ArrowRight"] * presses]:
-            page.get_by_label("Time to read").press(key)
-        expect(page.locator(".scrubber output")).to_have_text(label)
+            page.locator(CURVES).get_by_label("Time to read").press(key)
+        expect(page.locator(f"{CURVES} .scrubber output")).to_have_text(label)
         assert readings(page) == written(daily, "strategy", 40, by="all", time=time)
     leader = daily.curves.query("strategy == 'degree' and measure == 'adopted'")
     assert drawn(page)[0] == pytest.approx(list(leader["mean"].iloc[[0, 365, 400]]))
@@ -141,17 +157,17 @@ def test_a_gain_is_the_difference_between_two_totals(visit, daily, daily_folder)
     totals = daily.curves.query("strategy == 'degree' and measure == 'adopted'")["mean"].to_numpy()
     gains = [totals[0], totals[7] - totals[0], totals[14] - totals[7]]
     assert drawn(page)[0][:3] == pytest.approx(gains, abs=1e-6)
-    expect(page.locator("th.band")).to_be_hidden()
+    expect(page.locator(f"{CURVES} th.band")).to_be_hidden()
 
 
 @pytest.mark.parametrize("device", [{}, PHONE], ids=["hover", "tap"])
 def test_pointing_at_the_chart_reads_that_time(visit, grouped, grouped_folder, device):
     page = visit(grouped_folder, **device)
-    plot = page.locator(".plot .bk-events")
+    plot = page.locator(f"{CURVES} .plot .bk-events")
     box = plot.bounding_box()
     middle = {"x": 0.54 * box["width"], "y": box["height"] / 2}  # The axis takes the left edge.
     plot.tap(position=middle) if device else plot.hover(position=middle)
-    expect(page.locator(".scrubber output")).to_have_text("Day 3")
+    expect(page.locator(f"{CURVES} .scrubber output")).to_have_text("Day 3")
     assert readings(page) == written(grouped, "strategy", 60, by="all", time=3)
 
 
@@ -169,25 +185,72 @@ def test_a_hidden_strategy_stays_hidden_in_another_view(visit, daily_folder):
     choose(page, **{"Read every": "week"})
     _, second = drawn(page)
     choose(page, **{"Read every": "day"})
-    page.get_by_label("degree", exact=True).uncheck()
+    page.locator(CURVES).get_by_label("degree", exact=True).uncheck()
     choose(page, **{"Read every": "week"})
     assert drawn(page) == [second]
+
+
+def fading(run, **model):
+    """With over 100 adopters, one more does not move a band by 1%."""
+    return run(
+        replicates=40,
+        time={"horizon": 14},
+        network={"generator": "barabasi_albert", "users": 4000, "m": 3},
+        seeding={"strategies": ["random", "degree"], "budget": 150},
+        model=model,
+        keep_events=0,
+    )
+
+
+@pytest.fixture(scope="module")
+def fading_folder(run, tmp_path_factory):
+    fading(run, beta0=0.04, decay=0.1).save(folder := tmp_path_factory.mktemp("fading"))
+    return folder
+
+
+@pytest.mark.parametrize(("beta0", "decay"), [(0, 0), (8, -8), (-8, 8), (3, 5), (-1, -6)])
+def test_the_sliders_give_what_a_run_at_those_rates_gives(visit, run, fading_folder, beta0, decay):
+    page = visit(fading_folder)
+    slide(page, beta0=beta0, decay=decay)
+    rates = {"beta0": 0.04 * 2 ** (beta0 / 4), "decay": 0.1 * 2 ** (decay / 4)}
+    for name, rate in rates.items():
+        expect(page.locator(".slider", has_text=name)).to_contain_text(f"{rate:.3g}/day")
+    real, lines = fading(run, **rates), plotted(page, RATES)
+    assert readings(page, RATES) == written(real, "strategy", 4000, by="all", time=14)
+    for at, name in enumerate(readings(page, RATES)):
+        curve = rows_with(real.curves, measure="adopted", strategy=name)
+        assert lines["ys"][at] == pytest.approx(list(curve["mean"]), rel=0.01)
+        band = [*curve["low"], *curve["high"][::-1]]
+        assert lines["outline_ys"][at] == pytest.approx(band, rel=0.01)
+
+
+def test_the_sliders_say_who_leads_and_names_stay_text(visit, awkward_names, tmp_path):
+    first, second = awkward_names[:2]
+    recspread.run(changing_lead(first, second), tmp_path)
+    page = visit(tmp_path)
+    expect(page.get_by_label("decay", exact=True)).to_be_hidden()
+    for key, leader in ("Home", first), ("End", second):
+        page.get_by_label("beta0", exact=True).press(key)
+        expect(page.locator(".lead")).to_contain_text(f"At day 10, {leader} leads")
+        expect(page.locator(".lead")).to_contain_text("the lead changes hands")
+    assert page.evaluate("window.injected") is None
 
 
 def test_without_scripts_the_still_figure_shows(browser, daily_folder):
     page = browser.new_page(java_script_enabled=False)
     page.goto((daily_folder / "report.html").as_uri())
-    expect(page.locator(".still img")).to_be_visible()
-    expect(page.locator(".live")).to_be_hidden()
+    expect(page.locator(f"{CURVES} .still img")).to_be_visible()
+    expect(page.locator(".live:visible")).to_have_count(0)
+    expect(page.locator(f"{RATES} .still")).to_be_visible()
     page.close()
 
 
 def test_print_has_the_still_figures_and_cuts_nothing_off(visit, grouped_folder):
     page = visit(grouped_folder, viewport={"width": 680, "height": 900})  # A4, less its margins.
-    expect(page.locator(".still img").first).to_be_hidden()
+    expect(page.locator(f"{CURVES} .still img").first).to_be_hidden()
     page.emulate_media(media="print")
-    expect(page.locator(".still img").first).to_be_visible()
-    expect(page.locator(".live")).to_be_hidden()
+    expect(page.locator(f"{CURVES} .still img").first).to_be_visible()
+    expect(page.locator(".live:visible")).to_have_count(0)
     expect(page.locator("details table").first).to_be_visible()
     ends = "all => all.map(part => part.getBoundingClientRect().right)"
     assert max(page.eval_on_selector_all("table, img", ends)) <= 680
