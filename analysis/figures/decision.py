@@ -10,8 +10,8 @@ from recspread.analysis.figures.palette import MUTED, strategy_colours
 
 _WIDE_RANGE = 20
 _BUDGET_LABELS = {
-    "extra": "Extra adoptions per item",
-    "marginal": "Extra per further showing",
+    "extra": "Extra adoptions\nper item",
+    "marginal": "Extra adoptions per\nfurther showing",
     "profit": "Profit per item",
 }
 

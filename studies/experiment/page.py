@@ -16,12 +16,36 @@ from recspread.studies.shared.page.gallery import blank_axes
 from recspread.studies.shared.page.network import network_section
 from recspread.studies.shared.page.terms import meanings
 
+_TERMS = {
+    "Arm": "the users who get one of the two strategies in a test: the treatment or the control.",
+    "Design": "how the arms are drawn: user by user, or by clusters, which keep friends together.",
+    "Points": "percentage points of the users who adopt an item.",
+    "Bias": "what a test measures on average, minus the true effect of a launch to everyone.",
+    "Power": f"the share of tests that find the effect: significant at {LEVEL:.0%}, and naming "
+    "the right winner.",
+}
+_MEASUREMENTS = {
+    "True effect": "the difference between giving everyone the treatment and everyone the control.",
+    "Measured": "the difference between the arms, averaged over the tests.",
+    "Spill-over": "the part of the bias that comes from the arms affecting each other. The rest is "
+    "chance, or comes from clusters of unequal size.",
+    "Spread": "the standard deviation of one test's measurement.",
+}
+_UNITS = {
+    "Units": "the users or clusters that are put in an arm at random.",
+    "Weigh as": "the number of units of equal size that would give as much evidence.",
+    "Edges within a unit": "the share of links between friends that can never cross the arms.",
+    "False alarms": "the share of tests that are significant when both arms get the same "
+    f"strategy, with a 95% interval. It should be near {LEVEL:.0%}.",
+}
+
 
 def measurements_section(context: ReportContext[ExperimentFindings]) -> Iterator[Block]:
     table, trials = context.result.experiment, context.result.experiment_trials
     caption = (
-        "Each dot is one simulated test, filled if it is significant. The bar is the mean of all "
-        "tests. Its distance from the true effect is the bias."
+        "Each dot is one simulated test, filled if it is significant, which means that chance can "
+        "hardly explain what it measured. The bar is the mean of all tests. "
+        "Its distance from the true effect is the bias."
     )
     if context.result.scenario["replicates"] > MOST_DOTS:
         caption += f" The first {MOST_DOTS} tests of each design are drawn."
@@ -30,11 +54,8 @@ def measurements_section(context: ReportContext[ExperimentFindings]) -> Iterator
     yield Table(
         ["Assign by", "True effect", "Measured", "Bias", "Spill-over", "Spread", "Power"],
         [_measurements(row) for row in table.to_dict("records")],
-        "Effects are in percentage points of users, averaged over the items, with 95% intervals. "
-        "Spill-over is the part of the bias that comes from the arms affecting each other. The "
-        "rest is chance, or comes from clusters of unequal size. "
-        "The spread is the standard deviation of one test's measurement. Power is the share of "
-        f"tests that are significant at {LEVEL:.0%}, without those that name the wrong winner.",
+        "Effects are in percentage points of users, averaged over the items, with 95% intervals.",
+        terms=_MEASUREMENTS | {name: _TERMS[name] for name in ("Bias", "Power")},
     )
 
 
@@ -58,9 +79,7 @@ def designs_section(context: ReportContext[ExperimentFindings]) -> Iterator[Bloc
     yield Table(
         ["Assign by", "Units", "Weigh as", "Edges within a unit", "False alarms"],
         [_units(row) for row in context.result.experiment.to_dict("records")],
-        "Units of unequal size weigh as fewer of equal size. An edge within a unit never crosses "
-        "between the arms. False alarms are the significant tests when both arms get the same "
-        f"strategy, and should be near {LEVEL:.0%}.",
+        terms=_UNITS,
     )
 
 
@@ -93,6 +112,5 @@ def layout(context: ReportContext[ExperimentFindings]) -> Layout:
         },
         study="Design of an A/B test",
         question="What would a test of these two strategies measure, when friends talk?",
-        terms={"Arm": "the users who get one of the two strategies in a test."}
-        | meanings("Item", "Strategy", "Replicate", "95% interval"),
+        terms=_TERMS | meanings("Item", "Strategy", "Replicate", "95% interval"),
     )

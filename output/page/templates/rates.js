@@ -14,7 +14,7 @@ LineChart.each("rates", (chart, { factors, beta0s, decays, clocks, hazards, line
     chart.part(".choices").append(element("label", { className: "slider", hidden: rates.length < 2 }, heading, input));
     return () => {
       const at = input.valueAsNumber;
-      const factor = factors[at] === 1 ? "as in the scenario" : `× ${amount(factors[at])}`;
+      const factor = factors[at] === 1 ? "as run" : `× ${amount(factors[at])}`;
       input.ariaValueText = output.textContent = `${rates[at]} (${factor})`;
       return at;
     };
@@ -41,6 +41,6 @@ LineChart.each("rates", (chart, { factors, beta0s, decays, clocks, hazards, line
     });
   }
 
-  const sliders = [addSlider("beta0", beta0s), addSlider("decay", decays)];
+  const sliders = [addSlider("Word of mouth (beta0)", beta0s), addSlider("Fading (decay)", decays)];
   update();
 });

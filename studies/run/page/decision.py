@@ -1,25 +1,40 @@
 """Shows what a campaign adds, what that rests on, and what it is worth."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from recspread.analysis.comparison import PARTS
 from recspread.analysis.figures.decision import plot_budgets, plot_sensitivity, strength_column
-from recspread.analysis.figures.labels import add_legend, set_title
+from recspread.analysis.figures.labels import SIZE, add_legend, set_title
 from recspread.analysis.figures.palette import MUTED
-from recspread.output.page.blocks import Block, Cell, Swatch, Table
+from recspread.output.page.blocks import Block, Cell, Folded, Swatch, Table, Terms
 from recspread.output.page.numbers import estimate, plain
 from recspread.studies.run.assumptions import DEFAULT_BACKGROUND, NO_BACKGROUND
 from recspread.studies.run.budgets import BUDGET_KEYS
 from recspread.studies.run.page.context import RunContext
 from recspread.studies.shared.page.gallery import blank
+from recspread.studies.shared.page.terms import meanings
 
-_MOST_ROWS = 60
+_MOST_OPEN_ROWS, _MOST_ROWS = 12, 60
 _BACKGROUNDS = {
     DEFAULT_BACKGROUND: "Anyone may adopt",
     "0": "Only held-out adopters",
     NO_BACKGROUND: "",
 }
 _BUDGET_TITLES = {"extra": "Extra adoptions", "marginal": "Per further showing", "profit": "Profit"}
+_PARTS = {
+    "Extra": "the adoptions that the campaign adds: those by word of mouth and the direct takers.",
+    "Word of mouth": "the extra adopters who got the item from a neighbour.",
+    "Direct takers": "the users who accepted when shown, and would not have adopted otherwise.",
+    "Anyway": "the adoptions in the same world, on the same luck, with no campaign. With the "
+    "extra, they make up the reach.",
+}
+_BUDGET_TERMS = {
+    "extra": "the adoptions beyond those that would come with no campaign.",
+    "marginal": "the extra adoptions for each showing beyond the next smaller budget, or for each "
+    "showing if there is no smaller one.",
+    "profit": "the value of the extra adoptions, less the cost of the showings.",
+}
 
 
 def parts_section(context: RunContext) -> Iterator[Block]:
@@ -32,13 +47,12 @@ def parts_section(context: RunContext) -> Iterator[Block]:
         yield Table(
             ["Strategy", "Extra", "Word of mouth", "Direct takers", "Anyway"],
             rows,
-            f"Adoptions per item{context.with_intervals}. “Anyway” is what the same world gives, "
-            "on the same luck, with no campaign. The extra is the rest of the reach: direct "
-            "takers, who accepted when shown and would not have adopted otherwise, and "
-            "word of mouth.",
+            f"Adoptions per item{context.with_intervals}.",
+            title="Where the adoptions come from",
+            terms=_PARTS,
         )
     if "budgets" in context.result.tables:
-        yield _budget_table(context, [])
+        yield replace(_budget_table(context, []), title="What they are worth")
     if "actual" in context.result.tables:
         yield _actual_table(context)
 
@@ -55,12 +69,20 @@ def _actual_table(context: RunContext) -> Table:
         ]
         for row in actual.head(_MOST_ROWS).to_dict("records")
     ]
+    watched = f"{plain(actual['watched'].iloc[0])} {context.unit}s"
+    terms = {
+        "The split": "the date that divides the data. Strategies learn from the adoptions before "
+        "it, and are judged by all those after it.",
+        "Really": f"the adoptions in the data, in the first {watched} after the split.",
+        "Model, no campaign": "the adoptions that the model gives by the end of the run if nobody "
+        "is shown the item, above the range that holds nine replicates in ten.",
+    }
     return Table(
         ["Item", "Really", "Model, no campaign", "Before the split", "Ever after it"],
         rows,
-        f"Adoptions in the first {plain(actual['watched'].iloc[0])} {context.unit}s after the "
-        "split, in the data and in the model, whose band holds nine runs in ten. Strategies learn "
-        "from the adoptions before the split, and are judged by all those after it.",
+        "Adoptions of each item.",
+        title="What really followed",
+        terms=terms,
     )
 
 
@@ -78,20 +100,25 @@ def sensitivity_section(context: RunContext) -> Iterator[Block]:
             plot_sensitivity(table, ax, unit=context.unit, **options)
         lines = [(line, str(line.get_label())) for line in column[0].lines]
         set_title(column[0], _BACKGROUNDS.get(background, f"Background {background}"))
+        strength = column[-1].get_xlabel()
         for ax in column:
             ax.label_outer()
+            ax.set_xlabel("")
             if own is not None:
                 ax.axvline(own, color=MUTED, linestyle=":", linewidth=1.2)
+    figure.supxlabel(strength, fontsize=SIZE)  # It is wider than one panel.
     add_legend(figure, lines)
     caption = f"Reach if word of mouth were weaker or stronger{context.with_intervals}. "
     caption += "Below, each strategy is set against the best at that strength."
     caption += "" if own is None else " The dotted line is the scenario's own rate."
+    terms = meanings(key) if key in ("beta0", "probability") else {}
     if len(backgrounds) > 1:
-        caption += (
-            " The data cannot say whether users other than an item's held-out adopters could be "
-            "won, so both are tried."
-        )
+        caption += " The data cannot say who could be won, so each column tries one answer."
+        terms |= meanings("Held-out adopters")
+    if set(backgrounds) - set(_BACKGROUNDS):
+        terms |= meanings("Background")
     yield context.gallery.add("sensitivity", figure, caption)
+    yield Terms(terms)
 
 
 def budgets_section(context: RunContext) -> Iterator[Block]:
@@ -108,7 +135,15 @@ def budgets_section(context: RunContext) -> Iterator[Block]:
         add_legend(figure, [(line, str(line.get_label())) for line in axes[0].lines[:-1]])
         caption = f"What each budget adds over no campaign{context.with_intervals}."
         yield context.gallery.add("budgets", figure, caption)
+        if len(table) > _MOST_OPEN_ROWS:
+            yield Terms(_budget_terms(measures))
+            yield Folded("Each budget's numbers", [replace(_budget_table(context, keys), terms={})])
+            return
     yield _budget_table(context, keys)
+
+
+def _budget_terms(measures: Iterable[str]) -> dict[str, str]:
+    return {_BUDGET_TITLES[name]: _BUDGET_TERMS[name] for name in measures}
 
 
 def _budget_table(context: RunContext, keys: list[str]) -> Table:
@@ -123,12 +158,11 @@ def _budget_table(context: RunContext, keys: list[str]) -> Table:
         ]
         for row in table.head(_MOST_ROWS).to_dict("records")
     ]
-    caption = (
-        f"Means per item{context.with_intervals}. A further showing is one of those beyond the "
-        "next smaller budget, or beyond no campaign."
-    )
-    if "profit" in table:
-        caption += " Profit is the value of the extra adoptions, less the cost of the showings."
+    caption = f"Means per item{context.with_intervals}."
     if len(table) > _MOST_ROWS:
         caption += f" budgets.csv has all {len(table):,} rows."
-    return Table(["Strategy", *keys, "Users shown", *titles.values()], rows, caption, 1 + len(keys))
+    settings = [
+        key.removeprefix("seeding.").capitalize() if key in BUDGET_KEYS else key for key in keys
+    ]
+    headers = ["Strategy", *settings, "Users shown", *titles.values()]
+    return Table(headers, rows, caption, 1 + len(keys), terms=_budget_terms(titles))

@@ -28,20 +28,21 @@ def sliders_section(context: RunContext) -> Iterator[Block]:
     decays, times = clocks["decay"].unique(), clocks["time"].unique()
     by_clock = clocks["hazard"].to_numpy().reshape(len(decays), -1)
     beta0s = [f"{amount(beta0)}/{unit}" for beta0 in clocks["beta0"].iloc[0] * FACTORS]
-    labels, leads, still = moments(times, unit), [], _STILL
+    leads, still = [], _STILL
     if context.same_world and len(context.strategies) > 1:
         at_decay = " at this decay" if decays.any() else ""
         leaders = [_leaders(table, FACTORS * end) for end in by_clock[:, -1]]
         leads = [
             {
-                "here": [_who_leads(name, labels[-1]) for name in own],
+                "here": [_who_leads(name) for name in own],
                 "along": f"Along the slider for beta0{at_decay}, {_changes(own, beta0s)}",
             }
             for own in leaders
         ]
         still = (
-            f"If word of mouth (beta0) were from a quarter to four times as strong, then at "
-            f"{labels[-1]} {_changes(leaders[len(leaders) // 2], beta0s)} {_fewer(context)}{_STILL}"
+            "If the rate of word of mouth (beta0) were from a quarter to four times the "
+            f"scenario's, then at the end {_changes(leaders[len(leaders) // 2], beta0s)} "
+            f"{_fewer(context)}{_STILL}"
         )
     data = {
         "factors": FACTORS.tolist(),
@@ -52,7 +53,7 @@ def sliders_section(context: RunContext) -> Iterator[Block]:
         "lines": [_line(context, name) for name in context.colours],
         "leads": leads,
         "times": times.tolist(),
-        "labels": [label.capitalize() for label in labels],
+        "labels": [label.capitalize() for label in moments(times, unit)],
         "axis": time_label(unit),
     }
     yield Chart("rates", data, _caption(context, has_decay=bool(decays.any())), [still])
@@ -76,10 +77,10 @@ def _leaders(table: pd.DataFrame, hazards: Numbers) -> list[str | None]:
     return [names.get(recorded[np.abs(recorded - hazard).argmin()]) for hazard in hazards]
 
 
-def _who_leads(leader: str | None, horizon: str) -> str:
+def _who_leads(leader: str | None) -> str:
     if leader is None:
-        return f"At {horizon}, no strategy leads beyond the noise."
-    return f"At {horizon}, {leader} leads, beyond the noise."
+        return "At the end, no strategy leads beyond the noise."
+    return f"At the end, {leader} leads, beyond the noise."
 
 
 def _changes(leaders: list[str | None], beta0s: list[str]) -> str:

@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 
 from recspread.analysis.figures import plot_heat_map, plot_sweep, plot_sweep_curves
 from recspread.analysis.figures.comparison import meaning
-from recspread.analysis.figures.labels import SIZE, add_legend, set_title, shortened
+from recspread.analysis.figures.labels import SIZE, add_legend, literal, set_title, shortened
 from recspread.analysis.figures.palette import MUTED
 from recspread.analysis.figures.sweep import value_label
 from recspread.output.page.blocks import Block, Cell, Folded, Picture, Table
@@ -104,7 +104,7 @@ def _heat_maps(
 ) -> Picture:
     x, y = keys
     columns = 1 if summary[x].nunique() > 4 else 2
-    figure, panels = _panels(context, columns, 0.9 + 0.3 * min(summary[y].nunique(), 8))
+    figure, panels = _panels(context, columns, 1.1 + 0.3 * min(summary[y].nunique(), 8))
     for strategy, ax in panels.items():
         plot_heat_map(summary, ax, x=x, y=y, strategy=strategy, measure=measure)
         set_title(ax, shortened(strategy))
@@ -120,7 +120,7 @@ def _curves(context: RunContext, keys: list[str], measure: str) -> Picture:
         measure = "adopted"
     curves = context.result.curves
     curves = curves[curves["measure"] == measure]
-    figure, panels = _panels(context, 2, 2.6)
+    figure, panels = _panels(context, 2, 2.2)
     lines: dict[str, Line2D] = {}
     first = next(iter(panels.values()))
     for strategy, ax in panels.items():
@@ -129,7 +129,10 @@ def _curves(context: RunContext, keys: list[str], measure: str) -> Picture:
             curves, ax, strategy=strategy, measure=measure, unit=context.unit, legend=False
         )
         set_title(ax, shortened(strategy))
+        share = ax.get_ylabel()
+        ax.set_ylabel("")
         lines |= {str(line.get_label()): line for line in ax.lines}
+    figure.supylabel(share, **literal(share))
     heading = shortened(", ".join(keys), 60)
     add_legend(figure, [(line, name) for name, line in lines.items()], heading)
     caption = f"Each point over time. {bands(context)}{context.left_out}"

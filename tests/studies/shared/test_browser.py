@@ -102,7 +102,7 @@ def slide(page, **presses):
     """Move each slider by this many steps. Four steps double a rate."""
     for name, steps in presses.items():
         for _ in range(abs(steps)):
-            page.get_by_label(name, exact=True).press("ArrowRight" if steps > 0 else "ArrowLeft")
+            page.get_by_label(f"({name})").press("ArrowRight" if steps > 0 else "ArrowLeft")
 
 
 def adopters(page):
@@ -228,10 +228,10 @@ def test_the_sliders_say_who_leads_and_names_stay_text(visit, awkward_names, tmp
     first, second = awkward_names[:2]
     recspread.run(changing_lead(first, second), tmp_path)
     page = visit(tmp_path)
-    expect(page.get_by_label("decay", exact=True)).to_be_hidden()
+    expect(page.get_by_label("(decay)")).to_be_hidden()
     for key, leader in ("Home", first), ("End", second):
-        page.get_by_label("beta0", exact=True).press(key)
-        expect(page.locator(".lead")).to_contain_text(f"At day 10, {leader} leads")
+        page.get_by_label("(beta0)").press(key)
+        expect(page.locator(".lead")).to_contain_text(f"At the end, {leader} leads")
         expect(page.locator(".lead")).to_contain_text("the lead changes hands")
     assert page.evaluate("window.injected") is None
 
