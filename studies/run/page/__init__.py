@@ -19,6 +19,8 @@ from recspread.studies.shared.page.context import Layout, ReportContext
 from recspread.studies.shared.page.network import network_section
 from recspread.studies.shared.page.terms import meanings, state_meanings
 
+_IN_SOME_VERDICTS = ("Takers", "beta0", "Held-out adopters", "Background")
+
 
 def layout(general: ReportContext[RunFindings]) -> Layout:
     context = RunContext(general.result, general.findings, general.record, general.gallery)
@@ -32,6 +34,7 @@ def layout(general: ReportContext[RunFindings]) -> Layout:
         terms |= meanings("Hold-out split")
     if "cocoon" in tables:
         terms |= meanings("Entropy")
+    terms |= meanings(*_in_the_verdict(context))
     terms |= state_meanings(context)
     if context.findings.swept:
         return Layout(
@@ -63,6 +66,14 @@ def layout(general: ReportContext[RunFindings]) -> Layout:
     if _asks_about_tastes(context):
         sections = {"Cocoon": sections["Cocoon"]} | sections
     return Layout(sections, headline(context), "Simulated spread", _question(context), terms)
+
+
+def _in_the_verdict(context: RunContext) -> list[str]:
+    """List the rarer terms that the verdict uses. A swept key has its own explanation."""
+    verdict, swept = context.findings.verdict.lower(), " ".join(context.findings.swept)
+    return [
+        term for term in _IN_SOME_VERDICTS if term.lower() in verdict and term.lower() not in swept
+    ]
 
 
 def _asks_about_tastes(context: RunContext) -> bool:

@@ -17,11 +17,13 @@ _MEANINGS = {
     "Seeds": "the users who adopted on being shown the item, and so start its spread.",
     "Half time": "the time from the launch until half of the new adopters have come.",
     "Hazard": "the rate at which an item passes from an adopter to one neighbour.",
+    "Takers": "the users who adopt an item on being shown it.",
     "beta0": "the rate at which an item passes from an adopter to one neighbour, before it fades.",
     "probability": "the chance that an item passes from an adopter to one neighbour.",
     "Held-out adopters": "the users who took an item up in the part of the data that the "
     "strategies did not see.",
-    "Background": "how much any other user likes the item, where a held-out adopter has 1.",
+    "Background": "how much a user likes an item if they are not among its held-out adopters, "
+    "whose liking is 1.",
     "Age": "the time since the item's launch or, with clock: adoption, since the sender adopted.",
     "p": "how often chance alone would give signs this clear. The smaller, the stronger the case.",
     "±": "a standard error. The true value is very likely within two of them.",
