@@ -1,13 +1,13 @@
 // Redraws a run's curves at other rates. Rates only set the clock on which reach against cumulative
 // hazard is read, so nothing is simulated here.
-LineChart.each("rates", (chart, { factors, beta0s, decays, clocks, hazards, lines, leads, ...time }) => {
+LineChart.each("rates", (chart, { factors, beta0s, decays, clocks, hazards, lines, packing, leads, ...time }) => {
   const sentence = element("p", { className: "lead", role: "status", hidden: !leads.length });
   chart.part(".scrubber").before(sentence); // Below the plot, which so stays put as the words change.
 
   // Gives a function that shows and returns the slider's position. The middle is the scenario's.
   function addSlider(title, rates) {
     const input = element("input", { type: "range", max: rates.length - 1, oninput: update });
-    const output = element("output", { ariaLive: "off" });
+    const output = element("strong", {});
     input.value = input.max / 2;
     input.setAttribute("aria-label", title);
     const heading = element("span", {}, `${title}: `, output);
@@ -20,6 +20,11 @@ LineChart.each("rates", (chart, { factors, beta0s, decays, clocks, hazards, line
     };
   }
 
+  function unpacked(steps) {
+    let total = 0;
+    return steps.map((step) => packing.tiny * Math.expm1(packing.logStep * (total += step)));
+  }
+
   function valueAt(hazard, shares) {
     const above = hazards.findIndex((recorded) => recorded >= hazard);
     if (above <= 0) return shares.at(above);
@@ -29,15 +34,16 @@ LineChart.each("rates", (chart, { factors, beta0s, decays, clocks, hazards, line
 
   function update() {
     const [beta0, decay] = sliders.map((read) => read());
-    const curve = (shares) => shares && clocks[decay].map((hazard) => valueAt(factors[beta0] * hazard, shares));
+    const curve = (shares) => clocks[decay].map((hazard) => valueAt(factors[beta0] * hazard, shares));
     if (leads.length) {
       sentence.replaceChildren(element("strong", {}, leads[decay].here[beta0]), " ", leads[decay].along);
     }
     chart.draw({
       ...time, title: "Adopted so far: all users", kind: "Strategy", timeScale: 1, marks: [],
-      lines: lines.map(({ shares, ...line }) => (
-        { ...line, mean: curve(shares.mean), low: curve(shares.low), high: curve(shares.high) }
-      )),
+      lines: lines.map(({ packed, ...line }) => {
+        const [mean, low, high] = packed.map(unpacked).map(curve);
+        return { ...line, mean, low, high };
+      }),
     });
   }
 

@@ -11,13 +11,12 @@ from recspread.analysis.figures.axes import time_label
 from recspread.common.arrays import Numbers
 from recspread.common.wording import amount
 from recspread.output.page.blocks import Block, Chart
-from recspread.output.page.numbers import rounded
 from recspread.studies.run.other_rates import FACTORS
 from recspread.studies.run.page.context import RunContext
 from recspread.studies.run.page.curves import bands
 from recspread.studies.run.page.time_steps import moments
 
-_FIGURES = 4
+_LOG_STEP, _TINY = 1e-4, 1e-12
 _STILL = "With scripts on, a browser shows sliders here that redraw the curves at other rates."
 
 
@@ -51,6 +50,7 @@ def sliders_section(context: RunContext) -> Iterator[Block]:
         "clocks": by_clock.tolist(),
         "hazards": table["hazard"].unique().tolist(),
         "lines": [_line(context, name) for name in context.colours],
+        "packing": {"logStep": _LOG_STEP, "tiny": _TINY},
         "leads": leads,
         "times": times.tolist(),
         "labels": [label.capitalize() for label in moments(times, unit)],
@@ -66,8 +66,14 @@ def _line(context: RunContext, strategy: str) -> dict[str, Any]:
         "name": strategy,
         "colour": context.colours[strategy],
         "users": context.record.users,
-        "shares": {name: rounded(rows[name].to_numpy(), _FIGURES).tolist() for name in statistics},
+        "packed": [_packed(rows[name].to_numpy()) for name in statistics],
     }
+
+
+def _packed(shares: Numbers) -> list[int]:
+    """Write a curve as the steps of its logarithm, which take under half the room of its digits."""
+    steps = np.diff(np.round(np.log1p(shares / _TINY) / _LOG_STEP), prepend=0)
+    return [int(step) for step in steps]
 
 
 def _leaders(table: pd.DataFrame, hazards: Numbers) -> list[str | None]:

@@ -11,7 +11,7 @@ from recspread.studies.run import other_rates, study
 from recspread.studies.run.other_rates import FACTORS
 
 from support import assert_same_tables, changing_lead, generated, platform
-from support.tastes import dated
+from support.tastes import SPLIT, dated
 
 BAND = ["mean", "low", "high"]
 
@@ -46,8 +46,9 @@ def sliders_text(folder):
         generated(model={"beta0": 0.1, "table": {0: 0, 2: 1, 4: 0.2}}),
         generated(seeding={"strategies": ["none", "degree"], "budget": 5}),
         dated(["collaborative", "degree"], 0.02, history="spreading"),
+        dated(["collaborative", "degree"], 0.02, split=SPLIT),
     ],
-    ids=["recommenders", "power law", "table", "baseline", "hold-outs"],
+    ids=["recommenders", "power law", "table", "baseline", "hold-outs", "split in time"],
 )
 def test_the_horizon_is_exact_at_another_rate(keys):
     faster = keys | {"model": keys["model"] | {"beta0": 2 * keys["model"]["beta0"]}}
