@@ -20,6 +20,7 @@ from recspread.common.arrays import Numbers
 from recspread.common.tables import Tables
 from recspread.engine.clocks import HazardClock
 from recspread.runs.campaigns.campaign import Campaign
+from recspread.runs.campaigns.leaks import unconfirmed_tables
 from recspread.runs.reach_by_hazard import by_hazard
 from recspread.runs.scheduling.runner import Runner
 from recspread.studies.run.assumptions import bare, hazard_in_all
@@ -61,7 +62,10 @@ def slider_tables(campaign: Campaign, runner: Runner) -> Tables:
     # A clock with many rows is slow to read, so several short ones share the solution.
     parts = np.array_split(hazards[1:], math.ceil(len(hazards) / _HAZARDS_PER_CLOCK))
     found = list(gather([[by_hazard(everyone, np.append(0.0, part)) for part in parts]], runner))
-    return {"clocks": clocks, "by_hazard": _reach_table(found, hazards)}
+    return {
+        "clocks": clocks,
+        "by_hazard": _reach_table(found, hazards, unconfirmed_tables(campaign)),
+    }
 
 
 def _clocks(campaign: Campaign) -> pd.DataFrame:
@@ -107,7 +111,8 @@ def _joined(curves: list[Numbers]) -> Numbers:
     return np.dstack([curves[0][..., :1], *(curve[..., 1:] for curve in curves)])
 
 
-def _reach_table(found: list[Evidence], hazards: Numbers) -> pd.DataFrame:
+def _reach_table(found: list[Evidence], hazards: Numbers, suspects: list[str]) -> pd.DataFrame:
+    """Tabulate the curves. ``suspects`` may have seen the hold-out, so they cannot lead."""
     campaign = found[0].outcome.campaign
     shares = _joined([part.outcome.reach_over_time for part in found]) / campaign.users
     low, high = np.quantile(shares, BAND, axis=1)
@@ -117,6 +122,7 @@ def _reach_table(found: list[Evidence], hazards: Numbers) -> pd.DataFrame:
     leads = np.zeros(low.shape, bool)
     if len(shares) > 1 and campaign.seeding.affinity != "own":
         leads = _leads(_joined([part.reach_over_time for part in found]), found[0].clusters)
+    leads[[name in suspects for name in campaign.strategies]] = False
     replicates = np.full(len(strategy), campaign.replicates)
     return frame(columns | {"leads": leads.ravel(), "replicates": replicates})
 

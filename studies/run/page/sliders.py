@@ -85,7 +85,7 @@ def _leaders(table: pd.DataFrame, hazards: Numbers) -> list[str | None]:
 
 def _who_leads(leader: str | None) -> str:
     if leader is None:
-        return "At the end, no strategy leads beyond the noise."
+        return "At the end, no strategy clearly leads."
     return f"At the end, {leader} leads, beyond the noise."
 
 
@@ -93,7 +93,7 @@ def _changes(leaders: list[str | None], beta0s: list[str]) -> str:
     """Say over which rates each strategy leads, as the end of a sentence."""
     names = set(leaders) - {None}
     if not names:
-        return "no strategy leads beyond the noise at any rate."
+        return "no strategy clearly leads at any rate."
     if len(set(leaders)) == 1:
         return f"{leaders[0]} leads all the way from {beta0s[0]} to {beta0s[-1]}."
     stretches = []
@@ -104,7 +104,7 @@ def _changes(leaders: list[str | None], beta0s: list[str]) -> str:
     text = ", and ".join(stretches) + "."
     if len(names) > 1:
         text = f"the lead changes hands: {text}"
-    return text + (" Elsewhere no lead is beyond the noise." if None in leaders else "")
+    return text + (" Elsewhere no lead is clear." if None in leaders else "")
 
 
 def _caption(context: RunContext, has_decay: bool) -> str:

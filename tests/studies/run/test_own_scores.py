@@ -90,12 +90,15 @@ def test_scores_that_do_not_follow_their_folds_cannot_win(leak):
 
     def compared(tables):
         table = pd.concat(part.assign(split=at) for at, part in enumerate(tables))
-        return recspread.run(dated([{"scores": table}, "random"]))
+        return recspread.run(dated([{"scores": table}, "random"], 1e-4) | {"report": True})
 
     leaked = compared(parts[leak])
     assert leaked.manifest["winner"] is None
     assert "may have seen the held-out adoptions" in leaked.verdict
-    assert compared(parts["honest"]).manifest["winner"] == "scores"
+    assert not leaked.page_tables()["by_hazard"]["leads"].any()
+    honest = compared(parts["honest"])
+    assert honest.manifest["winner"] == "scores"
+    assert honest.page_tables()["by_hazard"]["leads"].any()
 
 
 def test_an_experiment_allows_for_one_split_in_time_as_a_run_does():
