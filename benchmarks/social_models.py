@@ -8,15 +8,15 @@ import sys
 import EoN
 import networkx
 import numpy as np
-from graphs import graphs
 from machine import describe_machine, print_table
 from ndlib.models import ModelConfig, epidemics
-from peers import MOST_EDGES_FOR_EON, MOST_ERRORS, Entrant
+from peers import MOST_ERRORS, Entrant
 
 import recspread
 
 ROUNDS, SECONDS = 3, 0.6
 SEEDED = 0.02
+USERS = 5_000  # One replicate of EoN's rumour takes a minute on the larger networks of `peers.py`.
 DRAWS = np.random.default_rng(2)
 
 
@@ -112,9 +112,8 @@ def race(graph, model, horizon, peer):
 def main():
     print(describe_machine("EoN", "ndlib"), "\n\nTimes as fast as the peer, and our milliseconds\n")
     small = {
-        name: graph.networkx
-        for name, graph in graphs([]).items()
-        if "million" not in name and graph.plain.ecount() < MOST_EDGES_FOR_EON
+        "scale-free": networkx.barabasi_albert_graph(USERS, 3, seed=1),
+        "small-world": networkx.watts_strogatz_graph(USERS, 10, 0.1, seed=1),
     }
     for graph in small.values():
         rates = DRAWS.uniform(0.5, 1.5, len(graph)).tolist()

@@ -24,7 +24,8 @@ class Wait(Settings):
     shape: Annotated[Positive, Field(ge=0.01, le=1e6)] | None = None
     """The shape of a gamma or Weibull wait; the standard deviation of a lognormal's logarithm."""
 
-    short_forms = ("string", "number", "object")
+    short_forms = ("string", "number")
+    short_mappings = ({"type": "object", "required": ["by"]},)
 
     @classmethod
     def _expand(cls, value: Any) -> Any:

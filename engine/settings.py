@@ -71,6 +71,8 @@ class Settings(BaseModel):
         use_attribute_docstrings=True,
         defer_build=True,
     )
+    short_mappings: ClassVar[tuple[dict[str, Any], ...]] = ()
+    """These are the JSON schemas of short forms that are mappings with other keys."""
     short_forms: ClassVar[tuple[str, ...]] = ()
     """The JSON types that may stand in place of the keys. A boolean asks for the defaults."""
     short_key: ClassVar[str | None] = None
@@ -117,7 +119,7 @@ class Settings(BaseModel):
         if cls.short_forms and "anyOf" not in schema:
             keys = schema.copy()
             schema.clear()
-            schema["anyOf"] = [keys, {"type": list(cls.short_forms)}]
+            schema["anyOf"] = [keys, {"type": list(cls.short_forms)}, *cls.short_mappings]
         return schema
 
     @classmethod

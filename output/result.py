@@ -1,6 +1,7 @@
 """Defines a result: its tables, the scenario that replays it, and where everything came from."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from html import escape
 from os import PathLike
@@ -90,19 +91,25 @@ def write_result(result: Result, folder: Path, force: bool) -> None:
     scenario = _as_yaml(result.scenario)
     with writing_to(folder):
         replaceable_files(folder, force, inputs)  # Refuse before the page's work is done.
-        for_page = result.page_tables() if result.scenario["report"] else {}
-        result = replace(result, tables={**result.tables, **for_page}, page_tables=dict)
         # People edit scenario.yaml to run a variant, so `load` reads the manifest's copy.
-        manifest = result.manifest | {"scenario": scenario, "tables": column_types(result.tables)}
-        manifest["page_tables"] = list(for_page)
+        manifest = result.manifest | {"scenario": scenario}
         with replacing(folder, manifest, force, inputs) as draft:
-            for name, table in result.tables.items():
+            for_page = _write_page(result, draft) if result.scenario["report"] else {}
+            tables = {**result.tables, **for_page}
+            manifest |= {"tables": column_types(tables), "page_tables": list(for_page)}
+            for name, table in tables.items():
                 write_table(table, draft / file_of(name))
             (draft / SCENARIO).write_text(scenario, encoding="utf-8")
             for name, keys in result.presenter.scenario_files(result).items():
                 (draft / name).write_text(_as_yaml(keys), encoding="utf-8")
-            if result.scenario["report"]:
-                result.presenter.write_page(result, draft)
+
+
+def _write_page(result: Result, folder: Path) -> Tables:
+    """Draw the page while its own tables are worked out, as drawing keeps only one core busy."""
+    with ThreadPoolExecutor(1) as pool:
+        tables = pool.submit(result.page_tables)
+        result.presenter.write_page(replace(result, page_tables=tables.result), folder)
+        return tables.result()
 
 
 def column_types(tables: Tables) -> dict[str, Any]:

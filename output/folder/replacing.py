@@ -99,7 +99,10 @@ def _edited_files_error(folder: Path, names: list[str]) -> InputError:
 def replacing(
     folder: Path, manifest: Manifest, force: bool, inputs: Collection[Path]
 ) -> Iterator[Path]:
-    """Give a folder whose files then become the result. The caller must hold the claim."""
+    """Give a folder whose files then become the result. The caller must hold the claim.
+
+    The manifest is written last, so the caller may still add to it.
+    """
     draft = folder / DRAFT
     try:
         draft.mkdir(parents=True)

@@ -1,8 +1,10 @@
 """Lays out the page of a run or a sweep."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from recspread.common.wording import listed
+from recspread.output.page.blocks import Block
 from recspread.studies.run.findings import RunFindings
 from recspread.studies.run.page.cocoon import cocoon_section
 from recspread.studies.run.page.comparison import comparison_section
@@ -50,7 +52,7 @@ def layout(general: ReportContext[RunFindings]) -> Layout:
             | swept_meanings(context, context.findings.swept)
             | terms,
         )
-    sections = {
+    sections: dict[str, Iterable[Block]] = {
         "Curves": curves_section(context),
         "Strategies": comparison_section(context),
         "What the campaign adds": parts_section(context),
@@ -65,6 +67,8 @@ def layout(general: ReportContext[RunFindings]) -> Layout:
     }
     if _asks_about_tastes(context):
         sections = {"Cocoon": sections["Cocoon"]} | sections
+    # The sliders' tables are worked out meanwhile, so every other section is drawn before theirs.
+    sections |= {title: list(own) for title, own in sections.items() if title != "Other rates"}
     return Layout(sections, headline(context), "Simulated spread", _question(context), terms)
 
 

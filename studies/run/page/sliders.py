@@ -21,9 +21,9 @@ _STILL = "With scripts on, a browser shows sliders here that redraw the curves a
 
 
 def sliders_section(context: RunContext) -> Iterator[Block]:
-    if "by_hazard" not in context.result.tables:
+    if not (tables := context.result.page_tables()):
         return
-    table, clocks, unit = context.result.by_hazard, context.result.clocks, context.unit
+    table, clocks, unit = tables["by_hazard"], tables["clocks"], context.unit
     decays, times = clocks["decay"].unique(), clocks["time"].unique()
     by_clock = clocks["hazard"].to_numpy().reshape(len(decays), -1)
     beta0s = [f"{amount(beta0)}/{unit}" for beta0 in clocks["beta0"].iloc[0] * FACTORS]
@@ -49,7 +49,7 @@ def sliders_section(context: RunContext) -> Iterator[Block]:
         "decays": [f"{amount(decay)}/{unit}" for decay in decays],
         "clocks": by_clock.tolist(),
         "hazards": table["hazard"].unique().tolist(),
-        "lines": [_line(context, name) for name in context.colours],
+        "lines": [_line(context, table, name) for name in context.colours],
         "packing": {"logStep": _LOG_STEP, "tiny": _TINY},
         "leads": leads,
         "times": times.tolist(),
@@ -59,8 +59,8 @@ def sliders_section(context: RunContext) -> Iterator[Block]:
     yield Chart("rates", data, _caption(context, has_decay=bool(decays.any())), [still])
 
 
-def _line(context: RunContext, strategy: str) -> dict[str, Any]:
-    rows = context.result.by_hazard[context.result.by_hazard["strategy"] == strategy]
+def _line(context: RunContext, table: pd.DataFrame, strategy: str) -> dict[str, Any]:
+    rows = table[table["strategy"] == strategy]
     statistics = ["mean", "low", "high"] if context.has_bands else ["mean"]
     return {
         "name": strategy,
@@ -114,16 +114,16 @@ def _caption(context: RunContext, has_decay: bool) -> str:
         "A slider runs from a quarter to four times the scenario's rate, and all else stays as it "
         "is. The curves are those that a run at these rates would give. "
     )
-    replicates = int(context.result.by_hazard["replicates"].iloc[0])
     stamp = " The data is synthetic." if context.record.synthetic else ""
-    return text + _fewer(context) + bands(context, replicates=replicates) + context.left_out + stamp
+    return text + _fewer(context) + bands(context, replicates=_used(context)) + context.left_out + stamp
+
+
+def _used(context: RunContext) -> int:
+    return int(context.result.page_tables()["by_hazard"]["replicates"].iloc[0])
 
 
 def _fewer(context: RunContext) -> str:
-    used, run = (
-        context.result.by_hazard["replicates"].iloc[0],
-        context.result.scenario["replicates"],
-    )
+    used, run = _used(context), context.result.scenario["replicates"]
     if used == run:
         return ""
     return (

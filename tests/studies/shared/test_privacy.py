@@ -133,6 +133,7 @@ class Project:
 
     def evaluate(self):
         seeding = {"strategies": ["popularity", {"users": self.users[:2]}], "budget": 2}
+        seeding["affinity"] = "uniform"  # A random hold-out cannot judge listed users.
         return recspread.evaluate(self.scenario(seeding=seeding, evaluation={"k": 2}))
 
 
