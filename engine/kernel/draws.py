@@ -110,6 +110,8 @@ def gamma(key: np.uint64, subject: np.uint64, shape: float) -> float:
         spread = normal(key, subject)
         cube = (1.0 + spread / math.sqrt(9.0 * mode)) ** 3
         if cube > 0.0:
-            ceiling = 0.5 * spread * spread + mode * (1.0 - cube + math.log(cube))
-            if math.log(uniform(fold(key, 2), subject)) < ceiling:
+            draw, square = uniform(fold(key, 2), subject), spread * spread
+            if draw < 1.0 - 0.0331 * square * square:  # Their bound spares most draws two logs.
+                return boost * mode * cube
+            if math.log(draw) < 0.5 * square + mode * (1.0 - cube + math.log(cube)):
                 return boost * mode * cube

@@ -207,5 +207,6 @@ def test_intervals_stay_in_the_possible_range():
     reach = summary[summary["measure"] == "reach"]
     assert (reach["se"] > 0).any()
     assert (reach["low"].min(), reach["high"].max()) == (1, 2)
-    assert summary["low"].min() == 0
+    are_differences = summary["measure"].isin(["extra", "word_of_mouth"])
+    assert summary.loc[~are_differences, "low"].min() == 0
     assert summary.query("measure in ('S', 'I', 'half_time')")["high"].max() == 2
