@@ -115,7 +115,13 @@ def _caption(context: RunContext, has_decay: bool) -> str:
         "is. The curves are those that a run at these rates would give. "
     )
     stamp = " The data is synthetic." if context.record.synthetic else ""
-    return text + _fewer(context) + bands(context, replicates=_used(context)) + context.left_out + stamp
+    return (
+        text
+        + _fewer(context)
+        + bands(context, replicates=_used(context))
+        + context.left_out
+        + stamp
+    )
 
 
 def _used(context: RunContext) -> int:
