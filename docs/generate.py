@@ -199,6 +199,7 @@ def pages() -> dict[str, Page]:
                 "Writing and replacing",
                 "The sections of a report",
                 "Reading the curves",
+                "Moving the rates",
                 "Privacy",
                 "What a report leaves out",
             ],

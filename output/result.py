@@ -1,6 +1,8 @@
 """Defines a result: its tables, the scenario that replays it, and where everything came from."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from html import escape
 from os import PathLike
 from pathlib import Path
@@ -46,6 +48,8 @@ class Result:
     network: Any = None
     """This is the `Network` that was studied, or None in a result loaded from disk."""
     scenario_file: Path | None = None
+    page_tables: Callable[[], Tables] = dict
+    """This gives the tables that only the page needs. They may take time, so they wait for it."""
 
     def __getattr__(self, name: str) -> pd.DataFrame:
         tables: Tables = self.__dict__.get("tables", {})  # Unpickling asks before there are any.
@@ -89,18 +93,27 @@ def write_result(result: Result, folder: Path, force: bool) -> None:
     if result.scenario_file:
         inputs.add(result.scenario_file)
     scenario = _as_yaml(result.scenario)
-    # People edit scenario.yaml to run a variant, so `load` reads the manifest's copy.
-    manifest = result.manifest | {"scenario": scenario, "tables": column_types(result.tables)}
     with writing_to(folder):
-        replaceable_files(folder, force, inputs)  # Refuse before the figures are drawn.
+        replaceable_files(folder, force, inputs)  # Refuse before the page's work is done.
+        # People edit scenario.yaml to run a variant, so `load` reads the manifest's copy.
+        manifest = result.manifest | {"scenario": scenario}
         with replacing(folder, manifest, force, inputs) as draft:
-            for name, table in result.tables.items():
+            for_page = _write_page(result, draft) if result.scenario["report"] else {}
+            tables = {**result.tables, **for_page}
+            manifest |= {"tables": column_types(tables), "page_tables": list(for_page)}
+            for name, table in tables.items():
                 write_table(table, draft / file_of(name))
             (draft / SCENARIO).write_text(scenario, encoding="utf-8")
             for name, keys in result.presenter.scenario_files(result).items():
                 (draft / name).write_text(_as_yaml(keys), encoding="utf-8")
-            if result.scenario["report"]:
-                result.presenter.write_page(result, draft)
+
+
+def _write_page(result: Result, folder: Path) -> Tables:
+    """Draw the page while its own tables are worked out, as drawing keeps only one core busy."""
+    with ThreadPoolExecutor(1) as pool:
+        tables = pool.submit(result.page_tables)
+        result.presenter.write_page(replace(result, page_tables=tables.result), folder)
+        return tables.result()
 
 
 def column_types(tables: Tables) -> dict[str, Any]:

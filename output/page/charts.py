@@ -9,6 +9,10 @@ draw; ``curves.js`` is an example. ``LineChart`` gives the hover, the table of v
 that hide a line. Only it calls BokehJS, which is read from Bokeh's installed files, and embedded
 once in a page that has a chart. The data must come from the section's ``context``, whose result has
 already lost its users' names.
+
+Work that only a page needs, such as the sliders' in ``studies/run/other_rates.py``, is the
+``page_work`` of a ``Conclusion``. It runs when a page is first written, and its tables are saved
+with the others, so a loaded result gives the same page.
 """
 
 from collections.abc import Iterable, Iterator

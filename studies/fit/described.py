@@ -118,6 +118,21 @@ TABLES = {
             "mean, low, high": "adopters per item, and the model's band",
         },
     ),
+    "fitted_seeds": TableDescription(
+        about="It has the seeds of `fitted.yaml`, unless that file lists them itself.",
+        columns={
+            "item, user": "an item, and one of its seeds",
+            "time": "when they adopt; absent if that is at the launch",
+        },
+    ),
+    "fitted_users": TableDescription(
+        about="It has the users of `fitted.yaml`, where that file needs them.",
+        columns={"user, affinity": "a user, and their affinity in the fitted model"},
+    ),
+    "fitted_edges": TableDescription(
+        about="It has the network of `fitted.yaml`, if that could not be built again.",
+        columns={"source, target, weight": "an edge, and its weight summed over layers"},
+    ),
 }
 
 MANIFEST = {

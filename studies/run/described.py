@@ -262,6 +262,24 @@ TABLES = {
             "marks that threshold in its verdict and figure."
         ),
     ),
+    "by_hazard": TableDescription(
+        about="If the report has sliders, it gives the curves against the accumulated hazard.",
+        columns={
+            "strategy": "the strategy",
+            "hazard": "the hazard that has accumulated since the launch, along an edge of weight 1",
+            "mean, low, high": "the share of users who have adopted by then, with its band",
+            "leads": "whether the strategy beats all others significantly there",
+            "replicates": "how many were used",
+        },
+    ),
+    "clocks": TableDescription(
+        about="If the report has sliders, it turns times into those hazards.",
+        columns={
+            "beta0": "the scenario's rate; at another, the hazard is in proportion",
+            "decay": "a position of its slider, or 0",
+            "time, hazard": "a time, and the hazard that has accumulated by then",
+        },
+    ),
 }
 
 MANIFEST = {

@@ -39,6 +39,7 @@ MANIFEST = {
     "tables, files, sha256": (
         "each table's columns and types; the files that belong to the result, and their hashes"
     ),
+    "page_tables": "those of the tables that were made only for the report",
     "scenario, folder, checksum": (
         "the scenario as it was written, where it was written, and a hash of the manifest itself"
     ),

@@ -22,6 +22,11 @@ reached item. Synthetic data is labelled there and on every figure.
 - Network: Size, clustering and components. If users recover, the epidemic threshold.
 - Spread: One kept replicate in four phases and as an animation: the first item of the first
   strategy in the Strategies table. If nothing follows the seeds, one picture.
+- What the campaign adds: The parts of the reach, any profit, and what really followed a split in
+  time.
+- Other rates: Sliders for ``beta0`` and ``decay``.
+- Other assumptions: Reach under weaker or stronger word of mouth, if the data is real or that
+  changes the lead. Its figure is ``sensitivity``.
 - Assumptions: The model, interventions and strategies in words, what was read and left out, and the
   settings at their defaults.
 - Replay: The command, the scenario as a file to save, input hashes and versions.
@@ -38,9 +43,11 @@ Network and Spread need the network, which a result opened with ``recspread.load
 Spread also needs ``keep_events`` above 0.
 """
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from recspread.common.wording import listed
+from recspread.output.page.blocks import Block
 from recspread.studies.run.findings import RunFindings
 from recspread.studies.run.page.cocoon import cocoon_section
 from recspread.studies.run.page.comparison import comparison_section
@@ -49,12 +56,15 @@ from recspread.studies.run.page.curves import curves_section
 from recspread.studies.run.page.decision import budgets_section, parts_section, sensitivity_section
 from recspread.studies.run.page.groups import groups_section
 from recspread.studies.run.page.items import headline, items_section
+from recspread.studies.run.page.sliders import sliders_section
 from recspread.studies.run.page.spread import spread_section
 from recspread.studies.run.page.sweep import sweep_section
 from recspread.studies.shared.page.assumptions import assumptions_section, swept_meanings
 from recspread.studies.shared.page.context import Layout, ReportContext
 from recspread.studies.shared.page.network import network_section
 from recspread.studies.shared.page.terms import meanings, state_meanings
+
+_IN_SOME_VERDICTS = ("Takers", "beta0", "Held-out adopters", "Background")
 
 
 def layout(general: ReportContext[RunFindings]) -> Layout:
@@ -69,6 +79,7 @@ def layout(general: ReportContext[RunFindings]) -> Layout:
         terms |= meanings("Hold-out split")
     if "cocoon" in tables:
         terms |= meanings("Entropy")
+    terms |= meanings(*_in_the_verdict(context))
     terms |= state_meanings(context)
     if context.findings.swept:
         return Layout(
@@ -84,10 +95,11 @@ def layout(general: ReportContext[RunFindings]) -> Layout:
             | swept_meanings(context, context.findings.swept)
             | terms,
         )
-    sections = {
+    sections: dict[str, Iterable[Block]] = {
         "Curves": curves_section(context),
         "Strategies": comparison_section(context),
         "What the campaign adds": parts_section(context),
+        "Other rates": sliders_section(context),
         "Other assumptions": sensitivity_section(context),
         "Cocoon": cocoon_section(context),
         "Items": items_section(context),
@@ -98,7 +110,17 @@ def layout(general: ReportContext[RunFindings]) -> Layout:
     }
     if _asks_about_tastes(context):
         sections = {"Cocoon": sections["Cocoon"]} | sections
+    # The sliders' tables are worked out meanwhile, so every other section is drawn before theirs.
+    sections |= {title: list(own) for title, own in sections.items() if title != "Other rates"}
     return Layout(sections, headline(context), "Simulated spread", _question(context), terms)
+
+
+def _in_the_verdict(context: RunContext) -> list[str]:
+    """List the rarer terms that the verdict uses. A swept key has its own explanation."""
+    verdict, swept = context.findings.verdict.lower(), " ".join(context.findings.swept)
+    return [
+        term for term in _IN_SOME_VERDICTS if term.lower() in verdict and term.lower() not in swept
+    ]
 
 
 def _asks_about_tastes(context: RunContext) -> bool:
