@@ -39,6 +39,7 @@ class Result:
 
     ``tables`` has all the DataFrames by name. ``scenario`` and ``manifest`` are dicts, as in the
     result folder. ``network`` is the `Network`, or None in a result that was loaded from disk.
+    ``page_tables()`` gives the tables behind the report's sliders, which are made on first use.
     """
 
     tables: Tables

@@ -25,7 +25,7 @@ PUBLIC_MEMBERS = {
     "column",
     "Network": "of to_igraph repeated first_contacts",
     "Recommender": "fit score",
-    "Result": "verdict notes page_tables save",
+    "Result": "verdict notes save",
     "Scenario": "checked",
     "Simulation": "run at adoption adoptions change changes reached state counts reach events seed "
     "set scale revive block unblock",
