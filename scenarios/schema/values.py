@@ -24,6 +24,7 @@ Beyond these limits, a run stops with a message. Memory may run out sooner.
 - Times that one edge fires while its receiver cannot adopt: 100,000.
 - Events, seeds and exposures kept by ``keep_events``, at each point: 100,000,000.
 - Rounds: 100,000.
+- Pairs of users who share an item, counted for each item, in ``user_knn``: 10¹¹.
 - Users × items, with rounds or ``cocoon``: 250,000,000.
 - Replicates: 10,000,000.
 - Strategies × items × replicates: 20,000,000.
