@@ -11,7 +11,7 @@ top. Typed rates are tried from 0 to four times the value.
 The leader is the ``winner`` only if no rival beats it significantly anywhere. Otherwise the verdict
 says where the lead changes hands. Where one solution serves all rates, about 25 rates cost one more
 run for each background. Other models are run at three or four rates, and ``wc`` and ``lt`` with and
-without word of mouth. A sweep does this at each point, but not for a key that it varies itself.
+without word of mouth. A sweep does this at each of its points.
 
 In a world that the scenario defines in full, with synthetic data or none, the winner stands. Where
 weaker word of mouth can be read from the curves, the verdict still names any change of the lead.
