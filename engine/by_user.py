@@ -20,8 +20,8 @@ model:
   empty.
 
 Those who start infectious, or in the state of adoption, count as seeds. The others, such as the
-immune, are no adopters, and a showing is lost on them. If ``initial`` is the only start, write
-``seeding: {users: []}``.
+immune, are no adopters, and a showing is lost on them, even if they are listed seeds. If
+``initial`` is the only start, write ``seeding: {users: []}``.
 """
 
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
@@ -121,6 +121,10 @@ class Threshold(ByUser):
         self.refuse(others, "This key does not go with the threshold's `distribution`.")
         if self.distribution == "normal" and None in (self.mean, self.sd):
             raise InputError("A normal threshold needs its mean and sd.")
+        if max(self.low or 0.0, self.high or 0.0) > 1:
+            raise InputError(
+                "A drawn threshold is a share, up to 1. Give counts `by` an attribute."
+            )
         if self.line[1] < 0:
             raise InputError("A uniform threshold's low is above its high.")
         return self

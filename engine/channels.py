@@ -18,8 +18,10 @@ model:
 ```
 
 The voter model is ``{from: I, to: S, friend: S}`` at the rate of ``beta0``, so each edge copies at
-the same rate. For two contagions that compete or cooperate, make a state of each combination, and
-give factors as in ``friend: {SI: 1, II: 3}``. A caused move into an infectious state or the state
+the same rate. Every ``infectious`` state passes on the item, so a competitor is written as a move:
+with ``infectious: A``, it is ``{from: S, to: B, friend: B}``, and reach counts only A. For two
+contagions that cooperate, make a state of each combination, and give factors as in
+``friend: {SI: 1, II: 3}``. A caused move into an infectious state or the state
 of adoption is an adoption: affinity, ``never`` and blocks apply to it, and ``events`` names a
 friend. Hazard shapes apply only to ``beta0``.
 

@@ -200,6 +200,17 @@ class Compartments(Settings):
     def susceptibility(self) -> dict[str, float]:
         return {self.states[0]: 1.0, **self.susceptible}
 
+    @property
+    def senders(self) -> list[str]:
+        return [name for name in self.states if self.infectious.get(name)]
+
+    @property
+    def rivals(self) -> list[str]:
+        """Name the states that friends pass on in place of the item, and that reach leaves out."""
+        moves = [own for own in self.transitions.values() if own.friend]
+        taken = {move.to for move in moves if move.source == self.states[0]}
+        return [name for name in self.states if name in taken and not self.holds_the_item(name)]
+
     def holds_the_item(self, state: str) -> bool:
         """Say whether entering this state, other than by a wait, is an adoption."""
         return state == self.on_adoption or state in self.infectious

@@ -45,13 +45,14 @@ A user adopts once at least that share of their friends have, weighted by their 
 - ``30%`` or ``0.3`` means a share; a user without friends never meets it.
 - ``2`` means a count of friends, whatever their weights; ``1`` is one friend, and ``100%`` all.
 - ``{by: user.phi}`` means each user's own: counts if all are whole numbers, and otherwise shares.
+  If all are 0 or 1, say which with ``default: 1`` or ``default: 100%``.
 - ``{distribution: uniform, low: 0, high: 1}``, ``{distribution: normal, mean: 25%, sd: 10%}`` means
   a share that is drawn in each replicate.
 
 Those with a threshold of 0 or less need no friend. Without ``beta0``, users adopt in the next
-round, which lasts ``time.step`` or one time unit, with their affinity as the chance in each. With
-it, they adopt in continuous time at the rate ``beta0`` × affinity. The source in ``events`` is one
-of their adopting friends, drawn by weight.
+round, which lasts ``time.step`` or one time unit, with their affinity as the chance in each, which
+any ``decay`` lowers over time. With it, they adopt in continuous time at the rate ``beta0`` × affinity.
+The source in ``events`` is one of their adopting friends, drawn by weight.
 
 These well-known models are special cases.
 
@@ -60,6 +61,7 @@ These well-known models are special cases.
 - The coordination game, where adopting together pays a and staying together b: the share b / (a +
   b).
 - Kertész's: a share, with ``outside`` for spontaneous adopters and ``never`` for the blocked.
+  Seeds can be blocked too. To spare them, as NDlib does, give ``never`` by user.
 
 Friend counts
 -------------
@@ -209,9 +211,7 @@ class Contagion:
     @property
     def sending_states(self) -> list[int]:
         """The numbers of the states that pass an item on."""
-        return [
-            at for at, name in enumerate(self.scheme.states) if self.scheme.infectious.get(name)
-        ]
+        return [*map(self.scheme.states.index, self.scheme.senders)]
 
     @property
     def users_return(self) -> bool:
@@ -284,6 +284,17 @@ class Contagion:
         able = self._has_sender if affinity is None else self._has_sender & (affinity > 0)
         return np.where(able, 1.0 if self.never is None else 1.0 - self.never, 0.0)
 
+    def starts_able(self) -> float | NDArray[np.bool_]:
+        """Give the chance of starting in a state that holds the item or can come to."""
+        scheme, initial = self.scheme, self.model.initial
+        is_able = {
+            name: scheme.holds_the_item(name) or scheme.may_adopt(name) for name in scheme.states
+        }
+        if self.people.states is not None:
+            return np.array([*is_able.values()])[self.people.states]
+        shares = (initial and initial.shares) or {}
+        return 1.0 - sum(share for name, share in shares.items() if not is_able[name])
+
     @cached_property
     def _has_sender(self) -> NDArray[np.bool_]:
         return self.network.has_sender | self.has_outside
@@ -326,7 +337,7 @@ class Contagion:
             idle_due=np.where([*map(scheme.may_adopt, names), False], math.inf, -math.inf),
             is_final=[name not in busy for name in names],
             on_adoption=names.index(scheme.on_adoption),
-            on_seed=names.index(next(name for name in names if scheme.infectious.get(name))),
+            on_seed=names.index(scheme.senders[0]),
             timed=bool(timers),
             first_transition=np.searchsorted(sources, np.arange(len(names) + 2)),
             to=[names.index(move.to) for move in moves],

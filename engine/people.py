@@ -123,11 +123,18 @@ def _thresholds(wanted: Threshold, attributes: Attributes) -> tuple[Numbers, boo
     has_counts = (numbers > 1).any() or any(isinstance(own, int) and own for own in stated)
     if (has_shares and has_counts) or not (numbers >= 0).all():
         raise InputError("Thresholds are either all shares from 0 to 1, or all whole counts.")
+    if numbers.any() and not (has_shares or has_counts):
+        raise InputError(
+            f"In {wanted.by}, 1 may mean one friend or all of them. Add `default: 1` for counts, "
+            "or `default: 100%` for shares."
+        )
     return numbers, not has_shares
 
 
 def _states(column: pd.Series, names: list[str]) -> NDArray[np.int8]:
-    numbers = column.fillna(names[0]).map({name: at for at, name in enumerate(names)})
+    numbers = (
+        column.fillna("").replace("", names[0]).map({name: at for at, name in enumerate(names)})
+    )
     if numbers.hasnans:
         unknown = some(column[numbers.isna()].unique(), 3)
         raise InputError(f"The model has no state {unknown}. Its states are {some(names)}.")

@@ -197,7 +197,7 @@ def check_scalable(contagion: Contagion, name: str) -> None:
     if model.outside is not None or any(item.outside is not None for item in contagion.items):
         names.append("outside")
     if name not in names:
-        raise InputError(f"This model has no rate {name!r} to scale. {suggest(name, names)}")
+        raise InputError(f"This model has no rate {name!r} to change. {suggest(name, names)}")
 
 
 def stated_rate(contagion: Contagion, item: Item, name: str) -> float:

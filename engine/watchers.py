@@ -42,9 +42,11 @@ class _Wish(NamedTuple):
     """Only moves into this state are wanted."""
 
     def fits(self, driver: Steering, at: int) -> bool:
+        is_adoption = bool(driver.log.source.item(at) != FROM_TIMER)
         if self.as_adoption:
-            return bool(driver.log.source.item(at) != FROM_TIMER)
-        return self.state in (None, driver.log.state.item(at))
+            return is_adoption
+        is_starting_state = not is_adoption and driver.log.time.item(at) == 0
+        return not is_starting_state and self.state in (None, driver.log.state.item(at))
 
 
 _ADOPTIONS = _Wish(as_adoption=True)

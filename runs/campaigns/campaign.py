@@ -141,8 +141,10 @@ class Campaign:
 
     @property
     def spreads_anyway(self) -> bool:
-        """Say whether anyone could adopt if nobody were shown anything."""
-        return self.contagion.needs_no_seed or self.seeding.history == "spreading"
+        """Say whether anyone could adopt if no strategy showed them anything."""
+        rules = self.scenario.interventions
+        may_be_seeded = any(rule.seed or rule.process for rule in rules)
+        return self.contagion.needs_no_seed or self.seeding.history == "spreading" or may_be_seeded
 
     @property
     def counts_anyway(self) -> bool:

@@ -115,7 +115,8 @@ class Launch:
         """Estimate how many users would adopt if the spread won everyone that it could."""
         able = contagion.within_reach(self.affinity)
         able[self.prior_adopters] = 1.0
-        return float((able + (1.0 - able) * self.seed_chances(contagion, always_accept)).sum())
+        chances = able + (1.0 - able) * self.seed_chances(contagion, always_accept)
+        return float((chances * contagion.starts_able()).sum())
 
 
 def launches(world: World, name: str) -> Iterator[list[Launch]]:

@@ -184,7 +184,7 @@ def _at_one_point(
         winner=winner,
         clipped_share=outcome.clipped_share,
         caveats=[*misses, *caveats(outcome)],
-        sending=next(iter(scheme.infectious)) if scheme.transitions else None,
+        sending=scheme.senders[0] if scheme.transitions else None,
         shows_parts=asks_what_is_added(campaign),
         shows_sensitivity=bool(tried and (campaign.has_real_interactions or tried.reversals())),
         **campaign.facts,

@@ -198,6 +198,10 @@ def test_watts_strogatz_moves_the_stated_share_of_edges(rewire):
             {"model": {"kind": "threshold", "threshold": BY_COMMUNITY | {"values": {1: "30%"}}}},
             "all shares",
         ),
+        (
+            {"model": {"kind": "threshold", "threshold": {"distribution": "uniform", "high": 5}}},
+            "is a share",
+        ),
         ({"model": {"delay": GAMMA, "beta0": 1}}, "either beta0 or"),
         ({"model": {"delay": GAMMA, "decay": 1}}, "delay cannot be combined with model.decay"),
         (
@@ -226,3 +230,29 @@ def test_watts_strogatz_moves_the_stated_share_of_edges(rewire):
 def test_what_is_not_supported_is_refused_by_name(changes, message):
     with pytest.raises(InputError, match=message):
         recspread.run(generated(network=COMMUNITIES) | changes)
+
+
+def test_thresholds_that_are_all_1_must_be_called_counts_or_shares():
+    star = networkx.star_graph(3)
+    networkx.set_node_attributes(star, 1.0, "phi")
+
+    def adopters(**default):
+        model = {"kind": "threshold", "threshold": {"by": "phi", **default}}
+        simulation = Simulation(star, model, horizon=5)
+        simulation.seed([1])
+        return simulation.run().counts()["I"]
+
+    with pytest.raises(InputError, match="one friend or all"):
+        adopters()
+    assert (adopters(default=1), adopters(default="100%")) == (4, 1)
+
+
+def test_those_who_start_immune_have_not_recovered():
+    path = networkx.path_graph(3)
+    networkx.set_node_attributes(path, {0: "", 1: "R", 2: "R"}, "state")
+    model = {"kind": "sir", "beta0": 1, "recovery": 1, "initial": {"by": "state"}}
+    simulation = Simulation(path, model, ids=int)
+    recoveries = simulation.changes(to="R")
+    simulation.seed([0])
+    simulation.run()
+    assert [change.user for change in recoveries.items] == [0]

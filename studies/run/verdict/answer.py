@@ -39,7 +39,7 @@ from weakref import WeakKeyDictionary
 
 from recspread.analysis.columns import Columns, frame
 from recspread.analysis.sensitivity import Sensitivity
-from recspread.common.wording import amount, count, span
+from recspread.common.wording import amount, count, listed, span
 from recspread.engine.network import Network
 from recspread.engine.structure import largest_eigenvalue
 from recspread.runs.campaigns.campaign import Campaign
@@ -71,7 +71,7 @@ def answer(
     sentences = []
     if "persistence" in tables:
         horizon = span(scenario.time.end, scenario.time.unit)
-        state = " or ".join(campaign.contagion.scheme.infectious)
+        state = " or ".join(campaign.contagion.scheme.senders)
         ratio = threshold_ratio(campaign)
         sentences.append(
             persistence_verdict(frame(tables["persistence"]), campaign.users, horizon, state, ratio)
@@ -105,8 +105,10 @@ def _about_reach(
         sentences = [kinds] if strategies == items == 1 else [contest, kinds]
     elif strategies == items == 1 and (spread := atypical_mean(first["reach"].ravel())):
         sentences.append(spread)
-    if outcome.nothing_spread and first["reach"].any():
-        sentences.append("Nothing spread: nobody adopted without being shown the item.")
+    if rivals := campaign.contagion.scheme.rivals:
+        sentences.append(f"Reach does not count {listed(rivals)}, which friends also pass on.")
+    elif outcome.nothing_spread and first["reach"].any():
+        sentences.append("Nothing spread: the seeds won nobody else.")
     if prior := first["prior_adopters"].mean():
         sentences.append(f"Reach includes {amount(prior)} users per item who had it before.")
     if campaign.has_real_interactions and campaign.seeding.affinity != "own":

@@ -57,7 +57,10 @@ def _why_no_contest(contest: Contest, ranked: list[Row]) -> str | None:
     most, least = ranked[0]["mean"], ranked[-1]["mean"]
     headline = users_per_item(most, contest.users)
     if most == 0:
-        return "Nobody adopted: there were no seeds, so this run cannot separate strategies."
+        shown = max(row["mean"] for row in contest.rows("shown").values())
+        cause = "nobody who was shown an item took it" if shown else "there were no seeds"
+        moral = ", so this run cannot separate strategies" if len(ranked) > 1 else ""
+        return f"Nobody adopted: {cause}{moral}."
     if len(ranked) == 1:
         interval = with_interval(ranked[0], ", with a 95% interval of {} to {}")
         return f"The spread reached {headline}{interval}."
@@ -70,7 +73,7 @@ def _why_no_contest(contest: Contest, ranked: list[Row]) -> str | None:
     if least >= enough * contest.within_reach:
         return (
             f"Every strategy reached most of the users it could, about {headline}, so this run "
-            "cannot separate them. Lower the rate or shorten the horizon."
+            "cannot separate them. Weaken the spread or shorten the horizon."
         )
     return None
 
@@ -90,6 +93,9 @@ def _decided(contest: Contest, ranked: list[Row]) -> tuple[str, str | None]:
         return f"{best} {contest.leads}: it {score}. That is beyond the noise of {noise}.", best
     if all(math.isnan(pair["se"]) for pair in pairs.values()):
         return f"{best} {score}. One replicate cannot tell that from noise.", None
+    if all(pair["difference"] == pair["se"] == 0 for pair in pairs.values()):
+        reached = users_per_item(ranked[0]["mean"], contest.users)
+        return f"No clear winner: the strategies tie in every replicate, at {reached}.", None
     text = f"No clear winner: {best} {score}. Within the noise of {noise}, it ties with "
     text += listed(tied) + (f", and beats {listed(beaten)}." if beaten else ".")
     return text, None

@@ -52,7 +52,7 @@ def sweep_verdict(tables: Tables, keys: list[str], sending: str | None, ceilings
         )
     if idle := _points_without_spread(summary, keys):
         where = "any point" if idle == len(points) else f"{idle:,} of the points"
-        sentences.append(f"Nothing spread at {where}: nobody adopted without being shown the item.")
+        sentences.append(f"Nothing spread at {where}: the seeds won nobody else.")
     if len(set(reach["strategy"]) - set(ceilings)) > 1:
         sentences.append(_winners(points["winner"]))
     return " ".join(sentences)

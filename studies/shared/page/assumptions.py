@@ -62,7 +62,7 @@ def _spreading(context: ReportContext[Findings]) -> str:
     if model.in_rounds:
         return _SPREADS[model.kind]
     name = "custom" if model.kind == "custom" else model.kind.upper()
-    senders = " or ".join(context.states[state] for state in model.scheme.infectious)
+    senders = " or ".join(context.states[state] for state in model.scheme.senders)
     who = f"is in state {senders}" if model.kind == "custom" else f"is {senders}"
     if context.only_adopts:
         who = "has adopted"
