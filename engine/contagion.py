@@ -51,8 +51,8 @@ A user adopts once at least that share of their friends have, weighted by their 
 
 Those with a threshold of 0 or less need no friend. Without ``beta0``, users adopt in the next
 round, which lasts ``time.step`` or one time unit, with their affinity as the chance in each, which
-any ``decay`` lowers over time. With it, they adopt in continuous time at the rate ``beta0`` × affinity.
-The source in ``events`` is one of their adopting friends, drawn by weight.
+any ``decay`` lowers over time. With ``beta0``, they adopt in continuous time at the rate ``beta0``
+× affinity. The source in ``events`` is one of their adopting friends, drawn by weight.
 
 These well-known models are special cases.
 
