@@ -6,9 +6,10 @@ BIN := .venv/bin
 demo: .venv/.product
 	$(BIN)/recspread run demo --out results/demo --force
 
-# Each worker has a core, so the numeric libraries get no threads of their own.
+# Each worker has a core, so the numeric libraries get no threads of their own. Files keep their
+# order, or the engine's few long tests would come last and run alone.
 test: .venv/.development
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 verify: .venv/.development
 	RECSPREAD_EFFORT=10 OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 -m statistical

@@ -27,7 +27,7 @@ friend. Hazard shapes apply only to ``beta0``.
 
 In these models and under thresholds, each user's next move is drawn from the sum over their
 friends, and drawn again whenever that changes. With fixed steps a move has the probability min(1,
-summed rate × step). A block restarts the waits of the user's friends, which changes their luck but
+summed rate × step). A block or a change of rate may restart waits, which changes users' luck but
 not their law.
 """
 

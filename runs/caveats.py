@@ -20,7 +20,13 @@ from recspread.scenarios.schema.seeding import TimeSplit, start_label
 
 def campaign_caveats(campaign: Campaign) -> list[str]:
     """List those caveats that are known before anything is simulated."""
-    sentences = _of_the_fit(campaign.scenario)
+    sentences = []
+    if take_up := campaign.seeding.take_up:
+        sentences.append(
+            f"What a campaign adds rests on the given take-up of {100 * take_up:g}%, which nothing "
+            "here measures. The intervals leave out its error."
+        )
+    sentences += _of_the_fit(campaign.scenario)
     if campaign.holds_out:
         sentences += _of_the_hold_out(campaign)
     if (past := campaign.inputs.past) and not past.tastes:
@@ -75,8 +81,8 @@ def _of_the_hold_out(campaign: Campaign) -> Iterator[str]:
         tables = score_tables(campaign.strategies)
         if old := [own.name for own in tables if not (own.folds and own.has_all_data)]:
             yield (
-                f"The picks of {listed(old)} rest on the scores given, which lack the held-out "
-                "data."
+                f"Any picks of {listed(old)} rest on the scores given, and not on a new fit to all "
+                "the data."
             )
     if campaign.seeding.split:
         yield from _of_the_split_in_time(campaign, campaign.seeding.split)

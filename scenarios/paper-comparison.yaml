@@ -22,3 +22,6 @@ seeding:
   history: spreading
 
 group_by: [item.language, user.city, item.genre]
+
+# The paper takes one step a day. `recspread fidelity` sets that beside the exact process.
+fidelity: {steps: [1, 0.5, 0.25, 0.125, 0.0625]}

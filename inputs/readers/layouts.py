@@ -15,7 +15,7 @@ Name the folder rather than a file in it. Only the interactions are required. ``
   ``ratings.csv``. Items have a name and a genre, and the users of 100K and 1M an age, a gender and
   an occupation. The default features are ``genre``, and for 10M and the latest also ``tag``.
 - CiaoDVD is known by ``movie-ratings.txt``. Items have a genre, as a number, which is the default
-  feature.
+  feature. Its network is ``{file: trusts.txt, reverse: true}``, as content flows to who trusts.
 - RecBole is known by ``*.inter``, with attributes from ``*.user`` and ``*.item``, and features as
   for a table.
 

@@ -20,13 +20,16 @@ from recspread.scenarios.schema import Scenario
 def training_folds(scenario: Scenario) -> pd.DataFrame:
     """Give ``split, user, item, adopted``, and ``rating`` and ``time`` in days if there are any.
 
-    A split in time has one set of rows, and no column ``split``.
+    A split in time has one set of rows, and no column ``split``. At a date, it has ``date``.
     """
     if scenario.data is None or scenario.data.path is None:
         raise KeyedError("data.path", "Only real interactions are split, so this key is needed.")
     past, seeding = load_data(scenario.data, scenario.seed), scenario.seeding
     if seeding and seeding.split:
-        return _rows(split_in_time(past, seeding.split)[0])
+        rows = _rows(split_in_time(past, seeding.split)[0])
+        if isinstance(seeding.split.at, str):
+            rows["date"] = pd.to_datetime(rows.pop("time"), unit="D").dt.round("ms")
+        return rows
     count = seeding.splits if seeding and seeding.splits else DEFAULT_SPLITS
     return pd.concat(_random_folds(past, count), ignore_index=True)
 

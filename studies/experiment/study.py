@@ -70,7 +70,9 @@ def carry_out(loaded: Loaded, execution: Execution) -> Conclusion:
     table = experiment_table(trials, designs, inputs.network, judged.clusters, resampled)
     treatment, control = campaign.strategies
     closer, is_fitted = closer_design(trials, campaign.clusters), campaign.has_fitted_rates
-    verdict, design = experiment_verdict(table, treatment, control, closer, is_fitted)
+    verdict, design = experiment_verdict(
+        table, treatment, control, closer, is_fitted, campaign.seeding.take_up
+    )
     findings = ExperimentFindings(
         verdict=verdict,
         caveats=[*design_caveats(table), *campaign_caveats(campaign), *inputs.notes.warnings],

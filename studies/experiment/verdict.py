@@ -38,7 +38,12 @@ _HAS_POWER = f"a power of {USEFUL_POWER:.0%} or more"
 
 
 def experiment_verdict(
-    table: pd.DataFrame, treatment: str, control: str, closer: str | None, is_fitted: bool
+    table: pd.DataFrame,
+    treatment: str,
+    control: str,
+    closer: str | None,
+    is_fitted: bool,
+    take_up: float | None = None,
 ) -> tuple[str, str | None]:
     """Give the verdict, and the design that it recommends, if any.
 
@@ -52,6 +57,8 @@ def experiment_verdict(
         sentences = _without_effect(rows, treatment, control)
     sentences += _false_alarms(rows)
     basis = "fitted" if is_fitted else "assumed, not fitted to data"
+    if take_up:
+        basis += f", and on the given take-up of {100 * take_up:g}%"
     return " ".join([*sentences, f"This rests on rates of spread that were {basis}."]), choice
 
 

@@ -29,6 +29,8 @@ from recspread.studies.fidelity.bias import Setting
 
 LEAST_ORDER = 0.2
 """An error that shrinks more slowly than this says nothing about shorter steps."""
+NOTABLE_DELAY = 0.1
+"""A half time is mentioned if it is clearly off by more than this share."""
 
 
 def fidelity_verdict(
@@ -56,6 +58,11 @@ def fidelity_verdict(
         f"A fixed step of {length(longest['step'])} reaches {longest['reach_share']:.1%} of users, "
         f"where the exact process reaches {exact['reach_share']:.1%}."
     ]
+    if _is_mistimed(longest, exact):
+        sentences.append(
+            f"Half of its adopters have come after {length(longest['half_time'])}, against an "
+            f"exact {length(exact['half_time'])}."
+        )
     if not only_adopts:
         state = " or ".join(setting.states[at] for at in setting.sending)
         sentences.append(
@@ -71,10 +78,10 @@ def fidelity_verdict(
     goal = "the curve" if only_adopts else "every state's curve"
     relative = 100 * tolerance / exact["reach_share"]
     goal += f" within {relative:.6g}% of the exact reach ({100 * tolerance:.2g}% of users)"
-    clear_error = shortest["curve_error"] - 2 * shortest["curve_error_se"]
+    fails = steps["curve_error"] - 2 * steps["curve_error_se"] > tolerance
     if largest_step is not None:
         sentences.append(f"Steps up to {length(largest_step)} keep {goal}.")
-    elif clear_error > tolerance:
+    elif fails.iloc[-1]:
         sentences.append(f"No step tried keeps {goal}.")
         if order is not None and order > LEAST_ORDER:
             shrinkage = tolerance / shortest["curve_error_bound"]
@@ -84,6 +91,11 @@ def fidelity_verdict(
         sentences.append("So no step tried is safe.")
     else:
         sentences.append(f"More replicates are needed to tell which steps keep {goal}.")
+    if fails.iloc[0] and not fails.iloc[-1]:
+        sentences.append(
+            f"A step of {length(longest['step'])} does not: its curve is off by up to "
+            f"{100 * longest['curve_error']:.2g}% of users."
+        )
 
     if len(setting.strategies) > 1:
         if changed := ", ".join(map(length, steps["step"][~steps["same_ranking"]])):
@@ -91,3 +103,8 @@ def fidelity_verdict(
         else:
             sentences.append("No step changes a clear ranking of the strategies.")
     return " ".join(sentences)
+
+
+def _is_mistimed(step: pd.Series, exact: pd.Series) -> bool:
+    clear_bias = abs(step["half_time_bias"]) - 2 * step["half_time_se"]
+    return bool(clear_bias > NOTABLE_DELAY * exact["half_time"])

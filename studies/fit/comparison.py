@@ -81,7 +81,7 @@ def _for_old_items(estimator: Estimator, observed: Observed, keys: dict[str, Any
     if start < window.end:
         doubts.append(
             "The rates were fitted on a log that goes on beyond the split, so the model has "
-            "seen how many adopted then."
+            "seen how many adopted then. To avoid that, fit the rows that `recspread split` writes."
         )
     keys |= {"model": model, "items": {"ids": listed_ids}}
     return Comparison(keys, doubts, fading, start_label(scenario.seeding.split))

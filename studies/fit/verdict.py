@@ -25,6 +25,7 @@ CLOCK_NAMES = {"launch": "the item's launch", "adoption": "the friend's adoption
 CLEAR_AIC_GAP = 10.0
 _BASELINES = {NO_MORE: "“no more adoptions”", LOG_LINEAR: "log-linear growth", BASS: "a Bass curve"}
 _FEWEST_TO_JUDGE = 5
+_NOTABLE_GAP = 0.25
 _LEAST_HELP = 0.02
 """A smaller change in the error could be the luck of the simulations."""
 
@@ -175,9 +176,12 @@ def _of_the_backtest(scores: pd.DataFrame, unit: str) -> Iterator[str]:
     error = scores["error"].map(amount)
     others = (f"{name} by {error[key]}" for key, name in _BASELINES.items() if key in error)
     yield (
-        f"Fitted only up to {unit} {amount(scores['cut'][MODEL])} of the log, the model misses "
-        f"the later adoptions by {error[MODEL]} per item, {listed(others)}."
+        f"Fitted only up to {unit} {amount(scores['cut'][MODEL])} on the log's clock, the model "
+        f"misses the later adoptions by {error[MODEL]} per item, {listed(others)}."
     )
+    forecast, actual = scores["forecast"][MODEL], scores["actual"][MODEL]
+    if abs(forecast - actual) > _NOTABLE_GAP * actual:
+        yield f"Its medians average {amount(forecast)}, where {amount(actual)} per item came."
     if NO_FRIENDS not in error:
         return
     alone, least = scores.loc[NO_FRIENDS].to_dict(), _LEAST_HELP * scores["error"][MODEL]

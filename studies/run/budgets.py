@@ -45,6 +45,7 @@ class Returns:
     clusters: int
     value: float | None
     cost: float | None
+    take_up: float | None
     has_arbitrary_scale: bool
 
     @classmethod
@@ -57,9 +58,9 @@ class Returns:
             np.array([evidence.per_item(name, measure) for name in names])
             for measure in ("shown", "extra", "direct")
         )
-        prices = seeding.value, seeding.cost
+        given = seeding.value, seeding.cost, seeding.take_up
         return cls(
-            names, shown, extra, direct, evidence.clusters, *prices, campaign.has_arbitrary_scale
+            names, shown, extra, direct, evidence.clusters, *given, campaign.has_arbitrary_scale
         )
 
     def profit(self, adoptions: Numbers) -> Numbers:

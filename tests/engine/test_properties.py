@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from recspread import InputError, Network, Simulation
 from recspread.engine import driver, variants
+from recspread.engine.model import Model
 from recspread.engine.steering import Steering
 
 from support import EFFORT, ROOT
@@ -209,6 +210,8 @@ def test_a_rate_that_is_changed_and_changed_back_leaves_the_spread_alone(case, t
     """The first such change passes over all users, and the later ones only over the busy."""
     setup, script = case
     assume(setup["model"].get("beta0") and not setup["step"])
+    # There, luck hangs on the last digit of each time, and every change passes over all users.
+    assume(not Model.checked(setup["model"]).follows_pressure)
     undone = [(time, ("scale", "beta0", factor)) for time in times for factor in (2, 0.5)]
     busier = sorted(script + undone, key=lambda step: step[0])
     pd.testing.assert_frame_equal(play(setup, busier).events(), play(setup, script).events())

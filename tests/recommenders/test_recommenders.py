@@ -148,8 +148,10 @@ def test_mistakes_are_named():
         SMALL.column("unheard of")
 
 
-def test_a_users_own_class_needs_only_fit_and_score():
+def test_a_users_own_class_needs_no_base_class():
     class LastIds:
+        uses_interactions = False
+
         def fit(self, data):
             self.ids = data.users
 

@@ -52,6 +52,12 @@ def test_the_bias_shrinks_at_first_order():
     assert set(ladder["ranking"]) == {"degree > random"}
     within = ladder["step"][ladder["curve_error"] < 0.08 * result.fidelity["reach_share"][0]]
     assert result.manifest["largest_step"] == within.max()
+    assert "A step of 0.1 days does not" in result.verdict
+
+
+def test_a_step_that_gets_the_reach_right_and_the_timing_wrong_is_told_so():
+    keys = scenario(replicates=200, model={"beta0": 20}, fidelity={"steps": [1]})
+    assert "have come after 1 day, against an exact 0.0" in recspread.fidelity(keys).verdict
 
 
 @pytest.mark.parametrize(

@@ -86,8 +86,15 @@ def test_only_the_fits_range_is_tried_and_counts_need_a_take_up_too():
     assert result.sensitivity["beta0"].agg(["min", "max"]).tolist() == pytest.approx([0.001, 0.003])
     assert "rests on fitted rates" in result.verdict
     assert "users per item" in result.verdict
+    assert "given take-up of 5%" in result.manifest["caveats"][0]
     for change in {"seeding.take_up": None}, {"model.beta0": 0.004}:
         assert "times as many" in recspread.run(keys, overrides=change).verdict
+
+
+def test_a_profit_says_how_far_the_take_up_may_be_off():
+    result = recspread.run(dated(["random"], budget=300, take_up=0.5, value=2, cost=0.5))
+    share = 0.5 * 300 / (2 * means(result, "extra").item())
+    assert f"take-up of 50% as exact. With {share:.0%} of the extra adoptions" in result.verdict
 
 
 @pytest.mark.parametrize("take_up", [0.01, 0.6])
