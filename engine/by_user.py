@@ -121,10 +121,8 @@ class Threshold(ByUser):
         self.refuse(others, "This key does not go with the threshold's `distribution`.")
         if self.distribution == "normal" and None in (self.mean, self.sd):
             raise InputError("A normal threshold needs its mean and sd.")
-        if max(self.low or 0.0, self.high or 0.0) > 1:
-            raise InputError(
-                "A drawn threshold is a share, up to 1. Give counts `by` an attribute."
-            )
+        if (self.high or 0.0) >= 2:  # A little over 1 only means that some never adopt.
+            raise InputError("A drawn threshold is a share. Give counts `by` an attribute.")
         if self.line[1] < 0:
             raise InputError("A uniform threshold's low is above its high.")
         return self

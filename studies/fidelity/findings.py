@@ -16,7 +16,7 @@ class FidelityFindings(Findings):
 
     def terminal_tables(self, result: Result) -> list[TextTable]:
         table, unit = result.fidelity, result.scenario["time"]["unit"]
-        columns = {"Reach (of users)": ("reach_share", ".2%"), "Bias": ("bias_share", "+.2%")}
+        columns = {"Reach": ("reach_share", ".2%"), "Bias": ("bias_share", "+.2%")}
         if not np.allclose(table["final_prevalence"], table["reach_share"]):
             columns["Bias in peak"] = "peak_bias", "+.2%"
             columns["Bias at end"] = "final_bias", "+.2%"

@@ -11,9 +11,10 @@ into these measures.
 - ``word_of_mouth`` counts the users per item who make up the rest.
 - ``extra`` counts the users per item who are added by the campaign: ``direct`` + ``word_of_mouth``.
 
-``anyway`` is 0 unless there is outside exposure or ``history: spreading``, and the verdict then
-says that this was assumed. With either, the pairing doubles the work, and is not done under rounds
-or interventions: add the strategy ``none`` there.
+If nobody can adopt without the campaign, ``anyway`` is 0, and the verdict says that this was
+assumed. Outside exposure, starting states and ``history: spreading`` change that. The pairing then
+doubles the work, and is not done under rounds or interventions: add the strategy ``none`` there.
+The same goes for any intervention that may seed users itself, as a process may.
 
 A sweep of ``seeding.budget`` or ``seeding.lists`` gives ``budgets``, with the extra adoptions for
 each further showing. With ``value`` and ``cost``, the verdict names the choice with the highest

@@ -74,7 +74,8 @@ def test_a_process_from_python_acts_in_every_replicate_in_the_scenarios_unit():
     keys = generated(time={"unit": "week", "horizon": 6}, items=["x", "y"])
     own = recspread.run(keys | {"interventions": [moderator]})
     declared = recspread.run(keys | {"interventions": [{"at": 2, "scale": {"beta0": 0}}]})
-    assert_same_tables(own, declared)
+    # A process might seed users, so its summary does not say what the campaign adds.
+    assert_same_tables(own, declared, ["runs", "curves", "events", "seeds"])
     assert own.runs["reach"].sum() < recspread.run(keys).runs["reach"].sum()
 
 

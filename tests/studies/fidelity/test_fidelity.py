@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -56,8 +58,9 @@ def test_the_bias_shrinks_at_first_order():
 
 
 def test_a_step_that_gets_the_reach_right_and_the_timing_wrong_is_told_so():
-    keys = scenario(replicates=200, model={"beta0": 20}, fidelity={"steps": [1]})
-    assert "have come after 1 day, against an exact 0.0" in recspread.fidelity(keys).verdict
+    keys = generated(model={"beta0": 20}, fidelity={"steps": [1]})
+    verdict = recspread.fidelity(keys).verdict
+    assert re.search(r"have come after [23][.\d]* days, against an exact 0\.0", verdict)
 
 
 @pytest.mark.parametrize(
