@@ -59,6 +59,8 @@ def main() -> None:
             Path("scenario.yaml").write_text(yaml.safe_dump(scenario(users)))
             timed("run", "replicates=1 report=false", out="log")
             for name, row in rows.items():
+                if users == SIZES[0]:
+                    timed(*JOBS[name])  # The first run may have to compile.
                 row += timed(*JOBS[name])
     header = [f"{users:,} users, {unit}" for users in SIZES for unit in ("s", "GB")]
     print_table(["command", *header], list(rows.values()))

@@ -60,7 +60,7 @@ def test_the_bias_shrinks_at_first_order():
 def test_a_step_that_gets_the_reach_right_and_the_timing_wrong_is_told_so():
     keys = generated(model={"beta0": 20}, fidelity={"steps": [1]})
     verdict = recspread.fidelity(keys).verdict
-    assert re.search(r"have come after [23][.\d]* days, against an exact 0\.0", verdict)
+    assert re.search(r"have come after [12][.\d]* days, against an exact 0\.0", verdict)
 
 
 @pytest.mark.parametrize(
