@@ -183,7 +183,7 @@ class Compartments(Settings):
                 raise InputError(f"{name!r} is not a state. {suggest(name, self.states)}")
         if not any(self.infectious.values()) or not self.susceptibility[self.states[0]]:
             raise InputError("The first state must be susceptible, and another infectious.")
-        if both := {*self.infectious, self.on_adoption} & set(self.susceptibility):
+        if both := self.holders & set(self.susceptibility):
             raise InputError(f"State {both.pop()!r} holds the item, so it cannot be susceptible.")
         if self.reachable(self.states[0], alone=True) & set(self.infectious):
             raise InputError(
@@ -201,6 +201,11 @@ class Compartments(Settings):
         return {self.states[0]: 1.0, **self.susceptible}
 
     @property
+    def holders(self) -> set[str]:
+        """Name the states in which a user has the item."""
+        return {self.on_adoption, *self.infectious}
+
+    @property
     def senders(self) -> list[str]:
         return [name for name in self.states if self.infectious.get(name)]
 
@@ -213,7 +218,7 @@ class Compartments(Settings):
 
     def holds_the_item(self, state: str) -> bool:
         """Say whether entering this state, other than by a wait, is an adoption."""
-        return state == self.on_adoption or state in self.infectious
+        return state in self.holders
 
     def reachable(self, state: str, alone: bool = False) -> set[str]:
         """Return this state and all that transitions lead to: if ``alone``, without friends."""

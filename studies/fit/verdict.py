@@ -26,6 +26,7 @@ CLEAR_AIC_GAP = 10.0
 _BASELINES = {NO_MORE: "“no more adoptions”", LOG_LINEAR: "log-linear growth", BASS: "a Bass curve"}
 _FEWEST_TO_JUDGE = 5
 _NOTABLE_GAP = 0.25
+"""A backtest's average forecast is mentioned if it is off by more than this share."""
 _LEAST_HELP = 0.02
 """A smaller change in the error could be the luck of the simulations."""
 

@@ -11,6 +11,7 @@ import pytest
 from recspread import Simulation
 
 from support.oracles import (
+    EDGES,
     PLANTED,
     Z_LIMIT,
     changed,
@@ -24,10 +25,6 @@ from support.oracles import (
 
 pytestmark = pytest.mark.statistical
 
-EDGES = pd.DataFrame(
-    [(0, 1, 1.0), (0, 2, 0.4), (1, 2, 1.5), (3, 1, 0.7), (2, 3, 2.0)],
-    columns=["source", "target", "weight"],
-)
 AFFINITY = [0.9, 1.0, 0.6, 0.8]
 BETA0, END = 0.7, 2.5
 

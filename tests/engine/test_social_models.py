@@ -13,6 +13,7 @@ from recspread import Simulation
 
 from support.oracles import (
     COPIES,
+    EDGES,
     PLANTED,
     Z_LIMIT,
     changed,
@@ -27,10 +28,6 @@ from support.oracles import (
 
 pytestmark = pytest.mark.statistical
 
-EDGES = pd.DataFrame(
-    [(0, 1, 1.0), (0, 2, 0.4), (1, 2, 1.5), (3, 1, 0.7), (2, 3, 2.0)],
-    columns=["source", "target", "weight"],
-)
 WEIGHT = np.zeros((4, 4))
 WEIGHT[EDGES["source"], EDGES["target"]] = WEIGHT[EDGES["target"], EDGES["source"]] = EDGES[
     "weight"

@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 import recspread
+from recspread.analysis.comparison import PARTS
 
 from support import assert_same_tables, edges, generated
 
@@ -74,8 +75,10 @@ def test_a_process_from_python_acts_in_every_replicate_in_the_scenarios_unit():
     keys = generated(time={"unit": "week", "horizon": 6}, items=["x", "y"])
     own = recspread.run(keys | {"interventions": [moderator]})
     declared = recspread.run(keys | {"interventions": [{"at": 2, "scale": {"beta0": 0}}]})
+    assert_same_tables(own, declared, set(own.tables) - {"summary"})
     # A process might seed users, so its summary does not say what the campaign adds.
-    assert_same_tables(own, declared, ["runs", "curves", "events", "seeds"])
+    without_parts = declared.summary[~declared.summary["measure"].isin(PARTS)]
+    assert own.summary.to_csv(index=False) == without_parts.to_csv(index=False)
     assert own.runs["reach"].sum() < recspread.run(keys).runs["reach"].sum()
 
 

@@ -16,6 +16,10 @@ import recspread
 
 from support import EFFORT
 
+EDGES = pd.DataFrame(
+    [(0, 1, 1.0), (0, 2, 0.4), (1, 2, 1.5), (3, 1, 0.7), (2, 3, 2.0)],
+    columns=["source", "target", "weight"],
+)
 COPIES = 60_000 * EFFORT
 PLANTED = 1 + 0.05 / EFFORT**0.5
 """A factor on a rate that a comparison must notice."""

@@ -28,7 +28,7 @@ def simulated_history(
         return pd.DataFrame(columns | {"user": network.find(table["user"])})
 
     # Only an adoption or a seed can be a user's first step into one of these states.
-    has_item = events["state"].isin([scheme.on_adoption, *scheme.infectious])
+    has_item = events["state"].isin(scheme.holders)
     adoptions = with_positions(events[has_item]).sort_values(["run", "time", "user"])
     adoptions = adoptions.drop_duplicates(["run", "user"], ignore_index=True)
     exposures = None if exposures is None else with_positions(exposures)

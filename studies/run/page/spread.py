@@ -28,7 +28,7 @@ _FIRST_LETTER = ord("0")  # A frame spells each user's state as one letter, coun
 def spread_section(context: RunContext) -> Iterator[Block]:
     network, events = context.result.network, _cascade(context)
     scheme = context.model.scheme
-    adopted = {scheme.on_adoption, *scheme.infectious}
+    adopted = scheme.holders
     if network is None or not events["state"].isin(adopted).any():
         return
     sample = sample_spread(events, network, adopted=adopted)

@@ -13,6 +13,7 @@ The verdict on strategies rests on mean reach per item. The first case that appl
   or at least 80% and within 1% of the best, the run is saturated and cannot separate them.
 - If the leader's difference from every other strategy is significant, it wins. With real
   interactions it must also survive other assumptions.
+- If all strategies reach the same in every replicate, the verdict says so.
 - Otherwise there is no clear winner, and the verdict says with whom the leader ties and whom it
   beats.
 

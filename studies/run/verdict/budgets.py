@@ -95,7 +95,8 @@ def _of_the_profit(points: Sequence[Returns], labels: Sequence[str]) -> Iterator
     elif alone.argmax() != best:
         _, other = options[alone.argmax()]
         yield f"On direct takers alone, without word of mouth, {other} earns most."
-    if first.take_up is not None and (spent := first.cost and first.cost * shown[best]):
+    if first.take_up is not None and first.cost:
+        spent = first.cost * shown[best]
         yield (
             f"This takes the given take-up of {100 * first.take_up:g}% as exact. With "
             f"{spent / (spent + row['mean']):.0%} of the extra adoptions, it would only break even."
