@@ -102,8 +102,11 @@ def _add_command(study: Study) -> None:
                 return " Run the same command to go on from here." if is_saved else ""
 
             result = _interruptible(lambda: conduct(study, loaded, execution), progress, release)
-            place.write(result, progress)
-        terminal.show_result(result, place.folder)
+            try:
+                terminal.show_answer(result)  # The page may take longer than the study did.
+            finally:  # The result is saved even if nobody reads the output.
+                place.write(result, progress)
+        terminal.show_files(result, place.folder)
 
     signature = inspect.signature(command)
     wanted = [
@@ -258,6 +261,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A pipe on Windows cannot take "λ".
     gc.set_threshold(1_000_000)  # By default the libraries' objects are scanned over and over.
+    # Threads come back from compiled code often, and would wait 5 ms each time for one in Python.
+    sys.setswitchinterval(0.00005)
     try:
         app(prog_name="recspread")
     except InputError as error:

@@ -53,7 +53,7 @@ def _print_table(console: Console, headers: Sequence[str], rows: Iterable[Sequen
         console.print(table)
 
 
-def show_result(result: Result, folder: Path) -> None:
+def show_answer(result: Result) -> None:
     console, findings = _console(), findings_of(result)
     for table in findings.terminal_tables(result):
         _print_table(console, table.headers, table.rows)
@@ -64,7 +64,10 @@ def show_result(result: Result, folder: Path) -> None:
     for caveat in findings.caveats:
         console.print(printable(caveat), style="dim")
     console.print()
-    files = {}
+
+
+def show_files(result: Result, folder: Path) -> None:
+    console, findings, files = _console(), findings_of(result), {}
     if result.scenario["report"]:
         figure = f"figures/{findings.main_figure(result.manifest['command'])}.png"
         files["Report"] = "report.html"

@@ -66,6 +66,8 @@ class HazardClock:
 def _convert(clocks: Clocks, launch: float, rate: float, values: Numbers, to_hazard: bool) -> None:
     """Convert in place. What is not a number stays so."""
     piece = piece_at(clocks, WORD_OF_MOUTH, 0.0, launch)
+    # Rising times go on from the last one's piece, so that a long table is read only once.
+    start, end, amount_before = launch, piece.end, 0.0
     for at in range(len(values)):
         value = values[at]
         if to_hazard:
@@ -74,7 +76,13 @@ def _convert(clocks: Clocks, launch: float, rate: float, values: Numbers, to_haz
             elif rate == 0.0:
                 values[at] = 0.0
             else:
-                values[at] = rate * amount_until(clocks, WORD_OF_MOUTH, launch, value)
+                if value < start:
+                    start, end, amount_before = launch, piece.end, 0.0
+                while end < value:
+                    amount_before += amount_until(clocks, WORD_OF_MOUTH, start, end)
+                    start, end = end, piece_at(clocks, WORD_OF_MOUTH, 0.0, end).end
+                amount = amount_before + amount_until(clocks, WORD_OF_MOUTH, start, value)
+                values[at] = rate * amount
         elif value == 0.0:
             values[at] = launch
         elif value > 0.0:

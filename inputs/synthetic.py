@@ -230,13 +230,10 @@ def _encounters(
 
 def _shift_to_rates(log_odds: Numbers, group: NDArray[np.intp], rates: Numbers) -> Numbers:
     """What to add to each group's log-odds for its mean probability to be its rate."""
-    shift, sizes = np.zeros(len(rates)), np.bincount(group, minlength=len(rates))
-
-    def chances_of(part: slice) -> Numbers:
-        return np.asarray(expit(log_odds[part] + shift[group[part]]))
-
-    for _ in range(8):
-        chances = _in_threads(chances_of, len(group))
-        excess = np.bincount(group, chances, len(rates)) - rates * sizes
-        shift -= 5.0 * excess / np.maximum(sizes, 1)  # The mean rises by about 1/5 for each unit.
+    shift = np.zeros(len(rates))
+    for at, rate in enumerate(rates):
+        odds_against = np.exp(-log_odds[group == at])
+        for _ in range(8 if len(odds_against) else 0):
+            chance = np.mean(1.0 / (1.0 + odds_against * np.exp(-shift[at])))
+            shift[at] -= 5.0 * (chance - rate)  # The mean rises by about 1/5 for each unit.
     return shift

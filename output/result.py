@@ -99,22 +99,30 @@ def write_result(result: Result, folder: Path, force: bool) -> None:
         # People edit scenario.yaml to run a variant, so `load` reads the manifest's copy.
         manifest = result.manifest | {"scenario": scenario}
         with replacing(folder, manifest, force, inputs) as draft:
-            for_page = _write_page(result, draft) if result.scenario["report"] else {}
+            for_page = _write_tables_and_page(result, draft)
             tables = {**result.tables, **for_page}
             manifest |= {"tables": column_types(tables), "page_tables": list(for_page)}
-            for name, table in tables.items():
-                write_table(table, draft / file_of(name))
             (draft / SCENARIO).write_text(scenario, encoding="utf-8")
             for name, keys in result.presenter.scenario_files(result).items():
                 (draft / name).write_text(_as_yaml(keys), encoding="utf-8")
 
 
-def _write_page(result: Result, folder: Path) -> Tables:
-    """Draw the page while its own tables are worked out, as drawing keeps only one core busy."""
+def _write_tables_and_page(result: Result, folder: Path) -> Tables:
+    """Return the page's own tables. They are worked out beside the writing, which uses one core."""
+    if not result.scenario["report"]:
+        _write_tables(result.tables, folder)
+        return {}
     with ThreadPoolExecutor(1) as pool:
-        tables = pool.submit(result.page_tables)
-        result.presenter.write_page(replace(result, page_tables=tables.result), folder)
-        return tables.result()
+        for_page = pool.submit(result.page_tables)
+        _write_tables(result.tables, folder)
+        result.presenter.write_page(replace(result, page_tables=for_page.result), folder)
+    _write_tables(for_page.result(), folder)
+    return for_page.result()
+
+
+def _write_tables(tables: Tables, folder: Path) -> None:
+    for name, table in tables.items():
+        write_table(table, folder / file_of(name))
 
 
 def column_types(tables: Tables) -> dict[str, Any]:

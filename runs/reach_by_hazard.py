@@ -60,7 +60,7 @@ def by_hazard(campaign: Campaign, hazards: Numbers) -> Campaign:
     steps = np.diff(hazards) / hazards[-1]
     table = dict(zip(np.arange(len(steps), dtype=float).tolist(), steps.tolist(), strict=True))
     rates = {"beta0": float(hazards[-1]), "decay": None, "power_law": None, "table": table}
-    if np.allclose(steps, steps[0], rtol=1e-9, atol=0):  # A long table is slow to read.
+    if np.allclose(steps, steps[0], rtol=1e-9, atol=0):  # A steady rate is faster to read.
         rates |= {"beta0": float(hazards[-1]) / len(steps), "table": None}
     changes = {
         "model": scenario.model.model_copy(update=rates),

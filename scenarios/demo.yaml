@@ -10,7 +10,7 @@ network: {generator: barabasi_albert, m: 3}
 # For your own interactions: {path: plays.csv, items: songs.csv}
 data: {synthetic: {users: 27244}}
 
-# An edge passes a song on at the rate beta0 × affinity × exp(-decay × age).
+# An edge passes a song on at the rate beta0 * affinity * exp(-decay * age).
 model: {kind: si, beta0: 0.1/day, decay: 0.1/day}
 
 items: {top: 5}

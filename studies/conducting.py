@@ -85,8 +85,8 @@ class _PageTables:
 
     def __call__(self) -> Tables:
         if work := self.work:
-            execution = Execution(threads=self.threads)
-            with using_threads(thread_count(self.threads)), execution.runner() as runner:
+            threads = max(thread_count(self.threads) - 1, 1)  # One core draws the page meanwhile.
+            with using_threads(threads), Execution(threads=threads).runner() as runner:
                 self.tables, self.work = work(runner), None
         return self.tables
 

@@ -53,9 +53,11 @@ def piece_at(clocks: Clocks, clock: int, origin: float, time: float) -> Piece:
     elif decay != 0.0:
         level *= math.exp(-decay * age)
     if clocks.rows[clock]:
-        row = 0
-        while origin + clocks.table_start[row + 1] <= time + clocks.slack:
-            row += 1
+        row, later_row = 0, clocks.rows[clock]
+        while later_row - row > 1:
+            middle = (row + later_row) // 2
+            has_begun = origin + clocks.table_start[middle] <= time + clocks.slack
+            row, later_row = (middle, later_row) if has_begun else (row, middle)
         level *= clocks.table_level[row]
         end = min(end, origin + clocks.table_start[row + 1])
     return Piece(level, end, stretch)

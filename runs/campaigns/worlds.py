@@ -38,7 +38,7 @@ Either way they count among the users that shares are taken of.
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -141,7 +141,8 @@ class World:
             return None
         column = past.interactions.column(item)
         if past.tastes is not None:
-            return past.tastes.affinity(column)
+            true = partial(past.tastes.affinity, column)
+            return campaign.inputs.memo.get(("tastes", column), true, 8 * campaign.users).copy()
         assert self.held_out is not None
         hidden, background = self.held_out.adopters(column), campaign.seeding.background
         hidden = hidden if self.kept is None else hidden[self.kept[hidden]]

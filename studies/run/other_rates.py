@@ -36,7 +36,6 @@ are saved in the folder, but are not among ``result.tables``, which ``report`` n
 no sliders.
 """
 
-import math
 from dataclasses import replace
 from itertools import combinations
 
@@ -66,7 +65,6 @@ MOST_CURVES = 5_000
 """This bounds the strategies times the replicates, each of which is counted at every hazard."""
 FEWEST_REPLICATES = 20
 """If the bounds would cut the replicates below this, there are no sliders."""
-_HAZARDS_PER_CLOCK = 150
 _ROUNDING = 1e-9
 _SPACING = 0.005
 """Of the hazards that lie within this share of each other, one is enough to draw a curve."""
@@ -91,9 +89,7 @@ def slider_tables(campaign: Campaign, runner: Runner) -> Tables:
         update={"replicates": replicates_for_sliders(campaign)}
     )
     everyone = replace(shortened, scenario=scenario, strategies=campaign.strategies)
-    # A clock with many rows is slow to read, so several short ones share the solution.
-    parts = np.array_split(hazards[1:], math.ceil(len(hazards) / _HAZARDS_PER_CLOCK))
-    found = list(gather([[by_hazard(everyone, np.append(0.0, part)) for part in parts]], runner))
+    (found,) = gather([[by_hazard(everyone, hazards)]], runner)
     return {
         "clocks": clocks,
         "by_hazard": _reach_table(found, hazards, unconfirmed_tables(campaign)),
@@ -138,22 +134,17 @@ def _thinned(hazards: Numbers, spacing: float) -> Numbers:
     return hazards[np.unique(_stretch(hazards, spacing), return_index=True)[1]]
 
 
-def _joined(curves: list[Numbers]) -> Numbers:
-    """Join the parts' curves, each of which starts with the reach at a hazard of 0."""
-    return np.dstack([curves[0][..., :1], *(curve[..., 1:] for curve in curves)])
-
-
-def _reach_table(found: list[Evidence], hazards: Numbers, suspects: list[str]) -> pd.DataFrame:
+def _reach_table(found: Evidence, hazards: Numbers, suspects: list[str]) -> pd.DataFrame:
     """Tabulate the curves. ``suspects`` may have seen the hold-out, so they cannot lead."""
-    campaign = found[0].outcome.campaign
-    shares = _joined([part.outcome.reach_over_time for part in found]) / campaign.users
+    campaign = found.outcome.campaign
+    shares = found.outcome.reach_over_time / campaign.users
     low, high = np.quantile(shares, BAND, axis=1)
     strategy, hazard = np.indices(low.shape).reshape(2, -1)
     columns = {"strategy": Text(list(campaign.strategies), strategy), "hazard": hazards[hazard]}
     columns |= {"mean": shares.mean(axis=1).ravel(), "low": low.ravel(), "high": high.ravel()}
     leads = np.zeros(low.shape, bool)
     if len(shares) > 1 and campaign.seeding.affinity != "own":
-        leads = _leads(_joined([part.reach_over_time for part in found]), found[0].clusters)
+        leads = _leads(found.reach_over_time, found.clusters)
     leads[[name in suspects for name in campaign.strategies]] = False
     replicates = np.full(len(strategy), campaign.replicates)
     return frame(columns | {"leads": leads.ravel(), "replicates": replicates})
