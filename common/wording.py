@@ -23,6 +23,11 @@ def amount(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
+def percentage(share: float) -> str:
+    """Write a share that the user gave, with all its figures."""
+    return f"{100 * share:g}%"
+
+
 def span(length: float, unit: str, digits: int = 6) -> str:
     """Write a length of time with its unit, as in ``1 day`` or ``0.25 days``."""
     noun = unit if length == 1 else f"{unit}s"

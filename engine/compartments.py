@@ -53,6 +53,7 @@ model:
 """
 
 import math
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
@@ -62,6 +63,7 @@ from recspread.engine.by_user import ByUser, OneMeanOrEach, OneRateOrEach
 from recspread.engine.settings import Factor, Positive, Settings
 
 MOST_STATES = 100
+_LENGTH_OF_TIME = re.compile(r"[\d.]+\s*[A-Za-z]+")
 
 
 class Wait(Settings):
@@ -83,6 +85,13 @@ class Wait(Settings):
     def _expand(cls, value: Any) -> Any:
         if isinstance(value, dict) and "by" in value and "distribution" in value:
             raise InputError("Say what the attribute holds, as in `mean: {by: user.days}`.")
+        if isinstance(value, str) and _LENGTH_OF_TIME.fullmatch(value.strip()):
+            raise InputError(
+                f"{value!r} is not a rate. Write {{mean: {value}}} for an exponential wait, or "
+                f"{{distribution: fixed, mean: {value}}} for exactly that long."
+            )
+        if isinstance(value, dict) and "scale" in value:
+            raise KeyedError("scale", "Give the mean instead. A gamma wait's is shape × scale.")
         return value if isinstance(value, dict) and "by" not in value else {"rate": value}
 
     @model_validator(mode="after")
@@ -117,6 +126,17 @@ class Wait(Settings):
         if self.distribution == "lognormal":
             return mean * math.exp(-shape * shape / 2.0)
         return mean / shape
+
+
+def _not_a_bare_number(value: Any) -> Any:
+    if isinstance(value, int | float | str) and re.fullmatch(r"[\d.e+-]+", str(value)):
+        raise InputError(
+            f"{value} could be a time or a rate. Write {{mean: {value}}} or {{rate: {value}}}."
+        )
+    return value
+
+
+Delay = Annotated[Wait, BeforeValidator(_not_a_bare_number)]
 
 
 def _with_strengths(value: Any) -> Any:

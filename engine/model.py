@@ -50,7 +50,7 @@ from pydantic import Field, model_validator
 
 from recspread.common.errors import InputError, KeyedError, suggest
 from recspread.engine.by_user import Initial, Threshold
-from recspread.engine.compartments import Compartments, Transition, Wait
+from recspread.engine.compartments import Compartments, Delay, Transition, Wait
 from recspread.engine.settings import Duration, Factor, Moment, Positive, Rate, Settings, Share
 
 # Each preset's states, and its transitions as "from" and "to".
@@ -158,7 +158,7 @@ class Model(Settings):
     beta0: Rate | None = None
     """The hazard along an edge of weight 1 at age 0. In `threshold`, the rate of adopting once that
     is met; without it, users adopt in rounds."""
-    delay: Wait | None = None
+    delay: Delay | None = None
     """Instead of `beta0`: how long a sender takes to pass the item along an edge of weight 1."""
     threshold: Threshold | None = None
     """In `threshold`: the share of weighted friends, or the count, that must have adopted."""

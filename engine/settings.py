@@ -178,7 +178,8 @@ def how_many(value: Any) -> int | str:
         number, is_percentage = float(match[1]), bool(match[2])
         if number < 1 or (is_percentage and number <= 100):
             return text
-    raise InputError(f"{value!r} is neither a whole number of users nor a share such as 1%.")
+    hint = " Write 1 for one user, or 100% for all." if text == "1.0" else ""
+    raise InputError(f"{value!r} is neither a whole number of users nor a share such as 1%.{hint}")
 
 
 def share_of(text: str) -> float:

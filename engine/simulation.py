@@ -107,6 +107,8 @@ class Simulation:
         listed = [items] if isinstance(items, str | int | Mapping | Item) else items
         launched = [_launched(Item.checked(item), env.now) for item in listed]
         never = None if never is None else network.per_user(never, "never", default=0.0)
+        if isinstance(model, Mapping) and "never" in model:
+            raise InputError("Pass never= to Simulation, beside the model rather than within it.")
         model, end = Model.checked(model), setup.horizon or math.inf
         contagion = Contagion(network, model, launched, horizon=end, step=setup.step, never=never)
         if isinstance(affinity, pd.DataFrame):

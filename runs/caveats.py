@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from recspread.analysis.cocoon import MEASURES
-from recspread.common.wording import listed
+from recspread.common.wording import listed, percentage
 from recspread.engine.influence import RISK
 from recspread.recommenders import Interactions
 from recspread.runs.campaigns.campaign import Campaign
@@ -23,8 +23,8 @@ def campaign_caveats(campaign: Campaign) -> list[str]:
     sentences = []
     if take_up := campaign.seeding.take_up:
         sentences.append(
-            f"What a campaign adds rests on the given take-up of {100 * take_up:g}%, which nothing "
-            "here measures. The intervals leave out its error."
+            f"What a campaign adds rests on the given take-up of {percentage(take_up)}, which "
+            "nothing here measures. The intervals leave out its error."
         )
     sentences += _of_the_fit(campaign.scenario)
     if campaign.holds_out:

@@ -37,12 +37,15 @@ def plot_backtest(
 ) -> Axes:
     """Draw what happened, and each forecast from the cut on."""
     ax = _draw_methods(styled(ax), backtest_curves, time_label(unit))
-    forecasts = backtest_curves[backtest_curves["method"] != "observed"]
-    ax.axvline(forecasts["time"].min(), color=MUTED, lw=0.8)
+    ax.axvline(start_of_forecasts(backtest_curves), color=MUTED, lw=0.8)
     # A forecast that runs away would flatten everything else.
     observed = backtest_curves["mean"][backtest_curves["method"] == "observed"].max()
     ax.set_ylim(top=min(ax.get_ylim()[1], 3 * max(observed, 1)))
     return ax
+
+
+def start_of_forecasts(curves: pd.DataFrame) -> float:
+    return float(curves["time"][curves["method"] != "observed"].min())
 
 
 def plot_hazard(

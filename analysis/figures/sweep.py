@@ -105,22 +105,29 @@ def plot_sweep_curves(
     legend: bool = True,
 ) -> Axes:
     """Draw one strategy's curve and band at each point, in that point's first bin."""
+    rows, colours = curves_by_point(curves, strategy, measure)
+    lines = draw_curves(ax := styled(ax), rows, "line", colours)
+    state = "who have adopted" if measure == "adopted" else f"in {shortened(measure, 14)}"
+    scale_curves(ax, unit, f"Users {state}")
+    if legend:
+        add_legend(ax, lines, shortened(", ".join(swept_keys(curves)), 48))
+    return ax
+
+
+def curves_by_point(
+    curves: pd.DataFrame, strategy: str | None, measure: str
+) -> tuple[pd.DataFrame, dict[str, str]]:
+    """Give a strategy's rows, with each point's name as ``line``, and those names' colours."""
     everyone = rows_with(curves, by="all", measure=measure)
     rows, keys = rows_with(everyone, strategy=strategy), swept_keys(curves) or [_swept_key(curves)]
     parts = {
         _point_label(point): rows_with(part, bin=None).drop_duplicates("time")
         for point, part in rows.groupby(keys, sort=False)
     }
-    rows, ax = pd.concat(part.assign(point=name) for name, part in parts.items()), styled(ax)
     # By place among all points, since a strategy may be missing from some.
     names = map(_point_label, everyone[keys].drop_duplicates().itertuples(index=False))
     colours = {name: hue for name, hue in zip(names, cycle(GROUPS)) if name in parts}
-    lines = draw_curves(ax, rows, "point", colours)
-    state = "who have adopted" if measure == "adopted" else f"in {shortened(measure, 14)}"
-    scale_curves(ax, unit, f"Users {state}")
-    if legend:
-        add_legend(ax, lines, shortened(", ".join(keys), 48))
-    return ax
+    return pd.concat(part.assign(line=name) for name, part in parts.items()), colours
 
 
 def swept_keys(table: pd.DataFrame) -> list[str]:

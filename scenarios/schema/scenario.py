@@ -124,6 +124,8 @@ class Fidelity(Settings):
     """The steps to try; by default five, each half the last, to suit the rates."""
     tolerance: Annotated[Share, Field(gt=0)] = 0.01
     """The largest acceptable error in the curve, as a share of the exact reach."""
+    equations: bool = True
+    """Whether to solve the mean-field and master equations too, which can take the most time."""
 
 
 class Scenario(Settings):

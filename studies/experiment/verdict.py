@@ -25,7 +25,7 @@ from typing import Any
 import pandas as pd
 
 from recspread.analysis.comparison import LEVEL
-from recspread.common.wording import amount
+from recspread.common.wording import amount, percentage
 from recspread.studies.experiment.summary import ends, is_clear
 
 USEFUL_POWER = 0.8
@@ -58,7 +58,7 @@ def experiment_verdict(
     sentences += _false_alarms(rows)
     basis = "fitted" if is_fitted else "assumed, not fitted to data"
     if take_up:
-        basis += f", and on the given take-up of {100 * take_up:g}%"
+        basis += f", and on the given take-up of {percentage(take_up)}"
     return " ".join([*sentences, f"This rests on rates of spread that were {basis}."]), choice
 
 

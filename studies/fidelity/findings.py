@@ -30,7 +30,8 @@ class FidelityFindings(Findings):
             ]
             for _, row in table.iterrows()
         ]
-        return [TextTable(["Method", f"Step ({unit}s)", *columns], rows)]
+        remark = "Every percentage is of all users: 30% against an exact 32% is a bias of -2%."
+        return [TextTable(["Method", f"Step ({unit}s)", *columns], rows, remark)]
 
 
 FINDINGS = FidelityFindings

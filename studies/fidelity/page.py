@@ -14,6 +14,7 @@ from recspread.studies.fidelity.findings import FidelityFindings
 from recspread.studies.shared.page.assumptions import assumptions_section
 from recspread.studies.shared.page.context import MOST_STATES, Layout, ReportContext
 from recspread.studies.shared.page.gallery import blank, blank_axes
+from recspread.studies.shared.page.line_charts import LineChart, View
 from recspread.studies.shared.page.network import network_section
 from recspread.studies.shared.page.terms import meanings, state_meanings
 
@@ -45,17 +46,32 @@ def methods_section(context: ReportContext[FidelityFindings]) -> Iterator[Block]
     figure.align_ylabels()
     if _has_contacts(context):
         yield "A timed contact keeps its own chance, and takes effect at the end of its step."
-    yield context.gallery.add(
+    still = context.gallery.add(
         "fidelity",
         figure,
         "Above: each method's curve, averaged over strategies and items. Below: each fixed step "
         "minus the exact process on the same random draws, with bands of two standard errors. "
         f"Steps are in {context.unit}s.",
     )
+    caption = "The curves are averaged over strategies and items. A step has values at its ends."
+    yield _chart(context).block(caption, still)
     yield _bias_table(context.result.fidelity, context.unit)
     if len(context.result.scenario["seeding"].get("strategies", [])) > 1 and context.same_world:
         yield _ranking_table(context.result.fidelity)
     yield from _states(context)
+
+
+def _chart(context: ReportContext[FidelityFindings]) -> LineChart:
+    curves = {"Adopted so far": context.result.fidelity_curves}
+    if not context.only_adopts and "fidelity_states" in context.result.tables:
+        states = context.result.fidelity_states
+        for state, name in list(context.states.items())[:MOST_STATES]:
+            curves[f"Now {name}"] = states[states["state"] == state]
+    views = [
+        View(title, rows.assign(line=method_names(rows)), method_colours(rows))
+        for title, rows in curves.items()
+    ]
+    return LineChart(context, "Method", views, context.record.users)
 
 
 def _states(context: ReportContext[FidelityFindings]) -> Iterator[Block]:

@@ -105,7 +105,9 @@ def carry_out(loaded: Loaded, execution: Execution) -> Conclusion:
     times = outcomes[0].grid.times(max(outcome.last_event for outcome in outcomes))
     methods = [_simulated(outcome, times, scenario.time) for outcome in outcomes]
     remarks = caveats(outcomes[0])
-    if obstacle := why_unsolvable(campaign, times[-1]):
+    if not settings.equations:
+        remarks.append("No equations were solved, as the scenario asks for none.")
+    elif obstacle := why_unsolvable(campaign, times[-1]):
         remarks.append(
             f"No mean-field equations were solved, since they cannot express {obstacle}."
         )

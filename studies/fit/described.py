@@ -104,9 +104,9 @@ TABLES = {
         columns={
             "item, time, date": "ten times after the log's end; `date` if the log has dates",
             "adopted": "the item's adopters in the log",
-            "median, low, high": (
-                "further adoptions by then, with a 90% band. Medians and bands do not add up "
-                "over items: the verdict and `forecast_curves` have the total"
+            "mean, median, low, high": (
+                "further adoptions by then, with a 90% band. The means add up to the total that "
+                "the verdict gives. Medians and bands do not add up"
             ),
         },
     ),

@@ -4,12 +4,20 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from recspread.analysis.figures.fit import METHODS, SHAPES, plot_backtest, plot_fit, plot_hazard
+from recspread.analysis.figures.fit import (
+    METHODS,
+    SHAPES,
+    plot_backtest,
+    plot_fit,
+    plot_hazard,
+    start_of_forecasts,
+)
 from recspread.common.wording import count
 from recspread.output.page.blocks import (
     Block,
     Bullets,
     Cell,
+    Chart,
     Code,
     Folded,
     NumberCell,
@@ -22,6 +30,7 @@ from recspread.studies.fit.statistics.shuffle_test import SIGNIFICANT
 from recspread.studies.fit.verdict import CLOCK_NAMES, is_unproven, p_value
 from recspread.studies.shared.page.context import Layout, ReportContext
 from recspread.studies.shared.page.gallery import blank_axes
+from recspread.studies.shared.page.line_charts import LineChart, View
 from recspread.studies.shared.page.network import network_section
 from recspread.studies.shared.page.terms import meanings
 
@@ -85,9 +94,9 @@ def influence_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
 def forecast_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
     if "forecast" not in context.result.tables:
         return
-    yield context.gallery.add(
+    yield _curves(
+        context,
         "forecast",
-        plot_backtest(context.result.forecast_curves, blank_axes(), unit=context.unit),
         "The log's items, run on from its end at the vertical line. The band holds nine runs in "
         "ten. Items that launch later are not forecast.",
     )
@@ -97,18 +106,19 @@ def forecast_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
         [
             Swatch(context.item(row["item"])),
             f"{row['adopted']:,}",
+            f"{row['mean']:,.0f}",
             f"{row['median']:,.0f}",
             f"{row['low']:,.0f} to {row['high']:,.0f}",
         ]
-        for row in last.nlargest(_MOST_FORECASTS, "median").to_dict("records")
+        for row in last.nlargest(_MOST_FORECASTS, "mean").to_dict("records")
     ]
     when = (
         last["date"].iloc[0] if "date" in last else f"{context.unit} {plain(last['time'].iloc[0])}"
     )
-    caption = f"Further adoptions by {when}."
+    caption = f"Further adoptions by {when}. The means add up to the total, and the medians do not."
     if len(last) > len(rows):
         caption += f" These are the largest; forecast.csv has all {len(last):,} items."
-    yield Table(["Item", "Adopters so far", "Median forecast", "90% band"], rows, caption)
+    yield Table(["Item", "Adopters so far", "Mean", "Median", "90% band"], rows, caption)
 
 
 def estimates_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
@@ -176,12 +186,29 @@ def _item_table(own: pd.DataFrame, context: ReportContext[FitFindings]) -> Table
 
 def goodness_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
     curves = context.result.fit_curves
-    yield context.gallery.add(
+    yield _curves(
+        context,
         "fit",
-        plot_fit(curves, blank_axes(), unit=context.unit),
         "The log beside the fitted model, run from each item's first adopters alone. The band "
         f"holds nine runs in ten.{_sample_remark(context, curves)}",
     )
+
+
+def _curves(context: ReportContext[FitFindings], name: str, caption: str) -> Chart:
+    """Show the curves of the ``fit``, the ``backtest`` or the ``forecast``."""
+    curves, is_forecast = context.result.tables[f"{name}_curves"], name != "fit"
+    ax = (plot_backtest if is_forecast else plot_fit)(curves, blank_axes(), unit=context.unit)
+    rows = curves.assign(line=[METHODS[method][0] for method in curves["method"]])
+    colours = dict(METHODS[method][:2] for method in curves["method"].unique())
+    chart = LineChart(
+        context,
+        "Curve",
+        [View(ax.get_ylabel(), rows, colours)],
+        counts_users=True,
+        axis=ax.get_xlabel(),
+        marks=[start_of_forecasts(curves)] if is_forecast else [],
+    )
+    return chart.block(caption, context.gallery.add(name, ax, caption))
 
 
 def _sample_remark(context: ReportContext[FitFindings], table: pd.DataFrame) -> str:
@@ -233,9 +260,9 @@ def backtest_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
     if scores is None:
         return
     yield "To test the model, it was fitted to the start of the log, and had to forecast the rest."
-    yield context.gallery.add(
+    yield _curves(
+        context,
         "backtest",
-        plot_backtest(context.result.backtest_curves, blank_axes(), unit=context.unit),
         "Each forecast uses only what had happened by the vertical line. The band holds nine runs "
         f"in ten, and includes the uncertainty of the rates.{_sample_remark(context, scores)}",
     )

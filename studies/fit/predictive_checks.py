@@ -85,8 +85,9 @@ def forecast(estimator: Estimator, observed: Observed, execution: Execution) -> 
         curve_rows(OBSERVED, known, counts[None]),
         curve_rows(MODEL, np.append(window.end, times), totals),
     ]
+    mean = further.mean(axis=0).ravel()
     return {
-        "forecast": table.assign(adopted=adopted, median=median, low=low, high=high),
+        "forecast": table.assign(adopted=adopted, mean=mean, median=median, low=low, high=high),
         "forecast_curves": pd.concat(curves, ignore_index=True),
     }
 

@@ -66,7 +66,7 @@ class LineChart {
     plot.multi_line({ xs: field("xs"), ys: field("ys"), line_color: colour, line_width: 2, source: this.curves });
     plot.scatter({ x: field("x"), y: field("y"), fill_color: colour, line_color: "white", size: 9, source: this.dots });
     plot.xgrid.visible = false;
-    plot.yaxis.formatter = new Bokeh.NumeralTickFormatter({ format: "0.[0000]%" });
+    this.heights = plot.yaxis.formatter = new Bokeh.NumeralTickFormatter();
     plot.xaxis.formatter = new Bokeh.NumeralTickFormatter({ format: "0,0.[0000]" });
     for (const axis of [plot.xaxis, plot.yaxis]) {
       axis.minor_tick_line_color = null;
@@ -98,13 +98,16 @@ class LineChart {
 
   // `view` has: `title`; `kind`, which says what a line stands for; `times`, with a label for each in
   // `labels`; `axis` and `timeScale`, the name of the time axis and the length of its unit; `marks`,
-  // times to rule; and `lines`. A line has `name`, `colour`, `users`, and the shares `mean`, `low`
-  // and `high` at each time. The last two are left out if there is no band.
+  // times to rule; and `lines`. A line has `name`, `colour`, maybe `users`, and the shares `mean`,
+  // `low` and `high` at each time, or null where it has none. The last two are left out if there is
+  // no band. With `isCount`, the values are numbers of users instead of shares.
   draw(view) {
     this.view = view;
     this.part(".title").textContent = view.title;
     this.part("th").textContent = view.kind;
-    this.part("th.band").hidden = !view.lines[0].low;
+    this.columns = [!view.isCount, view.isCount || view.lines[0].users, view.lines.some((line) => line.low)];
+    this.columns.forEach((isShown, at) => (this.part("thead tr").cells[at + 1].hidden = !isShown));
+    this.heights.format = view.isCount ? "0,0.[0000]" : "0.[0000]%";
     this.part("tbody").replaceChildren(...view.lines.map((line) => this.row(line)));
     this.plot.xaxis.axis_label = view.axis;
     this.marks.data = { x: view.marks.map((time) => time / view.timeScale) };
@@ -121,7 +124,7 @@ class LineChart {
       this.drawLines();
     });
     const name = element("td", {}, element("label", { className: "named" }, box, line.name));
-    const numbers = Array.from({ length: line.low ? 3 : 2 }, () => element("td", { className: "number" }));
+    const numbers = this.columns.map((isShown) => element("td", { className: "number", hidden: !isShown }));
     return element("tr", {}, name, ...numbers);
   }
 
@@ -131,17 +134,18 @@ class LineChart {
     const shown = (this.shown = lines.filter((_, at) => boxes[at].checked));
     const xs = times.map((time) => time / timeScale);
     const around = (out, back) => [...out, ...[...back].reverse()];
+    const known = (line, values) => (values ?? line.mean).filter((_, at) => line.mean[at] !== null);
     this.curves.data = {
-      xs: shown.map(() => xs),
-      ys: shown.map((line) => line.mean),
-      outline_xs: shown.map(() => around(xs, xs)),
-      outline_ys: shown.map((line) => around(line.low ?? line.mean, line.high ?? line.mean)),
+      xs: shown.map((line) => known(line, xs)),
+      ys: shown.map((line) => known(line, line.mean)),
+      outline_xs: shown.map((line) => around(known(line, xs), known(line, xs))),
+      outline_ys: shown.map((line) => around(known(line, line.low), known(line, line.high))),
       colour: shown.map((line) => line.colour),
       alpha: shown.map(() => (shown.length <= 4 ? 0.18 : 0.08)), // Many bands together turn grey.
     };
     const top = Math.max(0, ...shown.map((line) => Math.max(...line.mean, ...(line.high ?? []))));
-    const margin = 0.015 * xs.at(-1);
-    this.plot.x_range.setv({ start: -margin, end: xs.at(-1) + margin });
+    const margin = 0.015 * (xs.at(-1) - xs[0]);
+    this.plot.x_range.setv({ start: xs[0] - margin, end: xs.at(-1) + margin });
     this.plot.y_range.setv({ start: 0, end: 1.05 * top || 0.01 });
     this.readOut(this.nearest(this.cursorTime));
   }
@@ -159,7 +163,7 @@ class LineChart {
   }
 
   readOut(at) {
-    const { times, timeScale, labels, lines } = this.view;
+    const { times, timeScale, labels, lines, isCount } = this.view;
     const x = times[at] / timeScale;
     this.scrubber.value = at;
     this.scrubber.setAttribute("aria-valuetext", labels[at]);
@@ -167,14 +171,16 @@ class LineChart {
     this.cursor.data = { x: [x] };
     this.dots.data = {
       x: this.shown.map(() => x),
-      y: this.shown.map((line) => line.mean[at]),
+      y: this.shown.map((line) => line.mean[at] ?? NaN),
       colour: this.shown.map((line) => line.colour),
     };
     lines.forEach(({ mean, low, high, users }, row) => {
       const [, share, count, band] = this.part("tbody").rows[row].cells;
-      share.textContent = percent(mean[at]);
-      count.textContent = amount(mean[at] * users);
-      if (low) band.textContent = `${percent(low[at])} to ${percent(high[at])}`;
+      const write = isCount ? amount : percent;
+      const isKnown = mean[at] !== null;
+      (isCount ? count : share).textContent = isKnown ? write(mean[at]) : "–";
+      if (users) count.textContent = isKnown ? amount(mean[at] * users) : "–";
+      band.textContent = low && isKnown ? `${write(low[at])} to ${write(high[at])}` : "";
     });
   }
 }

@@ -19,7 +19,10 @@ A step that is no whole number of bins is offered if it spans at least 20. It is
 bin, and says which: “Year 1 (day 365)”.
 
 The chart is drawn by BokehJS, which adds about 1.5 MB to the page. Without scripts, and in print,
-the still figures show instead. The curves of sweeps and of the other commands are always still.
+the still figures show instead.
+
+The curves of a sweep with at most 8 points, of ``fidelity`` and of ``fit`` are read in the same
+way, at the times that their tables have. Their menu “Show” offers each strategy or state.
 """
 
 from typing import Any
@@ -35,9 +38,8 @@ from recspread.studies.run.page.context import MOST_GROUPINGS, MOST_GROUPS, RunC
 from recspread.studies.run.page.time_steps import TimeStep, time_steps, unit_length
 from recspread.studies.shared.page.context import MOST_STATES
 from recspread.studies.shared.page.interventions import set_times
+from recspread.studies.shared.page.line_charts import MOST_NUMBERS
 
-MOST_NUMBERS = 40_000
-"""Each takes about eight bytes. Any groupings share half of them."""
 _FEWEST_STEPS, _MOST_STEPS = 8, 1200
 _FIGURES = {"mean": 7, "low": 4, "high": 4}  # A step's gain is a small difference of two means.
 

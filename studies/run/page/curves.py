@@ -14,11 +14,9 @@ from recspread.studies.run.page.time_steps import bin_in_words
 from recspread.studies.shared.page.context import MOST_STATES
 from recspread.studies.shared.page.gallery import blank, blank_axes
 from recspread.studies.shared.page.interventions import mark
+from recspread.studies.shared.page.line_charts import HOW_TO_READ
 
-_HOW_TO_READ = (
-    "Point at the chart, tap it or move the slider to read the values at a time. Untick a row to "
-    "hide its line. Users is the share as a number of people, per item."
-)
+_HOW_TO_READ = f"{HOW_TO_READ} Users is the share as a number of people, per item."
 
 
 def curves_section(context: RunContext) -> Iterator[Block]:

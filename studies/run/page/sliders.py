@@ -14,7 +14,7 @@ from recspread.output.page.blocks import Block, Chart
 from recspread.studies.run.other_rates import FACTORS
 from recspread.studies.run.page.context import RunContext
 from recspread.studies.run.page.curves import bands
-from recspread.studies.run.page.time_steps import moments
+from recspread.studies.shared.page.line_charts import moments
 
 _LOG_STEP, _TINY = 1e-4, 1e-12
 _STILL = "With scripts on, a browser shows sliders here that redraw the curves at other rates."

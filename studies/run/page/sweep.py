@@ -13,12 +13,13 @@ from recspread.analysis.figures import plot_heat_map, plot_sweep, plot_sweep_cur
 from recspread.analysis.figures.comparison import meaning
 from recspread.analysis.figures.labels import SIZE, add_legend, literal, set_title, shortened
 from recspread.analysis.figures.palette import MUTED
-from recspread.analysis.figures.sweep import value_label
-from recspread.output.page.blocks import Block, Cell, Folded, Picture, Table
+from recspread.analysis.figures.sweep import curves_by_point, value_label
+from recspread.output.page.blocks import Block, Cell, Chart, Folded, Picture, Table
 from recspread.output.page.numbers import estimate
 from recspread.studies.run.page.context import RunContext
 from recspread.studies.run.page.curves import bands, numbered
 from recspread.studies.shared.page.gallery import blank
+from recspread.studies.shared.page.line_charts import LineChart, View
 
 MOST_KEYS, MOST_CURVES, MOST_OPEN_ROWS, MOST_ROWS = 4, 8, 12, 60
 
@@ -115,7 +116,7 @@ def _heat_maps(
     return context.gallery.add(name, figure, caption + context.left_out)
 
 
-def _curves(context: RunContext, keys: list[str], measure: str) -> Picture:
+def _curves(context: RunContext, keys: list[str], measure: str) -> Chart:
     if measure == "reach":
         measure = "adopted"
     curves = context.result.curves
@@ -136,7 +137,9 @@ def _curves(context: RunContext, keys: list[str], measure: str) -> Picture:
     heading = shortened(", ".join(keys), 60)
     add_legend(figure, [(line, name) for name, line in lines.items()], heading)
     caption = f"Each point over time. {bands(context)}{context.left_out}"
-    return context.gallery.add("curves", figure, caption)
+    views = [View(f"{share}: {name}", *curves_by_point(curves, name, measure)) for name in panels]
+    chart = LineChart(context, ", ".join(keys), views)
+    return chart.block(caption, context.gallery.add("curves", figure, caption))
 
 
 def _means(context: RunContext, summary: pd.DataFrame, keys: list[str], measure: str) -> Table:

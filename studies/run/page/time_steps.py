@@ -12,6 +12,7 @@ import numpy as np
 from recspread.common.arrays import Numbers
 from recspread.common.units import DAYS
 from recspread.common.wording import span
+from recspread.studies.shared.page.line_charts import moments
 
 _CALENDAR = ("hour", "day", "week", "month", "year")
 _FEWEST_BINS_IF_UNEVEN = 20
@@ -60,10 +61,6 @@ def bin_in_words(name: str, unit: str) -> str:
     if not name[-1].isdigit():
         return name
     return unit if name == "1" else f"{name} {unit}s"
-
-
-def moments(times: Numbers, unit: str) -> list[str]:
-    return [f"{unit} {time:,.6g}" for time in times]
 
 
 def _calendar_steps(finest: Numbers, unit: str) -> Iterator[TimeStep]:

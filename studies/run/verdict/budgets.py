@@ -7,7 +7,7 @@ import pandas as pd
 
 from recspread.analysis.comparison import LEVEL
 from recspread.analysis.uncertainty import intervals
-from recspread.common.wording import amount, listed
+from recspread.common.wording import amount, listed, percentage
 from recspread.studies.run.budgets import BUDGET_KEYS, Returns, budget_table
 from recspread.studies.run.verdict.phrases import with_interval
 
@@ -98,6 +98,6 @@ def _of_the_profit(points: Sequence[Returns], labels: Sequence[str]) -> Iterator
     if first.take_up is not None and first.cost:
         spent = first.cost * shown[best]
         yield (
-            f"This takes the given take-up of {100 * first.take_up:g}% as exact. With "
+            f"This takes the given take-up of {percentage(first.take_up)} as exact. With "
             f"{spent / (spent + row['mean']):.0%} of the extra adoptions, it would only break even."
         )

@@ -27,6 +27,7 @@ def parts_verdict(campaign: Campaign, summary: Columns) -> Iterator[str]:
     rows = {row["measure"]: row for row in rows_where(summary, "strategy", name)}
     if not rows["shown"]["mean"]:
         return
+    name = "the list of users" if name == "users" else name
     extra, direct, passed_on = (rows[key]["mean"] for key in ("extra", "direct", "word_of_mouth"))
     estimated = campaign.scenario.estimated
     may_be_none = passed_on > 0 and estimated is not None and estimated.low == 0

@@ -34,6 +34,11 @@ def test_one_edge_has_known_answers_for_every_method():
     assert step["se"] < 0.0012  # Independent draws would give 0.0021.
 
 
+def test_the_equations_can_be_left_out():
+    result = recspread.fidelity(scenario(fidelity={"steps": [1], "equations": False}))
+    assert list(result.fidelity["method"]) == ["exact", "fixed_step"]
+
+
 def test_the_bias_shrinks_at_first_order():
     changes = {"replicates": 200, "time": {"horizon": 0.6}, "model": {"beta0": 1}}
     changes |= {

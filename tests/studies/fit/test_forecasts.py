@@ -44,6 +44,8 @@ def test_the_forecast_runs_on_as_the_true_model_did(world, log_of, fit, clock):
     actual = log[log["time"] >= 10].groupby("item").size()[last.index]
     assert result.manifest["clock"] == clock
     assert last["median"].sum() == pytest.approx(actual.sum(), rel=0.1)
+    total = result.forecast_curves["mean"].iloc[-1] * len(last)
+    assert (last["adopted"] + last["mean"]).sum() == pytest.approx(total)
     assert actual.between(last["low"], last["high"]).mean() >= 0.8
     assert (last["high"] < 2 * last["low"]).all()
 

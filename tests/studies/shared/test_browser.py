@@ -13,7 +13,7 @@ from recspread.analysis.figures.axes import rows_with
 from support import assert_same_tables, changing_lead, edges
 
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
-CURVES, RATES = '[data-script="curves"]', '[data-script="rates"]'
+CURVES, RATES, LINES = (f'[data-script="{name}"]' for name in ("curves", "rates", "lines"))
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="chromium is not on PATH")
 
@@ -143,10 +143,9 @@ def test_the_chart_gives_the_tables_values_by_day_week_and_year(visit, daily, da
         ("year", 1, "Year 1 (day 365)", 365),
     ]:
         choose(page, **{"Read every": step})
-        for key in ["Home", *["ArrowRight"] * presses]:
-            page.locator(CURVES).get_by_label("Time to read").press(key)
+        found = read_at(page, CURVES, presses)
         expect(page.locator(f"{CURVES} .scrubber output")).to_have_text(label)
-        assert readings(page) == written(daily, "strategy", 40, by="all", time=time)
+        assert found == written(daily, "strategy", 40, by="all", time=time)
     leader = daily.curves.query("strategy == 'degree' and measure == 'adopted'")
     assert drawn(page)[0] == pytest.approx(list(leader["mean"].iloc[[0, 365, 400]]))
 
@@ -188,6 +187,50 @@ def test_a_hidden_strategy_stays_hidden_in_another_view(visit, daily_folder):
     page.locator(CURVES).get_by_label("degree", exact=True).uncheck()
     choose(page, **{"Read every": "week"})
     assert drawn(page) == [second]
+
+
+def read_at(page, chart, presses):
+    for key in ["Home", *["ArrowRight"] * presses]:
+        page.locator(chart).get_by_label("Time to read").press(key)
+    return readings(page, chart)
+
+
+def test_a_sweeps_points_are_read_under_each_strategy(visit, swept, tmp_path):
+    swept.save(tmp_path)
+    page = visit(tmp_path)
+    choose(page, Show="Users who have adopted: random")
+    rows = rows_with(swept.curves, measure="adopted", strategy="random", time=2)
+    assert read_at(page, LINES, 2) == {
+        str(row["model.beta0"]): pytest.approx(
+            [100 * row[name] for name in ("mean", "low", "high")], rel=0.005
+        )
+        for row in rows.to_dict("records")
+    }
+
+
+def test_each_method_of_a_fidelity_study_is_read(visit, fidelity, fidelity_folder):
+    curves = fidelity.fidelity_curves
+    after_a_day = curves[curves["time"] == 1]
+    page = visit(fidelity_folder)
+    assert read_at(page, LINES, 1)["step 1"] == []
+    found = read_at(page, LINES, 4)
+    assert list(found)[:2] == ["exact", "step 1"]
+    assert [*found.values()] == [
+        pytest.approx([100 * share, 40 * share], rel=0.005) for share in after_a_day["mean"]
+    ]
+
+
+def test_a_forecast_is_read_in_adopters_and_only_after_the_log(visit, run, tmp_path):
+    keys = {"network": {"generator": "barabasi_albert", "users": 400}, "items": list("abc")}
+    log = run(**keys, replicates=1, seeding={"strategies": "random", "budget": 5}).events
+    fit = {"backtest": False, "compare": [], "work": 1}
+    result = recspread.fit(keys | {"fit": fit}, tmp_path, log=log[["item", "user", "time"]])
+    page, chart, curves = visit(tmp_path), f"#forecast {LINES}", result.forecast_curves
+    last = list(curves[["mean", "low", "high"]].iloc[-1])
+    assert readings(page, chart) == {"observed": [], "fitted model": pytest.approx(last, rel=0.005)}
+    second = [pytest.approx(curves["mean"].iloc[1], rel=0.005)]
+    assert read_at(page, chart, 1) == {"observed": second, "fitted model": []}
+    assert [*map(len, drawn(page, chart))] == list(curves["method"].value_counts(sort=False))
 
 
 def fading(run, **model):

@@ -171,9 +171,10 @@ def test_the_title_names_the_study(grouped_folder, fidelity_folder, swept, tmp_p
     assert "model.beta0 The hazard along an edge" in words_in(tmp_path)
 
 
-def test_only_a_page_with_a_chart_carries_the_library(grouped_folder, fidelity_folder):
+def test_only_a_page_with_a_chart_carries_the_library(grouped_folder, grid, tmp_path):
     assert 'class="library"' in page_in(grouped_folder)
-    assert 'class="library"' not in page_in(fidelity_folder)
+    write_report(grid, tmp_path)
+    assert 'class="library"' not in page_in(tmp_path)
 
 
 def test_the_page_of_a_long_run_with_many_groups_stays_under_3_mb(run, tmp_path):
