@@ -1,18 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Each worker has a core, so the numeric libraries get no threads of their own.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4
 
-.PHONY: demo test verify lint docs benchmark
+.PHONY: demo test test-slow verify lint docs benchmark
 
 demo: .venv/.product
 	$(BIN)/recspread run demo --out results/demo --force
 
-# Each worker has a core, so the numeric libraries get no threads of their own. Files keep their
-# order, or the engine's few long tests would come last and run alone.
+# Files keep their order, or the engine's few long tests would come last and run alone.
 test: .venv/.development
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+	$(PYTEST) -m "not slow" --dist loadfile --no-loadscope-reorder
+
+test-slow: .venv/.development
+	$(PYTEST) -m slow --dist loadfile --no-loadscope-reorder
 
 verify: .venv/.development
-	RECSPREAD_EFFORT=10 OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 -m statistical
+	RECSPREAD_EFFORT=10 $(PYTEST) -m "slow or statistical"
 
 lint: .venv/.development
 	$(BIN)/ruff check .

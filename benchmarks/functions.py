@@ -46,6 +46,18 @@ def reacting(network: recspread.Network, react, model=SIR) -> None:
     simulation.run()
 
 
+def changing_rate(network: recspread.Network) -> None:
+    simulation = simulation_of(network)
+
+    def change():
+        while True:
+            yield simulation.env.timeout(1)
+            simulation.scale("beta0", 0.99)
+
+    simulation.env.process(change())
+    simulation.run()
+
+
 def drawn(plot, *tables) -> None:
     figure = Figure()
     plot(*tables, figure.add_subplot())
@@ -78,6 +90,7 @@ def jobs(users: int, folder: str) -> dict[str, Callable[[], object]]:
         "`Network.to_igraph`": network.to_igraph,
         "`Simulation`, `seed` and `run`": lambda: simulation_of(network).run(),
         "`events`": finished.events,
+        "`scale`, every day": lambda: changing_rate(network),
         "`adoptions`, and a process for each": lambda: reacting(network, lambda *_: None),
         "and `state` in each": lambda: reacting(network, lambda run, user: run.state(user)),
         "and `counts`": lambda: reacting(network, lambda run, _: run.counts()),

@@ -7,6 +7,9 @@ Any SimPy process can wait for the spread, read it and change it. Whatever it re
 includes every event up to and including t. ``env.run`` works as well as ``simulation.run``. A
 process that loops on timeouts never ends, so give a ``horizon`` or an ``until``.
 
+A change of rate times every pending attempt again, through all earlier changes. Hundreds of changes
+take seconds, so change a rate on a schedule rather than at each adoption.
+
 As one of a scenario's ``interventions``, a function gets a ``Simulation`` of all the items in each
 replicate, and times are in ``time.unit``. Replicates run in no fixed order and perhaps on other
 machines, so keep its state inside it. It needs a finite horizon. Those whom it seeds count as

@@ -100,7 +100,7 @@ class Solver:
         Logs have no order and name no sources, and are valid only until the next are asked for.
         """
         kernel, solving = self._kernel, self._solving
-        room = batch + self._most_events
+        room = min(batch + self._most_events, len(keys) * self._most_events)
         if len(kernel.log.time) < room * len(stages):
             for name in COLUMNS:
                 kernel.log.allocate(name, room * len(stages))

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import NonNegativeInt, PositiveInt, validate_call
 from scipy import sparse
-from threadpoolctl import threadpool_limits
 
 from recspread.common.arrays import Positions
 from recspread.recommenders.factors import Factors, noise_level
@@ -16,6 +15,7 @@ from recspread.recommenders.options import (
     Positive,
 )
 from recspread.recommenders.protocol import Scorer
+from recspread.recommenders.threads import one_blas_thread
 
 with warnings.catch_warnings():
     warnings.filterwarnings("ignore", "IProgress not found")  # Its progress bar is never shown.
@@ -51,8 +51,7 @@ class Als(Scorer):
             num_threads=1,
             random_state=self.seed,
         )
-        # Its products are too small to share, and on a busy machine BLAS's threads wait for ages.
-        with threadpool_limits(1, "blas"):
+        with one_blas_thread():
             model.fit(sparse.csr_matrix(data.matrix, dtype=np.float32), show_progress=False)
         self.data = data
         self._factors = Factors(

@@ -14,6 +14,7 @@ from recspread.recommenders.options import (
 from recspread.recommenders.preparation import liking, without_outliers
 from recspread.recommenders.protocol import Scorer
 from recspread.recommenders.rating_factors import RatingFactors
+from recspread.recommenders.threads import one_blas_thread
 
 _NOISE_SHARE = 0.75
 
@@ -47,7 +48,8 @@ class Factorisation(Scorer):
         users, items = (rng.normal(size=(size, self.factors)) for size in targets.shape)
         penalty = self.penalty or _NOISE_SHARE * noise_level(targets)
         self._tastes = Factors(targets, users, items, self.confidence, penalty)
-        self._tastes.alternate(targets, self.iterations)
+        with one_blas_thread():
+            self._tastes.alternate(targets, self.iterations)
         self._ratings: RatingFactors | None = None
 
     def update(self, data: Interactions, users: Positions, items: Positions) -> None:
@@ -67,5 +69,6 @@ class Factorisation(Scorer):
     def predict(self, users: Positions, items: Positions) -> NDArray[np.float64]:
         if self._ratings is None:  # Most runs only rank, so this waits until it is needed.
             penalty = self.rating_penalty or _NOISE_SHARE * noise_level(self.data.ratings)
-            self._ratings = RatingFactors(self.data.ratings, self._tastes, penalty)
+            with one_blas_thread():
+                self._ratings = RatingFactors(self.data.ratings, self._tastes, penalty)
         return np.asarray(self._ratings.predict(users, items).clip(*self.data.scale))

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 Part = TypeVar("Part")
 
@@ -23,6 +24,12 @@ def using_threads(count: int) -> Iterator[None]:
         yield
     finally:
         _threads.reset(token)
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """A factorisation's products are too small to share, and BLAS's idle threads hog the cores."""
+    limit: AbstractContextManager[object] = threadpool_limits(1, "blas")
+    return limit
 
 
 def in_parts(work: Callable[[slice], Part], rows: int) -> list[Part]:

@@ -39,11 +39,19 @@ class Piece(NamedTuple):
 
 
 @hot
+def _last_begun(starts: Floats, first: int, end: int, origin: float, time: float) -> int:
+    """Bisect for the last of some rising starts that ``time`` has reached, or else the first."""
+    while end - first > 1:
+        middle = (first + end) // 2
+        first, end = (middle, end) if origin + starts[middle] <= time else (first, middle)
+    return first
+
+
+@hot
 def piece_at(clocks: Clocks, clock: int, origin: float, time: float) -> Piece:
     """The piece that holds ``time``. Age counts from ``origin`` if that is later than usual."""
-    segment = clocks.first_segment[clock + 1] - 2
-    while clocks.segment_start[segment] > time:
-        segment -= 1
+    first, last = clocks.first_segment[clock], clocks.first_segment[clock + 1] - 1
+    segment = _last_begun(clocks.segment_start, first, last, 0.0, time)
     origin = max(origin, clocks.segment_origin[segment])
     level, end = clocks.segment_scale[segment], clocks.segment_start[segment + 1]
     age, decay, stretch = time - origin, clocks.decay[clock], 0.0
@@ -53,11 +61,7 @@ def piece_at(clocks: Clocks, clock: int, origin: float, time: float) -> Piece:
     elif decay != 0.0:
         level *= math.exp(-decay * age)
     if clocks.rows[clock]:
-        row, later_row = 0, clocks.rows[clock]
-        while later_row - row > 1:
-            middle = (row + later_row) // 2
-            has_begun = origin + clocks.table_start[middle] <= time + clocks.slack
-            row, later_row = (middle, later_row) if has_begun else (row, middle)
+        row = _last_begun(clocks.table_start, 0, clocks.rows[clock], origin, time + clocks.slack)
         level *= clocks.table_level[row]
         end = min(end, origin + clocks.table_start[row + 1])
     return Piece(level, end, stretch)

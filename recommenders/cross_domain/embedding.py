@@ -14,6 +14,7 @@ from recspread.recommenders.options import (
     NO_UNKNOWN_OPTIONS,
 )
 from recspread.recommenders.protocol import Scorer
+from recspread.recommenders.threads import one_blas_thread
 
 
 class Space(NamedTuple):
@@ -32,7 +33,8 @@ class Embedding(Scorer):
 
     def fit(self, data: Interactions) -> None:
         self.data = data
-        self.space = self._learn(np.random.default_rng(self.seed))
+        with one_blas_thread():
+            self.space = self._learn(np.random.default_rng(self.seed))
 
     def update(self, data: Interactions, users: Positions, items: Positions) -> None:
         self.data = data

@@ -254,6 +254,7 @@ def test_a_pipe_that_takes_only_ascii_is_no_crash():
     assert len(shown.stdout.splitlines()) == len(bundled.scenarios())
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="sends a POSIX signal")
 def test_ctrl_c_while_simulating_leaves_only_the_saved_chunks():
     Path("long.yaml").write_text(

@@ -68,6 +68,7 @@ def forward_reach(contagion, affinity, seeds):
     return sum(int(log.is_first.sum()) for log in logs) / SAMPLES
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("launch", [0.0, 0.45])
 @pytest.mark.parametrize("name", CASES)
 def test_samples_are_met_in_proportion_to_the_reach_that_seeds_add(name, launch):

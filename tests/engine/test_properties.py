@@ -171,6 +171,7 @@ def test_both_dispatch_modes_and_an_observer_give_the_same_log(case):
     )
 
 
+@pytest.mark.slow
 @settings(max_examples=200 * EFFORT)
 @given(setups(), moments)
 def test_the_queue_is_only_a_cache(case, time):
@@ -183,6 +184,7 @@ def test_the_queue_is_only_a_cache(case, time):
     assert_same_log(play(setup, busier).events(), play(setup, script).events())
 
 
+@pytest.mark.slow
 @settings(max_examples=300 * EFFORT)
 @given(setups(), st.lists(st.tuples(moments, st.booleans(), users, users), min_size=2, max_size=8))
 def test_requeuing_after_blocks_gives_what_rebuilding_the_queue_would(case, changes):
@@ -204,6 +206,7 @@ def test_requeuing_after_blocks_gives_what_rebuilding_the_queue_would(case, chan
         assert_same_log(requeued, play(setup, script).events())
 
 
+@pytest.mark.slow
 @settings(max_examples=200 * EFFORT)
 @given(setups(), st.lists(moments, min_size=3, max_size=3))
 def test_a_rate_that_is_changed_and_changed_back_leaves_the_spread_alone(case, times):
@@ -217,6 +220,7 @@ def test_a_rate_that_is_changed_and_changed_back_leaves_the_spread_alone(case, t
     pd.testing.assert_frame_equal(play(setup, busier).events(), play(setup, script).events())
 
 
+@pytest.mark.slow
 @settings(max_examples=150 * EFFORT)
 @given(setups())
 def test_interventions_leave_the_past_alone(case):
@@ -240,6 +244,7 @@ def test_neither_the_variant_nor_pausing_changes_the_log(case):
         variants.VARIANTS, driver.WORK_PER_CALL, driver.LOG_CAPACITY = usual
 
 
+@pytest.mark.slow
 def test_no_index_is_out_of_bounds():
     """The kernel uses bare pointers, so some tests run again with every index checked."""
     tests = [f"{__file__}::test_the_queue_is_only_a_cache", __file__.replace("properties", "queue")]

@@ -210,6 +210,7 @@ saves = st.tuples(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(st.lists(saves, min_size=2, max_size=6), st.booleans())
 def test_no_series_of_saves_and_failures_mixes_or_loses_a_result(

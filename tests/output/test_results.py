@@ -152,7 +152,13 @@ def test_a_later_format_is_refused(tmp_path):
         recspread.load(tmp_path)
 
 
-@pytest.mark.parametrize("name", bundled.scenarios())
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=[pytest.mark.slow] * (name in ("cocoon", "cross-domain")))
+        for name in bundled.scenarios()
+    ],
+)
 def test_every_bundled_scenario_spreads_and_replays(name, tmp_path):
     overrides = {"replicates": 200 if name == "blogs" else 2, "keep_events": 200, "report": False}
     data = load_scenario(name).scenario.data

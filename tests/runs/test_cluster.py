@@ -49,6 +49,7 @@ def test_points_share_a_solution_on_a_cluster_too(client):
     assert sum("run_remotely" in str(task["key"]) for task in stream.data) == 2
 
 
+@pytest.mark.slow
 def test_a_worker_killed_in_the_middle_loses_nothing(client):
     class Killer(Progress):
         done, victims = 0, list(client.run(os.getpid).values())[:1]

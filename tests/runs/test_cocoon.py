@@ -86,6 +86,7 @@ def test_differences_are_from_no_recommender(result):
     assert table["difference"]["collaborative"].tolist() == pytest.approx(gaps.tolist())
 
 
+@pytest.mark.slow
 def test_matching_content_narrows_tastes_and_popularity_concentrates_exposure(tmp_path):
     seeding = {"strategies": ["content", "popularity", "random"], "lists": 1, "rounds": "day"}
     scenario = platform(seeding=seeding, items={"top": 80}, model={"beta0": 0.01}, report=True)

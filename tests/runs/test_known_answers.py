@@ -146,6 +146,7 @@ def test_an_intervention_leaves_the_past_alone():
     pd.testing.assert_frame_equal(log({"at": 10, "scale": {"beta0": 1}, "unblock": [7]}), plain)
 
 
+@pytest.mark.slow
 @pytest.mark.statistical
 def test_random_beats_random_in_about_one_trial_in_twenty():
     seeding = {"strategies": ["random", "random"], "budget": 5}
@@ -167,6 +168,7 @@ def test_threads_dispatch_and_kept_events_change_nothing():
         assert other.events["replicate"].nunique() == kept
 
 
+@pytest.mark.slow
 def test_row_order_and_the_hash_seed_change_nothing(tmp_path):
     rng = np.random.default_rng(0)
     names = np.array([f"user{n}" for n in range(80)])
@@ -232,6 +234,7 @@ def test_every_accepted_parameter_changes_the_output(change):
     assert not before.equals(after)
 
 
+@pytest.mark.slow
 def test_nothing_is_dense_in_users_and_items():
     users, rng = 150_000, np.random.default_rng(0)
     log = pd.DataFrame(

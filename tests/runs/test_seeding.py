@@ -281,6 +281,7 @@ def test_bad_scores_are_refused(scores):
         recspread.run(on_log({"strategies": [Table(scores)], "budget": 3}))
 
 
+@pytest.mark.slow
 def test_on_last_fm_recommenders_win_far_more_seeds_than_chance():
     folder = public_data("lastfm-2k")
     seeding = {

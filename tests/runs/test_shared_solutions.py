@@ -95,6 +95,7 @@ def test_rates_share_nothing_where_that_would_not_be_exact(changes):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("network", [{"generator": "barabasi_albert"}, {"generator": "taste"}])
 @pytest.mark.parametrize("history", ["immune", "spreading"])
 def test_points_share_their_hold_outs(network, history):

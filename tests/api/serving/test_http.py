@@ -156,6 +156,7 @@ def test_each_post_of_a_burst_shows_in_its_users_next_list(server):
     assert server.posted() == before + 60
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(CHROMIUM is None, reason="chromium is not on PATH")
 def test_the_openapi_page_posts_and_loads_nothing_from_elsewhere(server):
     complaints, is_root = [], hasattr(os, "geteuid") and os.geteuid() == 0

@@ -44,6 +44,7 @@ def state(folder, prepare):
         return state.path
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 def test_posts_outlive_a_kill_and_both_signals_stop_it_cleanly(start, folder):
     first = start()

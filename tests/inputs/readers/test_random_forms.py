@@ -65,6 +65,7 @@ def saved(edges, chance):
     return text.getvalue().encode(chance.choice(["utf-8", "utf-8-sig", "utf-16"])), width
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [1, 2])
 def test_the_same_network_or_a_refusal(write, seed):
     chance, refusals = random.Random(seed), []

@@ -44,6 +44,7 @@ def without_source(data):
     return replace(data, source=data.source.keeping(lambda users, items: users < 0))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PLAIN + DEEP)
 def test_cold_users_gain_from_related_tastes_and_only_from_those(name):
     related, unrelated, alone = (
@@ -58,6 +59,7 @@ def test_cold_users_gain_from_related_tastes_and_only_from_those(name):
     assert standard_errors((related - popular)[~COLD]) > 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["emcdr", "tmcdr", "cmf", "cst", "kerkt"])
 def test_cold_users_ratings_gain_on_the_source_bias_in_the_same_way(name):
     rows = platform(1).pairs[COLD[platform(1).pairs["user"]]]

@@ -28,6 +28,7 @@ def blogs():
     return recspread.cascades("blogs")
 
 
+@pytest.mark.slow
 def test_the_best_lognormal_for_blogs_is_the_power_law_itself(blogs):
     lognormal = blogs.power_law.set_index("alternative").loc["lognormal"]
     assert lognormal[["log_ratio", "p_value"]].tolist() == [0, 1]

@@ -56,6 +56,7 @@ def test_the_distance_is_the_largest_gap_at_any_whole_number():
     assert law.distance == pytest.approx(np.abs(gaps).max())
 
 
+@pytest.mark.slow
 def test_a_true_power_law_is_rarely_given_a_rival():
     random = np.random.default_rng(3)
     fits = [fit_tail(random.zipf(exponent, 1000)) for exponent in [1.5, 2.0, 2.5, 3.0] * 150]

@@ -16,6 +16,7 @@ def covers(result, truth):
     return ((rows["low"] <= truth) & (truth <= rows["high"])).to_numpy()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("recorded", [np.asarray, np.floor])
 @pytest.mark.statistical
 def test_intervals_cover_the_truth(world, log_of, fit, recorded):
@@ -37,6 +38,7 @@ def test_items_that_disagree_widen_the_pooled_interval_and_get_their_own_rates(w
     assert own["estimate"].tolist() == pytest.approx(rates, rel=0.3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rounding", "to_days"), [("down", np.floor), ("up", np.ceil)])
 def test_times_rounded_to_days_give_nearly_the_same_rates(world, log_of, fit, rounding, to_days):
     """So fast that many adopt on the same day as their sender, and with enough outside adoptions
@@ -59,6 +61,7 @@ def test_dates_and_the_order_of_rows_change_nothing(world, log_of, fit):
     assert_same_tables(fit(world(), days), fit(world(), dates.sample(frac=1, random_state=0)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("days", "untidy"),
     [
@@ -76,6 +79,7 @@ def test_rounding_is_seen_through_untidy_times(world, log_of, fit, days, untidy)
     assert found.tolist() == pytest.approx(stated.tolist(), rel=0.02)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("keys", "spoil", "warning"),
     [
@@ -181,6 +185,7 @@ def test_a_campaigns_short_horizon_drops_nothing_of_the_log(world, log_of, fit):
     assert short.manifest["compare"]["time"]["horizon"] == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("recorded", [np.asarray, np.floor])
 def test_a_log_that_dies_away_was_watched_to_the_horizon(world, log_of, fit, recorded):
     for seed in range(5):

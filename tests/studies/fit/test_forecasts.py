@@ -74,6 +74,7 @@ def test_an_aggregate_curve_is_fitted_by_simulation(world):
     assert curve(again).iloc[-1] == pytest.approx(log["share"].iloc[-1], rel=0.1)
 
 
+@pytest.mark.slow
 def test_a_curve_with_outside_exposure_has_intervals_as_wide_as_its_luck(world):
     keys = world(items=["a"], replicates=8, keep_events=8, network=ring(400))
     hits = []
@@ -91,6 +92,7 @@ def ring(users):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error:.*has no effect")
 @pytest.mark.parametrize(
     "case",

@@ -20,6 +20,7 @@ def fitted(fit, world, seed, **settings):
     return fit({"network": keys["network"]}, keys["log"]["file"], **settings), share
 
 
+@pytest.mark.slow
 @pytest.mark.statistical
 def test_common_causes_rarely_pass_for_word_of_mouth(fit):
     found = [
@@ -42,6 +43,7 @@ def test_a_quarter_of_the_adoptions_is_found_with_its_clock(fit, name):
         assert "bears out word of mouth" in result.verdict
 
 
+@pytest.mark.slow
 def test_the_controlled_share_is_not_raised_by_shared_tastes(fit):
     world = WORLDS["WITH"]["from the adoption, confounded"]
     results, shares = zip(*(fitted(fit, world, seed) for seed in range(3)), strict=True)

@@ -24,6 +24,7 @@ def lastfm(beta0, **seeding):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "keys",
     [(0.3, {}), (0.03, {}), (0.3, {"background": 0}), (0.3, {"history": "spreading"})],
@@ -39,6 +40,7 @@ def test_no_setting_picks_the_winner_on_lastfm(keys):
         assert "No winner" in result.verdict
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("beta0", [0.005, 0.03])
 def test_a_lead_that_changes_hands_is_no_win_and_the_crossing_is_real(beta0, tmp_path):
     def keys(rate):
@@ -80,6 +82,7 @@ def test_a_clearly_better_strategy_still_wins_and_the_verdict_leads_with_a_ratio
     assert "adopts without a campaign was assumed" in result.verdict
 
 
+@pytest.mark.slow
 def test_only_the_fits_range_is_tried_and_counts_need_a_take_up_too():
     keys = dated(BOTH, 0.002, take_up=0.05) | {"estimated": {"low": 0.001, "high": 0.003}}
     result = recspread.run(keys)

@@ -88,6 +88,7 @@ def test_mistakes_are_named(replicates, key):
         recspread.run(generated(replicates=replicates))
 
 
+@pytest.mark.slow
 @pytest.mark.statistical
 @pytest.mark.parametrize(("chance", "precision"), [(0.3, "8%"), (0.01, "20%")])
 def test_the_interval_holds_the_true_mean_even_if_outbreaks_are_rare(chance, precision):
@@ -109,6 +110,7 @@ def test_the_interval_holds_the_true_mean_even_if_outbreaks_are_rare(chance, pre
     assert held / trials >= 0.945 - 2.5 * (0.05 * 0.95 / trials) ** 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.statistical
 def test_equal_strategies_win_no_more_often_for_stopping_by_precision():
     strategies = [{"kind": "random", "name": name} for name in "ab"]

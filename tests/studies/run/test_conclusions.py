@@ -175,6 +175,7 @@ def halves(**changes):
     )
 
 
+@pytest.mark.slow
 def test_groups_are_called_best_and_worst_served_only_beyond_the_noise(tmp_path):
     alike = [halves(group_by="user.fifth", seed=seed).equity for seed in range(40)]
     assert pd.concat(alike)["significant"].mean() <= 0.1

@@ -38,6 +38,7 @@ def sliders_text(folder):
     return "".join(re.findall(r'<section id="other-rates">.*?</section>', page, re.DOTALL))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "keys",
     [

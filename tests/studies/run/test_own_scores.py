@@ -74,6 +74,7 @@ def test_what_a_random_hold_out_cannot_judge_is_refused(strategy, message):
         recspread.run(dated([strategy, "random"]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("leak", ["noise on top", "other folds", "one fold"])
 def test_scores_that_do_not_follow_their_folds_cannot_win(leak):
     folds = [rows for _, rows in recspread.split(dated(["random"], splits=4)).groupby("split")]
@@ -109,6 +110,7 @@ def test_an_experiment_allows_for_one_split_in_time_as_a_run_does():
     assert ends == pytest.approx([paired["low"], paired["high"]])
 
 
+@pytest.mark.slow
 def test_a_fit_predicts_what_followed_its_split_and_not_another_date(tmp_path):
     friends().to_csv(tmp_path / "friends.csv", index=False)
     likes().to_csv(tmp_path / "likes.csv", index=False)
@@ -174,6 +176,7 @@ def test_a_split_that_cannot_be_made_says_why(change, message):
         recspread.run(dated(["random"], split=SPLIT), overrides=change)
 
 
+@pytest.mark.slow
 @pytest.mark.statistical
 @pytest.mark.parametrize("case", ["random hold-outs", "split in time", "fixed scores"])
 def test_equal_strategies_rarely_have_a_winner(case):

@@ -15,7 +15,7 @@ from support import assert_same_tables, changing_lead, edges
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
 CURVES, RATES, LINES = (f'[data-script="{name}"]' for name in ("curves", "rates", "lines"))
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="chromium is not on PATH")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")]
 
 
 @pytest.fixture(scope="module")

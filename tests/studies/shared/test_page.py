@@ -177,6 +177,7 @@ def test_only_a_page_with_a_chart_carries_the_library(grouped_folder, grid, tmp_
     assert 'class="library"' not in page_in(tmp_path)
 
 
+@pytest.mark.slow
 def test_the_page_of_a_long_run_with_many_groups_stays_under_3_mb(run, tmp_path):
     graph = nx.barabasi_albert_graph(300, 2, seed=1)
     for user, attributes in graph.nodes.items():
