@@ -79,6 +79,7 @@ def test_a_second_run_gets_a_folder_of_its_own_unless_forced(call):
     assert seeds == {"small": 2, "small-2": 1}
 
 
+@pytest.mark.slow
 def test_a_run_leaves_the_folder_of_one_that_is_going_alone(call, monkeypatch):
     original = work.run_job
 

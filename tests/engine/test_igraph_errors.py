@@ -48,6 +48,7 @@ def test_a_thread_gets_an_input_error_from_a_generator():
         pool.submit(erdos_renyi, 20, 1, mean_degree=-4).result()
 
 
+@pytest.mark.slow
 def test_a_dask_task_gets_an_input_error_and_its_worker_goes_on(tmp_path):
     options = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(n_workers=1, **options) as cluster, Client(cluster) as client:

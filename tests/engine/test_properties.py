@@ -161,6 +161,7 @@ def test_the_log_is_a_possible_history(case):
         assert simulation.reach(item) == len(adopters)
 
 
+@pytest.mark.slow
 @settings(max_examples=200 * EFFORT)
 @given(setups())
 def test_both_dispatch_modes_and_an_observer_give_the_same_log(case):
@@ -230,6 +231,7 @@ def test_interventions_leave_the_past_alone(case):
     assert_same_log(*(log[log["time"] < script[-1][0]] for log in logs))
 
 
+@pytest.mark.slow
 @settings(max_examples=100 * EFFORT)
 @given(setups())
 def test_neither_the_variant_nor_pausing_changes_the_log(case):

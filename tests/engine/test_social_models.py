@@ -207,6 +207,7 @@ CASES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CASES)
 def test_the_states_follow_the_master_equation_and_a_wrong_rate_does_not(name):
     case, exact = CASES[name], CASES[name].exact()

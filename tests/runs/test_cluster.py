@@ -41,6 +41,7 @@ def test_an_address_gives_the_same_tables_as_threads(client):
     )
 
 
+@pytest.mark.slow
 def test_points_share_a_solution_on_a_cluster_too(client):
     scenario = generated(sweep={"model.decay": [0, 0.2, 1], "seeding.budget": [2, 9]})
     with distributed.get_task_stream(client) as stream:
@@ -71,6 +72,7 @@ def test_a_workers_refusal_reaches_the_user(client):
         recspread.run(scenario, scheduler=client)
 
 
+@pytest.mark.slow
 def test_a_worker_whose_seeding_code_differs_is_refused(tmp_path):
     copy = shutil.copytree(ROOT / "api", tmp_path / "recspread")
     shutil.copytree(ROOT / "runs", copy / "runs")

@@ -44,6 +44,7 @@ MODELS = {
 COMMUNITIES = {"generator": "communities", "users": 200, "mean_degree": 6, "groups": 2}
 
 
+@pytest.mark.slow
 def test_the_rumour_misses_a_fifth_of_a_crowd():
     missed = optimize.brentq(lambda share: share - math.exp(-2 * (1 - share)), 0, 0.9)
     result = recspread.run("rumour", overrides={"time.horizon": "end"})
@@ -82,6 +83,7 @@ def test_the_voter_model_ends_with_each_side_winning_by_its_share():
     assert (runs["I"] == 20).mean() == pytest.approx(0.25, abs=0.035)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", MODELS)
 def test_both_dispatch_modes_a_replay_and_the_page_take_each_model(name, tmp_path):
     keys = generated(model=MODELS[name], network=COMMUNITIES, report=True, keep_events=2)

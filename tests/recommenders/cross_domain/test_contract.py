@@ -16,6 +16,10 @@ OPTIONS = {
     "kerkt": {"factors": 8},
     "ppgn": BRIEF | {"epochs": 6, "hops": 2},
 } | dict.fromkeys(["conet", "shared_dnn", "cdl", "dmf_cdr"], BRIEF)
+METHODS = [
+    pytest.param(name, marks=[pytest.mark.slow] * ("batches" in options))
+    for name, options in OPTIONS.items()
+]
 
 
 class TestSourceBias(RecommenderContract):
@@ -26,7 +30,7 @@ class TestSourceBias(RecommenderContract):
 
 
 class TestMethods(RecommenderContract):
-    @pytest.fixture(autouse=True, params=OPTIONS)
+    @pytest.fixture(autouse=True, params=METHODS)
     def _name(self, request):
         self.name = request.param
 

@@ -177,6 +177,7 @@ def test_every_numeric_option_is_checked(name):
                 method(name, **{option: wrong})
 
 
+@pytest.mark.slow
 def test_only_the_deep_methods_need_pytorch_and_they_say_how_to_get_it():
     script = f"""
 import sys

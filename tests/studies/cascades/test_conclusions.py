@@ -38,6 +38,7 @@ def test_the_best_lognormal_for_blogs_is_the_power_law_itself(blogs):
     assert blogs.verdict.endswith("for the best connected, which is within noise.")
 
 
+@pytest.mark.slow
 def test_blogs_say_that_they_are_simulated(blogs, tmp_path):
     assert blogs.verdict.startswith("These cascades are simulated.")
     assert blogs.manifest["simulated"] is True

@@ -103,6 +103,7 @@ def test_rates_of_zero_have_an_upper_limit(world, log_of, fit):
     assert 0 < table["high"]["decay"] < 0.03
 
 
+@pytest.mark.slow
 def test_the_comparison_finds_a_power_law(world, log_of, fit):
     keys = world(model={"beta0": 0.6, "power_law": {"exponent": 1.2, "timescale": 0.5}})
     log, bare = log_of(keys), {"network": keys["network"], "time": keys["time"]}

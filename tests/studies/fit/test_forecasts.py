@@ -20,6 +20,7 @@ def test_the_true_model_beats_the_baselines_and_its_bands_hold(world, log_of, fi
     assert scores["coverage"]["model"] > 0.7
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("recorded", [np.asarray, np.floor])
 def test_nothing_after_the_cut_changes_a_forecast(world, log_of, fit, recorded):
     keys = world(items=["a", "b"])
@@ -34,6 +35,7 @@ def test_nothing_after_the_cut_changes_a_forecast(world, log_of, fit, recorded):
     pd.testing.assert_frame_equal(first, second, rtol=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("clock", ["launch", "adoption"])
 def test_the_forecast_runs_on_as_the_true_model_did(world, log_of, fit, clock):
     model = {"beta0": 0.05, "decay": 0.08 if clock == "launch" else 0.2, "outside": 0.004}

@@ -31,6 +31,7 @@ def test_common_causes_rarely_pass_for_word_of_mouth(fit):
     assert np.mean(found) <= 0.04 + 0.06 / EFFORT**0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["from the launch", "from the adoption"])
 def test_a_quarter_of_the_adoptions_is_found_with_its_clock(fit, name):
     world = WORLDS["WITH"][name]

@@ -57,6 +57,7 @@ def test_a_sweep_goes_on_until_its_noisiest_point_is_precise():
     assert result.runs.groupby("model.beta0").size().nunique() == 1
 
 
+@pytest.mark.slow
 def test_hold_outs_grow_with_the_replicates_unless_they_are_given():
     rng = np.random.default_rng(0)
     plays = pd.DataFrame({"user": rng.integers(0, 150, 1500), "item": rng.zipf(1.5, 1500) % 40})

@@ -122,6 +122,7 @@ def cocoon(strategies):
     return recspread.run("cocoon", overrides=overrides)
 
 
+@pytest.mark.slow
 def test_a_cocoon_run_says_whether_tastes_narrow():
     result = cocoon(["content", "random"])
     last = result.cocoon.query("measure == 'entropy' and time == time.max()")

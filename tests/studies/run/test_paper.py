@@ -76,6 +76,7 @@ def test_the_horizons_differ_only_in_time_and_decay():
     assert comparison["model"] == daily["model"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "low", "high"),
     [("paper-daily", 0.576, 0.584), ("paper-weekly", 0.581, 0.589), ("paper-yearly", 0.56, 0.58)],

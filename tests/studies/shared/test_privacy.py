@@ -182,6 +182,7 @@ def test_no_page_names_a_user_or_a_folder(project, command, tmp_path):
     assert all_of(result) == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "words"),
     [
