@@ -158,8 +158,8 @@ def _from_object(graph: Graph, notes: InputNotes) -> Network:
     network = Network.of(graph.graph, directed=graph.directed, weighted=graph.weighted is not False)
     if graph.weighted is None and "weight" in network.edges and network is not graph.graph:
         notes.warn(
-            "The graph's edges have weights, which multiply the hazard. Set network.weighted to "
-            "true to confirm that, or to false to ignore them."
+            "The graph's edges have weights, which scale each friend's influence. Set "
+            "network.weighted to true to confirm that, or to false to ignore them."
         )
     return network
 

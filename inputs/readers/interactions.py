@@ -36,6 +36,7 @@ from recspread.inputs.readers.roles import (
     USER,
     Columns,
     TableKind,
+    plain,
     spellings_of,
 )
 from recspread.inputs.readers.tables import InputTable, Source, read_table
@@ -44,9 +45,9 @@ from recspread.recommenders.cells import pair_keys
 from recspread.scenarios.schema.table_format import AS_IT_COMES, TableFormat
 
 _RATINGS = "rating ratings movierating bookrating stars score overall"
-_CLICKS = "target label click clicked like liked"
+_CLICKS = "target label click clicked like liked adopted"
 _COUNTS = "plays playcount count counts weight listens listencount views clicks purchases quantity"
-_SIGNS_OF_A_RATING = "rating ratings stars score grade adopted accepted bought purchased converted"
+_SIGNS_OF_A_RATING = "rating ratings stars score grade accepted bought purchased converted"
 
 INTERACTIONS = TableKind(
     key="data.path",
@@ -151,6 +152,10 @@ def read_ratings(table: InputTable) -> pd.Series | None:
         table.cells["rating"] = table.text("rating").str.lower().replace(_ANSWERS)
     ratings = read_numbers(table, "rating")
     table.require("rating", ratings.abs() != np.inf, "Write a finite number there.")
+    if plain(table.labels["rating"]) == "adopted" and table.kind.columns is None:
+        cure = table.kind.settle("columns: {rating: adopted}", "columns: {time: adopted}")
+        problem = f"That is no yes or no, so it may be a rating or a time. {cure}"
+        table.require("rating", ratings.isin([0, 1]) | ratings.isna(), problem)
     return ratings
 
 

@@ -9,7 +9,7 @@ from recspread.common.errors import InputError
 from recspread.common.files import format_of
 from recspread.inputs.readers.contents import EdgeFile
 from recspread.inputs.readers.matrices import read_matrix, read_matrix_market
-from recspread.inputs.readers.rows import COMMENT_MARKS, split_line, top_lines
+from recspread.inputs.readers.rows import COMMENT, split_line, top_lines
 from recspread.scenarios.schema.table_format import TableFormat
 
 _WITH_ATTRIBUTES = r"^\s*(?P<source>[^\s,;]+)[\s,;]+(?P<target>[^\s,;]+)[\s,;]+(?P<rest>\{.*\})\s*$"
@@ -30,7 +30,7 @@ def edges_in_text(
             raise InputError(f"{path} links two kinds of node, so it belongs in data.path.")
         network.directed = konect[1] == b"asym"
     first_lines = top_lines(content, form.skip).values()
-    top = [line for line in first_lines if not line.startswith(COMMENT_MARKS)]
+    top = [line for line in first_lines if not COMMENT.match(line)]
     if not top or layout == "edges":
         return None
     if re.match(_CODE, top[0]):
@@ -63,7 +63,7 @@ def _holds_lists(path: Path, top: list[str]) -> bool:
 
 def _lines(content: bytes, form: TableFormat) -> "pd.Series[str]":
     lines = pd.Series(content.decode().splitlines(), dtype="str")[form.skip :].str.strip(" ")
-    return lines[(lines != "") & ~lines.str.startswith(COMMENT_MARKS)]
+    return lines[(lines != "") & ~lines.str.match(COMMENT.pattern)]
 
 
 def _with_attributes(path: Path, lines: "pd.Series[str]") -> pd.DataFrame:

@@ -5,7 +5,8 @@ import re
 from dataclasses import dataclass, replace
 from statistics import multimode
 
-COMMENT_MARKS = ("#", "%", "```", "---", "+--")  # Database shells draw lines with the last two.
+# Database shells draw lines of dashes. A random id may start with dashes too, but goes on.
+COMMENT = re.compile(r"#|%|```|-{3,} |(?:---|\+--)\W*$")
 PADDING = " \t\u00a0\u3000\u200b\ufeff\0"
 TOP_ROWS = 60
 _TOP_BYTES = 4_000_000
@@ -26,7 +27,7 @@ class Row:
     @property
     def is_marked(self) -> bool:
         """Say whether it starts as a comment does."""
-        return self.line.startswith(COMMENT_MARKS) and not _SPREADSHEET_ERROR.match(self.line)
+        return bool(COMMENT.match(self.line)) and not _SPREADSHEET_ERROR.match(self.line)
 
     @property
     def numbers(self) -> set[int]:
@@ -54,7 +55,7 @@ def top_lines(content: bytes, skip: int | None) -> dict[int, str]:
     for number, raw in enumerate(first_lines(content)[skip:], (skip or 0) + 1):
         if (line := raw.decode(errors="replace").rstrip("\r\n")).strip(PADDING + ',;|"'):
             lines[number] = line
-            rows += not line.startswith(COMMENT_MARKS)
+            rows += not COMMENT.match(line)
         if rows == TOP_ROWS:
             break
     return lines

@@ -16,7 +16,7 @@ from recspread.common.wording import count
 from recspread.inputs.readers.contents import InputNotes
 from recspread.inputs.readers.roles import TableKind
 from recspread.inputs.readers.rows import (
-    COMMENT_MARKS,
+    COMMENT,
     PADDING,
     Row,
     first_lines,
@@ -165,7 +165,7 @@ def _find_separator(path: Path, lines: dict[int, str], kind: TableKind) -> str:
 
     from clevercsv import Detector  # It takes a tenth of a second to load.
 
-    rows = [line[:500] for line in lines.values() if not line.startswith(COMMENT_MARKS)]
+    rows = [line[:500] for line in lines.values() if not COMMENT.match(line)]
     rows = rows or list(lines.values())
     usual = [mark for mark in _MARKS if 2 * sum(mark in row for row in rows) > len(rows)]
     if may_be_one_column and rows and not usual:

@@ -113,7 +113,8 @@ def split_in_time(past: Data, split: TimeSplit) -> tuple[Interactions, Interacti
     if pairs is None or "time" not in pairs:
         raise KeyedError(
             "seeding.split",
-            "The data has no times. Without them, `recspread split` exports random folds.",
+            "The data has no times. If a date lies in several columns, such as day, month and "
+            "year, join them in one. Without times, `recspread split` exports random folds.",
         )
     later = pairs[pairs["time"] >= split.day]
     if len(later) == pairs["time"].count() or not later["adopted"].any():

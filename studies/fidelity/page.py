@@ -30,8 +30,8 @@ _METHODS = {
 _BIAS_TERMS = {
     "Curves": "an equation has one smooth curve, and no single runs to average. This is its half "
     "time minus that of the exact mean curve, which compares like with like.",
-    "Curve error": "the largest gap from the exact curve at any time, in any state under any "
-    "strategy, as a share of all users.",
+    "Curve error": "the largest gap from the exact curve, in any state under any strategy, as a "
+    "share of all users. A fixed step is compared only at its ends, and lags further between them.",
 }
 
 

@@ -9,8 +9,7 @@ fidelity: the answer
   ``curve_error_bound`` within the tolerance. Where users can return, none of them may lose over
   half of the final prevalence, however small that is.
 - The order of convergence is ``order`` in the manifest. It is the slope of log error on log step,
-  over
-  the three shortest steps whose error exceeds 6 standard errors. Expect about 1.
+  over the three shortest steps whose error exceeds 6 standard errors. Expect about 1.
 
 If no step is accurate enough, the verdict extrapolates to one at the measured order, or asks for
 more replicates. It also names the steps at which the ranking of strategies changes.
@@ -102,6 +101,12 @@ def fidelity_verdict(
             sentences.append(f"The ranking of strategies changes at {changed}.")
         else:
             sentences.append("No step changes a clear ranking of the strategies.")
+    equations = table[table["step"].isna()].set_index("method")["curve_error"]
+    if "mean_field" in equations:
+        sentences.append(
+            f"The mean field's curve is off by up to {100 * equations['mean_field']:.2g}% of "
+            f"users, and the network mean field's by {100 * equations['network_mean_field']:.2g}%."
+        )
     return " ".join(sentences)
 
 

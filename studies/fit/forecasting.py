@@ -7,8 +7,8 @@ The engine runs each item on from its adopters at the log's end, for half as lon
 ``fit.ahead``. Each of 20 to 100 replicates draws the rates and the item's appeal from their
 uncertainty. Items that launch later are not forecast.
 
-Real interest drifts. Unless five or more items clearly keep to the model, a forecast allows for
-that:
+Real interest drifts. Unless five or more items clearly keep to the model, and their interest does
+not rise, a forecast allows for that:
 
 - Recent adoptions say more of an item's appeal than old ones.
 - Outside interest gets a gamma shock with a variance of up to 0.7, and word of mouth its root.

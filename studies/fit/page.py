@@ -123,7 +123,7 @@ def forecast_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
 
 def estimates_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
     findings = context.findings
-    header, *rows = findings.overview
+    rows = findings.overview[1:]
     how = "They were found by simulation, and the intervals reflect the luck of a single run."
     if findings.adoptions is not None:
         how = (
@@ -132,9 +132,9 @@ def estimates_section(context: ReportContext[FitFindings]) -> Iterator[Block]:
             "it once common causes are allowed for."
         )
     yield Table(
-        header,
-        rows,
-        f"The rates of all items together. {how}",
+        ["Parameter", "Estimate", "Unit"],
+        [[name, NumberCell(value, interval), unit] for name, value, interval, unit in rows],
+        f"The rates of all items together, each above its 95% interval. {how}",
         terms={
             name: f"{_MEANINGS.get(name, 'word of mouth along this layer')}." for name, *_ in rows
         },

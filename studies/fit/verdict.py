@@ -69,7 +69,8 @@ def verdict(model: FittedModel, unit: str) -> str:
     else:
         sentences = [_of_a_curve(pooled_rows(tables["fit"]), unit)]
     if "backtest" in tables:
-        sentences += _of_the_backtest(tables["backtest"].set_index("method"), unit)
+        scores = tables["backtest"].set_index("method")
+        sentences += [*_of_the_backtest(scores, unit), *_of_the_band(tables["backtest_curves"])]
     if "forecast_curves" in tables:
         sentences.append(_of_the_forecast(tables["forecast_curves"], len(model.items), unit))
     return " ".join(sentences)
@@ -183,6 +184,9 @@ def _of_the_backtest(scores: pd.DataFrame, unit: str) -> Iterator[str]:
     forecast, actual = scores["forecast"][MODEL], scores["actual"][MODEL]
     if abs(forecast - actual) > _NOTABLE_GAP * actual:
         yield f"Its medians average {amount(forecast)}, where {amount(actual)} per item came."
+    is_better = (scores["gap_high"] < 0) & (scores["items"] >= _FEWEST_TO_JUDGE)
+    if better := [name for key, name in _BASELINES.items() if is_better.get(key)]:
+        yield f"The model did clearly worse than {listed(better)}."
     if NO_FRIENDS not in error:
         return
     alone, least = scores.loc[NO_FRIENDS].to_dict(), _LEAST_HELP * scores["error"][MODEL]
@@ -199,6 +203,16 @@ def _of_the_backtest(scores: pd.DataFrame, unit: str) -> Iterator[str]:
     elif alone["gap_high"] < 0:
         effect = "hardly harmed" if is_slight else "harmed"
     yield f"The network {effect} that forecast: without it the error is {error[NO_FRIENDS]}."
+
+
+def _of_the_band(backtest_curves: pd.DataFrame) -> Iterator[str]:
+    last = backtest_curves.groupby("method").last()
+    came, low, high = last["mean"][OBSERVED], last["low"][MODEL], last["high"][MODEL]
+    if came < low or came > high:
+        yield (
+            f"What came lay {'below' if came < low else 'above'} that test's 90% band, so this "
+            "model's bands may be too narrow here."
+        )
 
 
 def _of_the_forecast(curves: pd.DataFrame, items: int, unit: str) -> str:

@@ -66,6 +66,7 @@ class LineChart {
     plot.multi_line({ xs: field("xs"), ys: field("ys"), line_color: colour, line_width: 2, source: this.curves });
     plot.scatter({ x: field("x"), y: field("y"), fill_color: colour, line_color: "white", size: 9, source: this.dots });
     plot.xgrid.visible = false;
+    plot.xaxis.ticker = new Bokeh.BasicTicker({ desired_num_ticks: innerWidth < 600 ? 3 : 6 });
     this.heights = plot.yaxis.formatter = new Bokeh.NumeralTickFormatter();
     plot.xaxis.formatter = new Bokeh.NumeralTickFormatter({ format: "0,0.[0000]" });
     for (const axis of [plot.xaxis, plot.yaxis]) {

@@ -19,7 +19,7 @@ USUAL_SHOCK = 0.7
 """This variance of the shock gives bands that hold on public logs."""
 _SHOCK_PER_DRIFT = 15.0
 _SLIGHT_DRIFT = 0.02
-"""Public logs drift at least twice as much as this."""
+"""Public logs mostly drift by more than this."""
 _FEWEST_ITEMS = 5
 _RECENT = 0.1
 """This last share of the log's time shows whether interest is in a slump."""
@@ -79,7 +79,8 @@ def drift_of(fit: JointFit) -> float:
     """Give the variance with which items' hazards may have strayed from the model's.
 
     An item that strays has its adoptions earlier or later, on average, than the model expects.
-    The answer is an upper limit, or 0 if that limit is slight and chance explains it.
+    The answer is an upper limit, or 0 if that limit is slight and chance explains it. Interest that
+    rises is never taken at its word, as no log shows how long a rise will go on.
     """
     hazards, timeline, history = fit.hazards, fit.hazards.timeline, fit.hazards.history
     counts = timeline.per_item(timeline.is_event.astype(float))
@@ -95,4 +96,5 @@ def drift_of(fit: JointFit) -> float:
     squares = timeline.per_item(lateness) ** 2 / (timeline.per_item(lateness**2) + TINY)
     excess, by_chance = max(float((squares[counts > 1] - 1).sum()), 0.0), 2 * math.sqrt(2 * items)
     limit = (excess + by_chance) / float((counts[counts > 1] - 1).sum())
-    return 0.0 if excess < by_chance and limit < _SLIGHT_DRIFT else limit
+    is_slight = excess < by_chance and limit < _SLIGHT_DRIFT
+    return 0.0 if is_slight and fit.rates.get("outside_exponent", 0.0) >= 0 else limit

@@ -12,7 +12,8 @@ The verdict on strategies rests on mean reach per item. The first case that appl
 - If every strategy's reach is at least 98% of the users that friends or outside exposure could win,
   or at least 80% and within 1% of the best, the run is saturated and cannot separate them.
 - If the leader's difference from every other strategy is significant, it wins. With real
-  interactions it must also survive other assumptions.
+  interactions it must also survive other assumptions. If the rates come from a fit that did not
+  establish word of mouth, it must also clearly win the most seeds.
 - If all strategies reach the same in every replicate, the verdict says so.
 - Otherwise there is no clear winner, and the verdict says with whom the leader ties and whom it
   beats.
@@ -36,6 +37,7 @@ Some scenarios ask more than reach can answer:
 have adopted anything in real data, and when its network was generated.
 """
 
+from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 from recspread.analysis.columns import Columns, frame
@@ -48,6 +50,7 @@ from recspread.runs.campaigns.leaks import unconfirmed_tables
 from recspread.studies.run.evidence import Evidence
 from recspread.studies.run.verdict.assumptions import (
     evidence_verdict,
+    needs_unproven_word_of_mouth,
     reversal_verdict,
     survival_verdict,
 )
@@ -58,6 +61,7 @@ from recspread.studies.run.verdict.persistence import persistence_verdict
 from recspread.studies.run.verdict.reach import Contest, reach_verdict
 
 MOST_EDGES_FOR_THRESHOLD = 1_000_000
+_AS_IT_STANDS = "leads as the scenario stands"
 _SIMILAR_SHOWINGS = 1.1
 _PLAIN_SIS_KEYS = {"kind", "beta0", "recovery"}
 
@@ -142,7 +146,7 @@ def _contest(
         same_world=campaign.seeding.affinity != "own",
         ceilings=campaign.ceilings,
         baseline=campaign.baseline,
-        leads="leads as the scenario stands" if is_overturned or suspects else leads,
+        leads=_AS_IT_STANDS if is_overturned or suspects else leads,
         in_ratios=campaign.has_arbitrary_scale,
     )
     text, winner = reach_verdict(contest)
@@ -152,6 +156,10 @@ def _contest(
     if tried and is_overturned:
         where = reversal_verdict(tried, reversals, unit)
         return " ".join(["No winner: the lead depends on what is assumed.", *where, text]), None
+    if winner and needs_unproven_word_of_mouth(campaign, tables["comparison"], winner):
+        text, _ = reach_verdict(replace(contest, leads=_AS_IT_STANDS))
+        doubt = f"the lead of {winner} rests on word of mouth, which the fit did not establish"
+        return f"No winner: {doubt}. {text}", None
     if tried and reversals:
         sentences += ["The lead depends on the rate.", *reversal_verdict(tried, reversals, unit)]
     elif tried and winner and campaign.has_real_interactions:

@@ -61,6 +61,19 @@ def survival_verdict(tried: Sensitivity, unit: str) -> Iterator[str]:
         yield f"No strategy clearly beats it {', '.join(conditions)}."
 
 
+def needs_unproven_word_of_mouth(campaign: Campaign, comparison: Columns, winner: str) -> bool:
+    """Say whether the fit allows no word of mouth at all, without which only the seeds differ."""
+    estimated = campaign.scenario.estimated
+    may_be_none = estimated is not None and campaign.has_fitted_rates and estimated.low == 0
+    return may_be_none and not _wins_the_most_seeds(campaign, comparison, winner)
+
+
+def _wins_the_most_seeds(campaign: Campaign, comparison: Columns, strategy: str) -> bool:
+    pairs = against(strategy, comparison, "seeds")
+    rivals = (pairs[name] for name in campaign.contestants if name != strategy)
+    return all(pair["significant"] and pair["difference"] > 0 for pair in rivals)
+
+
 def evidence_verdict(campaign: Campaign, comparison: Columns, summary: Columns) -> Iterator[str]:
     """Part what held-out data shows from what rests on the rates."""
     rates = "fitted rates" if campaign.has_fitted_rates else "rates that were typed, not fitted"
@@ -70,8 +83,7 @@ def evidence_verdict(campaign: Campaign, comparison: Columns, summary: Columns) 
         return
     seeds = {row["strategy"]: row["mean"] for row in rows_where(summary, "measure", "seeds")}
     most = max(names, key=seeds.__getitem__)
-    pairs = against(most, comparison, "seeds")
-    is_clear = all(pairs[name]["significant"] for name in names if name != most)
+    is_clear = _wins_the_most_seeds(campaign, comparison, most)
     is_clear &= most not in unconfirmed_tables(campaign)
     who = f"{most} finds" if is_clear else "no strategy clearly finds"
     yield f"Measured on held-out data, {who} the most takers."

@@ -48,7 +48,7 @@ def sweep_verdict(tables: Tables, keys: list[str], sending: str | None, ceilings
         split = len(tables["outbreaks"].drop_duplicates(keys))
         sentences.append(
             f"At {count(split, 'point')}, runs either die out or take off, so a mean describes "
-            "them badly: see the outbreaks table."
+            "them badly: see outbreaks.csv."
         )
     if idle := _points_without_spread(summary, keys):
         where = "any point" if idle == len(points) else f"{idle:,} of the points"

@@ -21,7 +21,7 @@ HOW_TO_READ = (
 )
 MOST_NUMBERS = 40_000
 """A chart of curves holds about this many, at about eight bytes each."""
-_FIGURES, _FEWEST_TIMES = 5, 16
+_FIGURES, _FEWEST_TIMES = 7, 16
 
 
 @dataclass(frozen=True)

@@ -278,9 +278,11 @@ def test_a_seeds_day_is_its_time(write):
 
 def test_whether_a_user_adopted_is_not_passed_over(write):
     path = write("user,item,adopted\n1,x,t\n2,x,f\n")
-    with pytest.raises(InputError, match='rating: "adopted"'):
-        read_data(path)
-    assert read_data(path, columns={"rating": "adopted"}).pairs["adopted"].tolist() == [True, False]
+    assert read_data(path).pairs["adopted"].tolist() == [True, False]
+    with pytest.raises(InputError, match="may be a rating or a time"):
+        read_data(write("user,item,adopted\n1,x,3\n2,x,7\n"))
+    with pytest.raises(InputError, match='rating: "bought"'):
+        read_data(write("user,item,bought\n1,x,t\n2,x,f\n"))
 
 
 @pytest.mark.parametrize("ids", [None, "numbers"])

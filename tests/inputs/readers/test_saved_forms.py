@@ -160,6 +160,12 @@ def test_round_trip(tmp_path_factory, edges, separator, quoting, encoding):
     assert rows(path, form=as_written) == [list(edge) for edge in edges]
 
 
+@pytest.mark.parametrize("name", ["---1lKK3aKOu", "+--x", "---"])
+def test_an_id_that_starts_with_dashes_is_no_drawn_line(write, name):
+    file = read_edges(write(f"source,target\nann,bo\n{name},bo\nbo,cy\n"))
+    assert file.edges["source"].tolist() == ["ann", name, "bo"]
+
+
 def test_a_no_break_space_makes_no_second_id(write):
     file = read_edges(write("source,target\nann,Bo Li\nBo\xa0Li,cy\n"))
     assert file.edges.to_numpy().tolist() == [["ann", "Bo Li"], ["Bo Li", "cy"]]

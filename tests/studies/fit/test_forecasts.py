@@ -20,6 +20,16 @@ def test_the_true_model_beats_the_baselines_and_its_bands_hold(world, log_of, fi
     assert scores["coverage"]["model"] > 0.7
 
 
+def test_a_backtest_that_goes_badly_says_so(world, log_of, fit):
+    log = log_of(world())
+    good = fit(world(), log, **FORECASTING).verdict
+    stopped = log[(log["time"] < 7) | (log["time"] == log["time"].max())]
+    bad = fit(world(), stopped, **FORECASTING).verdict
+    for sentence in "clearly worse than “no more adoptions”", "lay below that test's 90% band":
+        assert sentence in bad
+        assert sentence not in good
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("recorded", [np.asarray, np.floor])
 def test_nothing_after_the_cut_changes_a_forecast(world, log_of, fit, recorded):
@@ -50,6 +60,15 @@ def test_the_forecast_runs_on_as_the_true_model_did(world, log_of, fit, clock):
     assert (last["adopted"] + last["mean"]).sum() == pytest.approx(total)
     assert actual.between(last["low"], last["high"]).mean() >= 0.8
     assert (last["high"] < 2 * last["low"]).all()
+
+
+def test_rising_interest_is_not_forecast_to_go_on_rising(world, log_of, fit):
+    rising = {"beta0": 0, "outside": 0.001, "outside_shape": {"growth": 0.2}}
+    keys = world(model=rising, time={"horizon": 10}, items=[*map(str, range(30))])
+    result = fit(keys, log_of(keys), ahead=10, work=10_000_000)
+    last = result.forecast.drop_duplicates("item", keep="last")
+    at_the_last_rate = -(1000 - last["adopted"]).sum() * np.expm1(-10 * 0.001 * np.exp(2))
+    assert last["mean"].sum() == pytest.approx(at_the_last_rate, rel=0.2)
 
 
 def test_the_bass_baseline_continues_a_bass_curve():

@@ -94,6 +94,15 @@ def test_only_the_fits_range_is_tried_and_counts_need_a_take_up_too():
         assert "times as many" in recspread.run(keys, overrides=change).verdict
 
 
+def test_a_lead_that_needs_word_of_mouth_wins_only_if_the_fit_established_it():
+    keys = generated(seeding={"strategies": ["degree", "random"], "budget": 5}, replicates=40)
+    proven, unproven = (recspread.run(keys | {"estimated": {"low": low}}) for low in (0.01, 0))
+    assert (proven.manifest["winner"], unproven.manifest["winner"]) == ("degree", None)
+    assert unproven.verdict.startswith("No winner: the lead of degree rests on word of mouth")
+    accurate = dated(["collaborative", "random"], 0.003) | {"estimated": {"low": 0}}
+    assert recspread.run(accurate).manifest["winner"] == "collaborative"
+
+
 def test_a_profit_says_how_far_the_take_up_may_be_off():
     result = recspread.run(dated(["random"], budget=300, take_up=0.5, value=2, cost=0.5))
     share = 0.5 * 300 / (2 * means(result, "extra").item())

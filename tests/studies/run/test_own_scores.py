@@ -223,6 +223,15 @@ def test_picks_are_the_best_scores_among_those_who_have_not_met_the_item():
     assert picks["rank"].tolist() == [1, 2, 3, 4, 5]
 
 
+@pytest.mark.parametrize("ratings", [{}, {"rating": lambda rows: 1 + 4 * (rows["user"] % 3 > 0)}])
+def test_the_rows_before_a_date_can_be_fitted_as_they_were_exported(ratings, tmp_path):
+    keys = dated(["random"], split=SPLIT) | {"data": likes().assign(**ratings)}
+    folds = recspread.split(keys, tmp_path / "folds.csv")
+    quick = {"backtest": False, "compare": [], "work": 1, "ahead": 0}
+    result = recspread.fit({"network": friends(), "fit": quick}, log=tmp_path / "folds.csv")
+    assert f"{folds['adopted'].sum():,} of {len(folds):,} rows" in " ".join(result.notes)
+
+
 def test_exported_folds_come_back_through_files_with_ids_like_formulas(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     likes().assign(user=lambda rows: "+" + rows["user"].astype("str") + "u").to_csv(
