@@ -27,13 +27,13 @@ time 0.
 If cascades × (users + edges) is above 500 million, or strategies × replicates above 5,000, the
 sliders come from as many of the first replicates as fit, which the page states. There are none if
 that is under 20. An undirected edge counts twice, and so does a cascade under a split in time. At
-the limit, the sliders take about 4 seconds of one core, and the demo's take 3.
+the limit, the sliders take about 4 seconds of one core.
 
-That work is done when the page is first written, on this machine's threads. So ``recspread.run``
-without ``out`` does none of it, and a later ``save`` does. The tables ``by_hazard`` and ``clocks``
-are saved in the folder, but are not among ``result.tables``, which ``report`` never changes.
-``result.page_tables()`` gives them, also after ``load``. A result that was pickled before then has
-no sliders.
+That work is done when the page is first written, on all but one of this machine's threads. So
+``recspread.run`` without ``out`` does none of it, and a later ``save`` does. The tables
+``by_hazard`` and ``clocks`` are saved in the folder, but are not among ``result.tables``, which
+``report`` never changes. ``result.page_tables()`` gives them, also after ``load``. A result that
+was pickled before then has no sliders.
 """
 
 from dataclasses import replace
