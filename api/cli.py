@@ -91,6 +91,8 @@ def _add_command(study: Study) -> None:
         from recspread.studies.conducting import conduct
         from recspread.studies.shared.destination import destination
 
+        # Threads leave compiled code often, and would wait 5 ms each time for one in Python.
+        sys.setswitchinterval(0.00005)
         loaded, progress = _open(scenario, sets, log), terminal.progress()
         with ExitStack() as held:
             place = held.enter_context(destination(study.name, loaded, out, force))
@@ -261,8 +263,6 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A pipe on Windows cannot take "λ".
     gc.set_threshold(1_000_000)  # By default the libraries' objects are scanned over and over.
-    # Threads come back from compiled code often, and would wait 5 ms each time for one in Python.
-    sys.setswitchinterval(0.00005)
     try:
         app(prog_name="recspread")
     except InputError as error:

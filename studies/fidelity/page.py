@@ -63,10 +63,9 @@ def methods_section(context: ReportContext[FidelityFindings]) -> Iterator[Block]
 
 def _chart(context: ReportContext[FidelityFindings]) -> LineChart:
     curves = {"Adopted so far": context.result.fidelity_curves}
-    if not context.only_adopts and "fidelity_states" in context.result.tables:
-        states = context.result.fidelity_states
-        for state, name in list(context.states.items())[:MOST_STATES]:
-            curves[f"Now {name}"] = states[states["state"] == state]
+    for state in _states_to_draw(context):
+        table = context.result.fidelity_states
+        curves[f"Now {context.states[state]}"] = table[table["state"] == state]
     views = [
         View(title, rows.assign(line=method_names(rows)), method_colours(rows))
         for title, rows in curves.items()
@@ -74,10 +73,16 @@ def _chart(context: ReportContext[FidelityFindings]) -> LineChart:
     return LineChart(context, "Method", views, context.record.users)
 
 
-def _states(context: ReportContext[FidelityFindings]) -> Iterator[Block]:
+def _states_to_draw(context: ReportContext[FidelityFindings]) -> list[str]:
     if context.only_adopts or "fidelity_states" not in context.result.tables:
+        return []
+    return list(context.states)[:MOST_STATES]
+
+
+def _states(context: ReportContext[FidelityFindings]) -> Iterator[Block]:
+    if not (states := _states_to_draw(context)):
         return
-    curves, states = context.result.fidelity_states, list(context.states)[:MOST_STATES]
+    curves = context.result.fidelity_states
     rows = (len(states) + 1) // 2
     figure = blank(height=1.0 + 2.3 * rows)
     for at, state in enumerate(states):

@@ -32,8 +32,8 @@ def curves_section(context: RunContext) -> Iterator[Block]:
     if not context.only_adopts:
         draw = _states_in_one_panel if len(context.strategies) == 1 else _a_panel_for_each_state
         still.append(draw(context, curves))
-    stamp = " The data is synthetic." if context.record.synthetic else ""
-    yield Chart("curves", chart_data(context), f"{_HOW_TO_READ} {explanation}{stamp}", still)
+    caption = f"{_HOW_TO_READ} {explanation}{context.stamp}"
+    yield Chart("curves", chart_data(context), caption, still)
 
 
 def numbered(name: str, at: int) -> str:

@@ -114,13 +114,12 @@ def _caption(context: RunContext, has_decay: bool) -> str:
         "A slider runs from a quarter to four times the scenario's rate, and all else stays as it "
         "is. The curves are those that a run at these rates would give. "
     )
-    stamp = " The data is synthetic." if context.record.synthetic else ""
     return (
         text
         + _fewer(context)
         + bands(context, replicates=_used(context))
         + context.left_out
-        + stamp
+        + context.stamp
     )
 
 

@@ -73,6 +73,11 @@ class ReportContext(Generic[OwnFindings]):
             return ["This section describes the sweep's first point."]
         return []
 
+    @property
+    def stamp(self) -> str:
+        """Return the sentence, if any, that ends a chart's caption, as figures have a stamp."""
+        return " The data is synthetic." if self.record.synthetic else ""
+
     @cached_property
     def model(self) -> ScenarioModel:
         return ScenarioModel.model_validate(self.result.scenario["model"])

@@ -48,9 +48,8 @@ class LineChart:
     marks: Sequence[float] = ()
 
     def block(self, caption: str, *still: Block) -> Chart:
-        stamp = " The data is synthetic." if self.context.record.synthetic else ""
         data = {"views": [self._packed(view) for view in self.views]}
-        return Chart("lines", data, f"{HOW_TO_READ} {caption}{stamp}", still)
+        return Chart("lines", data, f"{HOW_TO_READ} {caption}{self.context.stamp}", still)
 
     def _packed(self, view: View) -> dict[str, Any]:
         rows, unit = view.rows, self.context.unit
@@ -81,8 +80,8 @@ def moments(times: Numbers, unit: str) -> list[str]:
 
 def _times_to_keep(rows: pd.DataFrame, most: int) -> Numbers:
     """Keep some of every line's own times, as lines need not share them."""
-    grids = {tuple(np.unique(times)) for _, times in rows.groupby("line")["time"]}
     if rows["time"].nunique() > most:
+        grids = {tuple(np.unique(times)) for _, times in rows.groupby("line")["time"]}
         each = max(most // len(grids), _FEWEST_TIMES)
         rows = pd.concat(thinned(pd.DataFrame({"time": grid}), each) for grid in grids)
     return np.unique(rows["time"])
