@@ -13,7 +13,7 @@ from pathlib import Path
 from time import perf_counter
 
 import yaml
-from fitting import ciao, stack_exchange
+from dated_logs import android, ciao
 from machine import describe_machine, print_table
 
 import recspread
@@ -34,8 +34,8 @@ LAUNCH = {
 def findings(folder):
     scenarios = {"`blogs`": "blogs"}
     if folder:
-        readers = {"stackexchange-android": stack_exchange, "ciaodvd": ciao}
-        scenarios |= {name: read(folder / name) for name, read in readers.items()}
+        readers = {"stackexchange-android": android, "ciaodvd": ciao}
+        scenarios |= {name: read(folder) for name, read in readers.items()}
     sizes, sensors = [], []
     for name, scenario in scenarios.items():
         result = recspread.cascades(scenario)
